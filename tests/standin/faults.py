@@ -1,0 +1,45 @@
+"""Failures to inject, and the replies that GitHub gives for them."""
+
+import re
+import time
+from dataclasses import dataclass
+
+from .forge import Refused
+
+KINDS = ("500", "502", "403-primary", "403-secondary", "429", "timeout", "lost", "applied-502")
+TAKE_EFFECT = ("lost", "applied-502")
+NO_REPLY = ("lost", "timeout")
+
+
+@dataclass
+class Fault:
+    kind: str
+    match: str | None
+    skip: int
+    times: float
+
+    def due(self, line):
+        """Count a request, and say whether its turn has come."""
+        if self.match and not re.search(self.match, line):
+            return False
+        self.skip -= 1
+        return self.skip < 0 < self.times
+
+
+def pick(faults, line):
+    """The kind of the first fault that is due. Every fault counts the request."""
+    due = [fault for fault in faults if fault.due(line)]
+    if not due:
+        return None
+    due[0].times -= 1
+    return due[0].kind
+
+
+def refusal(kind, wait):
+    if kind == "403-primary":
+        headers = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time() + wait)}
+        return Refused(403, "API rate limit exceeded for 127.0.0.1.", headers=headers, general=True)
+    if kind in ("403-secondary", "429"):
+        message = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
+        return Refused(int(kind[:3]), message, headers={"Retry-After": wait}, general=True)
+    return Refused(int(kind[-3:]), "Server Error", general=True)

@@ -1,0 +1,300 @@
+"""Accounts, issues and pull requests, and what people do to them. `by` is always a login."""
+
+import functools
+import itertools
+import secrets
+from dataclasses import dataclass, field
+
+from .host import Host, ident, stamp
+
+
+class Refused(Exception):
+    """An error reply. A `general` one can come from any route, so the description need not list it."""
+
+    def __init__(self, status, message, errors=None, headers=None, general=False):
+        super().__init__(status, message, errors)
+        self.status, self.headers, self.general = status, headers or {}, general
+        self.body = {"message": message, "documentation_url": "https://docs.github.com/rest"}
+        self.body |= {"status": str(status)} | ({"errors": errors} if errors else {})
+
+
+def invalid(resource, message=None, code="custom", **more):
+    error = {"resource": resource, "code": code} | more | ({"message": message} if message else {})
+    return Refused(422, "Validation Failed", [error])
+
+
+@dataclass
+class Account:
+    login: str
+    permission: str | None  # The same in every repository; None for someone who is no collaborator.
+    bot: bool
+
+    @property
+    def can_push(self):
+        return self.permission in ("write", "maintain", "admin")
+
+
+@dataclass
+class Token:
+    login: str
+    expired: bool = False
+    owner: str | None = None  # This and the rest are for installation tokens only.
+    repositories: list | None = None
+    permissions: dict | None = None
+
+
+@dataclass
+class Comment:
+    id: int
+    body: str
+    user: str
+    created_at: str = field(default_factory=stamp)
+
+
+@dataclass
+class Event:
+    id: int
+    event: str
+    actor: str
+    commit_id: str | None = None
+    label: str | None = None
+    created_at: str = field(default_factory=stamp)
+
+
+@dataclass(eq=False, kw_only=True)
+class Issue:
+    id: int
+    repo: str
+    number: int
+    title: str
+    body: str | None
+    user: str
+    state: str = "open"
+    state_reason: str | None = None
+    labels: list = field(default_factory=list)
+    comments: list = field(default_factory=list)
+    events: list = field(default_factory=list)
+    created_at: str = field(default_factory=stamp)
+    updated_at: str = field(default_factory=stamp)
+    closed_at: str | None = None
+    closed_by: str | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class Pull(Issue):
+    head: str
+    base: str
+    head_repo: str
+    head_sha: str | None = None
+    base_sha: str | None = None  # As on GitHub, where the base stood when the head last moved.
+    base_tip: str | None = None
+    draft: bool = False
+    merged: bool = False
+    merge_commit_sha: str | None = None
+    reviewers: list = field(default_factory=list)
+    team_reviewers: list = field(default_factory=list)
+    omit_patch: set = field(default_factory=set)
+
+
+def locked(method):
+    @functools.wraps(method)
+    def wrapper(self, *args, **kwargs):
+        with self.host.lock:
+            self.sync()
+            return method(self, *args, **kwargs)
+
+    return wrapper
+
+
+class Forge:
+    def __init__(self, root):
+        self.host = Host(root)
+        self.host.on_change = self.sync
+        self.accounts = {}
+        self.tokens = {}
+        self.items = []
+        self.ids = itertools.count(1001)
+
+    def account(self, login):
+        """The account with that login. One that `user` did not make is no collaborator."""
+        return self.accounts.setdefault(login.lower(), Account(login, None, login.endswith("[bot]")))
+
+    def user(self, login, permission="write", bot=False):
+        bot = bot or login.endswith("[bot]")
+        self.accounts[login.lower()] = Account(login, None if permission == "none" else permission, bot)
+        token = ("ghs_" if bot else "ghp_") + secrets.token_hex(18)
+        self.tokens[token] = Token(login)
+        return token
+
+    def _select(self, kind, repo, state):
+        return [i for i in self.items if type(i) is kind and i.repo == repo and state in ("all", i.state)]
+
+    @locked
+    def pulls(self, repo, state="all"):
+        """Oldest first."""
+        return self._select(Pull, repo, state)
+
+    @locked
+    def issues(self, repo, state="all"):
+        """Oldest first, without pull requests."""
+        return self._select(Issue, repo, state)
+
+    def _add(self, kind, repo, number, by, **fields):
+        numbers = [item.number for item in self.items if item.repo == repo]
+        assert number not in numbers, f"{repo}#{number} exists"
+        number = number or max(numbers, default=0) + 1
+        self.items.append(kind(id=next(self.ids), repo=repo, number=number, user=by, **fields))
+        self.account(by)
+        return self.items[-1]
+
+    @locked
+    def open_issue(self, repo, title, body, by, number=None):
+        return self._add(Issue, repo, number, by, title=title, body=body)
+
+    @locked
+    def open_pull(self, repo, head, base, title, body, by, head_repo=None, number=None):
+        head_repo = head_repo or repo
+        for where in (f"{head_repo}@{head}", f"{repo}@{base}"):
+            assert self.host.head(where), f"there is no branch {where}"
+        pull = self._add(
+            Pull, repo, number, by, title=title, body=body, head=head, base=base, head_repo=head_repo
+        )
+        self._follow(pull)
+        return pull
+
+    def _tips(self, pull):
+        return self.host.head(f"{pull.head_repo}@{pull.head}"), self.host.head(f"{pull.repo}@{pull.base}")
+
+    def _follow(self, pull):
+        pull.head_sha, pull.base_sha = self._tips(pull)
+        pull.base_tip, pull.updated_at = pull.base_sha, stamp()
+        self.host.copy(pull.head_repo, pull.repo, pull.head_sha)
+        self.host.git(pull.repo, "update-ref", f"refs/pull/{pull.number}/head", pull.head_sha)
+
+    def sync(self, by="Tester"):
+        """Let open pull requests follow their branches. Closed ones stay as they were."""
+        for pull in self.items:
+            if not isinstance(pull, Pull) or pull.state != "open":
+                continue
+            head, base = self._tips(pull)
+            if not head or not base:
+                self._close(pull, by)
+                self.add_event(pull, "base_ref_deleted" if head else "head_ref_deleted", by)
+            elif head != pull.head_sha:
+                before = pull.head_sha
+                self._follow(pull)
+                if not self.host.contains(pull.repo, head, before):
+                    self.add_event(pull, "head_ref_force_pushed", by, head)
+                if self.host.contains(pull.repo, base, head):
+                    self._close(pull, by)
+            elif base != pull.base_tip:
+                pull.base_tip = base
+                if self.host.contains(pull.repo, base, head):
+                    self._merged(pull, by, base)
+
+    def files(self, pull):
+        start = self.host.merge_base(pull.repo, pull.base_sha, pull.head_sha) or pull.base_sha
+        files = self.host.diff(pull.repo, start, pull.head_sha)
+        for file in files:
+            if file["filename"] in pull.omit_patch:
+                file.pop("patch", None)
+        return files
+
+    def add_event(self, item, event, by, commit_id=None, label=None):
+        self.account(by)
+        item.events.append(Event(next(self.ids), event, by, commit_id, label))
+        item.updated_at = stamp()
+
+    def _close(self, item, by, commit_id=None):
+        item.state, item.closed_at, item.closed_by = "closed", stamp(), by
+        self.add_event(item, "closed", by, commit_id)
+
+    def _merged(self, pull, by, sha):
+        pull.merged, pull.merge_commit_sha = True, sha
+        self.add_event(pull, "merged", by, sha)
+        self._close(pull, by)
+
+    @locked
+    def close(self, item, by, commit_id=None):
+        if item.state == "open":
+            self._close(item, by, commit_id)
+
+    @locked
+    def reopen(self, item, by):
+        if item.state == "open":
+            return
+        if isinstance(item, Pull):
+            if reason := self._why_not_reopen(item):
+                raise invalid("PullRequest", f"state cannot be changed. {reason}", field="state")
+            self._follow(item)
+        item.state, item.closed_at, item.closed_by = "open", None, None
+        self.add_event(item, "reopened", by)
+
+    def _why_not_reopen(self, pull):
+        head, base = self._tips(pull)
+        if pull.merged:
+            return "The pull request has been merged."
+        if not head or not base:
+            return f"The {pull.base if head else pull.head} branch has been deleted."
+        if not self.host.contains(pull.head_repo, head, pull.head_sha):
+            return f"The {pull.head} branch was force-pushed or recreated."
+        if self.open_from(pull.repo, pull.head_repo, pull.head, pull.base):
+            return f"There is already an open pull request from {pull.head} to {pull.base}."
+        return None
+
+    def open_from(self, repo, head_repo, head, base):
+        return any((p.head_repo, p.head, p.base) == (head_repo, head, base) for p in self.pulls(repo, "open"))
+
+    def _web_commit(self, repo, tree, parents, message, author):
+        return self.host.write_commit(
+            repo, tree, parents, message, author, ident("GitHub", "noreply@github.com")
+        )
+
+    @locked
+    def merge(self, pull, by, method="merge"):
+        """Press the merge button. The branch stays. Raises GitError on a conflict."""
+        assert pull.state == "open", f"#{pull.number} is closed"
+        host, repo, (head, base) = self.host, pull.repo, self._tips(pull)
+        tree = host.merged_tree(repo, base, head)
+        commits = host.log(repo, "--reverse", "--no-merges", f"{base}..{head}")
+        if method == "merge":
+            source = f"{pull.head_repo.split('/')[0]}/{pull.head}"
+            message = f"Merge pull request #{pull.number} from {source}\n\n{pull.title}"
+            sha = self._web_commit(repo, tree, [base, head], message, ident(by))
+        elif method == "squash":
+            message = "\n\n".join([f"{pull.title} (#{pull.number})", *(f"* {c.message}" for c in commits)])
+            sha = self._web_commit(repo, tree, [base], message, ident(pull.user))
+        else:
+            assert method == "rebase", method
+            sha = base
+            for commit in commits:
+                patch = host.run(repo, "diff-tree", "-p", "--binary", "--full-index", commit.sha)
+                tree = host.write_tree(repo, sha, patch=patch)
+                sha = host.write_commit(repo, tree, [sha], commit.message, ident(**commit.author), ident(by))
+        pull.base_sha = base
+        self._merged(pull, by, sha)
+        return host.branch(f"{repo}@{pull.base}", sha, by)
+
+    @locked
+    def update_branch(self, pull, by):
+        """Press "Update branch". Raises GitError on a conflict."""
+        repo, (head, base) = pull.head_repo, self._tips(pull)
+        self.host.copy(pull.repo, repo, base)
+        assert not self.host.contains(repo, head, base), f"{pull.head} is up to date"
+        tree = self.host.merged_tree(repo, head, base)
+        message = f"Merge branch '{pull.base}' into {pull.head}"
+        sha = self._web_commit(repo, tree, [head, base], message, ident(by))
+        return self.host.branch(f"{repo}@{pull.head}", sha, by)
+
+    @locked
+    def label(self, item, name, by="Tester"):
+        if name not in item.labels:
+            item.labels.append(name)
+            self.add_event(item, "labeled", by, label=name)
+
+    @locked
+    def comment(self, item, body, by):
+        self.account(by)
+        item.comments.append(Comment(next(self.ids), body, by))
+        item.updated_at = stamp()
+        return item.comments[-1]

@@ -1,0 +1,294 @@
+"""The JSON that GitHub sends, with every field that its description requires."""
+
+import zlib
+from urllib.parse import quote
+
+from .auth import APP_ID, APP_SLUG
+from .forge import Pull
+
+DATES = {"created_at": "2020-01-01T00:00:00Z", "updated_at": "2020-01-01T00:00:00Z"}
+USER_LINKS = (
+    "avatar events followers following gists organizations received_events repos starred subscriptions"
+)
+REPO_LINKS = """archive assignees blobs branches collaborators comments commits compare contents contributors
+    deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events issues
+    keys labels languages merges milestones notifications pulls releases stargazers statuses subscribers
+    subscription tags teams trees git ssh svn"""
+REPO_COUNTS = """forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count
+    network_count subscribers_count"""
+REPO_FLAGS = "fork archived disabled has_downloads has_projects has_wiki has_pages has_discussions"
+
+
+def fill(names, value):
+    return dict.fromkeys(names.split(), value)
+
+
+def links(url, names):
+    return {f"{name}_url": f"{url}/{name}" for name in names.split()}
+
+
+def number(name):
+    return zlib.crc32(name.encode()) >> 1
+
+
+def node(key, url):
+    return {"id": key if isinstance(key, int) else number(key), "node_id": f"N_{key}", "url": url}
+
+
+class Shapes:
+    """Builders for the objects of one repository."""
+
+    def __init__(self, gh, repo):
+        self.gh, self.repo = gh, repo
+        self.api, self.web = f"{gh.api_url}/repos/{repo}", f"{gh.server_url}/{repo}"
+
+    def user(self, login):
+        if login is None:
+            return None
+        url = f"{self.gh.api_url}/users/{quote(login)}"
+        return {
+            **node(login, url),
+            **links(url, USER_LINKS),
+            "login": login,
+            "type": "Bot" if self.gh.account(login).bot else "User",
+            "html_url": f"{self.gh.server_url}/{quote(login)}",
+            "gravatar_id": "",
+            "site_admin": False,
+        }
+
+    def association(self, login):
+        account = self.gh.account(login)
+        return "COLLABORATOR" if account.permission and not account.bot else "NONE"
+
+    def team(self, slug):
+        url = f"{self.gh.api_url}/teams/{number(slug)}"
+        return {
+            **node(slug, url),
+            **links(url, "members repositories html"),
+            **fill("name slug", slug),
+            **fill("description parent", None),
+            "permission": "pull",
+            "type": "organization",
+        }
+
+    def repository(self):
+        owner, name = self.repo.split("/")
+        return {
+            **node(self.repo, self.api),
+            **links(self.api, REPO_LINKS),
+            **fill(REPO_COUNTS, 0),
+            **fill(REPO_FLAGS, False),
+            **fill("description homepage language license mirror_url", None),
+            **DATES,
+            "pushed_at": DATES["updated_at"],
+            "name": name,
+            "full_name": self.repo,
+            "owner": self.user(owner),
+            "private": self.repo in self.gh.private,
+            "default_branch": self.gh.host.default_branch(self.repo),
+            "has_issues": True,
+            "html_url": self.web,
+            "clone_url": f"{self.web}.git",
+        }
+
+    def installation(self, permissions):
+        owner = self.repo.split("/")[0]
+        url = f"{self.gh.api_url}/app/installations/{number(owner)}"
+        return {
+            **links(url, "access_tokens repositories html"),
+            **fill("id target_id", number(owner)),
+            **fill("single_file_name suspended_by suspended_at", None),
+            **DATES,
+            # The description wants an account to be a user and an enterprise at once.
+            "account": self.user(owner) | fill("name slug", owner) | DATES,
+            "app_id": APP_ID,
+            "app_slug": APP_SLUG,
+            "target_type": "Organization",
+            "repository_selection": "selected",
+            "permissions": permissions,
+            "events": ["push", "pull_request"],
+        }
+
+    def pointer(self, kind, sha):
+        return {"sha": sha, "url": f"{self.api}/git/{kind}s/{sha}"}
+
+    def ref(self, branch, sha):
+        return {
+            "ref": f"refs/heads/{branch}",
+            "node_id": f"N_{branch}",
+            "url": f"{self.api}/git/refs/heads/{quote(branch)}",
+            "object": self.pointer("commit", sha) | {"type": "commit"},
+        }
+
+    def tree(self, sha, entries):
+        entries = [entry | self.pointer(entry["type"], entry["sha"]) for entry in entries]
+        return self.pointer("tree", sha) | {"tree": entries, "truncated": False}
+
+    def content(self, entry, ref):
+        path = entry["path"]
+        url, html = f"{self.api}/contents/{quote(path)}?ref={quote(ref)}", f"{self.web}/blob/{ref}/{path}"
+        git = self.pointer(entry["type"], entry["sha"])["url"]
+        return {
+            "type": "dir" if entry["type"] == "tree" else "file",
+            "name": path.rpartition("/")[2],
+            "path": path,
+            "sha": entry["sha"],
+            "size": entry.get("size", 0),
+            "url": url,
+            "git_url": git,
+            "html_url": html,
+            "download_url": None,
+            "_links": {"self": url, "git": git, "html": html},
+        }
+
+    def _commit_link(self, sha, route):
+        return {"sha": sha, "url": f"{self.api}/{route}/{sha}", "html_url": f"{self.web}/commit/{sha}"}
+
+    def git_commit(self, commit):
+        verified = commit.sha in self.gh.verified
+        return {
+            **self._commit_link(commit.sha, "git/commits"),
+            "node_id": f"N_{commit.sha}",
+            "author": commit.author,
+            "committer": commit.committer,
+            "message": commit.message,
+            "tree": self.pointer("tree", commit.tree),
+            "parents": [self._commit_link(sha, "git/commits") for sha in commit.parents],
+            "verification": {
+                **fill("signature payload verified_at", None),
+                "verified": verified,
+                "reason": "valid" if verified else "unsigned",
+            },
+        }
+
+    def commit(self, commit):
+        inner = self.git_commit(commit)
+        kept = ("url", "author", "committer", "message", "tree", "verification")
+
+        def account(person):
+            found = self.gh.accounts.get(person["name"].lower())
+            return found and self.user(found.login)
+
+        return {
+            **self._commit_link(commit.sha, "commits"),
+            "node_id": inner["node_id"],
+            "comments_url": f"{self.api}/commits/{commit.sha}/comments",
+            "commit": {key: inner[key] for key in kept} | {"comment_count": 0},
+            "author": account(commit.author),
+            "committer": account(commit.committer),
+            "parents": [self._commit_link(sha, "commits") for sha in commit.parents],
+        }
+
+    def file(self, file, sha):
+        path = quote(file["filename"])
+        urls = {f"{kind}_url": f"{self.web}/{kind}/{sha}/{path}" for kind in ("blob", "raw")}
+        return file | urls | {"contents_url": f"{self.api}/contents/{path}?ref={sha}"}
+
+    def label(self, name):
+        return {
+            **node(name, f"{self.api}/labels/{quote(name)}"),
+            **fill("archived_at archived_by", None),
+            "name": name,
+            "description": "",
+            "color": "ededed",
+            "default": False,
+        }
+
+    def comment(self, item, comment):
+        return {
+            **node(comment.id, f"{self.api}/issues/comments/{comment.id}"),
+            **fill("created_at updated_at", comment.created_at),
+            "body": comment.body,
+            "user": self.user(comment.user),
+            "author_association": self.association(comment.user),
+            "issue_url": f"{self.api}/issues/{item.number}",
+            "html_url": f"{self.web}/issues/{item.number}#issuecomment-{comment.id}",
+        }
+
+    def event(self, event):
+        return {
+            **node(event.id, f"{self.api}/issues/events/{event.id}"),
+            **({"label": {"name": event.label, "color": "ededed"}} if event.label else {}),
+            "event": event.event,
+            "actor": self.user(event.actor),
+            "commit_id": event.commit_id,
+            "commit_url": event.commit_id and f"{self.api}/commits/{event.commit_id}",
+            "created_at": event.created_at,
+            "performed_via_github_app": None,
+        }
+
+    def _item(self, item, route):
+        plain = ("number", "title", "state", "created_at", "updated_at", "closed_at")
+        return {
+            **node(item.id, f"{self.api}/{route}/{item.number}"),
+            **{key: getattr(item, key) for key in plain},
+            **fill("assignee milestone", None),
+            "body": item.body or None,
+            "user": self.user(item.user),
+            "author_association": self.association(item.user),
+            "labels": [self.label(name) for name in item.labels],
+            "assignees": [],
+            "locked": False,
+            "html_url": f"{self.web}/{'pull' if isinstance(item, Pull) else 'issues'}/{item.number}",
+            "comments_url": f"{self.api}/issues/{item.number}/comments",
+        }
+
+    def issue(self, item):
+        issue = self._item(item, "issues")
+        issue |= links(issue["url"], "events labels") | {
+            "repository_url": self.api,
+            "comments": len(item.comments),
+            "closed_by": self.user(item.closed_by),
+            "state_reason": item.state_reason,
+        }
+        if isinstance(item, Pull):
+            pull = self.listed_pull(item)
+            keys = ("url", "html_url", "diff_url", "patch_url", "merged_at")
+            issue |= {"draft": item.draft, "pull_request": {key: pull[key] for key in keys}}
+        return issue
+
+    def _side(self, repo, branch, sha):
+        repository = Shapes(self.gh, repo).repository()
+        owner = repository["owner"]
+        return {
+            "label": f"{owner['login']}:{branch}",
+            "ref": branch,
+            "sha": sha,
+            "repo": repository,
+            "user": owner,
+        }
+
+    def listed_pull(self, pull):
+        """As on GitHub, a listed pull request has `merged_at` but no `merged`."""
+        shape = self._item(pull, "pulls")
+        shape |= links(shape["url"], "commits statuses review_comment review_comments diff patch") | {
+            "issue_url": f"{self.api}/issues/{pull.number}",
+            "head": self._side(pull.head_repo, pull.head, pull.head_sha),
+            "base": self._side(pull.repo, pull.base, pull.base_sha),
+            "draft": pull.draft,
+            "merged_at": pull.closed_at if pull.merged else None,
+            "merge_commit_sha": pull.merge_commit_sha,
+            "requested_reviewers": [self.user(login) for login in pull.reviewers],
+            "requested_teams": [self.team(slug) for slug in pull.team_reviewers],
+            "auto_merge": None,
+        }
+        names = ("comments", "commits", "statuses", "html", "issue", "review_comments", "review_comment")
+        hrefs = {name: {"href": shape[f"{name}_url"]} for name in names}
+        return shape | {"_links": hrefs | {"self": {"href": shape["url"]}}}
+
+    def pull(self, pull):
+        files = self.gh.files(pull)
+        commits = self.gh.host.git(self.repo, "rev-list", "--count", f"{pull.base_sha}..{pull.head_sha}")
+        return self.listed_pull(pull) | {
+            "merged": pull.merged,
+            "merged_by": self.user(pull.closed_by if pull.merged else None),
+            "mergeable": None,
+            "mergeable_state": "unknown",
+            "maintainer_can_modify": False,
+            "comments": len(pull.comments),
+            "review_comments": 0,
+            "commits": int(commits),
+            "changed_files": len(files),
+            "additions": sum(file["additions"] for file in files),
+            "deletions": sum(file["deletions"] for file in files),
+        }
