@@ -1,0 +1,13 @@
+"""Bounds on input, each far above what real projects need. docs/limits.md lists them."""
+
+FILE_BYTES = 2 * 2**20
+SOURCE_BYTES = 16 * 2**20
+LINE_CHARACTERS = 100_000
+REQUIREMENT_CHARACTERS = 2_000
+LINES_PER_PIN = 200
+INCLUDE_DEPTH = 10
+INCLUDE_COUNT = 100
+MARKER_NESTING = 20
+BRANCHES = 50
+PYTHONS = 40
+PATTERN_SECONDS = 2

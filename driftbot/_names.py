@@ -1,0 +1,55 @@
+"""Checks for names that reach git or the disk, wherever they were read."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
+
+# git-check-ref-format's rules, and no leading dash.
+_BAD_BRANCH = re.compile(
+    r"^[-/.]|[/.]$|^@$|\.\.|//|/\.|@\{|\.lock(/|$)|[\x00-\x20\x7f-\x9f~^:\\\u2028\u2029\ud800-\udfff]"
+)
+_PULL = re.compile(
+    rf"(?:<?https?://[^/\s]+/(?P<linked>{SLUG})/pull/|(?P<repo>{SLUG})#)(?P<number>[0-9]{{1,9}})(?!\w)",
+    re.ASCII,
+)
+
+
+class PullRef(NamedTuple):
+    repo: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+def pull_ref(text: str) -> PullRef | None:
+    """The pull request that the text starts with: `owner/repo#1`, or its address."""
+    found = _PULL.match(text)
+    return PullRef(found["repo"] or found["linked"], int(found["number"])) if found else None
+
+
+def is_slug(text: str) -> bool:
+    return re.fullmatch(SLUG, text, re.ASCII) is not None
+
+
+def is_glob(text: str) -> bool:
+    return any(character in text for character in "*?[")
+
+
+def is_branch(name: str, *, glob: bool = False) -> bool:
+    return 0 < len(name) <= 250 and not _BAD_BRANCH.search(name) and (glob or not is_glob(name))
+
+
+def inside_path(path: str) -> str | None:
+    """The path in normal form, or None unless it names a file inside a repository."""
+    normal = posixpath.normpath(path)
+    if re.search(r"^[-/]|^\w:|[\x00-\x1f\x7f-\x9f\\\u2028\u2029\ud800-\udfff]", normal):
+        return None
+    return None if {".", "..", ".git"} & set(normal.lower().split("/")) else normal
+
+
+def natural(name: str) -> list[str]:
+    """A sort key that puts release/2.9 before release/2.10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

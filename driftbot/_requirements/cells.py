@@ -1,0 +1,92 @@
+"""Cells: the environments that a project tests."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+PYTHON = re.compile(r"[23]\.[0-9]{1,2}t?")
+
+
+class Platform(NamedTuple):
+    sys_platform: str
+    platform_system: str
+    platform_machine: str
+    os_name: str
+
+
+PLATFORMS = {
+    "linux-x86_64": Platform("linux", "Linux", "x86_64", "posix"),
+    "linux-aarch64": Platform("linux", "Linux", "aarch64", "posix"),
+    "windows-amd64": Platform("win32", "Windows", "AMD64", "nt"),
+    "macos-arm64": Platform("darwin", "Darwin", "arm64", "posix"),
+}
+
+
+class Cell(NamedTuple):
+    python: str
+    platform: str
+
+    def __str__(self) -> str:
+        return f"{self.python}/{self.platform}"
+
+    @property
+    def version(self) -> str:
+        """The Python version as markers see it: they cannot tell a free-threaded build."""
+        return self.python.removesuffix("t")
+
+
+Matrix = tuple[Cell, ...]
+
+
+def python_order(python: str) -> tuple[int, int, bool]:
+    major, minor = python.removesuffix("t").split(".")
+    return int(major), int(minor), python.endswith("t")
+
+
+def matrix_of(pythons: Iterable[str], platforms: Collection[str]) -> Matrix:
+    ordered = sorted(set(pythons), key=python_order)
+    return tuple(Cell(python, platform) for python in ordered for platform in dict.fromkeys(platforms))
+
+
+# Wider than any project's matrix: edits use it to do no harm to environments that are not tested.
+EVERYWHERE = matrix_of(["2.7", *(f"3.{minor}" for minor in range(5, 25))], PLATFORMS)
+
+
+def describe(cells: Collection[Cell], matrix: Matrix) -> str:
+    """Cells in few words: `3.10-3.12`, or `3.13 on windows-amd64`."""
+    pythons = list(dict.fromkeys(cell.python for cell in matrix))
+    platforms = list(dict.fromkeys(cell.platform for cell in matrix))
+    by_span: dict[str, list[str]] = {}
+    for platform in platforms:
+        if span := _span([cell.python for cell in cells if cell.platform == platform], pythons):
+            by_span.setdefault(span, []).append(platform)
+    return " and ".join(
+        span if names == platforms else f"{span} on {', '.join(names)}" for span, names in by_span.items()
+    )
+
+
+def runs(chosen: Collection[str], ordered: list[str]) -> list[tuple[int, int]]:
+    """The first and last index of each unbroken stretch of chosen items."""
+    found: list[tuple[int, int]] = []
+    for index, item in enumerate(ordered):
+        if item in chosen:
+            first = found.pop()[0] if found and found[-1][1] == index - 1 else index
+            found.append((first, index))
+    return found
+
+
+def _span(chosen: Collection[str], pythons: list[str]) -> str:
+    return ", ".join(
+        pythons[first] if first == last else f"{pythons[first]}-{pythons[last]}"
+        for first, last in runs(chosen, pythons)
+    )
+
+
+def grouped(by_cell: Mapping[Cell, T]) -> dict[T, list[Cell]]:
+    """The cells that share each value, in their order."""
+    groups: dict[T, list[Cell]] = {}
+    for cell, value in by_cell.items():
+        groups.setdefault(value, []).append(cell)
+    return groups

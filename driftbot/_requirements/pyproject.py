@@ -1,0 +1,182 @@
+"""Reads one list of requirements out of a pyproject.toml.
+
+tomlkit says what the file means and gives the array's exact text. Edits are made on the text itself,
+because changing the array through tomlkit can move comments and mix line ends.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Mapping
+from itertools import accumulate, islice
+from typing import Any, NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from driftbot import _limits
+from driftbot._errors import BadFile
+from driftbot._requirements.document import Document, Entry, comments_above
+from driftbot._requirements.line import parse_line
+from driftbot._text import decode, shorten
+from driftbot._toml import parse_toml
+
+DEFAULT_SECTION = "project.dependencies"
+SECTION = re.compile(
+    r"project\.dependencies|build-system\.requires|(project\.optional-dependencies|dependency-groups)\.([\w.-]+)"
+)
+
+_STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*\''''
+_TOKEN = re.compile(rf"(?P<item>{_STRING}|\{{(?:{_STRING}|#[^\n]*|[^}}])*\}})|#[^\r\n]*|[\[\],]", re.S)
+
+
+class _Array(NamedTuple):
+    section: str
+    start: int
+    text: str
+    items: list[Any]
+
+
+def parse_pyproject(path: str, data: bytes, origin: str, section: str) -> Document:
+    where = f"{origin} {path}"
+    text, encoding = decode(data, where)
+    lines = tuple(re.findall(r"[^\n]*\n|[^\n]+", text))
+    starts = [0, *accumulate(map(len, lines))]
+    entries = []
+    for array in _arrays(text, section, where):
+        tokens = (token for token in _TOKEN.finditer(array.text) if token["item"])
+        floor = bisect_right(starts, array.start)
+        for token, item in zip(tokens, array.items, strict=True):
+            first = bisect_right(starts, array.start + token.start()) - 1
+            last = bisect_right(starts, array.start + token.end() - 1) - 1
+            if isinstance(item, str):
+                try:
+                    line = parse_line(item.strip())
+                except ValueError as error:
+                    raise BadFile(
+                        f"{where}:{first + 1}: cannot read `{shorten(item, 120)}`: {error}"
+                    ) from None
+                inline = re.match(
+                    r"[ \t]*,?([ \t]*#[^\r\n]*)?", text[array.start + token.end() : starts[last + 1]]
+                )
+                entries.append(
+                    Entry(
+                        line,
+                        path,
+                        first,
+                        last,
+                        comments_above(lines, first, floor),
+                        (inline and inline[1]) or "",
+                        section=array.section,
+                        quote=token[0][0],
+                    )
+                )
+            floor = last + 1
+    return Document(path, data, encoding, lines, tuple(entries), section=section)
+
+
+def spread(document: Document, sections: Collection[str]) -> Document:
+    """The document with one item to a line in these arrays, since a comment needs a line to stand above."""
+    text, section = document.text, document.section or DEFAULT_SECTION
+    arrays = [array for array in _arrays(text, section, document.path) if array.section in sections]
+    for array in sorted(arrays, key=lambda array: -array.start):
+        before = text[: array.start]
+        margin = re.split(r"[^ \t]", before.rpartition("\n")[2])[0]
+        newline = "\r\n" if "\r\n" in text else "\n"
+        text = before + _spread(array.text, margin, newline) + text[array.start + len(array.text) :]
+    return parse_pyproject(document.path, document.encoding.encode(text), "the edited", section)
+
+
+def _spread(array: str, margin: str, newline: str) -> str:
+    used = re.search(r"\n([ \t]*)[\"'{]", array)
+    indent = used[1] if used else margin + "    "
+    result, end, owes_comma = "", 0, False
+    for token in _TOKEN.finditer(array):
+        gap, end = array[end : token.start()], token.end()
+        if token[0] == ",":
+            result += gap if "\n" not in gap else ""
+            continue
+        if "\n" not in gap and (token["item"] or token[0] == "]"):
+            gap = newline + (indent if token["item"] else margin)
+            owes_comma = True
+        result += gap + token[0]
+        if token["item"] and (owes_comma or re.match(r"(\s|#[^\n]*\n)*,", array[end:])):
+            result += ","
+    return re.sub(r"[ \t]+(?=\r?\n)", "", result) if owes_comma else result
+
+
+def quoted(requirement: str, quote: str) -> str:
+    """The requirement as a TOML string, in the kind of quotes that the file uses."""
+    other = "'" if quote == '"' else '"'
+    if quote in requirement and other not in requirement:
+        requirement = requirement.replace(quote, other)  # only a marker has quotes, and takes either kind
+    if quote in requirement or "\\" in requirement:
+        return '"' + requirement.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return quote + requirement + quote
+
+
+def _arrays(text: str, section: str, where: str) -> list[_Array]:
+    """The section's array, and those of the groups that it includes."""
+    root = parse_toml(text, where)
+    found: dict[str, _Array] = {}
+
+    def visit(section: str, trail: tuple[str, ...]) -> None:
+        keys, array = _look_up(root, section, where)
+        section = ".".join(keys)
+        if section in trail:
+            raise BadFile(f"{where}: the groups include each other: {' -> '.join((*trail, section))}")
+        if len(trail) > _limits.INCLUDE_DEPTH or len(found) > _limits.INCLUDE_COUNT:
+            raise BadFile(
+                f"{where}: groups may be included {_limits.INCLUDE_DEPTH} deep, "
+                f"and {_limits.INCLUDE_COUNT} in all"
+            )
+        if section in found:
+            return
+        items, written = array.unwrap(), array.as_string()
+        start = next(_positions(text, written, keys, where), None)
+        if start is None:
+            raise BadFile(f"{where}: cannot tell where {section} stands; give it a layout of its own")
+        found[section] = _Array(section, start, written, items)
+        for item in items:
+            group = item.get("include-group") if isinstance(item, dict) else None
+            if isinstance(group, str) and keys[0] == "dependency-groups":
+                visit(f"dependency-groups.{group}", (*trail, section))
+            elif not isinstance(item, str):
+                raise BadFile(f"{where}: {section} holds {shorten(repr(item), 60)}, which is no requirement")
+
+    visit(section, ())
+    return list(found.values())
+
+
+def _look_up(root: Mapping[str, Any], section: str, where: str) -> tuple[list[str], Any]:
+    named = SECTION.fullmatch(section)
+    wanted = [*named[1].split("."), named[2]] if named and named[1] else section.split(".")
+    keys: list[str] = []
+    node: Any = root
+    for part in wanted:
+        present = list(node) if isinstance(node, Mapping) else []
+        key = part if part in present else None
+        if key is None and named and named[1] and len(keys) == len(wanted) - 1:
+            key = next((k for k in present if canonicalize_name(k) == canonicalize_name(part)), None)
+        if key is None:
+            level = f"[{'.'.join(keys)}]" if keys else "the top level"
+            raise BadFile(f"{where}: has no {section}; {level} has: {', '.join(present) or 'nothing'}")
+        keys.append(key)
+        node = node[key]
+    if not isinstance(node, list):
+        raise BadFile(f"{where}: {section} must be an array of requirements")
+    return keys, node
+
+
+def _positions(text: str, written: str, keys: list[str], where: str) -> Iterator[int]:
+    """Where the array stands. Its text may stand elsewhere too, so a stand-in value is tried there."""
+    starts = [found.start() for found in islice(re.finditer(re.escape(written), text), 20)]
+    if len(starts) == 1:
+        yield starts[0]
+    for start in starts:
+        try:
+            node: Any = parse_toml(f"{text[:start]}0{text[start + len(written) :]}", where)
+            for key in keys:
+                node = node[key]
+        except (BadFile, KeyError):
+            continue
+        if node == 0:
+            yield start

@@ -1,0 +1,108 @@
+"""Bytes to text and back without loss, and text made safe to show."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from driftbot._errors import BadFile
+
+# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECRET_SHAPES = re.compile(
+    r"\b(?:gh[pousr]_|github_pat_)[\w.-]{16,}|\beyJ[\w-]{8,}\.eyJ[\w.-]+|(?<=://)[^/\s'\"]+(?=@)"
+)
+_LOOKALIKES = {
+    "\xa0": "a no-break space",
+    "\udca0": "a no-break space",
+    "\u202f": "a no-break space",
+    "\u200b": "a zero-width space",
+    "\ufeff": "a byte-order mark",
+    **dict.fromkeys("\u2018\u2019\u201c\u201d\udc91\udc92\udc93\udc94", "a curly quote"),
+    **dict.fromkeys("\u2010\u2011\u2013\u2014\u2212", "a typographic dash"),
+}
+_secrets: set[str] = set()
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a file was saved."""
+
+    mark: bytes = b""
+    codec: str = "utf-8"
+
+    @property
+    def errors(self) -> str:
+        # Bytes that are not UTF-8, as in a Latin-1 comment, pass through unread.
+        return "surrogateescape" if self.codec == "utf-8" else "strict"
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.codec, self.errors)
+
+
+def decode(data: bytes, where: str) -> tuple[str, Encoding]:
+    encoding = next((Encoding(*known) for known in _MARKS if data.startswith(known[0])), Encoding())
+    try:
+        text = data[len(encoding.mark) :].decode(encoding.codec, encoding.errors)
+    except UnicodeDecodeError as error:
+        raise BadFile(f"{where}: starts as {encoding.codec} but is not: {error.reason}") from None
+    if "\0" in text:
+        raise BadFile(
+            f"{where}: holds NUL bytes, so it is binary, or UTF-16 without a byte-order mark; "
+            "save it as UTF-8"
+        )
+    return text, encoding
+
+
+def lookalike(text: str) -> str | None:
+    """Name a character that editors put in place of the plain one, if the text has any."""
+    return next((name for character, name in _LOOKALIKES.items() if character in text), None)
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would act on. Line feeds and tabs stay."""
+    return _UNPRINTABLE.sub(
+        lambda found: "\ufffd" if found[0] >= "\ud800" else found[0].encode("unicode_escape").decode(), text
+    )
+
+
+def one_line(text: str) -> str:
+    return printable(re.sub(r"[ \t\r\n]+", " ", text).strip())
+
+
+def keep_secret(secret: str) -> None:
+    """Have `redact` hide a value that its shape would not give away."""
+    if len(secret) >= 8 and not _SECRET_SHAPES.fullmatch(secret):
+        _secrets.add(secret)
+
+
+def redact(text: str) -> str:
+    for secret in tuple(_secrets):
+        text = text.replace(secret, "***")
+    return _SECRET_SHAPES.sub("***", text)
+
+
+def explain(error: BaseException | str) -> str:
+    """An error as one line that may be shown anywhere."""
+    return one_line(redact(str(error)))
+
+
+def shorten(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def listed(words: Sequence[str]) -> str:
+    """`a, b and c`."""
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def counted(number: int, noun: str) -> str:
+    plural = "es" if noun.endswith("ch") else "s"
+    return f"{number} {noun}{'' if number == 1 else plural}"

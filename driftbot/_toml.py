@@ -1,0 +1,24 @@
+"""TOML through tomlkit, with errors that name the cause."""
+
+import re
+
+import tomlkit
+from tomlkit.exceptions import ParseError, TOMLKitError
+
+from driftbot._errors import BadFile
+from driftbot._text import lookalike, shorten
+
+
+def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(text)
+    except ParseError as error:
+        line = "".join(text.splitlines()[error.line - 1 : error.line])
+        cause = re.sub(r" at line \d+ col \d+$", "", str(error))
+        if character := lookalike(line.partition("#")[0]):
+            cause = f"it holds {character}; type the plain character"
+        raise BadFile(f"{where}:{error.line}: not TOML: `{shorten(line.strip(), 120)}`: {cause}") from None
+    except (TOMLKitError, ValueError) as error:
+        raise BadFile(f"{where}: not TOML: {error}") from None
+    except RecursionError:
+        raise BadFile(f"{where}: not TOML that can be read: it nests too deep") from None
