@@ -1,0 +1,46 @@
+"""From a config's bytes to a checked `Config`."""
+
+from pathlib import Path
+
+import msgspec
+
+from driftbot import _limits
+from driftbot._config.checks import faults
+from driftbot._config.repos import Repo, locate
+from driftbot._config.schema import Config
+from driftbot._errors import ReadError, UsageError
+from driftbot._text import decode
+from driftbot._toml import parse_toml
+
+
+def parse_config(data: bytes, where: str, server_url: str, root: Path | None) -> Config:
+    """`root` is the file's folder, or None for a config that was read from a repository."""
+    if len(data) > _limits.FILE_BYTES:
+        raise UsageError(f"{where}: a config may have {_limits.FILE_BYTES:,} bytes at most")
+    try:
+        table = parse_toml(decode(data, where)[0], where).unwrap()
+    except ReadError as error:
+        raise UsageError(str(error)) from None
+
+    def repo(_: type, text: object) -> Repo:
+        if not isinstance(text, str):
+            raise TypeError("expected a string")
+        return locate(text, server_url, root)
+
+    try:
+        config = msgspec.convert(table, Config, dec_hook=repo)
+    except msgspec.ValidationError as error:
+        from driftbot._config.shape import shape_fault
+
+        raise UsageError(f"{where}: {shape_fault(table, error)}") from None
+    except UnicodeError:
+        raise UsageError(f"{where}: a key or a value is not UTF-8; save the file as UTF-8") from None
+    # Later checks rely on the earlier ones, so only the first fault is asked for.
+    if fault := next(faults(config), None):
+        raise UsageError(f"{where}: {fault}")
+    for check in filter(None, (watch.install_check for watch in config.watch)):
+        if root is None and any(
+            url.startswith("file:") for url in (check.index_url or "", *check.extra_index_urls)
+        ):
+            raise UsageError(f"{where}: a config read from a repository may not name a local index")
+    return config
