@@ -1,0 +1,1 @@
+"""Clients for git, GitHub and the package index, and their caches."""

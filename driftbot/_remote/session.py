@@ -1,0 +1,121 @@
+"""The connections and credentials of one run."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from contextvars import copy_context
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from driftbot._config.repos import Repo
+from driftbot._errors import ReadError, UsageError
+from driftbot._remote import replies
+from driftbot._remote.git import stop_all
+from driftbot._remote.github import Api
+from driftbot._remote.mirror import Mirror
+from driftbot._remote.store import Store
+from driftbot._settings import App, Settings
+from driftbot._text import keep_secret
+
+if TYPE_CHECKING:
+    from github.Auth import AppAuth, Auth
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
+    items = list(items)
+    if len(items) < 2:
+        return list(map(work, items))
+    pool = ThreadPoolExecutor(workers)
+    try:
+        futures = [pool.submit(copy_context().run, work, item) for item in items]
+        return [future.result() for future in futures]
+    except KeyboardInterrupt:
+        stop_all()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def app_auth(app: App) -> "AppAuth":
+    from github.Auth import AppAuth
+
+    try:
+        auth = AppAuth(app.id, app.private_key)
+        auth.create_jwt()
+    except Exception:  # whatever the key's parser raises may quote the key
+        raise UsageError(
+            "the App's private key is not an RSA key in PEM form; use the .pem file whole"
+        ) from None
+    return auth
+
+
+class Session:
+    def __init__(self, settings: Settings, progress: Callable[[str], None] = lambda _: None) -> None:
+        self.settings = settings
+        self.progress = progress
+        self.store = Store(settings.cache)
+        self.closing = ExitStack()
+        self._lock = threading.RLock()
+        self._mirrors: dict[Repo, Mirror] = {}
+        self._apis: dict[tuple[str, str | None], Api] = {}
+        self._installations: dict[str, replies.Installation | None] = {}
+        self._tokens: dict[int, str] = {}
+        app = settings.app and app_auth(settings.app)
+        self._app = self._api("", lambda _: app) if app else None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.close()
+
+    def mirror(self, repo: Repo) -> Mirror:
+        def renew(rejected: str | None) -> str | None:
+            return self._app_token(repo.slug, stale=bool(rejected)) if self._app and repo.slug else None
+
+        return self._mirrors.setdefault(repo, Mirror(repo, self.settings, renew))
+
+    def api(self, slug: str, *, visitor_from: Repo | None = None) -> Api:
+        """Requests under /repos/`slug`. Where an App is not installed, it reads as in `visitor_from`."""
+
+        def sign_in(stale: bool) -> "Auth | None":
+            from github.Auth import Token
+
+            token = self.settings.token
+            if self._app:
+                token = self._app_token(slug, stale=stale)
+                if not token and visitor_from is None:
+                    raise ReadError(f"the App is not installed on {slug}; install it there")
+                if not token and visitor_from and visitor_from.slug:
+                    token = self._app_token(visitor_from.slug, stale=stale)
+            return Token(token) if token else None
+
+        key = slug.lower(), visitor_from.name if visitor_from else None
+        if key not in self._apis:
+            self._apis[key] = self._api(f"/repos/{slug}", sign_in)
+        return self._apis[key]
+
+    def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
+        api = Api(self.settings, prefix, sign_in)
+        self.closing.callback(api.close)
+        return api
+
+    def _app_token(self, slug: str, *, stale: bool) -> str | None:
+        assert self._app
+        with self._lock:
+            if slug not in self._installations:
+                self._installations[slug] = self._app.find(
+                    f"/repos/{slug}/installation", replies.Installation
+                )
+            if (installation := self._installations[slug]) is None:
+                return None
+            if stale or installation.id not in self._tokens:
+                path = f"/app/installations/{installation.id}/access_tokens"
+                body = {"permissions": installation.permissions}
+                token = self._app.write("POST", path, body, replies.Token, repeatable=True).token
+                keep_secret(token)
+                self._tokens[installation.id] = token
+            return self._tokens[installation.id]
