@@ -1,0 +1,1 @@
+"""Reads repositories, pull requests and the index into snapshots."""

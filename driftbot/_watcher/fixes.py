@@ -1,0 +1,182 @@
+"""Whether an upstream pull request has landed, and whether it stands on a branch. See docs/until.md."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from driftbot._config.repos import Repo
+from driftbot._names import PullRef, inside_path
+from driftbot._policy import landing
+from driftbot._policy.landing import Standing
+from driftbot._policy.snapshot import Answer, Evidence, Tracked
+from driftbot._remote import replies
+from driftbot._remote.github import Api
+from driftbot._remote.mirror import Mirror, NoSuchCommit, NotAFile
+from driftbot._remote.session import Session
+from driftbot._text import counted
+
+_ADVICE = "add an until.probe"
+_MOST_FILES = 3000  # GitHub lists no more
+_MOST_HISTORIES = 8
+_MOST_DIFFS = 20
+
+
+class _Landed(msgspec.Struct):
+    title: str
+    commit: str | None
+    """None if no commit is known to be the pull request's own."""
+    date: str | None
+    files: list[replies.File]
+
+
+class Fixes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._landings: dict[PullRef, _Landed | tuple[Answer, str]] = {}
+
+    def evidence(self, pull: PullRef, branch: Tracked, home: Repo) -> Evidence:
+        """`home` is the watch's target, whose installation an App reads other repositories with."""
+        if pull not in self._landings:
+            self._session.progress(f"looking up {pull}")
+            self._landings[pull] = self._look_up(pull, self._session.api(pull.repo, visitor_from=home))
+        landed = self._landings[pull]
+        if isinstance(landed, _Landed):
+            key = "standing", branch.repo.url, branch.commit, pull, landed
+            return Evidence(
+                *self._session.store.remember(
+                    key, tuple[Answer, str], lambda: self._standing(pull, landed, branch, home)
+                ),
+                branch.where,
+            )
+        return Evidence(*landed, branch.where)
+
+    def _look_up(self, ref: PullRef, api: Api) -> _Landed | tuple[Answer, str]:
+        pull = api.find(f"/pulls/{ref.number}", replies.Pull)
+        if pull is None:
+            return Answer.UNKNOWN, f"GitHub shows no pull request {ref}; correct the number, or {_ADVICE}"
+        if pull.state == "open":
+            again = " again, though labelled Merged: it was reverted" if pull.has_label("Merged") else ""
+            return Answer.NO, f"the pull request is open{again}"
+        key = "landed", self._session.settings.api_url, ref, pull.head.sha, pull.closed_at, pull.updated_at
+        landed = self._session.store.get(key, _Landed)
+        if landed is None and (landed := self._landed(ref, pull, api)):
+            self._session.store.put(key, landed)
+        return landed or (Answer.NO, "the pull request was closed without landing")
+
+    def _landed(self, ref: PullRef, pull: replies.Pull, api: Api) -> _Landed | None:
+        sha = pull.merge_commit_sha
+        if not pull.merged_at:
+            events = api.pages(f"/issues/{ref.number}/events", list[replies.Event])
+            sha = next((event.commit_id for event in reversed(events) if event.event == "closed"), None)
+        files = api.pages(f"/pulls/{ref.number}/files", list[replies.File])
+        commit = api.find(f"/commits/{sha}", replies.Commit) if sha else None
+        if not pull.merged_at and not (commit and _is_its_own(commit, ref)):
+            # ghstack's base is a scratch branch; the bot lands on the default one.
+            since = {"since": pull.created_at} if pull.created_at else {}
+            later = (
+                api.pages("/commits", list[replies.Commit], path=files[0].filename, **since) if files else []
+            )
+            commit = next((found for found in later if landing.lands(found.commit.message, ref)), None)
+            if not (commit or sha or pull.has_label("Merged")):
+                return None
+        whole = commit and (pull.commits == 1 or len(commit.parents) > 1 or _is_its_own(commit, ref))
+        if commit and commit.parents and whole:
+            repo = Repo(ref.repo, f"{self._session.settings.server_url}/{ref.repo}.git", ref.repo)
+            for file in [file for file in files if file.patch is None][:_MOST_DIFFS]:
+                file.patch = _patch(self._session.mirror(repo), commit, file)
+        date = commit.commit.committer.date if commit and commit.commit.committer else None
+        return _Landed(pull.title, commit.sha if commit else None, date, files)
+
+    def _standing(self, ref: PullRef, landed: _Landed, branch: Tracked, home: Repo) -> tuple[Answer, str]:
+        mirror = self._session.mirror(branch.repo)
+        files = [file for file in landed.files if inside_path(file.filename) == file.filename]
+        mirror.load((branch.commit, file.filename) for file in files)
+        by_file = {file.filename: list(_standings(mirror, branch.commit, file)) for file in files}
+        found = [standing for standings in by_file.values() for standing in standings]
+        if len(files) < len(landed.files) or len(files) >= _MOST_FILES or not found:
+            found.append(Standing.UNCLEAR)
+        new, old = found.count(Standing.NEW), found.count(Standing.OLD)
+        if new == len(found):
+            return (
+                Answer.YES,
+                f"{'its one hunk stands' if new == 1 else f'all {new} of its hunks stand'} in the files",
+            )
+        if old and not new:
+            return Answer.NO, "the files still have the text from before it"
+        if old:
+            return (
+                Answer.UNKNOWN,
+                f"{new} of its {len(found)} hunks stand, but the old text of {old} does too; {_ADVICE}",
+            )
+        unsettled = [name for name, standings in by_file.items() if set(standings) != {Standing.NEW}]
+        answer, why = self._history(ref, landed, branch, home, unsettled)
+        if answer != Answer.YES and set(found) == {Standing.ABSENT}:
+            return Answer.NO, "the files that it adds are not there"
+        return answer, why if answer == Answer.YES else f"its hunks do not settle it, and {why}; {_ADVICE}"
+
+    def _history(
+        self, ref: PullRef, landed: _Landed, branch: Tracked, home: Repo, paths: list[str]
+    ) -> tuple[Answer, str]:
+        if not (landed.commit and branch.repo.slug):
+            return (
+                Answer.UNKNOWN,
+                "the branch is not on GitHub" if landed.commit else "no commit is known to have landed it",
+            )
+        api, commit = self._session.api(branch.repo.slug, visitor_from=home), landed.commit
+        compared = api.find(f"/compare/{commit}...{branch.commit}", replies.Comparison, per_page=1)
+        if compared is None or compared.behind_by:
+            return Answer.UNKNOWN, f"the branch's history does not show its commit {commit[:12]}"
+        if len(paths) > _MOST_HISTORIES:
+            return Answer.UNKNOWN, f"{counted(len(paths), 'file')} are too many to search for a revert"
+        since = {"since": landed.date} if landed.date else {}
+        for path in paths:
+            for later in api.pages("/commits", list[replies.Commit], sha=branch.commit, path=path, **since):
+                if later.sha == commit:
+                    break
+                if landing.reverts(later.commit.message, ref, landed.title, commit):
+                    return Answer.UNKNOWN, f"commit {later.sha[:12]} reverts it"
+        return Answer.YES, f"its commit {commit[:12]} is in the branch's history, and no later one reverts it"
+
+
+def _is_its_own(commit: replies.Commit, ref: PullRef) -> bool:
+    message = commit.commit.message
+    return landing.lands(message, ref) or (landing.titled(message, ref) and not landing.is_undoing(message))
+
+
+def _standings(mirror: Mirror, commit: str, file: replies.File) -> Iterator[Standing]:
+    try:
+        blob = mirror.blob(commit, file.filename)
+    except NotAFile:
+        yield Standing.UNCLEAR
+        return
+    if file.status == "removed":
+        yield Standing.OLD if blob else Standing.NEW
+    elif blob is None:
+        yield Standing.ABSENT if file.status in ("added", "renamed", "copied") else Standing.UNCLEAR
+    elif file.patch:
+        yield from landing.hunk_standings(file.patch, blob.data.decode(errors="replace"))
+    else:
+        moved_only = file.status == "renamed" and not file.changes
+        yield (
+            Standing.NEW
+            if moved_only or (blob.sha == file.sha and file.status != "changed")
+            else Standing.UNCLEAR
+        )
+
+
+def _patch(mirror: Mirror, commit: replies.Commit, file: replies.File) -> str | None:
+    """The patch that GitHub leaves out for a large file, from the commit that landed it."""
+    from patiencediff import PatienceSequenceMatcher, unified_diff
+
+    sides = ((commit.parents[0].sha, file.previous_filename or file.filename), (commit.sha, file.filename))
+    try:
+        contents = [
+            (mirror.read(sha, path) if inside_path(path) == path else None) or b"" for sha, path in sides
+        ]
+    except (NoSuchCommit, NotAFile):
+        return None
+    if any(b"\0" in data for data in contents):
+        return None
+    texts = (data.decode(errors="replace") for data in contents)
+    old, new = ([f"{row}\n" for row in text.removesuffix("\n").split("\n")] if text else [] for text in texts)
+    return "".join(unified_diff(old, new, sequencematcher=PatienceSequenceMatcher)) or None
