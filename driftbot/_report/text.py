@@ -1,0 +1,115 @@
+"""The report for a terminal. Everything goes through `Text`, so no file's content is read as markup."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from driftbot._policy.results import Decision
+from driftbot._policy.snapshot import Answer, Snapshot, branch_list
+from driftbot._report.grouping import causes, columns, pin_on
+from driftbot._report.result import Result
+from driftbot._text import one_line, printable, redact
+
+_ROUTINE = ("not-managed", "in-sync", "installable", "already-dropped")
+_ACTIONS = {"resync": "bold cyan", "drop": "bold green"}
+_ANSWERS = {Answer.YES: "green", Answer.NO: "yellow", Answer.UNKNOWN: "red"}
+_DIFF = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def terminal() -> Console:
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 160)
+
+
+def print_text(console: Console, results: Sequence[Result], *, done: bool) -> None:
+    for index, result in enumerate(results):
+        snapshot = result.plan.snapshot
+        commit = f" at {snapshot.target.commit[:12]}" if snapshot.target and snapshot.target.commit else ""
+        heading = _said(snapshot.watch.name, "bold") + _said(
+            f"  {snapshot.where} {snapshot.watch.file}{commit}"
+        )
+        console.print(Text("\n" if index else "") + heading, soft_wrap=True)
+        if result.plan.decisions:
+            console.print()
+            console.print(_table(result))
+        console.print(Text("\n").join(_lines(result, done)), soft_wrap=True)
+
+
+def print_news(console: Console, results: Sequence[Result]) -> None:
+    """Only what happened or needs a person, so that cron stays silent otherwise."""
+    for result in results:
+        snapshot = result.plan.snapshot
+        lines = [f"error: {error}" for error in result.errors]
+        if result.outcome not in ("unchanged", "refused") and (news := result.news(done=True)):
+            title = f": {result.proposal.title}" if result.proposal and not result.held else ""
+            lines.append(f"{news}{title} {result.url or ''}".rstrip())
+        for line in lines:
+            console.print(_said(f"{snapshot.watch.name} ({snapshot.base}): {line}"), soft_wrap=True)
+
+
+def _said(text: str, style: str = "") -> Text:
+    return Text(printable(redact(text)).replace("\n", " "), style)
+
+
+def _table(result: Result) -> Table:
+    snapshot, decisions = result.plan.snapshot, result.plan.decisions
+    assert snapshot.target
+    groups = columns(snapshot, [decision.package for decision in decisions])
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    headers = ["\n".join([str(branches[0].repo), *(b.branch for b in branches)]) for branches, _ in groups]
+    for header in ("package", "decision", "here", *headers):
+        table.add_column(Text(printable(header)), overflow="fold")
+    for index, decision in enumerate(decisions):
+        pins = (pin_on(snapshot.target, decision.package, snapshot), *(said[index] for _, said in groups))
+        table.add_row(
+            Text(decision.package),
+            Text(f"{decision.action} ({decision.reason})", _style(decision)),
+            *(Text("\n".join(map(one_line, phrases)) or "-") for phrases in pins),
+        )
+    return table
+
+
+def _style(decision: Decision) -> str:
+    return _ACTIONS.get(decision.action, "dim" if decision.reason in _ROUTINE else "yellow")
+
+
+def _lines(result: Result, done: bool) -> Iterator[Text]:
+    plan, snapshot = result.plan, result.plan.snapshot
+    told = [d for d in plan.decisions if d.reason not in _ROUTINE or d.package in snapshot.conditions]
+    if told and not snapshot.errors:
+        yield Text("\nWhy", "bold")
+        for decision in told:
+            yield _said(f"  {decision.package}: ", _style(decision)) + _said(decision.detail)
+            yield from _evidence(snapshot, decision)
+    if found := causes(result.findings, snapshot):
+        yield Text("\nFindings", "bold")
+        yield from (_said(f"  {cause.kind} ", "yellow") + _said(str(cause)) for cause in found)
+    if plan.diff:
+        yield Text()
+        yield from (
+            Text(printable(redact(row.rstrip("\r"))), _DIFF.get(row[:1], ""))
+            for row in plan.diff.split("\n")[:-1]
+        )
+    yield Text()
+    if result.proposal:
+        yield Text("Pull request: ", "bold") + _said(
+            f"{result.proposal.title}  (from {result.proposal.branch})"
+        )
+    elif not result.errors:
+        yield Text("No edits.")
+    if news := result.news(done=done):
+        yield _said(f"{news[0].upper()}{news[1:]} {result.url or ''}".rstrip())
+    yield from (Text("error: ", "bold red") + _said(error) for error in result.errors)
+
+
+def _evidence(snapshot: Snapshot, decision: Decision) -> Iterator[Text]:
+    if condition := snapshot.conditions.get(decision.package):
+        if condition.progress not in decision.detail:
+            yield _said(
+                f"    until {', '.join(map(str, condition.terms.pulls))}".rstrip() + f": {condition.progress}"
+            )
+        for (answer, why), wheres in condition.by_evidence().items():
+            yield _said(f"    {answer:<7} ", _ANSWERS[answer]) + _said(f"{branch_list(wheres)}: {why}")

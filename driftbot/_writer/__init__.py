@@ -1,0 +1,1 @@
+"""What a pull request should become, and making it so."""

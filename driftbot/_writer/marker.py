@@ -1,0 +1,74 @@
+"""How driftbot knows its own pull requests and commits. Stored formats: see docs/formats.md."""
+
+import base64
+import hashlib
+import re
+import zlib
+
+import msgspec
+
+from driftbot._planning import Plan
+from driftbot._policy.refusals import Change
+
+_MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
+_MOST_CHARACTERS = 18_000
+BLOCKED_MARK = "<!-- driftbot:blocked -->"
+
+
+class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
+    watch: str
+    base: str
+    commit: str
+    """The branch's head when the body was written."""
+    pins: str
+    """A digest of the values that the pull request proposes."""
+    files: str
+    """A digest of the base's edited files, as they were read."""
+    changes: list[Change] = []
+    unfinished: bool = False
+    """Its labels and reviewers are still to be added."""
+    withdrawn: int = 0
+    """Which closing of the pull request was driftbot's own, counted from 1."""
+
+    def __str__(self) -> str:
+        packed = base64.b64encode(zlib.compress(msgspec.json.encode(self), 9)).decode()
+        if len(packed) > _MOST_CHARACTERS and self.changes:
+            return str(msgspec.structs.replace(self, changes=self.changes[: len(self.changes) * 3 // 4]))
+        return f"<!-- driftbot:1 {packed} -->"
+
+
+def marker_for(plan: Plan, commit: str) -> Marker:
+    snapshot = plan.snapshot
+    pins = [
+        (d.package, d.action, {str(c): v.text for c, v in d.values_after(snapshot.matrix).items()})
+        for d in plan.edited
+    ]
+    files = [(change.path, change.document.data) for change in plan.changes]
+    changes = [Change(decision.package, decision.before, decision.after) for decision in plan.edited]
+    return Marker(snapshot.watch.name, snapshot.base, commit, _digest(pins), _digest(files), changes)
+
+
+def read_marker(body: str | None) -> Marker | None:
+    found = _MARKER.findall(body or "")
+    try:
+        packed = base64.b64decode(found[-1])
+        return msgspec.json.decode(zlib.decompressobj().decompress(packed, 2**22), type=Marker)
+    except (IndexError, ValueError, zlib.error, msgspec.DecodeError, RecursionError):
+        return None
+
+
+def with_marker(body: str | None, marker: Marker) -> str:
+    return f"{_MARKER.sub('', body or '').rstrip()}\n\n{marker}"
+
+
+def with_trailer(message: str, tree: str) -> str:
+    return f"{message}\nDriftbot-Tree: {tree}\n"
+
+
+def is_own_commit(message: str, tree: str) -> bool:
+    """An amended commit keeps the trailer but not the tree, so it is a person's."""
+    return f"Driftbot-Tree: {tree}" in message.splitlines()
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:20]

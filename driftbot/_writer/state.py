@@ -1,0 +1,120 @@
+"""How a watch's branch and pull requests stand, and what should happen next. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from driftbot._planning import Plan
+from driftbot._policy.refusals import RETRY_LABEL, Refusal
+from driftbot._remote import replies
+from driftbot._report.result import Outcome
+from driftbot._text import listed, shorten
+from driftbot._writer.marker import Marker, marker_for
+
+
+class Ours(NamedTuple):
+    pull: replies.Pull
+    marker: Marker
+
+
+class Finished(NamedTuple):
+    ours: Ours
+    merged: bool
+    closed_by_a_person: bool
+
+
+@dataclass(frozen=True)
+class Branch:
+    head: str
+    tree: str = ""
+    ahead: bool = True
+    behind: bool = False
+    files: Mapping[str, str | None] = field(default_factory=dict)
+    """The blobs that it has changed since it left the base."""
+    tips: tuple[str, ...] = ()
+    """The head, and the commits before it from which only clean merges of the base lead to it."""
+    foreign: tuple[str, ...] = ()
+    """People's commits that still count."""
+
+
+@dataclass(frozen=True)
+class State:
+    branch: Branch | None
+    open: Ours | None
+    stranger: replies.Pull | None
+    """An open pull request from our branch that is not ours."""
+    refusals: Sequence[Refusal]
+
+
+class Step(NamedTuple):
+    outcome: Outcome
+    why: str | None = None
+
+
+def next_step(plan: Plan, state: State) -> Step:
+    """The contract's pull-request table, after its first row: the reads have succeeded."""
+    name = plan.snapshot.watch.branch_for(plan.snapshot.base)
+    if state.branch and state.branch.foreign:
+        way_out = "merge or close the pull request" if state.open else "delete the branch"
+        commit = state.branch.foreign[0][:12]
+        return Step(
+            "blocked", f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back"
+        )
+    if state.stranger:
+        return Step(
+            "blocked",
+            f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it",
+        )
+    offered = {change.package for change in state.open.marker.changes} if state.open else set()
+    if unknown := [d.package for d in plan.decisions if d.reason == "unknown" and d.package in offered]:
+        return Step("unchanged", f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
+    refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason == "refused"]
+    held = shorten("; ".join(refused), 600) or None
+    if not plan.changes:
+        return Step("closed" if state.open else "refused" if refused else "none", held)
+    if state.open is None:
+        return Step("opened", held)
+    return Step(
+        "unchanged"
+        if _is_current(plan, state) and state.open.marker.pins == marker_for(plan, "").pins
+        else "updated",
+        held,
+    )
+
+
+def _is_current(plan: Plan, state: State) -> bool:
+    """Whether the open pull request describes its branch, and the base has not changed the files since."""
+    if not (state.open and state.branch):
+        return False
+    marker = state.open.marker
+    return marker.commit in state.branch.tips and marker.files == marker_for(plan, "").files
+
+
+def parents_for(plan: Plan, state: State, base: str) -> list[str]:
+    """The new commit's parents. The base is merged in only where that is needed."""
+    branch = state.branch
+    if branch is None or not branch.ahead:
+        return [base]
+    if branch.behind and not (
+        _is_current(plan, state) and branch.files.keys() == {c.path for c in plan.changes}
+    ):
+        return [branch.head, base]
+    return [branch.head]
+
+
+def refusals_from(finished: Sequence[Finished]) -> list[Refusal]:
+    """`finished` is in the order in which they ended.
+
+    A merged change that is wanted again has been undone: by a person, unless a later pull request of ours
+    changed the package. Then only that later one can have been.
+    """
+    closed: list[Refusal] = []
+    merged: dict[str, Refusal | None] = {}
+    for (pull, marker), was_merged, by_a_person in finished:
+        lifted = pull.has_label(RETRY_LABEL)
+        for change in marker.changes:
+            if was_merged:
+                merged[change.package] = None if lifted else Refusal(change, pull.number, merged=True)
+            elif by_a_person and not lifted:
+                closed.append(Refusal(change, pull.number, merged=False))
+    return [*closed, *filter(None, merged.values())]

@@ -1,0 +1,182 @@
+"""Looks, decides and acts, and after a lost race or a lost reply looks again."""
+
+from dataclasses import dataclass, replace
+
+from driftbot import _log
+from driftbot._config.repos import Repo
+from driftbot._errors import DriftbotError, WriteError
+from driftbot._planning import Plan, failed, make_plan
+from driftbot._policy.results import Finding, finding
+from driftbot._policy.snapshot import Snapshot
+from driftbot._remote.github import Rejected, Uncertain, back_off
+from driftbot._remote.locks import locked
+from driftbot._remote.session import Session
+from driftbot._report.proposal import propose
+from driftbot._report.result import Outcome, Result
+from driftbot._text import explain
+from driftbot._watcher.watcher import Watcher
+from driftbot._writer.inspector import Inspector
+from driftbot._writer.state import State, Step, next_step
+from driftbot._writer.writes import Writes
+
+_LOOKS = 6
+_DOUBTS = 3
+_DEEDS = ("opened", "updated", "closed")
+
+
+class BaseChanged(WriteError):
+    """The base no longer holds the files that the plan was made from."""
+
+
+@dataclass
+class Allowance:
+    """How many more pull requests this run may open."""
+
+    left: int
+
+
+class Writer:
+    def __init__(self, session: Session, watcher: Watcher, allowance: Allowance) -> None:
+        self._session = session
+        self._watcher = watcher
+        self._allowance = allowance
+        self._inspectors: dict[Repo, Inspector] = {}
+
+    def inspector(self, repo: Repo) -> Inspector:
+        if repo not in self._inspectors:
+            self._inspectors[repo] = Inspector(self._session, repo)
+        return self._inspectors[repo]
+
+    def unsent(self, plan: Plan, outcome: Outcome | None = None) -> Result:
+        return Result(plan, propose(plan, self._session.settings.server_url), outcome)
+
+    def for_checkout(self, snapshot: Snapshot) -> Result:
+        """Refusals count, but no outcome is told: a run would not read this working tree."""
+        plan = make_plan(snapshot, self._watcher)
+        try:
+            if plan.changes:
+                branch = snapshot.watch.branch_for(snapshot.base)
+                state = self.inspector(snapshot.watch.repo).state(branch, snapshot.base, None)
+                plan = make_plan(snapshot, self._watcher, state.refusals) if state.refusals else plan
+        except DriftbotError as error:
+            plan = failed(snapshot, self._watcher, error)
+        return self.unsent(plan)
+
+    def settle(self, snapshot: Snapshot, *, write: bool) -> Result:
+        """Without `write` it takes the very same steps, and stops short of each request that writes."""
+        try:
+            if not write:
+                return self._settle(snapshot, write=False)
+            # Runs on one machine take turns. Between machines, GitHub's refusals sort them out.
+            with locked(self._session.settings.cache, f"{snapshot.where} {snapshot.watch.name}"):
+                return self._settle(snapshot, write=True)
+        except BaseChanged:
+            raise
+        except DriftbotError as error:
+            return self.unsent(failed(snapshot, self._watcher, error), "none")
+
+    def _settle(self, snapshot: Snapshot, *, write: bool) -> Result:
+        assert snapshot.target
+        inspector, base = self.inspector(snapshot.watch.repo), snapshot.target.commit
+        deed: Outcome | None = None
+        doubts, refused_in, fault = 0, None, DriftbotError("the base branch keeps moving")
+        for _ in range(_LOOKS):
+            state = inspector.state(snapshot.watch.branch_for(snapshot.base), snapshot.base, base)
+            plan = make_plan(snapshot, self._watcher, state.refusals)
+            if plan.snapshot.errors:
+                return self.unsent(plan, "none")
+            step = self._within_allowance(next_step(plan, state))
+            result = self._result(plan, state, step)
+            if state == refused_in or doubts >= _DOUBTS:
+                if step.outcome in _DEEDS or state == refused_in:
+                    break
+                write = False
+            # Seen from an old base, the base's own new commits on the branch would look like a person's.
+            if step.outcome == "blocked" or (write and step.outcome in _DEEDS):
+                head = self._base_head(plan, inspector)
+                if head != base:
+                    base = head
+                    continue
+            try:
+                if write:
+                    result = self._act(Writes(inspector, plan, state), result, base)
+            except Uncertain as error:
+                _log.info("looking whether a write took effect", cause=error)
+                deed = deed or (step.outcome if step.outcome in _DEEDS else None)
+                fault, doubts = error, doubts + 1
+                back_off(doubts - 1)
+                continue
+            except Rejected as error:
+                # Another run may have been quicker. If nothing has changed, the refusal is real.
+                fault, refused_in = error, state
+                if error.status in (409, 422):
+                    continue
+                break
+            except DriftbotError as error:
+                fault = error
+                break
+            if deed and result.outcome in ("unchanged", "none", "refused"):
+                result = replace(result, outcome=deed)
+            self._allowance.left -= result.outcome == "opened"
+            return result
+        outcome = result.outcome if result.outcome not in _DEEDS else "none"
+        return replace(result, outcome=outcome, write_errors=[explain(fault)])
+
+    def _within_allowance(self, step: Step) -> Step:
+        if step.outcome == "opened" and self._allowance.left <= 0:
+            return Step("none", "this run has opened as many pull requests as max_new_pull_requests allows")
+        return step
+
+    def _result(self, plan: Plan, state: State, step: Step) -> Result:
+        stuck: list[Finding] = []
+        if step.outcome == "blocked":
+            offered = {change.package for change in state.open.marker.changes} if state.open else set()
+            pins = [
+                decision.pin for decision in plan.decisions if decision.edit or decision.package in offered
+            ]
+            where, why = plan.snapshot.where, step.why or ""
+            stuck = [finding("stuck", pin.package, where, [], why, pin) for pin in pins]
+            stuck = stuck or [finding("stuck", "", where, [], why, None)]
+        pull = state.open.pull if state.open else state.stranger
+        return replace(
+            self.unsent(plan, step.outcome), url=pull.html_url if pull else None, held=step.why, stuck=stuck
+        )
+
+    def _base_head(self, plan: Plan, inspector: Inspector) -> str:
+        """Where the base stands now, provided that it still holds the files that were read."""
+        snapshot = plan.snapshot
+        assert snapshot.target
+        head = inspector.head(snapshot.base)
+        if head is None:
+            raise WriteError(f"GitHub's API shows no branch {snapshot.where}; check GITHUB_API_URL")
+        if head != snapshot.target.commit:
+            mirror = self._session.mirror(snapshot.watch.repo)
+            for path, document in snapshot.target.listing.documents.items():
+                if mirror.read(head, path) != document.data:
+                    raise BaseChanged(f"{path} has changed on {snapshot.where} since it was read")
+        return head
+
+    def _act(self, writes: Writes, result: Result, base: str) -> Result:
+        ours, plan = writes.state.open, writes.plan
+        if result.outcome == "blocked":
+            if ours and result.held:
+                writes.say_blocked(ours, result.held)
+            return result
+        if result.outcome == "closed" and ours:
+            writes.withdraw(ours)
+            return result
+        if result.outcome in ("opened", "updated") and result.proposal:
+            mirror = self._session.mirror(plan.snapshot.watch.repo)
+            modes = {
+                change.path: blob.mode for change in plan.changes if (blob := mirror.blob(base, change.path))
+            }
+            ours = writes.offer(result.proposal, base, modes)
+            result = replace(result, url=ours.pull.html_url)
+        try:
+            if ours and ours.marker.unfinished:
+                writes.finish(ours)
+        except Uncertain:
+            raise
+        except DriftbotError as error:  # the pull request stands all the same
+            return replace(result, write_errors=[explain(error)])
+        return result

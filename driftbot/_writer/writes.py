@@ -1,0 +1,143 @@
+"""The requests that change something. Each is sent once: after a doubt, the caller looks again first."""
+
+import base64
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from driftbot import _log
+from driftbot._errors import WriteError
+from driftbot._planning import Plan
+from driftbot._remote import replies
+from driftbot._remote.github import Rejected
+from driftbot._remote.mirror import blob_id
+from driftbot._report.markup import code, prose
+from driftbot._report.result import Proposal
+from driftbot._text import shorten
+from driftbot._writer.inspector import Inspector
+from driftbot._writer.marker import BLOCKED_MARK, marker_for, with_marker, with_trailer
+from driftbot._writer.state import Ours, State, parents_for
+
+_BODY = 65_536
+
+
+@dataclass(frozen=True)
+class Writes:
+    inspector: Inspector
+    plan: Plan
+    state: State
+
+    def offer(self, proposal: Proposal, base: str, modes: Mapping[str, str]) -> Ours:
+        """Bring the branch to the wanted content, and open or update the pull request."""
+        api, settings = self.inspector.api, self.plan.snapshot.watch.pull_request
+        current = self.state.open
+        unfinished = current.marker.unfinished if current else bool(settings.labels or settings.reviewers)
+        marker = replace(marker_for(self.plan, self._commit(proposal, base, modes)), unfinished=unfinished)
+        words = {"title": proposal.title, "body": with_marker(proposal.body, marker)}
+        if current:
+            return Ours(api.write("PATCH", f"/pulls/{current.pull.number}", words, replies.Pull), marker)
+        where = {"head": proposal.branch, "base": self.plan.snapshot.base, "draft": settings.draft}
+        try:
+            return Ours(api.write("POST", "/pulls", words | where, replies.Pull), marker)
+        except Rejected as error:
+            advice = "; set pull_request.draft = false" if "draft" in str(error).lower() else ""
+            raise Rejected(f"{error}{advice}", error.status) from None
+
+    def finish(self, ours: Ours) -> None:
+        """Add labels and reviewers, once: from then on they are people's to change."""
+        api, settings, pull = self.inspector.api, self.plan.snapshot.watch.pull_request, ours.pull
+        if missing := [label for label in settings.labels if not pull.has_label(label)]:
+            api.write("POST", f"/issues/{pull.number}/labels", {"labels": missing}, list[replies.Label])
+        # GitHub refuses the whole request if it names the author, who may be a maintainer.
+        author = pull.user.login.lower() if pull.user else None
+        names = [name for given in settings.reviewers if (name := given.removeprefix("@")).lower() != author]
+        asked = {
+            "reviewers": [name for name in names if "/" not in name],
+            "team_reviewers": [name.partition("/")[2] for name in names if "/" in name],
+        }
+        refusal = None
+        try:
+            if names:
+                api.write("POST", f"/pulls/{pull.number}/requested_reviewers", asked, replies.Anything)
+        except Rejected as error:
+            if error.status != 422:
+                raise
+            refusal = WriteError(f"no review was requested: {error}; correct pull_request.reviewers")
+        body = with_marker(pull.body, replace(ours.marker, unfinished=False))
+        api.write("PATCH", f"/pulls/{pull.number}", {"body": body}, replies.Pull)
+        if refusal:
+            raise refusal
+
+    def withdraw(self, ours: Ours) -> None:
+        """The mark and the closing go in one request, so no fault can make it look like a refusal."""
+        pull, marker = ours
+        now = {decision.package: decision.detail for decision in self.plan.decisions}
+        reasons = [
+            f"> - {code(change.package)}: {prose(shorten(now.get(change.package, 'not listed now'), 150))}"
+            for change in marker.changes[:5]
+        ]
+        note = "\n".join(("> **Withdrawn by driftbot:** these edits are no longer wanted.", *reasons))
+        marker = replace(marker, withdrawn=len(self.inspector.closings(pull)) + 1)
+        body = with_marker(f"{note}\n\n{pull.body}", marker)
+        change = {"state": "closed", "body": body if len(body) <= _BODY else with_marker(note, marker)}
+        self.inspector.api.write("PATCH", f"/pulls/{pull.number}", change, replies.Pull)
+
+    def say_blocked(self, ours: Ours, why: str) -> None:
+        api, path = self.inspector.api, f"/issues/{ours.pull.number}/comments"
+
+        def said() -> list[int]:
+            comments = api.pages(path, list[replies.Comment])
+            return [
+                c.id for c in comments if c.body.startswith(BLOCKED_MARK) and self.inspector.trusts(c.user)
+            ]
+
+        if said():
+            return
+        body = f"{BLOCKED_MARK}\ndriftbot will neither update nor close this pull request: {prose(why)}."
+        own = api.write("POST", path, {"body": body}, replies.Comment).id
+        if own != min(said(), default=own):
+            _log.info("another run commented first")
+            api.write("DELETE", f"/issues/comments/{own}", None, replies.Anything)
+
+    def _commit(self, proposal: Proposal, base: str, modes: Mapping[str, str]) -> str:
+        api, branch = self.inspector.api, self.state.branch
+        parents = parents_for(self.plan, self.state, base)
+        if branch and branch.files == {change.path: blob_id(change.data) for change in self.plan.changes}:
+            return branch.head
+        entries = []
+        for change in self.plan.changes:
+            content = {"content": base64.b64encode(change.data).decode(), "encoding": "base64"}
+            sha = api.write("POST", "/git/blobs", content, replies.Sha).sha
+            entries.append({"path": change.path, "mode": modes[change.path], "type": "blob", "sha": sha})
+        on_its_own = branch and branch.behind and base not in parents
+        start = (
+            branch.tree
+            if branch and on_its_own
+            else api.get(f"/git/commits/{base}", replies.GitCommit).tree.sha
+        )
+        tree = api.write("POST", "/git/trees", {"base_tree": start, "tree": entries}, replies.Sha).sha
+        # With no author or committer given, GitHub signs an App's commit.
+        fields = {"message": with_trailer(proposal.message, tree), "tree": tree, "parents": parents}
+        commit = api.write("POST", "/git/commits", fields, replies.Sha).sha
+        try:
+            if branch:
+                api.write(
+                    "PATCH",
+                    f"/git/refs/heads/{proposal.branch}",
+                    {"sha": commit, "force": False},
+                    replies.Ref,
+                )
+            else:
+                api.write(
+                    "POST", "/git/refs", {"ref": f"refs/heads/{proposal.branch}", "sha": commit}, replies.Ref
+                )
+        except Rejected as error:
+            if error.status not in (409, 422):
+                raise
+            advice = (
+                f"; if a ruleset forbids the branch {proposal.branch}, set pull_request.branch to a name "
+                "that it allows, or let the bot bypass it"
+            )
+            raise Rejected(f"{error}{advice}", error.status) from None
+        return commit
