@@ -1,0 +1,1 @@
+"""The GitHub App: a webhook in front, a Huey queue behind."""

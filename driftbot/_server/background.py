@@ -1,0 +1,93 @@
+"""The threads that take jobs and keep time."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from cronsim import CronSim
+from huey.signals import SIGNAL_ERROR
+
+from driftbot import _log
+from driftbot._remote.git import stop_all
+from driftbot._server.events import EVERY_WATCH
+from driftbot._server.jobs import Jobs
+from driftbot._server.ledger import QUEUE_FAULTS
+
+_IDLE_SECONDS = 0.1
+_RESCUE_SECONDS = 5
+_CONFIG_SECONDS = 60
+_GRACE_SECONDS = 25
+
+
+class Background:
+    """Huey's own consumer takes over the main thread and the signals, so its queue is turned from here."""
+
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._stopping = threading.Event()
+        self._threads: list[threading.Thread] = []
+        self._swept: datetime | None = None
+        self._rescued = self._refreshed = time.monotonic()
+        logging.getLogger("huey").disabled = True
+
+        def failed(_signal: str, _task: object, error: BaseException) -> None:
+            _log.crash("a job failed", error)
+
+        jobs.huey.signal(SIGNAL_ERROR)(failed)
+
+    def start_worker(self) -> None:
+        self._start(self._work, _IDLE_SECONDS)
+
+    def start_sweeps(self) -> None:
+        self._start(self._keep_time, 1)
+
+    def stop(self) -> None:
+        """Let the job in hand end. One that takes too long is left to the next start, as after a kill."""
+        self._stopping.set()
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
+        stop_all()
+        _log.info("stopped")
+
+    def _start(self, step: Callable[[], bool], pause: float) -> None:
+        def loop() -> None:
+            while not self._stopping.is_set():
+                try:
+                    if not step():
+                        self._stopping.wait(pause)
+                except QUEUE_FAULTS as error:
+                    _log.error("the queue is down", cause=error)
+                    self._stopping.wait(2)
+                except Exception as error:
+                    _log.crash("a background step failed", error)
+                    self._stopping.wait(2)
+
+        self._threads.append(threading.Thread(target=loop, daemon=True))
+        self._threads[-1].start()
+
+    def _work(self) -> bool:
+        huey = self._jobs.huey
+        if task := huey.dequeue():
+            huey.execute(task)
+            return True
+        for due in huey.read_schedule():
+            huey.enqueue(due)
+        if time.monotonic() > self._rescued + _RESCUE_SECONDS:
+            self._rescued = time.monotonic()
+            self._jobs.rescue()
+        return False
+
+    def _keep_time(self) -> bool:
+        config, now = self._jobs.config, datetime.now(UTC)
+        if self._swept is None or next(CronSim(config.current.sweep, self._swept)) <= now:
+            self._jobs.request([EVERY_WATCH], "sweep")
+            self._swept = now
+        # Events are matched against this process's config, and the jobs may be running elsewhere.
+        is_settled_file = config.source.address is None and config.fault is None
+        if is_settled_file or time.monotonic() > self._refreshed + _CONFIG_SECONDS:
+            self._refreshed = time.monotonic()
+            config.refresh()
+        return False

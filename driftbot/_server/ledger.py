@@ -1,0 +1,135 @@
+"""What servers and workers share through Huey's storage: who waits, who is at work, and how it went."""
+
+import contextlib
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from filelock import FileLock
+from huey import RedisHuey, SqliteHuey
+from huey.constants import EmptyData
+from redis import ConnectionPool, RedisError
+
+from driftbot import _log
+from driftbot._errors import UsageError
+from driftbot._remote.locks import digest
+
+QUEUE_FAULTS = (RedisError, sqlite3.Error, OSError)
+_LEASE_SECONDS = 15
+
+
+class Record(msgspec.Struct):
+    runs: int = 0
+    failed_runs: int = 0
+    failures_in_a_row: int = 0
+    last_success: float | None = None
+    tracked: list[str] | None = None
+
+
+def open_huey(queue_url: str | None, cache: Path) -> Any:
+    try:
+        if queue_url:
+            pool = ConnectionPool.from_url(queue_url, socket_connect_timeout=3, socket_timeout=3)
+            return RedisHuey("driftbot", results=False, blocking=False, connection_pool=pool)
+        cache.mkdir(parents=True, exist_ok=True)
+        return SqliteHuey(
+            "driftbot", results=False, filename=str(cache / "queue.sqlite"), fsync=False, timeout=3
+        )
+    except ValueError:
+        raise UsageError("DRIFTBOT_QUEUE_URL must be a redis://, rediss:// or unix:// address") from None
+    except (sqlite3.Error, OSError) as error:
+        raise UsageError(f"cannot open the queue in {cache}: {error}; the folder is safe to delete") from None
+
+
+class Ledger:
+    """A watch is `waiting` from an event until its run starts, and `owed` from then until the run ends.
+
+    Both marks outlive a killed worker, and the next look at the ledger takes them up.
+    """
+
+    def __init__(self, huey: Any, cache: Path) -> None:
+        self._storage = huey.storage
+        self._redis = huey.storage.conn if isinstance(huey, RedisHuey) else None
+        self._cache = cache
+
+    def mark(self, watch: str, cause: str) -> bool:
+        """Have the watch wait for a run. False if it does already."""
+        key = f"waiting:{watch}"
+        return not self._storage.has_data_for_key(key) and bool(
+            self._storage.put_if_empty(key, cause.encode())
+        )
+
+    def marked(self, *states: str) -> dict[str, str]:
+        """The watches in these states, each with what caused it."""
+        return {name: value.decode() for state in states for name, value in self._all(state)}
+
+    def start(self, watch: str) -> str | None:
+        """The cause of the run that is due, if one is. An event from now on makes the watch wait again."""
+        cause = self._get(f"waiting:{watch}") or self._get(f"owed:{watch}")
+        if cause:
+            self._storage.put_data(f"owed:{watch}", cause)
+            self._storage.delete_data(f"waiting:{watch}")
+        return cause.decode() if cause else None
+
+    def finish(self, watch: str, record: Record | None = None) -> None:
+        if record:
+            self._storage.put_data(f"record:{watch}", msgspec.json.encode(record))
+        self._storage.delete_data(f"owed:{watch}")
+
+    def record(self, watch: str) -> Record:
+        return msgspec.json.decode(self._get(f"record:{watch}") or b"{}", type=Record)
+
+    def records(self) -> dict[str, Record]:
+        return {name: msgspec.json.decode(value, type=Record) for name, value in self._all("record")}
+
+    @contextlib.contextmanager
+    def claims(self) -> Iterator[Callable[[str], bool]]:
+        """Gives a function that claims a watch until the block ends, or says that another worker has it.
+
+        A claim dies with its worker: it is a file lock, or in Redis a lease that a thread renews.
+        """
+        held: list[Any] = []
+        over = threading.Event()
+
+        def claim(watch: str) -> bool:
+            lock: Any
+            if self._redis:
+                lock = self._redis.lock(f"driftbot.claim.{watch}", timeout=_LEASE_SECONDS, thread_local=False)
+            else:
+                lock = FileLock(self._cache / "locks" / digest("claim", watch))
+            with contextlib.suppress(TimeoutError):
+                if lock.acquire(blocking=False):
+                    held.append(lock)
+                    return True
+            return False
+
+        def renew() -> None:
+            while not over.wait(_LEASE_SECONDS / 4):
+                for lock in tuple(held):
+                    try:
+                        lock.reacquire()
+                    except RedisError as error:
+                        _log.warning("a claim was not renewed", cause=error)
+
+        if self._redis:
+            threading.Thread(target=renew, daemon=True).start()
+        try:
+            yield claim
+        finally:
+            over.set()
+            for lock in held:
+                with contextlib.suppress(RedisError):  # it lapses by itself
+                    lock.release()
+
+    def _get(self, key: str) -> bytes | None:
+        value = self._storage.peek_data(key)
+        return None if value is EmptyData else bytes(value)
+
+    def _all(self, kind: str) -> Iterator[tuple[str, bytes]]:
+        for key, value in self._storage.result_items().items():
+            found, _, name = (key.decode() if isinstance(key, bytes) else key).partition(":")
+            if found == kind:
+                yield name, bytes(value)
