@@ -1,0 +1,3 @@
+from driftbot._cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What `init` and `env` work out from text that people wrote or pasted. No I/O."""

@@ -1,0 +1,189 @@
+"""What `init` can tell from a checkout and from the upstreams that its files name."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
+
+from driftbot._adopt.hints import (
+    Hint,
+    hint_from_address,
+    pythons_in_markers,
+    until_suggestions,
+    upstream_hints,
+)
+from driftbot._adopt.scaffold import UpstreamDraft, WatchDraft
+from driftbot._config.repos import locate
+from driftbot._config_source import parse_address
+from driftbot._errors import ReadError, UsageError
+from driftbot._names import inside_path, is_branch, is_slug
+from driftbot._remote.checkout import Checkout
+from driftbot._remote.session import Session
+from driftbot._requirements.listing import Listing, load_listing
+from driftbot._text import decode
+from driftbot._watcher.branches import Branches
+
+_USUAL = re.compile(r"(?i)(requirements|constraints)[^/]*(/[^/]+)?\.(txt|in)$")
+
+
+def remote_name(checkout: Checkout, server_url: str) -> str | None:
+    """The checkout's remote as a config names it: `owner/repo` if it is on GitHub."""
+    remotes = checkout.remotes()
+    url = remotes.get("origin") or next(iter(remotes.values()), None)
+    if url is None:
+        return None
+    url = re.sub(r"(?<=^http://)[^/@]*@|(?<=^https://)[^/@]*@", "", url)
+    hosts = "|".join(re.escape(host) for host in ("github.com", urlsplit(server_url).hostname) if host)
+    folder = re.escape(server_url.removeprefix("file://"))
+    start = rf"^(?:{re.escape(server_url)}/|{folder}/|(?:\w+://)?(?:\w+@)?(?:{hosts})[:/])"
+    slug = re.sub(start, "", url).rstrip("/").removesuffix(".git")
+    return slug if re.match(start, url) and is_slug(slug) else url
+
+
+@dataclass
+class Guesser:
+    session: Session
+    checkout: Checkout
+    guesses: list[str] = field(default_factory=list)
+
+    def watches(
+        self, files: Sequence[str], upstreams: Sequence[str], pythons: Sequence[str], platforms: Sequence[str]
+    ) -> list[WatchDraft]:
+        remote = remote_name(self.checkout, self.session.settings.server_url)
+        self.guesses.append(
+            f"repo {remote}, from the git remote" if remote else "repo: this folder, which has no remote"
+        )
+        default = self.checkout.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+        branch = default.partition("/")[2] if default else self.checkout.branch() or "main"
+        self.guesses.append(
+            f"base branch {branch}, " + ("the remote's default" if default else "the one checked out")
+        )
+        if not platforms:
+            self.guesses.append("platform linux-x86_64; add the others that you test")
+        given = [self._given(text) for text in upstreams]
+        drafts: list[WatchDraft] = []
+        for file, listing in self._targets(files, bool(given)):
+            name = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(file).stem).strip("-")[:80] or "pins"
+            taken = any(draft.name == name for draft in drafts)
+            drafts.append(
+                WatchDraft(
+                    f"{name}-{len(drafts) + 1}" if taken else name,
+                    remote or ".",
+                    branch,
+                    file,
+                    pythons or self._pythons(file, listing),
+                    platforms or ["linux-x86_64"],
+                    self._upstreams(file, given or self._hints(file), given=bool(given)),
+                    [package for package, pin in listing.pins.items() if pin.annotations.source],
+                    list(until_suggestions(listing, remote if remote and is_slug(remote) else "owner/repo")),
+                )
+            )
+        return drafts
+
+    def _given(self, text: str) -> Hint:
+        server = self.session.settings.server_url
+        if hint := hint_from_address(text, server):
+            return hint
+        if (address := parse_address(text, server)) and address.path:
+            return Hint(address.repo.name, address.branch, address.path)
+        raise UsageError(
+            f"--upstream {text!r} is neither owner/repo@branch:path nor a file's address on GitHub"
+        )
+
+    def _hints(self, file: str) -> list[Hint]:
+        try:
+            return upstream_hints(
+                decode(self.checkout.read(file) or b"", file)[0], self.session.settings.server_url
+            )
+        except ReadError:
+            return []
+
+    def _targets(self, files: Sequence[str], has_upstream: bool) -> Iterator[tuple[str, Listing]]:
+        if not files:
+            known = (
+                self.checkout.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
+            ).split("\0")
+            texts = [
+                p for p in known if p.endswith((".txt", ".in", "pyproject.toml")) and inside_path(p) == p
+            ]
+            usual = [p for p in texts if _USUAL.search(p)] or [p for p in texts if p == "pyproject.toml"]
+            files = [p for p in texts if self._hints(p) and (p in usual or self._is_requirements(p))]
+            if has_upstream:
+                files = files or usual or [p for p in texts if self._is_requirements(p)]
+                if len(files) != 1:
+                    raise UsageError(
+                        f"give --file: {', '.join(files[:10]) or 'no requirements file was found'}"
+                    )
+            self.guesses += [f"target file {file}" for file in files]
+        if not files or not (has_upstream or all(map(self._hints, files))):
+            raise UsageError(
+                "no comment says where the pins come from; give --upstream owner/repo@branch:path"
+            )
+        for file in files:
+            yield file, load_listing(self.checkout.read, file, "the checkout's")
+
+    def _is_requirements(self, file: str) -> bool:
+        try:
+            return bool(load_listing(self.checkout.read, file, "").pins)
+        except ReadError:
+            return False
+
+    def _pythons(self, file: str, listing: Listing) -> list[str]:
+        project = (self.checkout.read("pyproject.toml") or b"").decode(errors="replace")
+        choices = (
+            (
+                re.findall(r"Programming Language :: Python :: (3\.\d\d?)\b", project),
+                "pyproject.toml's classifiers",
+            ),
+            (pythons_in_markers(listing), f"the markers in {file}"),
+            ([f"3.{sys.version_info.minor}"], "the Python that runs driftbot; list all that you test"),
+        )
+        versions, source = next(choice for choice in choices if choice[0])
+        self.guesses.append(f"Python {', '.join(versions)}, from {source}")
+        return versions
+
+    def _upstreams(self, file: str, hints: Sequence[Hint], *, given: bool) -> list[UpstreamDraft]:
+        """Those that can be read. If none can, as without a network, the first is taken on trust."""
+        drafts: dict[UpstreamDraft, None] = {}
+        doubtful: list[tuple[UpstreamDraft, ReadError]] = []
+        for hint in hints:
+            draft = self._draft(hint)
+            repo = locate(draft.repo, self.session.settings.server_url, None)
+            try:
+                if not is_branch(draft.branch) or inside_path(draft.file) != draft.file:
+                    raise ReadError(f"{hint.path} is no branch and path in {hint.repo}")
+                Branches(self.session).read(repo, draft.branch, draft.file, None)
+            except ReadError as error:
+                doubtful.append((draft, error))
+                continue
+            if draft not in drafts and not given:
+                which = "" if hint.branch or hint.from_address else "; it names no branch, so check that one"
+                self.guesses.append(
+                    f"upstream {repo}@{draft.branch}:{draft.file}, from {file}:{hint.line}{which}"
+                )
+            drafts[draft] = None
+        for draft, fault in doubtful:
+            kept = given or not drafts
+            drafts |= {draft: None} if kept else {}
+            verdict = "could not be checked" if kept else "is left out"
+            self.guesses.append(f"upstream {draft.repo}@{draft.branch}:{draft.file} {verdict}: {fault}")
+        return list(drafts)
+
+    def _draft(self, hint: Hint) -> UpstreamDraft:
+        if hint.branch:
+            return UpstreamDraft(hint.repo, hint.branch, hint.path)
+        ref, _, path = hint.path.partition("/") if hint.from_address else ("", "", hint.path)
+        mirror = self.session.mirror(locate(hint.repo, self.session.settings.server_url, None))
+        try:
+            names = mirror.branches()
+            for name in names if hint.from_address else ():
+                if hint.path.startswith(f"{name}/"):
+                    return UpstreamDraft(hint.repo, name, hint.path.removeprefix(f"{name}/"))
+            # A commit or a tag never moves, so there would be nothing to watch.
+            if not ref or re.fullmatch(r"[0-9a-f]{7,40}|v?\d.*", ref):
+                ref = mirror.default_branch() or (names[0] if len(names) == 1 else "main")
+        except ReadError:
+            pass
+        return UpstreamDraft(hint.repo, ref or "main", path)

@@ -1,0 +1,94 @@
+"""`serve` and `worker`."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+import click
+
+from driftbot import _log
+from driftbot._cli.common import config_option, log_options
+from driftbot._config_source import find_config
+from driftbot._errors import UsageError
+from driftbot._settings import Settings, read_settings
+from driftbot._text import keep_secret
+
+if TYPE_CHECKING:
+    from driftbot._server.jobs import Jobs
+
+
+@click.command()
+@config_option
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8080, show_default=True)
+@log_options("info")
+def serve(config_name: str | None, host: str, port: int) -> None:
+    """Run the GitHub App: POST /webhook, GET /healthz and GET /metrics.
+
+    It runs the jobs too, unless DRIFTBOT_QUEUE_URL leaves them to `driftbot worker`.
+    """
+    secret = os.environ.get("DRIFTBOT_WEBHOOK_SECRET", "")
+    if not secret.strip():
+        raise UsageError("`serve` will not start without DRIFTBOT_WEBHOOK_SECRET")
+    keep_secret(secret)
+    import uvicorn
+
+    from driftbot._server.background import Background
+    from driftbot._server.webhook import make_app
+
+    settings = read_settings(os.environ)
+    jobs = _jobs(config_name, settings, writes=not settings.queue_url)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise UsageError(f"cannot listen on {host}:{port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    app = make_app(jobs, os.fsencode(secret))
+    server = uvicorn.Server(
+        uvicorn.Config(app, log_level="error", lifespan="off", timeout_graceful_shutdown=5)
+    )
+    # uvicorn raises the signal again when it has stopped; this handler keeps that from killing the job.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+    # A job's thread gives way sooner, so that deliveries are answered quickly while it computes.
+    sys.setswitchinterval(0.0005)
+    background = Background(jobs)
+    background.start_sweeps()
+    if not settings.queue_url:
+        background.start_worker()
+    _log.info("listening", host=host, port=listener.getsockname()[1])
+    try:
+        server.run([listener])
+    finally:
+        background.stop()
+
+
+@click.command()
+@config_option
+@log_options("info")
+def worker(config_name: str | None) -> None:
+    """Run the jobs that `serve` queues in DRIFTBOT_QUEUE_URL."""
+    from driftbot._server.background import Background
+
+    background = Background(_jobs(config_name, read_settings(os.environ), writes=True))
+    told_to_stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: told_to_stop.set())
+    background.start_worker()
+    _log.info("waiting for jobs")
+    told_to_stop.wait()
+    background.stop()
+
+
+def _jobs(config_name: str | None, settings: Settings, *, writes: bool) -> "Jobs":
+    from driftbot._server.jobs import Jobs
+    from driftbot._server.live_config import LiveConfig
+
+    if writes and not settings.has_credentials:
+        raise UsageError("jobs need DRIFTBOT_APP_ID and a private key, or GH_TOKEN")
+    return Jobs(settings, LiveConfig(find_config(config_name, settings.server_url), settings))

@@ -1,0 +1,48 @@
+"""Makes real git repositories and a real package index out of made-up contents."""
+
+import io
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from driftbot._remote.git import run_git
+
+
+def commit(host: Path, where: str, files: Mapping[str, str]) -> None:
+    """Add a commit to `owner/repo@branch`, creating either as needed."""
+    slug, branch = where.split("@")
+    folder, ref = host / f"{slug}.git", f"refs/heads/{branch}"
+
+    def git(*arguments: str, stdin: str = "") -> bytes:
+        return run_git(*arguments, timeout=60, stdin=stdin.encode(), environment={"GIT_DIR": str(folder)})
+
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        git("init", "--quiet", "--bare")
+    stream = f"commit {ref}\ncommitter Sample <sample@example.invalid> 1780000000 +0000\ndata 6\nSample\n"
+    stream += f"from {ref}^0\n" if git("for-each-ref", ref) else ""
+    stream += "".join(
+        f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in files.items()
+    )
+    git("fast-import", "--quiet", stdin=stream)
+
+
+def wheel(name: str, version: str, requires: Sequence[str] = ()) -> bytes:
+    """A wheel that holds metadata and no code."""
+    headers = ("Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}")
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        text = "\n".join((*headers, *(f"Requires-Dist: {line}" for line in requires), ""))
+        archive.writestr(f"{name.replace('-', '_')}-{version}.dist-info/METADATA", text)
+    return data.getvalue()
+
+
+def release(index: Path, name: str, version: str, tags: Sequence[str], requires: Sequence[str] = ()) -> None:
+    """Publish a source archive, and a wheel for each tag."""
+    folder, stem = index / name, f"{name.replace('-', '_')}-{version}"
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {f"{stem}-{tag}.whl": wheel(name, version, requires) for tag in tags} | {f"{stem}.tar.gz": b""}
+    with (folder / "index.html").open("a") as page:
+        for filename, data in files.items():
+            (folder / filename).write_bytes(data)
+            page.write(f'<a href="{filename}">{filename}</a>\n')
