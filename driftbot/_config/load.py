@@ -28,6 +28,7 @@ def parse_config(data: bytes, where: str, server_url: str, root: Path | None) ->
         return locate(text, server_url, root)
 
     try:
+        msgspec.json.encode(table)  # a comment may be in Latin-1, but nothing that is used
         config = msgspec.convert(table, Config, dec_hook=repo)
     except msgspec.ValidationError as error:
         from driftbot._config.shape import shape_fault

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,16 @@ from typing import Any
 from driftbot import _log
 from driftbot._errors import ReadError
 
+_PLACES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+)
 _running: set[int] = set()
+_starting = threading.Lock()
 
 
 class GitFailed(ReadError):
@@ -34,10 +44,7 @@ def run_git(
         variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
         variables["GIT_CONFIG_COUNT"] = str(index + 1)
     _log.debug("git", arguments=" ".join(arguments[:12]))
-    # A process group of its own lets the time limit end git's helpers too.
-    handle = _git().execute(
-        ["git", *arguments], as_process=True, istream=subprocess.PIPE, env=variables, start_new_session=True
-    )
+    handle = _start(arguments, variables)
     process = handle.proc
     _running.add(process.pid)
     try:
@@ -82,9 +89,19 @@ def _kill(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)
 
 
-def _git() -> Any:
+def _start(arguments: Sequence[str], variables: dict[str, str]) -> Any:
+    missing = ReadError("git cannot be run; install git 2.31 or newer and put it on PATH")
+    with _starting:
+        # Inside a git hook these point at the user's repository, and GitPython hands on all there are.
+        for name in _PLACES:
+            os.environ.pop(name, None)
+        try:
+            from git import Git, GitCommandNotFound
+        except ImportError:
+            raise missing from None
     try:
-        from git.cmd import Git
-    except ImportError:
-        raise ReadError("git cannot be run; install git 2.31 or newer and put it on PATH") from None
-    return Git()
+        # A process group of its own lets the time limit end git's helpers too.
+        options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "start_new_session": True}
+        return Git().execute(["git", *arguments], env=variables, **options)
+    except GitCommandNotFound:
+        raise missing from None

@@ -252,13 +252,10 @@ class Mirror:
         config: Iterable[tuple[str, str]] = (),
         environment: dict[str, str] | None = None,
     ) -> bytes:
-        folder = str(self._folder)
-        # Named outright, since inside a git hook these point at the user's repository.
-        places = {"GIT_DIR": folder, "GIT_COMMON_DIR": folder, "GIT_OBJECT_DIRECTORY": f"{folder}/objects"}
         return run_git(
             *arguments,
             timeout=self._settings.git_timeout,
             stdin=stdin,
             config=[*config, ("core.hooksPath", "/dev/null"), ("fetch.writeCommitGraph", "false")],
-            environment=places | (environment or {}),
+            environment={"GIT_DIR": str(self._folder), **(environment or {})},
         )

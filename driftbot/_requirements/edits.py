@@ -157,16 +157,15 @@ def _line_splices(document: Document, entries: list[Entry], rewrite: Rewrite) ->
 def _inline_comments(entries: list[Entry], rewrite: Rewrite) -> dict[Line, str]:
     """Each comment goes to the first new line for the same cells."""
     lines = flatten(rewrite)
-    comments: dict[Line, str] = {}
+    comments: dict[Line, dict[str, str]] = {}
     for entry, slot in zip(entries, rewrite, strict=True):
         if lines and entry.inline.strip():
             reach = entry.line.cells(EVERYWHERE)
             line = next(
                 (line for line in (*slot, *lines) if line.cells(EVERYWHERE) & reach), (*slot, *lines)[0]
             )
-            if entry.inline.strip() not in comments.get(line, ""):
-                comments[line] = comments.get(line, "") + entry.inline
-    return comments
+            comments.setdefault(line, {}).setdefault(entry.inline.strip(), entry.inline)
+    return {line: "".join(texts.values()) for line, texts in comments.items()}
 
 
 def _indent(document: Document, entry: Entry) -> str:

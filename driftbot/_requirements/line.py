@@ -58,8 +58,8 @@ def parse_line(text: str) -> Line:
         raise ValueError(f"a marker may nest {_limits.MARKER_NESTING} brackets deep at most")
     if character := lookalike(text):
         raise ValueError(f"it holds {character}; type the plain character")
-    if len(text.splitlines()) > 1:
-        raise ValueError("it holds a line break")
+    if not text.replace("\t", " ").isprintable():
+        raise ValueError("it holds a control character, or a byte that is not UTF-8")
     try:
         requirement = Requirement(text)
     except InvalidRequirement as error:

@@ -143,9 +143,8 @@ def load_listing(
     for entry in entries.values():
         by_package.setdefault(entry.line.package, []).append(entry)
         if len(by_package[entry.line.package]) > _limits.LINES_PER_PIN:
-            raise BadFile(
-                f"{origin} {entry.path}:{entry.number}: a package may have {_limits.LINES_PER_PIN} lines at most"
-            )
+            here = f"{origin} {entry.path}:{entry.number}"
+            raise BadFile(f"{here}: a package may have {_limits.LINES_PER_PIN} lines at most")
     return Listing(documents, {package: Pin(package, tuple(found)) for package, found in by_package.items()})
 
 

@@ -7,6 +7,7 @@ from operator import and_, or_
 
 from packaging.ranges import VersionRange
 from packaging.specifiers import Specifier, SpecifierSet
+from packaging.utils import canonicalize_version
 from packaging.version import InvalidVersion, Version
 
 from driftbot._requirements.cells import Cell, Matrix, describe, grouped
@@ -28,6 +29,17 @@ class Value:
     @cached_property
     def range(self) -> VersionRange:
         return self.specifiers.to_range()
+
+    @cached_property
+    def canonical(self) -> str:
+        """One spelling for all values that are the same."""
+        simplest = self.range.to_specifier_set()
+        return ",".join(
+            sorted(
+                s.operator + canonicalize_version(s.version, strip_trailing_zero=s.operator != "~=")
+                for s in (self.specifiers if simplest is None else simplest)
+            )
+        )
 
     @property
     def bare(self) -> bool:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
-from driftbot import _limits
+from driftbot import _limits, _log
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config
 from driftbot._errors import DriftbotError, ReadError
@@ -89,6 +89,7 @@ class Branches:
             try:
                 commit = commit or mirror.head(branch)
                 listing = load_listing(partial(mirror.read, commit), file, f"{repo}@{branch}", section)
+                _log.debug("parsed", repo=repo, branch=branch, file=file)
                 self._read[key] = Tracked(repo, branch, commit, file, listing)
             except ReadError as error:
                 self._read[key] = error

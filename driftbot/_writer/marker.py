@@ -40,7 +40,7 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
 def marker_for(plan: Plan, commit: str) -> Marker:
     snapshot = plan.snapshot
     pins = [
-        (d.package, d.action, {str(c): v.text for c, v in d.values_after(snapshot.matrix).items()})
+        (d.package, d.action, {str(c): v.canonical for c, v in d.values_after(snapshot.matrix).items()})
         for d in plan.edited
     ]
     files = [(change.path, change.document.data) for change in plan.changes]
