@@ -1,0 +1,101 @@
+import re
+import subprocess
+import tomllib
+
+import pytest
+
+from tests.world import MAIN, verdicts
+
+PINS = (
+    'numpy==1.0; python_version < "3.11"\nnumpy==1.1; python_version >= "3.11" and python_version < "3.13"\n'
+)
+
+
+@pytest.fixture
+def start(world, monkeypatch):
+    world.upstream("numpy==2.0\n", "up/lib@trunk")
+    world.upstream("numpy==3.0\n", "up/lib@release/1")
+
+    def checkout(files):
+        world.host.commit(MAIN, files)
+        monkeypatch.chdir(world.clone())
+        return world
+
+    return checkout
+
+
+def written():
+    with open("driftbot.toml", "rb") as file:  # noqa: PTH123
+        (watch,) = tomllib.load(file)["watch"]
+    return watch, [(u["repo"], *u["branches"], u["file"]) for u in watch["upstream"]]
+
+
+def test_from_a_source_comment_to_a_right_plan(start):
+    header = "# Partially retrieved from https://github.com/up/lib/blob/trunk/gone.txt\n\n"
+    world = start(
+        {"ci/pins.txt": f"{header}# Source: up/lib ci.txt @ 1234abc\n{PINS}", "notes.txt": "Hello there"}
+    )
+    said = world.cli("init").stdout
+    assert all(
+        words in said for words in ("acme/app", "ci/pins.txt", "up/lib@trunk:ci.txt", "gone.txt is left out")
+    )
+    watch, upstreams = written()
+    assert (watch["repo"], watch["python"]) == ("acme/app", ["3.11", "3.12", "3.13"])
+    assert upstreams == [("up/lib", "trunk", "ci.txt")]
+    assert verdicts(world.plan()) == {"numpy": "resync drifted"}
+
+
+@pytest.mark.parametrize(
+    ("comment", "branch"),
+    [
+        ("# Copied from https://github.com/up/lib/blob/release/1/ci.txt#L3.", "release/1"),
+        ("# Keep in sync with <https://raw.githubusercontent.com/up/lib/refs/heads/trunk/ci.txt>", "trunk"),
+        ("six  # same as https://github.com/up/lib/blob/0123456789abcdef/ci.txt", "trunk"),
+        ("# Partially retrieved from our wiki\n# and https://github.com/up/lib/blob/trunk/ci.txt", "trunk"),
+    ],
+)
+def test_comments_that_people_write(start, comment, branch):
+    start({"requirements.txt": f"{comment}\nnumpy\n"}).cli("init")
+    assert written()[1] == [("up/lib", branch, "ci.txt")]
+
+
+@pytest.mark.parametrize(
+    "upstream", ["up/lib@release/1:ci.txt", "https://github.com/up/lib/blob/release/1/ci.txt"]
+)
+def test_a_given_upstream_and_a_remote_with_a_password(start, upstream):
+    world = start({"pyproject.toml": '[project]\ndependencies = ["numpy"]\n'})
+    assert "give --upstream" in world.cli("init", status=2).stderr
+    subprocess.run(
+        ["git", "remote", "set-url", "origin", "https://me:pw@github.com/acme/app.git"], check=True
+    )
+    world.cli("init", "--upstream", upstream, "--python", "3.10")
+    watch, upstreams = written()
+    assert (watch["repo"], watch["file"], watch["python"]) == ("acme/app", "pyproject.toml", ["3.10"])
+    assert upstreams == [("up/lib", "release/1", "ci.txt")]
+    assert verdicts(world.plan()) == {"numpy": "keep not-managed"}
+
+
+def test_notes_become_suggestions_that_work_once_uncommented(start):
+    text = (
+        "# remove once https://github.com/up/lib/pull/5 is out\na<1\n"
+        "b<1  # unpin when the tests pass\n# TODO(#9): why?\nc<1\nd<1\n"
+    )
+    world = start({"requirements.txt": text})
+    world.cli("init", "--upstream", "up/lib@trunk:ci.txt")
+    assert "pins" not in written()[0]
+    config = world.folder / "work/driftbot.toml"
+    assert re.findall(r'# until.pr = "(.*)"', config.read_text()) == [
+        "up/lib#5",
+        "owner/repo#N",
+        "acme/app#9",
+    ]
+    config.write_text(re.sub(r"(?m)^# (\[watch|\w[\w.]* = )", r"\1", config.read_text()).replace("#N", "#1"))
+    world.cli("validate")
+    assert list(written()[0]["pins"]) == ["*", "a", "b", "c"]
+
+
+@pytest.mark.parametrize("name", ["driftbot.toml", ".github/driftbot.toml"])
+def test_a_config_is_never_overwritten(start, name):
+    world = start({name: "mine", "requirements.txt": "numpy\n"})
+    assert "never overwrites" in world.cli("init", "--upstream", "up/lib@trunk:ci.txt", status=2).stderr
+    assert (world.folder / "work" / name).read_text() == "mine"

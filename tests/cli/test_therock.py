@@ -1,0 +1,58 @@
+import re
+
+import pytest
+
+from tests import therock
+from tests.world import ROOT
+
+CONFIG = ("--config", ROOT / "config/therock.toml")
+BRANCH = "ROCm/TheRock@bump-pins-pytorch-tests-main"
+
+
+@pytest.fixture
+def rock(world, index):
+    therock.populate(world.host)
+    therock.publish(index)
+    world.sign_in()
+    world.github.allowed_branches = ["bump-*"]
+    return world
+
+
+def test_the_resync_then_nothing_then_the_drop(rock):
+    assert "pull request opened: ci(pytorch): re-sync numpy" in rock.cli("run", *CONFIG).stdout
+    (pull,) = rock.github.pulls("ROCm/TheRock")
+    assert re.fullmatch(r"ci\(pytorch\): .{1,67}", pull.title)
+    assert " #6027" in pull.body
+    assert re.findall("(?m)^## (.*)", pull.body) == [
+        "Motivation",
+        "Technical Details",
+        "Test Plan",
+        "Test Result",
+    ]
+    assert "| 3.10-3.12 | `==1.26.2` | **`==1.26.4`** |" in pull.body
+    assert "| `ROCm/pytorch@release/2.12, release/2.13, release/2.14` | no |" in pull.body
+    assert "`pytest` (kept-by-policy): CVE-2025-71176" in pull.body
+    assert b"# Until: pytorch/pytorch#189273\nnumpy==1.26.4" in rock.host.read(BRANCH, therock.TARGET)
+
+    writes = len(rock.github.writes)
+    assert (rock.cli("run", *CONFIG).output, len(rock.github.writes)) == ("", writes)
+
+    for where in therock.RELEASES:
+        rock.host.commit(where, {therock.PROBED: therock.FIXED})
+    rock.cli("run", *CONFIG)
+    assert [pull.title for pull in rock.github.pulls("ROCm/TheRock")] == ["ci(pytorch): unpin numpy"]
+    assert rock.host.read(BRANCH, therock.TARGET) == b"pytest==9.0.3\nnumpy\npsutil\n"
+
+
+def test_one_cause_is_one_line(rock):
+    lines = [line for line in rock.cli("plan", *CONFIG).stdout.splitlines() if "overridden pytest" in line]
+    assert len(lines) == 1
+    assert lines[0].endswith("[3.10-3.14, all branches]")
+
+
+def test_a_warm_run_fetches_each_repositorys_refs_once(rock):
+    rock.env |= rock.github.env(http_git=True)
+    rock.cli("plan", *CONFIG)
+    rock.github.git_requests.clear()
+    rock.cli("plan", *CONFIG)
+    assert sum(request.path.endswith("/info/refs") for request in rock.github.git_requests) == 3

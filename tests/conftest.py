@@ -1,0 +1,63 @@
+import os
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.package_index import PackageIndex
+from tests.standin import GitHub
+from tests.world import World
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=int(os.environ.get("DRIFTBOT_TEST_EXAMPLES", 200)),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's tokens, settings or cache, and no default leads off this machine."""
+    for name in list(os.environ):
+        if name.startswith(("GITHUB_", "GH_", "DRIFTBOT_", "PIP_", "UV_", "GIT_")):
+            monkeypatch.delenv(name)
+    nowhere = (tmp_path / "nowhere").as_uri()
+    for name, value in {
+        "GITHUB_SERVER_URL": nowhere,
+        "PIP_INDEX_URL": nowhere,
+        "PIP_CONFIG_FILE": "/dev/null",
+        "UV_NO_CONFIG": "1",
+        "GIT_CONFIG_GLOBAL": "/dev/null",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "NO_PROXY": "127.0.0.1",
+        "DRIFTBOT_CACHE_DIR": str(tmp_path / "cache"),
+    }.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def naps(monkeypatch):
+    """The pauses that driftbot would make in this process, recorded in place of being made."""
+    from driftbot._remote import github
+
+    taken = []
+    monkeypatch.setattr(github, "time", SimpleNamespace(sleep=taken.append, time=github.time.time))
+    return taken
+
+
+@pytest.fixture
+def world(tmp_path, naps):
+    with GitHub(tmp_path / "host") as github:
+        yield World(github, tmp_path)
+
+
+@pytest.fixture
+def index(monkeypatch):
+    with PackageIndex() as server:
+        monkeypatch.setenv("PIP_INDEX_URL", server.url)
+        yield server

@@ -1,0 +1,102 @@
+"""A package index on loopback, with tiny wheels."""
+
+import hashlib
+import html
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from driftbot._demo.samples import wheel
+
+ANY = "py3-none-any"
+
+
+def binary(*minors):
+    """Tags for Linux and Windows."""
+    return [f"cp3{m}-cp3{m}-{platform}" for m in minors for platform in ("manylinux2014_x86_64", "win_amd64")]
+
+
+class PackageIndex(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/simple/"
+        self.projects, self.files, self.requests = {}, {}, []
+        self.html = False
+        self.cache_control = None
+        self.failing = None  # a pattern of paths that answer 503
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def publish(self, name, version, tags=(ANY,), requires=(), sdist=True, python=None, yanked=False):
+        stem = f"{name.replace('-', '_')}-{version}"
+        files = {f"{stem}-{tag}.whl": wheel(name, version, requires) for tag in tags}
+        files |= {f"{name}-{version}.tar.gz": b"never to be fetched"} if sdist else {}
+        self.files |= files
+        self.projects.setdefault(name, []).extend(
+            {
+                "filename": file,
+                "url": f"../../files/{file}",
+                "hashes": {},
+                "requires-python": python,
+                "yanked": yanked,
+            }
+            for file in files
+        )
+
+    def page(self, name):
+        if not self.html:
+            body = {"meta": {"api-version": "1.0"}, "name": name, "files": self.projects[name]}
+            return "application/vnd.pypi.simple.v1+json", json.dumps(body).encode()
+        links = (
+            f'<a href="{file["url"]}#sha256=0"'
+            + (
+                f' data-requires-python="{html.escape(file["requires-python"])}"'
+                if file["requires-python"]
+                else ""
+            )
+            + (' data-yanked=""' if file["yanked"] else "")
+            + f">{file['filename']}</a><br>"
+            for file in self.projects[name]
+        )
+        return "text/html", f"<!DOCTYPE html><html><body>{''.join(links)}</body></html>".encode()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        status, headers, body = self.reply(self.server)
+        self.server.requests.append((self.path, status, self.headers.get("Authorization")))
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def reply(self, index):
+        name = self.path.rstrip("/").rpartition("/")[2]
+        if index.failing and re.search(index.failing, self.path):
+            return 503, {}, b""
+        if self.path == "/simple/":
+            return 200, {}, b""
+        if self.path.startswith("/simple/") and name in index.projects:
+            kind, body = index.page(name)
+            headers = {"Content-Type": kind, "ETag": f'"{hashlib.sha256(body).hexdigest()}"'}
+            headers |= {"Cache-Control": index.cache_control} if index.cache_control else {}
+            return (
+                (304, headers, b"")
+                if self.headers.get("If-None-Match") == headers["ETag"]
+                else (200, headers, body)
+            )
+        if (data := index.files.get(name)) is None:
+            return 404, {}, b""
+        first, last = self.headers["Range"].removeprefix("bytes=").split("-")
+        start, stop = (int(first), int(last) + 1) if first else (max(0, len(data) - int(last)), len(data))
+        return 206, {"Content-Range": f"bytes {start}-{stop - 1}/{len(data)}"}, data[start:stop]
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,175 @@
+import subprocess
+
+import pytest
+
+from driftbot._errors import BadFile
+from tests.pure import SOURCE, edited, listing, planned
+
+SPLIT = 'foo==2; python_version < "3.13"\nfoo==3; python_version >= "3.13"\n'
+MET = {"config": 'pins.foo = { policy = "keep", until.pr = "up/lib#1" }', "fixed": ["yes"]}
+
+
+@pytest.mark.parametrize(
+    ("target", "upstream", "result"),
+    [
+        ("foo\n", SPLIT, SPLIT),
+        ("foo>=1  # see 10\nfoo<2  # see 1\n", "foo==2\n", "foo==2  # see 10  # see 1\n"),
+        ("foo==1  # why\n", "Foo == 2  # theirs\nfoo==2\n", "Foo == 2  # why\n"),
+        ("foo==1\n", "foo==2 \\\n --hash=sha256:ab\n", "foo==2\n"),
+        ("foo==1\n", "foo[x]==2\n", "foo==2\n"),
+        ("foo[x]==1\n", SPLIT, SPLIT.replace("foo", "foo[x]")),
+        ("foo==1 --config-settings a=b\n", "foo==2\n", "foo==2 --config-settings a=b\n"),
+        ("foo==1 ; os_name == 'nt'\n", "foo==2\n", "foo==2 ; os_name == 'nt'\n"),
+        (
+            "foo==1\n",
+            "foo==2; python_version >= '3.12'\n",
+            "foo==1; python_version < \"3.12\"\nfoo==2; python_version >= '3.12'\n",
+        ),
+        (
+            "foo==1\n",
+            "foo==2; platform_system == 'Linux'\n",
+            "foo==1; sys_platform == \"win32\"\nfoo==2; platform_system == 'Linux'\n",
+        ),
+        (
+            "foo==1; python_version >= '3.12'\n",
+            SPLIT,
+            'foo==2; python_version == "3.12"\nfoo==3; python_version >= "3.13"\n',
+        ),
+        (
+            "foo==0.1; python_version < '3.9'\nfoo==1; python_version >= '3.9'\n",
+            "foo==2; python_version >= '3.10'\n",
+            "foo==0.1; python_version < '3.9'\nfoo==2; python_version >= '3.10'\n",
+        ),
+        (
+            (
+                "foo==1; python_version < '3.13'  # old\n# newer needs more\n"
+                "foo==2; python_version >= '3.13'  # new\n"
+            ),
+            SPLIT,
+            (
+                'foo==2; python_version < "3.13"  # old\n# newer needs more\n'
+                'foo==3; python_version >= "3.13"  # new\n'
+            ),
+        ),
+        (f"foo>=1\nbar\n{SOURCE}foo<2\nbaz\n", "foo==2\n", "foo==2\nbar\nbaz\n"),
+    ],
+)
+def test_a_resync_changes_versions_only(target, upstream, result):
+    assert edited(target, upstream) == SOURCE + result
+
+
+def test_each_line_keeps_its_own_ending_and_the_last_has_none():
+    assert edited("a\r\nb\nfoo==1", SPLIT) == f"a\r\nb\n{SOURCE}{SPLIT}".rstrip()
+    assert edited("a\nfoo==1\r\nb\n", SPLIT) == "a\n" + (SOURCE + SPLIT).replace("\n", "\r\n") + "b\n"
+
+
+def test_latin1_bytes_survive():
+    (change,) = planned(b"# Z\xfcrich\n\nfoo==1\n", "foo==2").changes
+    assert change.data == b"# Z\xfcrich\n\n" + SOURCE.encode() + b"foo==2\n"
+
+
+def test_the_config_renews_the_until_line_and_leaves_a_typed_one_otherwise():
+    target = "# note\n# Until: up/lib#1 or so\nfoo==1\n"
+    config = 'pins.foo = { policy = "follow", until.pr = "up/lib#2" }'
+    assert (
+        edited(target, "foo==2", config=config, fixed=["no"])
+        == f"# note\n{SOURCE}# Until: up/lib#2\nfoo==2\n"
+    )
+    kept = edited(target, "foo==2", config='pins.foo.policy = "follow"', fixed=["no"])
+    assert kept == f"# note\n{SOURCE}# Until: up/lib#1 or so\nfoo==2\n"
+
+
+@pytest.mark.parametrize(
+    ("target", "result"),
+    [
+        (f"a\n# FOO 2 breaks us\n# badly\n{SOURCE}{SPLIT}b\n", "a\nfoo\nb\n"),
+        (f"a\n# test tools, and foo-extra\n{SOURCE}foo==1\n", "a\n# test tools, and foo-extra\nfoo\n"),
+        (f"# foo and friends\n{SOURCE}foo==1\n", "# foo and friends\nfoo\n"),
+        ("a\n# foo is slow\nfoo[x]==1  # why\n", "a\n# foo is slow\nfoo[x]  # why\n"),
+        ("foo==1; os_name == 'nt'\n", "foo; os_name == 'nt'\n"),
+        ("foo==1; platform_machine != 's390x'\n", "foo; platform_machine != 's390x'\n"),
+        (f"a\n{SOURCE}foo\n", "a\nfoo\n"),
+    ],
+)
+def test_a_drop(target, result):
+    assert edited(target, "", **MET) == result
+
+
+def test_remove_leaves_no_comment_for_the_next_package_to_inherit():
+    config = 'pins.foo = { policy = "follow", drop = "remove", allow_downgrade = true }'
+    assert edited(f"a\n{SOURCE}foo==1\nb\n", "foo", config=config) == "a\nb\n"
+
+
+def test_an_edit_goes_to_the_file_that_holds_the_version():
+    (change,) = planned({"req.txt": "foo\n-c c.txt\n", "c.txt": "foo==1\n"}, "foo==2").changes
+    assert (change.path, change.text) == ("c.txt", f"{SOURCE}foo==2\n")
+
+
+def test_versions_in_two_files_are_left_to_a_person():
+    (decision,) = planned({"req.txt": "foo>=1\n-c c.txt\n", "c.txt": "foo<2\n"}, "foo==2").decisions
+    assert decision.reason == "unsupported"
+
+
+@pytest.mark.parametrize("before", [b"a\r\nfoo==1\r\nb", b"\xef\xbb\xbffoo==1\n", b"a\x0c\nfoo==1"])
+def test_git_applies_the_diff(tmp_path, before):
+    plan = planned(before, SPLIT)
+    (tmp_path / "req.txt").write_bytes(before)
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=plan.diff.encode(), check=True)
+    assert (tmp_path / "req.txt").read_bytes() == plan.changes[0].data
+
+
+def toml(text, upstream=SPLIT, **options):
+    return edited(text, upstream, file="pyproject.toml", **options)
+
+
+def test_pyproject_keeps_its_layout_quotes_and_line_ends():
+    before = '[project]\ndependencies = [\n  "a",\n  # why\n  "foo==1",  # inline\n  # of b\n  "b"\n]\n'
+    after = (
+        f'[project]\ndependencies = [\n  "a",\n  # why\n  {SOURCE}'
+        "  \"foo==2; python_version < '3.13'\",  # inline\n  \"foo==3; python_version >= '3.13'\",\n"
+        '  # of b\n  "b"\n]\n'
+    )
+    assert toml(before) == after
+    assert toml(before.replace("\n", "\r\n")) == after.replace("\n", "\r\n")
+
+
+def test_a_one_line_array_is_spread_and_its_twin_is_not():
+    before = "[build-system]\nrequires = ['a', 'foo==1']\n[project]\ndependencies = ['a', 'foo==1']  # end\n"
+    assert toml(before, "foo==2") == (
+        "[build-system]\nrequires = ['a', 'foo==1']\n"
+        f"[project]\ndependencies = [\n    'a',\n    {SOURCE}    'foo==2',\n]  # end\n"
+    )
+
+
+def test_an_included_group_is_edited_where_it_stands():
+    before = (
+        '[dependency-groups]\nBase_Tools = [\n  "foo==1",\n]\ntest = [{include-group = "base-tools"}, "a"]\n'
+    )
+    after = before.replace('"foo==1"', f'{SOURCE}  "foo==2"')
+    assert toml(before, "foo==2", section="dependency-groups.test") == after
+
+
+def test_removing_an_item_leaves_the_next_ones_comment():
+    before = (
+        '[project.optional-dependencies]\ndev = [\n  # Until: up/lib#1\n  "foo<2",\n  # of b\n  "b",\n]\n'
+    )
+    config = 'pins.foo = { policy = "keep", drop = "remove" }'
+    after = toml(before, "", section="project.optional-dependencies.dev", config=config, fixed=["yes"])
+    assert after == '[project.optional-dependencies]\ndev = [\n  # of b\n  "b",\n]\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "section", "cause"),
+    [
+        ('[project]\ndynamic = ["dependencies"]', None, "has no project.dependencies"),
+        ('[project]\ndependencies = "foo"', None, "must be an array"),
+        ('[project]\ndependencies = [\n"foo=1"]', None, "pyproject.toml:3"),
+        ("[project]\ndependencies = [1]", None, "no requirement"),
+        ("[project]\ndependencies = [\u201cfoo\u201d]", None, "curly quote"),
+        ('[dependency-groups]\na = [{include-group = "a"}]', "dependency-groups.a", "include each other"),
+    ],
+)
+def test_a_bad_pyproject_is_an_error(text, section, cause):
+    with pytest.raises(BadFile) as caught:
+        listing(text, "pyproject.toml", section)
+    assert cause in str(caught.value)

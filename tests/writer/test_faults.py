@@ -1,0 +1,164 @@
+import itertools
+
+import pytest
+
+from tests.standin import GitHub
+from tests.world import APP, BRANCH, FOLLOW, MAIN, World, watch_text
+
+DRESSED = f'{FOLLOW}\npull_request = {{ labels = ["deps"], reviewers = ["maintainer"] }}'
+OURS = f"{APP}@{BRANCH}"
+
+
+def opening(world):
+    return "open", "2.0"
+
+
+def updating(world):
+    world.cli("run")
+    world.target("attrs\nsix\nnumpy==1.0\n")
+    world.upstream("numpy==3.0\n")
+    return "open", "3.0"
+
+
+def closing(world):
+    world.cli("run")
+    world.upstream("numpy==1.0\n")
+    return "closed", "2.0"
+
+
+def blocked(world):
+    world.cli("run")
+    world.host.commit(OURS, {"req.txt": "numpy==1.9\n"}, author="maintainer")
+    return "open", "1.9"
+
+
+# "once" leaves the run to recover by itself; "for good" ends it there, as a crash would.
+@pytest.mark.parametrize(
+    ("kind", "times"),
+    [("lost", 1), ("applied-502", 1), ("timeout", 1), ("403-secondary", 1), ("500", None), ("429", None)],
+)
+@pytest.mark.parametrize("scene", [opening, updating, closing, blocked])
+def test_after_a_fault_at_any_request_the_next_run_ends_with_one_right_pull_request(
+    tmp_path, monkeypatch, naps, scene, kind, times
+):
+    for at in itertools.count():
+        with GitHub(tmp_path / f"{at}/host") as github:
+            world = World(github, tmp_path / str(at))
+            monkeypatch.chdir(world.folder)
+            world.drifted(DRESSED)
+            state, version = scene(world)
+            github.hang = 0
+            github.fail(kind, at=at, times=times)
+            first = world.cli("run", status=None)
+            if not any(request.fault for request in github.requests):
+                break
+            assert first.exit_code == (0 if times else 3), (at, first.output)
+            github.clear_faults()
+            world.cli("run")
+            (pull,) = world.pulls
+            assert (pull.state, pull.labels, pull.reviewers) == (state, ["deps"], ["maintainer"]), at
+            assert world.offered().endswith(f"numpy=={version}\n")
+            assert len(pull.comments) == (scene is blocked)
+            assert scene is blocked or f"`=={version}`" in pull.body
+            commits = world.host.git(APP, "rev-list", "--count", f"main..{BRANCH}")
+            assert commits == ("1" if scene in (opening, closing) else "2")
+            writes = len(github.writes)
+            world.cli("run")
+            assert len(github.writes) == writes
+    assert at >= 5
+
+
+@pytest.mark.parametrize("scene", [opening, updating, closing, blocked])
+def test_four_runs_at_once_on_four_machines(world, scene):
+    world.drifted(DRESSED)
+    state, version = scene(world)
+    world.github.latency = 0.03
+    runs = [world.spawn("run", env={"DRIFTBOT_CACHE_DIR": str(world.folder / f"cache{n}")}) for n in range(4)]
+    outputs = [run.communicate() for run in runs]
+    assert [run.returncode for run in runs] == [0] * 4, outputs
+    (pull,) = world.pulls
+    assert (pull.state, pull.labels, len(pull.comments)) == (state, ["deps"], int(scene is blocked))
+    assert world.offered().endswith(f"numpy=={version}\n")
+    world.quiet_run()
+
+
+def test_a_write_is_never_repeated_without_looking(world):
+    world.drifted()
+    world.github.fail("applied-502", match="POST .*/pulls$")
+    assert world.entries("run")[0]["outcome"] == "opened"
+    assert [str(write) for write in world.github.writes].count(f"POST /repos/{APP}/pulls") == 1
+
+
+def test_retries_are_bounded_and_jittered(world, naps):
+    world.drifted()
+    world.github.fail("502", times=None)
+    assert "502" in world.entries("run", status=3)[0]["errors"][0]
+    assert len(world.github.requests) == 4
+    assert len(set(naps)) == 3
+
+
+@pytest.mark.parametrize("kind", ["403-primary", "403-secondary", "429"])
+def test_a_rate_limit_is_obeyed_up_to_a_cap(world, naps, kind):
+    world.drifted()
+    world.github.retry_after = 40
+    world.github.fail(kind)
+    assert world.plan()["outcome"] == "opened"
+    assert 35 < naps.pop() < 42
+    world.github.retry_after = 3000
+    world.github.fail(kind)
+    assert "rate limit" in world.plan(status=3)["errors"][0]
+    assert naps == []
+
+
+def test_a_server_that_says_nothing_is_given_up_on(world):
+    world.drifted()
+    world.github.hang = 60
+    world.github.fail("timeout")
+    assert world.plan(DRIFTBOT_API_TIMEOUT="1")["outcome"] == "opened"
+
+
+def test_an_installation_token_is_renewed_mid_run_and_never_logged(world):
+    world.drifted()
+    world.env |= world.github.app()
+    world.github.before("POST .*/git/trees", world.github.expire_tokens)
+    done = world.cli("run", "--log-level", "debug", "--log-format", "json")
+    assert [pull.user for pull in world.pulls] == ["driftbot[bot]"]
+    assert sum(request.path.endswith("access_tokens") for request in world.github.requests) == 2
+    assert "access_tokens" in done.stderr
+    assert not any(secret in done.output for secret in (*world.github.tokens, "eyJ", "PRIVATE KEY"))
+
+
+def test_a_ruleset_names_the_setting(world):
+    world.drifted()
+    world.github.allowed_branches = ["bump-*"]
+    assert "pull_request.branch" in world.entries("run", status=3)[0]["errors"][0]
+    assert sum(write.path.endswith("/git/refs") for write in world.github.writes) == 1
+
+
+@pytest.mark.parametrize(
+    ("denied", "named"), [("contents", "Contents: write"), ("pull_requests", "Pull requests: write")]
+)
+def test_a_missing_permission_is_named(world, denied, named):
+    world.drifted()
+    world.github.denied.add(denied)
+    (entry,) = world.entries("run", status=3)
+    assert (entry["outcome"], named in entry["errors"][0]) == ("none", True)
+
+
+def test_a_bad_token_is_named(world):
+    world.drifted()
+    assert "check GH_TOKEN" in world.plan(status=3, GH_TOKEN="not-a-good-token")["errors"][0]
+
+
+def test_a_reviewer_who_cannot_review_is_reported_once(world):
+    world.drifted(f'{FOLLOW}\npull_request.reviewers = ["nobody"]')
+    (entry,) = world.entries("run", status=3)
+    assert (entry["outcome"], "pull_request.reviewers" in entry["errors"][0]) == ("opened", True)
+    world.quiet_run()
+
+
+def test_one_failing_watch_does_not_stop_the_others(world):
+    world.drifted(more=watch_text(FOLLOW, name="second", repo="acme/other"))
+    world.host.branch("acme/other@main", MAIN)
+    world.github.fail("500", match=f"/repos/{APP}/", times=None)
+    assert [entry["outcome"] for entry in world.entries("run", status=3)] == ["none", "opened"]
