@@ -6,7 +6,13 @@ from driftbot._policy.results import Decision, Finding, finding
 from driftbot._policy.snapshot import Snapshot, Tracked, branch_list
 from driftbot._requirements.cells import Cell, Matrix, grouped
 from driftbot._requirements.listing import Pin
-from driftbot._requirements.values import Values
+from driftbot._requirements.values import Value, Values
+
+_DETAILS = {
+    "overridden": "{} has no effect: upstream's {} is installed over it",
+    "conflict": "{} here rules out upstream's {}",
+    "loose": "{} here, but {} upstream",
+}
 
 
 def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[Finding]:
@@ -27,18 +33,17 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
 def _against(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) -> Iterator[Finding]:
     theirs = upstream.listing.values(pin.package, snapshot.matrix)
     first = snapshot.watch.installed_before_upstream
+    kinds: dict[Cell, tuple[str, Value]] = {}
     for (own, other), cells in grouped({c: (v, theirs[c]) for c, v in ours.items() if c in theirs}).items():
         if own.within(other) or other.range.is_empty:
             continue
-        if own.excludes(other) and first:
-            kind, detail = "overridden", f"{own} has no effect: upstream's {other} is installed over it"
-        elif own.excludes(other):
-            kind, detail = "conflict", f"no version is both {own} and upstream's {other}"
+        if own.excludes(other):
+            kinds |= dict.fromkeys(cells, ("overridden" if first else "conflict", other))
         elif not first:
-            kind, detail = "loose", f"{own} here, but {other} upstream"
-        else:
-            continue
-        yield finding(kind, pin.package, upstream.where, cells, detail, pin)
+            kinds |= dict.fromkeys(cells, ("loose", other))
+    for (kind, other), cells in grouped(kinds).items():
+        said = " / ".join(dict.fromkeys(str(ours[cell]) for cell in cells))
+        yield finding(kind, pin.package, upstream.where, cells, _DETAILS[kind].format(said, other), pin)
 
 
 def _disagreement(snapshot: Snapshot, pin: Pin, ours: Values) -> Iterator[Finding]:

@@ -59,7 +59,7 @@ def _fine_elsewhere(found: Survey, problem: Problem, cell: Cell) -> str:
         values = {
             name: other.listing.values(name, found.snapshot.matrix).get(cell) for name in sorted(involved)
         }
-        if pins := " ".join(name + value.text for name, value in values.items() if value):
+        if pins := " ".join(name + (value.text or " unpinned") for name, value in values.items() if value):
             by_pin.setdefault(pins, []).append(other.where)
     return "".join(f"; fine on {branch_list(wheres)} with {pins}" for pins, wheres in by_pin.items())
 

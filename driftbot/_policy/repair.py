@@ -37,12 +37,13 @@ def repairs(found: Survey) -> dict[str, Decision]:
     }
     ports: dict[str, dict[Cell, _Port]] = {}
     unmended: dict[str, dict[Cell, Problem]] = {}
+    tried: dict[str, str] = {}
     tested = found.tested(target) if movable else []
     # A marker cannot tell 3.14 from 3.14t, so such twins are mended together or not at all.
     for version, platform in dict.fromkeys((cell.version, cell.platform) for cell in tested):
         twins = [cell for cell in snapshot.matrix if (cell.version, cell.platform) == (version, platform)]
         search = _Search(
-            found, [question_of(target, c, snapshot.matrix) for c in twins if c in tested], movable, {}
+            found, [question_of(target, c, snapshot.matrix) for c in twins if c in tested], movable, {}, tried
         )
         for package, problem in search.mend().items():
             unmended.setdefault(package, {})[twins[0]] = problem
@@ -52,7 +53,7 @@ def repairs(found: Survey) -> dict[str, Decision]:
     decisions = {}
     for package, problems in unmended.items():
         detail = f"for {describe(problems, snapshot.matrix)}, {next(iter(problems.values())).detail}"
-        detail += "; no tracked branch has a higher version that works here"
+        detail += f"; {tried.get(package, 'no tracked branch pins a higher version')}"
         decisions[package] = Decision(target.listing.pins[package], "keep", "no-repair", detail)
     for package, taken in ports.items():
         pin = target.listing.pins[package]
@@ -78,6 +79,8 @@ class _Search:
     questions: list[Question]
     movable: set[str]
     ports: dict[str, _Port]
+    tried: dict[str, str]
+    """For each package, why the first value on offer was no good."""
 
     def mend(self) -> dict[str, Problem]:
         """Fill `ports`, and return what stays broken."""
@@ -116,6 +119,8 @@ class _Search:
             )
             offers = ((name, v) for name in suspects for v, s in self._candidates(name) if s is port.branch)
             if (offer := next(offers, None)) is None:
+                failed = f"{port.value} from {port.branch.where} does not help: {faults[0].detail}"
+                self.tried.setdefault(package, failed)
                 return None
             trial[offer[0]] = _Port(offer[1], port.branch, f"{package}{port.value.text} needs it to resolve")
         for companion in [name for name in trial if name != package and name not in self.ports]:

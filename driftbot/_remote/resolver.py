@@ -36,6 +36,14 @@ class Resolution:
 
 class Resolver:
     def __init__(self, index: Index) -> None:
+        from uv import find_uv_bin
+
+        try:
+            self._uv = (
+                find_uv_bin()
+            )  # once, and by one thread: it rests on sysconfig, which is not thread-safe
+        except FileNotFoundError:
+            raise ReadError("the uv package is installed without its program; install it again") from None
         self._views = IndexViews(index)
         self._home = tempfile.TemporaryDirectory(prefix="driftbot-uv-")
 
@@ -51,8 +59,6 @@ class Resolver:
         left_out: Collection[str],
         lenient: Collection[str] = (),
     ) -> Resolution:
-        from uv import find_uv_bin
-
         try:
             with (
                 self._views.view(system, lenient) as view,
@@ -67,7 +73,7 @@ class Resolver:
                 done = subprocess.run(
                     [
                         *(
-                            find_uv_bin(),
+                            self._uv,
                             "pip",
                             "compile",
                             "in.txt",

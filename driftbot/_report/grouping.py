@@ -18,7 +18,9 @@ class Cause(NamedTuple):
     first: Finding
 
     def __str__(self) -> str:
-        subject = f"{self.packages}: " if self.packages else ""
+        subject = (
+            "" if not self.packages or self.detail.startswith(f"{self.packages} ") else f"{self.packages}: "
+        )
         return subject + self.detail + (f" [{self.scope}]" if self.scope else "")
 
 

@@ -31,6 +31,11 @@ class _Square(NamedTuple):
     values: Sequence[str]
 
     @property
+    def label(self) -> str:
+        """It stands under the branch's pin, which is not the one that is overridden."""
+        return "overrides ours" if self.state == "overridden" else self.state
+
+    @property
     def tone(self) -> str:
         return _TONES.get(self.state, "plain")
 

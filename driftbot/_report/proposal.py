@@ -125,7 +125,8 @@ def _why(plan: Plan, decision: Decision, server_url: str) -> str:
             [cell for cell in before if not before[cell].same(after[cell])], plan.snapshot.matrix
         )
         why = f"{name} follows {sources}, and the two now differ for Python {cells}."
-    return why + (f" Reason for the pin: {prose(rule.reason.rstrip('.'))}." if rule.reason else "")
+    lead = "It was pinned for this reason" if decision.action == "drop" else "Reason for the pin"
+    return why + (f" {lead}: {prose(rule.reason.rstrip('.'))}." if rule.reason else "")
 
 
 def _fix(condition: Condition, server_url: str) -> str:
@@ -156,10 +157,15 @@ def _details(plan: Plan, decision: Decision, server_url: str) -> str:
     ]
     parts = [f"### {_verb(decision).capitalize()} {code(package)} in {code(decision.pin.parts[0][0].path)}"]
     parts.append(table(("Python", "Before", "After"), rows))
+    lines = decision.edit.lines if decision.edit and decision.action == "resync" else ()
+    if untested := [
+        code(str(x)) for x in lines if not x.cells(snapshot.matrix) and x not in decision.pin.lines
+    ]:
+        parts.append(f"Copied along, for environments that are not tested here: {listed(untested[:_ITEMS])}.")
     sources = () if decision.reason == "condition-met" else decision.sources
     for source in sources:
-        lines = link(code(source.listing.pins[package].parts[0][0].path), file_url(source, package))
-        parts.append(f"Taken from {lines} on {code(source.where)}, at commit {code(source.commit)}.")
+        file = link(code(source.listing.pins[package].parts[0][0].path), file_url(source, package))
+        parts.append(f"Taken from {file} on {code(source.where)}, at commit {code(source.commit)}.")
     others = [
         f"- {code(branch_list(wheres))}: {prose(', '.join(said)) or 'not listed'}"
         for branches, (said,) in columns(snapshot, [package])

@@ -46,7 +46,7 @@ def test_torch_versions(row):
     "text",
     [
         f"My env, version 2\n```\n$ pip install numpy==1.0\n$ pip freeze\nnumpy==2.5.1\ntorch=={TORCH}\n```",
-        f"PS C:\\> pip list\r\nPackage Version\r\n------- -------\r\nNumPy   2.5.1\r\ntorch   {TORCH} C:\\src\r\n",
+        f"PS> pip list\r\nPackage Version\r\n--- ---\r\nNumPy   2.5.1\r\ntorch   {TORCH} C:\\src\r\n",
         f"2026-08-22T10:00:00.1234567Z numpy==2.5.1\nbuild\ttest\t2026-08-22T10:00:01.0Z torch    {TORCH}",
         f"> [10:00:00] \x1b[32mnumpy==2.5.1\x1b[0m\n> `torch=={TORCH}`",
         "numpy\xa02.5.1\ntorch @ file:///w/torch-2.9.1%2Brocm7.10.0-cp312-cp312-win_amd64.whl#a=b",

@@ -43,7 +43,9 @@ def page(world, index):
 
 def test_the_page_is_self_contained_and_labelled(world, page):
     assert not re.search(r"<script|<link|<img|src=|url\(", page)
-    assert all(words in page for words in ("fix on 1 of 4 branches", ">overridden<", "3.14/windows-amd64"))
+    assert all(
+        words in page for words in ("fix on 1 of 4 branches", ">overrides ours<", "3.14/windows-amd64")
+    )
     assert f"/blob/{world.host.head(therock.NIGHTLY)}/{therock.UPSTREAM}#L1-L2" in page
 
 

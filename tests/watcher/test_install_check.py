@@ -159,11 +159,11 @@ def test_uv_is_given_no_credential(world, index, monkeypatch):
     spy = world.folder / "uv"
     spy.write_text(f'#!/bin/sh\n(env; echo "$@") >> {world.folder}/seen\nexec {uv.find_uv_bin()} "$@"\n')
     spy.chmod(0o755)
-    monkeypatch.setattr(uv, "find_uv_bin", lambda: str(spy))
+    monkeypatch.setattr(uv, "find_uv_bin", [str(spy)].pop)  # a second search, from another thread, would fail
     monkeypatch.setenv("PIP_INDEX_URL", index.url.replace("//", "//me:hunter22@"))
     world.sign_in()
     index.publish("a", "1")
-    assert problems(check(world, "a", DEEP, python=["3.12"])) == set()
+    assert problems(check(world, "a", DEEP)) == set()
     seen = (world.folder / "seen").read_text()
     assert ("--no-build" in seen, world.env["GH_TOKEN"] in seen, "hunter22" in seen) == (True, False, False)
     assert {authorization for *_, authorization in index.requests} == {"Basic bWU6aHVudGVyMjI="}
@@ -274,16 +274,17 @@ def test_a_repair_takes_the_lowest_fix_with_its_companion_for_the_broken_cells_o
 
 
 @pytest.mark.parametrize(
-    ("upstream", "config"),
+    ("upstream", "config", "why"),
     [
-        ("img==0.9", REPAIR),
-        ("img==2\ngraph==2", REPAIR),
-        ("img==2\ngraph==3", f'{REPAIR}\npins.graph.policy = "keep"'),
+        ("img==0.9", REPAIR, "no tracked branch pins a higher version"),
+        ("img==2\ngraph==2", REPAIR, "==2 from up/lib@nightly does not help: because"),
+        ("img==2\ngraph==3", f'{REPAIR}\npins.graph.policy = "keep"', "graph>=3"),
     ],
 )
-def test_no_repair_lowers_a_pin_or_leaves_a_conflict(world, imaging, upstream, config):
+def test_no_repair_lowers_a_pin_or_leaves_a_conflict(world, imaging, upstream, config, why):
     entry = check(world, "graph==2\nimg==1\n", config, upstream)
     assert (verdicts(entry)["img"], entry["diff"]) == ("keep no-repair", "")
+    assert why in decision(entry, "img")["detail"]
 
 
 def test_a_pin_is_repaired_for_its_dependency_on_one_platform(world, index):

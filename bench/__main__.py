@@ -1,0 +1,47 @@
+import compileall
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from bench import installs, network, peer, scale, serving
+from bench.measuring import Unavailable
+from tests.standin import GitHub
+from tests.world import ROOT, World
+
+BENCHMARKS = {
+    "peer": peer.peer,
+    "idle": network.idle,
+    "latency": network.latency,
+    "huge": scale.huge,
+    "fleet": scale.fleet,
+    "pins": scale.pins,
+    "sweeps": serving.sweeps,
+    "webhook": serving.webhook,
+    "install": installs.install,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - BENCHMARKS.keys():
+        sys.exit(f"no benchmark is named {', '.join(unknown)}; there are: {', '.join(BENCHMARKS)}")
+    for name in [name for name in os.environ if name.startswith(("GITHUB_", "GH_", "DRIFTBOT_"))]:
+        del os.environ[name]
+    print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    # As after `pip install`; an editable install has no bytecode where PYTHONDONTWRITEBYTECODE is set.
+    compileall.compile_dir(ROOT / "driftbot", quiet=1)
+    home = Path.cwd()
+    for name in names or BENCHMARKS:
+        print(f"\n{name}: {' '.join((BENCHMARKS[name].__doc__ or '').split())}", flush=True)
+        with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder, "host")) as github:
+            os.chdir(folder)
+            try:
+                for line in BENCHMARKS[name](World(github, Path(folder))):
+                    print(f"  {line}", flush=True)
+            except Unavailable as reason:
+                print(f"  NOT RUN: {reason}")
+            os.chdir(home)
+
+
+main(sys.argv[1:])
