@@ -13,15 +13,15 @@ from tests.world import FOLLOW, NIGHTLY, World, watch_text
 
 
 def _footprint(world: World, server: Service) -> tuple[float, int, int, float]:
-    process = Path(f"/proc/{server.process.pid}")
-    resident = re.findall(r"VmRSS:\s+(\d+)", (process / "status").read_text())
-    children = sum(len(path.read_text().split()) for path in process.glob("task/*/children"))
-    return (
-        int(resident[0]) / 1024,
-        len(list((process / "fd").iterdir())),
-        children,
-        size_of(world.folder / "cache") / 1e6,
-    )
+    """Of the server and all that descends from it."""
+    family = [Path(f"/proc/{server.process.pid}")]
+    for process in family:
+        pids = (pid for path in process.glob("task/*/children") for pid in path.read_text().split())
+        family += [Path(f"/proc/{pid}") for pid in pids]
+    statuses = "".join((process / "status").read_text() for process in family)
+    mib = sum(map(int, re.findall(r"VmRSS:\s+(\d+)", statuses))) / 1024
+    files = sum(len(list((process / "fd").iterdir())) for process in family)
+    return mib, files, len(family) - 1, size_of(world.folder / "cache") / 1e6
 
 
 def sweeps(world: World) -> Iterator[str]:
@@ -37,7 +37,7 @@ def sweeps(world: World) -> Iterator[str]:
             eventually(lambda done=number: server.metric("runs_total") >= done)
             if number % 25 == 0:
                 server.settle()
-                time.sleep(0.3)
+                time.sleep(1.5)  # the server reads its config once more
                 samples.append(_footprint(world, server))
             world.upstream(f"numpy==2.0\n# {number}\n")
             server.deliver("push", push("acme/ops@main"))
@@ -56,7 +56,7 @@ def sweeps(world: World) -> Iterator[str]:
 
 def webhook(world: World) -> Iterator[str]:
     """2,000 signed pushes of 8 KB at 200 a second, each on a new connection and timed from when it was due,
-    while the same process plans a file of 2,000 pins again and again."""
+    while its worker plans a file of 2,000 pins again and again."""
     world.drifted()
     world.target("".join(f"p{n}==1.{n}\n" for n in range(2000)))
     world.upstream("".join(f"p{n}==1.{n}\n" for n in range(2000)))

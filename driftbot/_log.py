@@ -21,6 +21,11 @@ def configure(**chosen: str) -> None:
     _processors.cache_clear()
 
 
+def options() -> list[str]:
+    """The flags that make another driftbot process log as this one does."""
+    return [f"--log-{name}={value}" for name, value in _chosen.items()]
+
+
 @contextmanager
 def context(**fields: object) -> Iterator[None]:
     """Add fields to every line that this thread logs inside the block."""

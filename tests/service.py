@@ -37,7 +37,7 @@ class Service:
         with self.log.open("w") as log:
             port = ("--port", "0") if command == "serve" else ()
             self.process = world.spawn(command, *port, *args, env=env, stdout=log, stderr=log)
-        eventually(lambda: self.events("listening") or self.events("waiting for jobs") or self.process.poll())
+        eventually(lambda: self.events("listening" if port else "waiting for jobs") or self.process.poll())
         assert self.process.poll() is None, self.log.read_text()
         self.port = self.events("listening")[0]["port"] if port else None
 

@@ -13,6 +13,7 @@ from driftbot import _log
 from driftbot._cli.common import config_option, log_options
 from driftbot._config_source import find_config
 from driftbot._errors import UsageError
+from driftbot._remote.git import stop_all
 from driftbot._settings import Settings, read_settings
 from driftbot._text import keep_secret
 
@@ -55,12 +56,10 @@ def serve(config_name: str | None, host: str, port: int) -> None:
     # uvicorn raises the signal again when it has stopped; this handler keeps that from killing the job.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-    # A job's thread gives way sooner, so that deliveries are answered quickly while it computes.
-    sys.setswitchinterval(0.0005)
     background = Background(jobs)
     background.start_sweeps()
     if not settings.queue_url:
-        background.start_worker()
+        background.start_child([f"--config={jobs.config.source.name}", *_log.options()])
     _log.info("listening", host=host, port=listener.getsockname()[1])
     try:
         server.run([listener])
@@ -70,19 +69,28 @@ def serve(config_name: str | None, host: str, port: int) -> None:
 
 @click.command()
 @config_option
+@click.option("--attached", is_flag=True, hidden=True, help="End at once when standard input closes.")
 @log_options("info")
-def worker(config_name: str | None) -> None:
+def worker(config_name: str | None, attached: bool) -> None:
     """Run the jobs that `serve` queues in DRIFTBOT_QUEUE_URL."""
     from driftbot._server.background import Background
 
-    background = Background(_jobs(config_name, read_settings(os.environ), writes=True))
     told_to_stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: told_to_stop.set())
+    if attached:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    background = Background(_jobs(config_name, read_settings(os.environ), writes=True))
     background.start_worker()
-    _log.info("waiting for jobs")
+    _log.info("waiting for jobs", pid=os.getpid())
     told_to_stop.wait()
     background.stop()
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    stop_all()
+    os._exit(3)
 
 
 def _jobs(config_name: str | None, settings: Settings, *, writes: bool) -> "Jobs":

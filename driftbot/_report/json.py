@@ -1,8 +1,11 @@
 """The JSON report. Its keys are a promise: add, never rename."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
+
+import msgspec
 
 from driftbot._policy.results import Decision
 from driftbot._policy.snapshot import Snapshot, Tracked
@@ -10,8 +13,13 @@ from driftbot._report.result import Result
 
 
 def render_json(results: Sequence[Result]) -> str:
-    # ASCII only, so that no control character reaches a terminal.
-    return json.dumps({"format": 1, "watches": list(map(_entry, results))}, indent=2)
+    compact = json.dumps({"format": 1, "watches": list(map(_entry, results))}, ensure_ascii=False)
+    return msgspec.json.format(re.sub("[^ -~]", _escaped, compact))  # far faster than json's own indent
+
+
+def _escaped(found: re.Match[str]) -> str:
+    """ASCII only, so that nothing acts on a terminal. JSON cannot hold a byte that was not UTF-8."""
+    return json.dumps("\ufffd" if "\ud800" <= found[0] <= "\udfff" else found[0])[1:-1]
 
 
 def _entry(result: Result) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class Value:
         return self.text == other.text or (self.within(other) and other.within(self))
 
     def within(self, other: "Value") -> bool:
-        return self.text == other.text or self.range.is_subset(other.range)
+        return self.text == other.text or _within(self.text, other.text)
 
     def excludes(self, other: "Value") -> bool:
         return self.range.is_disjoint(other.range)
@@ -85,6 +85,12 @@ def value_of(*specifiers: str) -> Value:
     """The intersection of some lines' specifiers."""
     parts = (part for text in specifiers for part in "".join(text.split()).strip("()").split(","))
     return Value(",".join(dict.fromkeys(filter(None, parts))))
+
+
+@lru_cache(maxsize=4096)
+def _within(inner: str, outer: str) -> bool:
+    """Most of a pin's cells ask the same question."""
+    return value_of(inner).range.is_subset(value_of(outer).range)
 
 
 def same_values(one: Values, other: Values) -> bool:

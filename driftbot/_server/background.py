@@ -1,9 +1,12 @@
 """The threads that take jobs and keep time."""
 
+import gc
 import logging
+import subprocess
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 from cronsim import CronSim
@@ -28,8 +31,10 @@ class Background:
         self._jobs = jobs
         self._stopping = threading.Event()
         self._threads: list[threading.Thread] = []
+        self._child: subprocess.Popen[bytes] | None = None
         self._swept: datetime | None = None
         self._rescued = self._refreshed = time.monotonic()
+        gc.set_threshold(2000)  # a command's setting would let a long life's garbage pile up
         logging.getLogger("huey").disabled = True
 
         def failed(_signal: str, _task: object, error: BaseException) -> None:
@@ -40,6 +45,22 @@ class Background:
     def start_worker(self) -> None:
         self._start(self._work, _IDLE_SECONDS)
 
+    def start_child(self, arguments: Sequence[str]) -> None:
+        """Keep a worker running as a child process, where a long computation cannot delay an answer."""
+
+        def keep() -> bool:
+            if self._child and self._child.poll() is None:
+                return False
+            if self._child:
+                _log.error("the worker has ended; starting another", status=self._child.returncode)
+                self._child.communicate()
+            # It is told of this process's end, even by a kill, when its standard input closes.
+            command = [sys.executable, "-P", "-m", "driftbot", "worker", "--attached", *arguments]
+            self._child = subprocess.Popen(command, stdin=subprocess.PIPE)
+            return False
+
+        self._start(keep, 2)
+
     def start_sweeps(self) -> None:
         self._start(self._keep_time, 1)
 
@@ -49,6 +70,9 @@ class Background:
         deadline = time.monotonic() + _GRACE_SECONDS
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
+        if self._child:
+            self._child.terminate()
+            self._child.wait()
         stop_all()
         _log.info("stopped")
 
@@ -87,7 +111,7 @@ class Background:
             self._swept = now
         # Events are matched against this process's config, and the jobs may be running elsewhere.
         is_settled_file = config.source.address is None and config.fault is None
-        if is_settled_file or time.monotonic() > self._refreshed + _CONFIG_SECONDS:
+        if is_settled_file or config.pushed_to or time.monotonic() > self._refreshed + _CONFIG_SECONDS:
             self._refreshed = time.monotonic()
             config.refresh()
         return False

@@ -15,6 +15,8 @@ class LiveConfig:
         """The first read must succeed."""
         self.source = source
         self.fault: str | None = None
+        self.pushed_to = False
+        """Its branch has moved since it was last read."""
         self._settings = settings
         self._turn = threading.Lock()
         with Session(settings) as session:
@@ -23,6 +25,7 @@ class LiveConfig:
 
     def refresh(self) -> Config:
         with self._turn:
+            self.pushed_to = False
             try:
                 with Session(self._settings) as session:
                     data = self.source.read(session)

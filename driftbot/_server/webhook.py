@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from driftbot import _log
-from driftbot._server.events import concerned
+from driftbot._server.events import EVERY_WATCH, concerned
 from driftbot._server.jobs import Jobs
 from driftbot._server.ledger import QUEUE_FAULTS
 from driftbot._server.metrics import Metrics
@@ -69,6 +69,7 @@ def make_app(jobs: Jobs, secret: bytes) -> Starlette:
             watches = concerned(
                 event, payload, config.current, config.source.address, lambda w: ledger.record(w).tracked
             )
+            config.pushed_to |= EVERY_WATCH in watches
             jobs.request(watches, delivery)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return 400, {"error": "the payload is not a JSON object"}

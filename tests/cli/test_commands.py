@@ -60,6 +60,12 @@ def test_the_json_keys_that_are_promised(ready):
     assert entry["findings"][0]["cells"][0] == "3.11/linux-x86_64"
 
 
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "html"])
+def test_a_latin1_comment_in_the_diff_can_be_shown(ready, form):
+    ready.target(b"# Z\xfcrich\nnumpy==1.0\n")
+    assert "rich" in ready.cli("plan", "--format", form).stdout
+
+
 def test_logs_are_json_on_request_and_stay_off_stdout(ready):
     done = ready.cli("plan", "--format", "json", "--log-level", "info", "--log-format", "json")
     assert json.loads(done.stdout)["format"] == 1

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import socket
 import threading
@@ -100,6 +101,15 @@ def test_a_kill_mid_job_and_a_restart_end_in_the_right_pull_request(world, start
     assert world.offered().endswith("numpy==3.0\n")
 
 
+def test_a_killed_worker_is_replaced_and_its_job_done(world, start):
+    came, go = hold(world, "POST .*/git/refs$")
+    server = start()
+    assert came.wait(60)
+    os.kill(server.events("waiting for jobs")[0]["pid"], signal.SIGKILL)
+    go.set()
+    assert eventually(lambda: offers(world, "2.0"))
+
+
 def test_sigterm_lets_the_job_in_hand_end(world, start):
     came, go = hold(world, "POST .*/git/refs$")
     server = start()
@@ -128,7 +138,9 @@ def test_the_config_is_read_for_each_job_and_a_broken_one_is_not_used(world, sta
     world.upstream("numpy==3.0\n")
     server.deliver("push", push(NIGHTLY))
     eventually(lambda: offers(world, "3.0"))
-    assert (server.metric("config_ok"), server.events("the config is broken")[0]["level"]) == (0, "error")
+    assert server.events("the config is broken")[0]["level"] == "error"
+    server.deliver("push", push("acme/ops@main"))
+    eventually(lambda: server.metric("config_ok") == 0)
     world.host.commit("acme/ops@main", {"bot.toml": good + watch_text(FOLLOW, name="second")})
     server.deliver("push", push("acme/ops@main"))
     eventually(lambda: len(world.pulls) == 2)
