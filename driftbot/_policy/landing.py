@@ -19,37 +19,48 @@ class Standing(Enum):
     UNCLEAR = auto()
 
 
-def hunk_standings(patch: str, text: str) -> list[Standing]:
-    """Line numbers play no part, since a backport shifts them."""
-    haystack = _block(line.rstrip() for line in text.removeprefix("\ufeff").removesuffix("\n").split("\n"))
+def hunk_standings(patch: str, text: str, fixed: str | None) -> list[Standing]:
+    """How each hunk stands in `text`. Line numbers play no part, since a backport shifts them.
+
+    `fixed` is the file just after the change, if it is known. It tells how often each text ought to occur,
+    so that similar code elsewhere in the file is not taken for the fix.
+    """
     hunks = re.split(r"(?m)^@@.*\n?", patch.removesuffix("\n"))[1:]
     rows = ([row or " " for row in hunk.removesuffix("\n").split("\n") if row[:1] != "\\"] for hunk in hunks)
-    return [_standing(hunk, haystack) for hunk in rows] or [Standing.UNCLEAR]
+    haystack, model = _whole(text), None if fixed is None else _whole(fixed)
+    return [_standing(hunk, haystack, model) for hunk in rows] or [Standing.UNCLEAR]
 
 
-def _standing(rows: list[str], haystack: str) -> Standing:
+def _standing(rows: list[str], haystack: str, model: str | None) -> Standing:
     changed = [index for index, row in enumerate(rows) if row[0] != " "]
-    if not changed:
-        return Standing.UNCLEAR
     # Less context is tried too, but only where the added lines are telling enough by themselves.
-    telling = sum(len(re.sub(r"\W", "", row)) for row in rows if row[0] == "+") >= 8
-    for context in (len(rows), 2, 1):
+    telling = model and sum(len(re.sub(r"\W", "", row)) for row in rows if row[0] == "+") >= 8
+    for context in (len(rows), 2, 1) if changed else ():
         part = rows[max(0, changed[0] - context) : changed[-1] + 1 + context]
         old, new = (
             _block(row[1:].removeprefix("\ufeff").rstrip() for row in part if row[0] != other)
             for other in "+-"
         )
         if old == new or new == "\n":
-            return Standing.UNCLEAR
-        # A file that was empty has no old text to find.
-        olds, news = haystack.count(old) if old != "\n" else 0, haystack.count(new)
-        # Where lines were only added or taken at an edge, each copy of the longer text holds the shorter.
-        olds, news = olds - news * new.count(old), news - olds * old.count(new)
-        if olds > 0:
-            return Standing.UNCLEAR if news > 0 else Standing.OLD
-        if news > 0:
+            break
+        olds, news = _counts(haystack, old, new)
+        due_olds, due_news = _counts(model, old, new) if model else (0, 1)
+        has_old, has_new = olds > due_olds, news >= max(due_news, 1)
+        if has_old:
+            return Standing.UNCLEAR if has_new else Standing.OLD
+        if has_new:
             return Standing.NEW if telling or context == len(rows) else Standing.UNCLEAR
     return Standing.UNCLEAR
+
+
+def _counts(text: str, old: str, new: str) -> tuple[int, int]:
+    olds, news = text.count(old) if old != "\n" else 0, text.count(new)  # an empty file has no old text
+    # Where lines were only added or taken at an edge, each copy of the longer text holds the shorter.
+    return max(0, olds - news * new.count(old)), max(0, news - olds * old.count(new))
+
+
+def _whole(text: str) -> str:
+    return _block(line.rstrip() for line in text.removeprefix("\ufeff").removesuffix("\n").split("\n"))
 
 
 def _block(lines: Iterable[str]) -> str:

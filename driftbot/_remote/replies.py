@@ -42,6 +42,7 @@ class Issue(Struct, kw_only=True):
     title: str = ""
     body: str | None = None
     user: User | None = None
+    author_association: str = "NONE"
     labels: list[Label] = []
     created_at: str | None = None
     updated_at: str | None = None
@@ -70,6 +71,7 @@ class Comment(Struct):
     id: int
     body: str = ""
     user: User | None = None
+    author_association: str = "NONE"
 
 
 class Signature(Struct):
@@ -82,12 +84,6 @@ class GitCommit(Struct):
     committer: Signature | None = None
 
 
-class Commit(Struct):
-    sha: str
-    commit: GitCommit
-    parents: list[Sha]
-
-
 class File(Struct):
     filename: str
     status: str
@@ -95,6 +91,13 @@ class File(Struct):
     patch: str | None = None
     previous_filename: str | None = None
     changes: int = 1
+
+
+class Commit(Struct):
+    sha: str
+    commit: GitCommit
+    parents: list[Sha]
+    files: list[File] = []
 
 
 class Comparison(Struct):

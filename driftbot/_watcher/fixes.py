@@ -1,10 +1,11 @@
 """Whether an upstream pull request has landed, and whether it stands on a branch. See docs/until.md."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import msgspec
 
-from driftbot._config.repos import Repo
+from driftbot._config.repos import Repo, locate
 from driftbot._names import PullRef, inside_path
 from driftbot._policy import landing
 from driftbot._policy.landing import Standing
@@ -27,6 +28,7 @@ class _Landed(msgspec.Struct):
     """None if no commit is known to be the pull request's own."""
     date: str | None
     files: list[replies.File]
+    head: str
 
 
 class Fixes:
@@ -81,22 +83,31 @@ class Fixes:
                 return None
         whole = commit and (pull.commits == 1 or len(commit.parents) > 1 or _is_its_own(commit, ref))
         if commit and commit.parents and whole:
-            repo = Repo(ref.repo, f"{self._session.settings.server_url}/{ref.repo}.git", ref.repo)
             for file in [file for file in files if file.patch is None][:_MOST_DIFFS]:
-                file.patch = _patch(self._session.mirror(repo), commit, file)
+                file.patch = _patch(self._own_mirror(ref), commit, file)
         date = commit.commit.committer.date if commit and commit.commit.committer else None
-        return _Landed(pull.title, commit.sha if commit else None, date, files)
+        return _Landed(pull.title, commit.sha if commit else None, date, files, pull.head.sha)
+
+    def _own_mirror(self, ref: PullRef) -> Mirror:
+        return self._session.mirror(locate(ref.repo, self._session.settings.server_url, None))
 
     def _standing(self, ref: PullRef, landed: _Landed, branch: Tracked, home: Repo) -> tuple[Answer, str]:
         mirror = self._session.mirror(branch.repo)
         files = [file for file in landed.files if inside_path(file.filename) == file.filename]
         mirror.load((branch.commit, file.filename) for file in files)
-        by_file = {file.filename: list(_standings(mirror, branch.commit, file)) for file in files}
+        own, after = self._own_mirror(ref), landed.commit or landed.head
+        own.load((after, file.filename) for file in files)
+        by_file = {
+            f.filename: list(_standings(mirror, branch.commit, f, _text(own, after, f.filename)))
+            for f in files
+        }
         found = [standing for standings in by_file.values() for standing in standings]
         if len(files) < len(landed.files) or len(files) >= _MOST_FILES or not found:
             found.append(Standing.UNCLEAR)
         new, old = found.count(Standing.NEW), found.count(Standing.OLD)
-        if new == len(found):
+        # That a file is not there says little by itself: the branch may keep it elsewhere.
+        only_removals = all(file.status == "removed" for file in files)
+        if new == len(found) and not only_removals:
             return (
                 Answer.YES,
                 f"{'its one hunk stands' if new == 1 else f'all {new} of its hunks stand'} in the files",
@@ -108,7 +119,9 @@ class Fixes:
                 Answer.UNKNOWN,
                 f"{new} of its {len(found)} hunks stand, but the old text of {old} does too; {_ADVICE}",
             )
-        unsettled = [name for name, standings in by_file.items() if set(standings) != {Standing.NEW}]
+        unsettled = [
+            name for name, standings in by_file.items() if only_removals or set(standings) != {Standing.NEW}
+        ]
         answer, why = self._history(ref, landed, branch, home, unsettled)
         if answer != Answer.YES and set(found) == {Standing.ABSENT}:
             return Answer.NO, "the files that it adds are not there"
@@ -126,15 +139,21 @@ class Fixes:
         compared = api.find(f"/compare/{commit}...{branch.commit}", replies.Comparison, per_page=1)
         if compared is None or compared.behind_by:
             return Answer.UNKNOWN, f"the branch's history does not show its commit {commit[:12]}"
-        if len(paths) > _MOST_HISTORIES:
-            return Answer.UNKNOWN, f"{counted(len(paths), 'file')} are too many to search for a revert"
         since = {"since": landed.date} if landed.date else {}
         for path in paths:
-            for later in api.pages("/commits", list[replies.Commit], sha=branch.commit, path=path, **since):
-                if later.sha == commit:
-                    break
-                if landing.reverts(later.commit.message, ref, landed.title, commit):
-                    return Answer.UNKNOWN, f"commit {later.sha[:12]} reverts it"
+            if len(paths) > _MOST_HISTORIES:
+                return Answer.UNKNOWN, f"{counted(len(paths), 'file')} are too many to search for a revert"
+            listing = api.pages("/commits", list[replies.Commit], sha=branch.commit, path=path, **since)
+            later = list(takewhile(lambda found: found.sha != commit, listing))
+            for found in later:
+                if landing.reverts(found.commit.message, ref, landed.title, commit):
+                    return Answer.UNKNOWN, f"commit {found.sha[:12]} reverts it"
+            # If the file has moved, a revert would be under its new name.
+            if later and _text(self._session.mirror(branch.repo), branch.commit, path) is None:
+                moves = api.get(f"/commits/{later[0].sha}", replies.Commit).files
+                paths += [
+                    f.filename for f in moves if f.previous_filename == path and f.filename not in paths
+                ]
         return Answer.YES, f"its commit {commit[:12]} is in the branch's history, and no later one reverts it"
 
 
@@ -143,7 +162,15 @@ def _is_its_own(commit: replies.Commit, ref: PullRef) -> bool:
     return landing.lands(message, ref) or (landing.titled(message, ref) and not landing.is_undoing(message))
 
 
-def _standings(mirror: Mirror, commit: str, file: replies.File) -> Iterator[Standing]:
+def _text(mirror: Mirror, commit: str, path: str) -> str | None:
+    try:
+        data = mirror.read(commit, path) if inside_path(path) == path else None
+    except (NoSuchCommit, NotAFile):
+        return None
+    return None if data is None else data.decode(errors="replace")
+
+
+def _standings(mirror: Mirror, commit: str, file: replies.File, fixed: str | None) -> Iterator[Standing]:
     try:
         blob = mirror.blob(commit, file.filename)
     except NotAFile:
@@ -154,7 +181,7 @@ def _standings(mirror: Mirror, commit: str, file: replies.File) -> Iterator[Stan
     elif blob is None:
         yield Standing.ABSENT if file.status in ("added", "renamed", "copied") else Standing.UNCLEAR
     elif file.patch:
-        yield from landing.hunk_standings(file.patch, blob.data.decode(errors="replace"))
+        yield from landing.hunk_standings(file.patch, blob.data.decode(errors="replace"), fixed)
     else:
         moved_only = file.status == "renamed" and not file.changes
         yield (
@@ -168,15 +195,12 @@ def _patch(mirror: Mirror, commit: replies.Commit, file: replies.File) -> str | 
     """The patch that GitHub leaves out for a large file, from the commit that landed it."""
     from patiencediff import PatienceSequenceMatcher, unified_diff
 
-    sides = ((commit.parents[0].sha, file.previous_filename or file.filename), (commit.sha, file.filename))
-    try:
-        contents = [
-            (mirror.read(sha, path) if inside_path(path) == path else None) or b"" for sha, path in sides
-        ]
-    except (NoSuchCommit, NotAFile):
+    before = _text(mirror, commit.parents[0].sha, file.previous_filename or file.filename)
+    after = _text(mirror, commit.sha, file.filename)
+    if after is None or (before is None and file.status != "added") or "\0" in after:
         return None
-    if any(b"\0" in data for data in contents):
-        return None
-    texts = (data.decode(errors="replace") for data in contents)
-    old, new = ([f"{row}\n" for row in text.removesuffix("\n").split("\n")] if text else [] for text in texts)
+    old, new = (
+        [f"{row}\n" for row in text.removesuffix("\n").split("\n")] if text else []
+        for text in (before, after)
+    )
     return "".join(unified_diff(old, new, sequencematcher=PatienceSequenceMatcher)) or None

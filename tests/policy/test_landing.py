@@ -25,7 +25,8 @@ CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n
     ],
 )
 def test_hunks(patch, text, standing):
-    assert [found.name for found in hunk_standings(patch, text)] == [standing]
+    fixed = "\n".join(row[1:] for row in patch.split("\n") if row[0] in " +")
+    assert [found.name for found in hunk_standings(patch, text, fixed)] == [standing]
 
 
 @pytest.mark.parametrize(

@@ -187,3 +187,29 @@ def test_an_app_reads_where_it_is_not_installed(story):
     assert {r.login for r in story.github.requests if "/pulls/7" in r.path} == {"driftbot[bot]"}
     story.github.uninstalled.add(APP)
     assert f"not installed on {APP}" in story.world.plan(status=3)["errors"][0]
+
+
+def test_similar_code_elsewhere_is_not_taken_for_the_fix(world):
+    twin = AFTER.replace("f()", "twin()") + "\n" * 8
+    story = Story(world, {"ops.py": twin + BEFORE}, {"ops.py": twin + AFTER})
+    story.cut(RELEASE)
+    story.host.commit(RELEASE, {"ops.py": twin + BEFORE.replace("c = 3", "c = 0")})
+    story.land()
+    assert story.answers(TRUNK, RELEASE) == ["yes", "unknown"]
+
+
+def test_a_revert_is_found_after_the_file_has_moved(story):
+    story.land()
+    story.host.commit(TRUNK, {"ops.py": None, "pkg/ops.py": AFTER}, "Move it")
+    assert story.answers() == ["yes"]
+    story.before = {"pkg/ops.py": BEFORE}
+    story.revert()
+    assert story.answers() == ["unknown"]
+
+
+def test_a_removal_alone_needs_history(world):
+    story = Story(world, after={"ops.py": None})
+    story.cut(RELEASE)
+    story.host.commit(RELEASE, {"ops.py": None, "elsewhere.py": BEFORE})
+    story.land()
+    assert story.answers(TRUNK, RELEASE) == ["yes", "unknown"]
