@@ -8,13 +8,13 @@ from driftbot import _log
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Watch
 from driftbot._errors import DriftbotError
-from driftbot._planning import failed, make_plan
+from driftbot._planning import Plan, failed, make_plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote.session import Session
 from driftbot._report.result import Result
 from driftbot._text import explain
 from driftbot._watcher.watcher import Watcher, WorkingTree
-from driftbot._writer.writer import Allowance, BaseChanged, Writer
+from driftbot._writer.writer import Allowance, Outdated, Writer
 
 _REREADS = 2
 
@@ -37,7 +37,12 @@ class Run:
             asked_by = {"delivery": deliveries[snapshot.watch.name]} if deliveries else {}
             with _log.context(watch=snapshot.watch.name, base=snapshot.base, **asked_by):
                 self._session.progress(f"planning {snapshot.watch.name} on {snapshot.base}")
-                result = self._one(snapshot, watcher, writer, _REREADS)
+                try:
+                    result = self._one(snapshot, watcher, writer, _REREADS)
+                except Exception as error:  # a fault of ours in one watch must not stop the others
+                    _log.crash("driftbot failed", error)
+                    broken = replace(snapshot, errors=(f"driftbot failed: {explain(repr(error))}",))
+                    result = Result(Plan(broken, (), (), ()), None)
                 _log.info(
                     "planned",
                     edits=len(result.plan.edited),
@@ -49,7 +54,7 @@ class Run:
 
     def _start(self, session: Session) -> tuple[Watcher, Writer]:
         watcher = Watcher(session, self._config, datetime.now(UTC).date(), self._tree)
-        return watcher, Writer(session, watcher, self._allowance)
+        return watcher, Writer(session, watcher, self._allowance, rereading=session is not self._session)
 
     def _one(self, snapshot: Snapshot, watcher: Watcher, writer: Writer, rereads: int) -> Result:
         watch = snapshot.watch
@@ -68,7 +73,7 @@ class Run:
             return writer.for_checkout(snapshot)
         try:
             return writer.settle(snapshot, write=self._write)
-        except BaseChanged as error:
+        except Outdated as error:
             _log.info("planning again", cause=error)
             with Session(self._session.settings, self._session.progress) as session:
                 watcher, writer = self._start(session)

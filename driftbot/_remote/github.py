@@ -165,6 +165,8 @@ class Api:
                 "DRIFTBOT_APP_ID and the private key" if self._settings.app else "GH_TOKEN or GITHUB_TOKEN"
             )
             return f"; check {names}"
+        if "workflow" in fault and "permission" in fault:
+            return "; the base's workflow files came along: grant Workflows: write, or press Update branch"
         if "not permitted to create" in fault:
             return (
                 "; turn on 'Allow GitHub Actions to create and approve pull requests' "

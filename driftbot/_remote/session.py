@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
+from functools import cache
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from driftbot._config.repos import Repo
@@ -39,6 +40,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -
         pool.shutdown(cancel_futures=True)
 
 
+@cache
 def app_auth(app: App) -> "AppAuth":
     from github.Auth import AppAuth
 

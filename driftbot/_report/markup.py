@@ -49,7 +49,7 @@ def prose(text: str) -> str:
 def plain(text: str) -> str:
     """For a title or a commit message, where there are no code spans."""
     return re.sub(
-        r"(?i)(#|\bgh-)(?=\d)|(?<![\w/])(@)(?=\w)|(:)(?=//\S*/(?:issues|pull)/)",
+        r"(?i)(#|\bgh-)(?=\d)|(?<!\w)(@)(?=\w)|(:)(?=//\S*/(?:issues|pull)/)",
         rf"\1\2\3{_BREAK}",
         _tidy(text),
     )

@@ -111,7 +111,7 @@ def _find(session: Session, inspector: Inspector, repo: Repo) -> replies.Issue |
     def first(issues: Sequence[replies.Issue | None]) -> replies.Issue | None:
         marked = (i for i in issues if i and not i.pull_request and (i.body or "").startswith(_MARK))
         return min(
-            (issue for issue in marked if inspector.trusts(issue.user)), key=lambda i: i.number, default=None
+            (issue for issue in marked if inspector.trusts(issue)), key=lambda i: i.number, default=None
         )
 
     number = session.store.get(key, int)

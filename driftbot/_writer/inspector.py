@@ -1,9 +1,10 @@
 """Reads a watch's branch and pull requests from GitHub."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from driftbot._config.repos import Repo
 from driftbot._errors import ReadError
+from driftbot._planning import Plan
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._remote import replies
 from driftbot._remote.git import merged
@@ -34,7 +35,7 @@ class Inspector:
         ours = [
             Ours(pull, marker)
             for pull in pulls
-            if pull.base.ref == base and (marker := read_marker(pull.body)) and self.trusts(pull.user)
+            if pull.base.ref == base and (marker := read_marker(pull.body)) and self.trusts(pull)
         ]
         current = next((item for item in ours if item.pull.state == "open"), None)
         others = (p for p in pulls if p.state == "open" and all(p is not item.pull for item in ours))
@@ -42,27 +43,43 @@ class Inspector:
             (o for o in ours if o.pull.state != "open"), key=lambda o: (o.pull.closed_at or "", o.pull.number)
         )
         head = self.head(branch) if base_commit else None
+        finished = list(map(self._finished, ended))
         return State(
             self._branch(head, base_commit, {o.pull.head.sha for o in ended})
             if head and base_commit
             else None,
             current,
             next(others, None),
-            refusals_from(list(map(self._finished, ended))),
+            refusals_from(finished),
+            finished,
         )
 
     def head(self, branch: str) -> str | None:
         ref = self.api.find(f"/git/ref/heads/{branch}", replies.Ref)
         return ref.object.sha if ref else None
 
-    def trusts(self, user: replies.User | None) -> bool:
-        """Whether this is a bot account or someone with write access. Anybody can paste a marker."""
+    def trusts(self, written: replies.Issue | replies.Comment) -> bool:
+        """Whether its author is a bot account or has write access. Anybody can paste a marker."""
+        user = written.user
         if user is None or user.type == "Bot":
             return user is not None
         if user.login not in self._writers:
-            access = self.api.find(f"/collaborators/{user.login}/permission", replies.Permission)
+            try:
+                access = self.api.find(f"/collaborators/{user.login}/permission", replies.Permission)
+            except Rejected as error:
+                if error.status != 403:
+                    raise
+                # Only those who may push can ask. Anyone else can only predict, and this is near enough.
+                return written.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
             self._writers[user.login] = bool(access and access.permission in ("admin", "maintain", "write"))
         return self._writers[user.login]
+
+    def base_kept(self, branch: Branch, plan: Plan) -> bool:
+        """Whether the base's edited files are still as they were where the branch left it."""
+        mirror = self._session.mirror(self._repo)
+        return not branch.behind or all(
+            mirror.read(branch.fork, c.path) == c.document.data for c in plan.changes
+        )
 
     def closings(self, pull: replies.Pull) -> list[replies.Event]:
         events = self.api.pages(f"/issues/{pull.number}/events", list[replies.Event])
@@ -79,8 +96,11 @@ class Inspector:
 
     def _finished(self, ours: Ours) -> Finished:
         pull, marker = ours
-        if pull.merged_at or pull.has_label(RETRY_LABEL):
-            return Finished(ours, bool(pull.merged_at), closed_by_a_person=False)
+        # Some projects land a pull request by pushing a commit, and label it so.
+        if pull.merged_at or pull.has_label("Merged"):
+            return Finished(ours, "merged")
+        if pull.has_label(RETRY_LABEL):
+            return Finished(ours, "withdrawn")
         key = (
             "closings",
             self._repo.url,
@@ -94,35 +114,35 @@ class Inspector:
         if not closings:
             self._session.store.put(key, closings := self.closings(pull))
         if marker.withdrawn and len(closings) <= marker.withdrawn:
-            return Finished(ours, merged=False, closed_by_a_person=False)
+            return Finished(ours, "withdrawn")
         last = closings[-1] if closings else replies.Event("closed")
         by_a_bot = last.actor is not None and last.actor.type == "Bot"
-        # Some projects land a pull request by pushing a commit that closes it.
-        return Finished(ours, merged=bool(last.commit_id), closed_by_a_person=not by_a_bot)
+        return Finished(ours, "merged" if last.commit_id else "bounced" if by_a_bot else "refused")
 
     def _branch(self, head: str, base: str, finished_heads: Collection[str]) -> Branch:
         compared = self._compare(base, head)
         if compared is None or len(compared.commits) < compared.ahead_by:
             return Branch(head, foreign=(head,))
         ahead = {commit.sha: commit for commit in compared.commits}
-        counting = dict(ahead)
-        over = list(finished_heads)
-        for sha in over:
-            if commit := counting.pop(sha, None):
-                over += [parent.sha for parent in commit.parents]
-        others = [c for c in counting.values() if not is_own_commit(c.commit.message, c.commit.tree.sha)]
+        own = {sha for sha, c in ahead.items() if is_own_commit(c.commit.message, c.commit.tree.sha)}
+        over = _with_ancestors(finished_heads, ahead)
+        others = [commit for sha, commit in ahead.items() if sha not in own and sha not in over]
         merges = {c.sha: parent for c in others if (parent := self._merged_cleanly_into(c, ahead))}
         tips = [head]
         while tips[-1] in merges:
             tips.append(merges[tips[-1]])
+        foreign = tuple(commit.sha for commit in others if commit.sha not in merges)
         return Branch(
             head,
+            fork=compared.merge_base_commit.sha,
             tree=ahead[head].commit.tree.sha if head in ahead else "",
             ahead=bool(ahead),
             behind=compared.behind_by > 0,
             files={file.filename: file.sha for file in compared.files},
             tips=tuple(tips),
-            foreign=tuple(commit.sha for commit in others if commit.sha not in merges),
+            foreign=foreign,
+            # We never commit on top of a person's commit, so one below ours was the base's once.
+            orphaned=bool(foreign) and set(foreign) <= _with_ancestors(own, ahead),
         )
 
     def _merged_cleanly_into(self, commit: replies.Commit, ahead: Collection[str]) -> str | None:
@@ -161,3 +181,12 @@ class Inspector:
             return whole
 
         return self._session.store.remember(("compare", self._repo.url, base, head), replies.Comparison, ask)
+
+
+def _with_ancestors(heads: Collection[str], commits: Mapping[str, replies.Commit]) -> set[str]:
+    found, queue = set(), list(heads)
+    for sha in queue:
+        if sha in commits and sha not in found:
+            found.add(sha)
+            queue += [parent.sha for parent in commits[sha].parents]
+    return found

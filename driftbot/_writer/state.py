@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from driftbot._planning import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
@@ -10,6 +10,8 @@ from driftbot._remote import replies
 from driftbot._report.result import Outcome
 from driftbot._text import listed, shorten
 from driftbot._writer.marker import Marker, marker_for
+
+_BOUNCES = 3
 
 
 class Ours(NamedTuple):
@@ -19,13 +21,15 @@ class Ours(NamedTuple):
 
 class Finished(NamedTuple):
     ours: Ours
-    merged: bool
-    closed_by_a_person: bool
+    ending: Literal["merged", "refused", "bounced", "withdrawn"]
+    """A person refuses, another bot bounces, and we withdraw."""
 
 
 @dataclass(frozen=True)
 class Branch:
     head: str
+    fork: str = ""
+    """Where it left the base."""
     tree: str = ""
     ahead: bool = True
     behind: bool = False
@@ -35,6 +39,8 @@ class Branch:
     """The head, and the commits before it from which only clean merges of the base lead to it."""
     foreign: tuple[str, ...] = ()
     """People's commits that still count."""
+    orphaned: bool = False
+    """Those commits are the base's own, from before a force push."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class State:
     stranger: replies.Pull | None
     """An open pull request from our branch that is not ours."""
     refusals: Sequence[Refusal]
+    finished: Sequence[Finished]
 
 
 class Step(NamedTuple):
@@ -54,6 +61,9 @@ class Step(NamedTuple):
 def next_step(plan: Plan, state: State) -> Step:
     """The contract's pull-request table, after its first row: the reads have succeeded."""
     name = plan.snapshot.watch.branch_for(plan.snapshot.base)
+    if state.branch and state.branch.orphaned:
+        way_out = f"delete the branch, and label its pull request {RETRY_LABEL}"
+        return Step("blocked", f"{name} holds commits that a force push took out of the base; {way_out}")
     if state.branch and state.branch.foreign:
         way_out = "merge or close the pull request" if state.open else "delete the branch"
         commit = state.branch.foreign[0][:12]
@@ -73,6 +83,10 @@ def next_step(plan: Plan, state: State) -> Step:
     if not plan.changes:
         return Step("closed" if state.open else "refused" if refused else "none", held)
     if state.open is None:
+        last, pins = state.finished[-_BOUNCES:], marker_for(plan, "").pins
+        if sum(ending == "bounced" and ours.marker.pins == pins for ours, ending in last) == _BOUNCES:
+            way_out = f"see why, then label pull request {last[-1].ours.pull.number} {RETRY_LABEL}"
+            return Step("blocked", f"another bot closed this change {_BOUNCES} times in a row; {way_out}")
         return Step("opened", held)
     return Step(
         "unchanged"
@@ -105,16 +119,18 @@ def parents_for(plan: Plan, state: State, base: str) -> list[str]:
 def refusals_from(finished: Sequence[Finished]) -> list[Refusal]:
     """`finished` is in the order in which they ended.
 
-    A merged change that is wanted again has been undone: by a person, unless a later pull request of ours
-    changed the package. Then only that later one can have been.
+    A merged change that is wanted again has been undone by a person, unless a later pull request of ours
+    changed the package. If that one started from the same lines, the earlier had been undone before it.
     """
-    closed: list[Refusal] = []
-    merged: dict[str, Refusal | None] = {}
-    for (pull, marker), was_merged, by_a_person in finished:
-        lifted = pull.has_label(RETRY_LABEL)
+    lasting: list[Refusal] = []
+    latest: dict[str, Refusal | None] = {}
+    for (pull, marker), ending in finished:
         for change in marker.changes:
-            if was_merged:
-                merged[change.package] = None if lifted else Refusal(change, pull.number, merged=True)
-            elif by_a_person and not lifted:
-                closed.append(Refusal(change, pull.number, merged=False))
-    return [*closed, *filter(None, merged.values())]
+            if ending == "refused":
+                lasting.append(Refusal(change, pull.number, merged=False))
+            elif ending == "merged":
+                if (earlier := latest.get(change.package)) and earlier.change.before == change.before:
+                    lasting.append(earlier)
+                lifted = pull.has_label(RETRY_LABEL)
+                latest[change.package] = None if lifted else Refusal(change, pull.number, merged=True)
+    return [*lasting, *filter(None, latest.values())]

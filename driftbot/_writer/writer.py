@@ -14,6 +14,7 @@ from driftbot._remote.session import Session
 from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._text import explain
+from driftbot._watcher.branches import Branches, Want
 from driftbot._watcher.watcher import Watcher
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import State, Step, next_step
@@ -24,8 +25,8 @@ _DOUBTS = 3
 _DEEDS = ("opened", "updated", "closed")
 
 
-class BaseChanged(WriteError):
-    """The base no longer holds the files that the plan was made from."""
+class Outdated(WriteError):
+    """What the plan was made from has changed."""
 
 
 @dataclass
@@ -36,7 +37,9 @@ class Allowance:
 
 
 class Writer:
-    def __init__(self, session: Session, watcher: Watcher, allowance: Allowance) -> None:
+    def __init__(self, session: Session, watcher: Watcher, allowance: Allowance, *, rereading: bool) -> None:
+        """While `rereading`, upstream is not checked again: a busy one would never be caught up with."""
+        self._rereading = rereading
         self._session = session
         self._watcher = watcher
         self._allowance = allowance
@@ -70,7 +73,7 @@ class Writer:
             # Runs on one machine take turns. Between machines, GitHub's refusals sort them out.
             with locked(self._session.settings.cache, f"{snapshot.where} {snapshot.watch.name}"):
                 return self._settle(snapshot, write=True)
-        except BaseChanged:
+        except Outdated:
             raise
         except DriftbotError as error:
             return self.unsent(failed(snapshot, self._watcher, error), "none")
@@ -87,16 +90,17 @@ class Writer:
                 return self.unsent(plan, "none")
             step = self._within_allowance(next_step(plan, state))
             result = self._result(plan, state, step)
-            if state == refused_in or doubts >= _DOUBTS:
-                if step.outcome in _DEEDS or state == refused_in:
-                    break
-                write = False
+            has_work = step.outcome in (*_DEEDS, "blocked") or (state.open and state.open.marker.unfinished)
+            if state == refused_in or (doubts >= _DOUBTS and has_work):
+                break
             # Seen from an old base, the base's own new commits on the branch would look like a person's.
             if step.outcome == "blocked" or (write and step.outcome in _DEEDS):
                 head = self._base_head(plan, inspector)
                 if head != base:
                     base = head
                     continue
+            if write and step.outcome in ("updated", "closed") and not (self._rereading or deed):
+                self._check_upstreams(snapshot)
             try:
                 if write:
                     result = self._act(Writes(inspector, plan, state), result, base)
@@ -119,7 +123,8 @@ class Writer:
                 result = replace(result, outcome=deed)
             self._allowance.left -= result.outcome == "opened"
             return result
-        outcome = result.outcome if result.outcome not in _DEEDS else "none"
+        outcome = "none" if result.outcome in _DEEDS else deed or result.outcome
+        self._allowance.left -= outcome == "opened"
         return replace(result, outcome=outcome, write_errors=[explain(fault)])
 
     def _within_allowance(self, step: Step) -> Step:
@@ -153,8 +158,17 @@ class Writer:
             mirror = self._session.mirror(snapshot.watch.repo)
             for path, document in snapshot.target.listing.documents.items():
                 if mirror.read(head, path) != document.data:
-                    raise BaseChanged(f"{path} has changed on {snapshot.where} since it was read")
+                    raise Outdated(f"{path} has changed on {snapshot.where} since it was read")
         return head
+
+    def _check_upstreams(self, snapshot: Snapshot) -> None:
+        """A slow run must not undo the pull request that a quicker one made from newer commits."""
+        with Session(self._session.settings) as session:
+            branches = Branches(session)
+            branches.prefetch(Want(upstream.repo, (upstream.branch,), ()) for upstream in snapshot.upstreams)
+            for upstream in snapshot.upstreams:
+                if session.mirror(upstream.repo).head(upstream.branch) != upstream.commit:
+                    raise Outdated(f"{upstream.where} has moved since it was read")
 
     def _act(self, writes: Writes, result: Result, base: str) -> Result:
         ours, plan = writes.state.open, writes.plan

@@ -36,7 +36,11 @@ class Writes:
         marker = replace(marker_for(self.plan, self._commit(proposal, base, modes)), unfinished=unfinished)
         words = {"title": proposal.title, "body": with_marker(proposal.body, marker)}
         if current:
-            return Ours(api.write("PATCH", f"/pulls/{current.pull.number}", words, replies.Pull), marker)
+            pull = api.write("PATCH", f"/pulls/{current.pull.number}", words, replies.Pull)
+            if pull.state != "open":
+                # Its marker must say what the person saw when they merged or refused it.
+                self._undo(current.pull, "it was closed", title=current.pull.title)
+            return Ours(pull, marker)
         where = {"head": proposal.branch, "base": self.plan.snapshot.base, "draft": settings.draft}
         try:
             return Ours(api.write("POST", "/pulls", words | where, replies.Pull), marker)
@@ -81,16 +85,22 @@ class Writes:
         marker = replace(marker, withdrawn=len(self.inspector.closings(pull)) + 1)
         body = with_marker(f"{note}\n\n{pull.body}", marker)
         change = {"state": "closed", "body": body if len(body) <= _BODY else with_marker(note, marker)}
-        self.inspector.api.write("PATCH", f"/pulls/{pull.number}", change, replies.Pull)
+        closed = self.inspector.api.write("PATCH", f"/pulls/{pull.number}", change, replies.Pull)
+        if closed.head.sha not in (pull.head.sha, self.state.branch and self.state.branch.head):
+            self._undo(pull, "it got a new commit", state="open")
+
+    def _undo(self, pull: replies.Pull, because: str, **fields: str) -> None:
+        self.inspector.api.write(
+            "PATCH", f"/pulls/{pull.number}", {"body": pull.body, **fields}, replies.Pull
+        )
+        raise Rejected(f"pull request {pull.number} was not changed: {because} meanwhile", 409)
 
     def say_blocked(self, ours: Ours, why: str) -> None:
         api, path = self.inspector.api, f"/issues/{ours.pull.number}/comments"
 
         def said() -> list[int]:
             comments = api.pages(path, list[replies.Comment])
-            return [
-                c.id for c in comments if c.body.startswith(BLOCKED_MARK) and self.inspector.trusts(c.user)
-            ]
+            return [c.id for c in comments if c.body.startswith(BLOCKED_MARK) and self.inspector.trusts(c)]
 
         if said():
             return
@@ -103,7 +113,8 @@ class Writes:
     def _commit(self, proposal: Proposal, base: str, modes: Mapping[str, str]) -> str:
         api, branch = self.inspector.api, self.state.branch
         parents = parents_for(self.plan, self.state, base)
-        if branch and branch.files == {change.path: blob_id(change.data) for change in self.plan.changes}:
+        wanted = {change.path: blob_id(change.data) for change in self.plan.changes}
+        if branch and branch.files == wanted and self.inspector.base_kept(branch, self.plan):
             return branch.head
         entries = []
         for change in self.plan.changes:
@@ -133,7 +144,7 @@ class Writes:
                     "POST", "/git/refs", {"ref": f"refs/heads/{proposal.branch}", "sha": commit}, replies.Ref
                 )
         except Rejected as error:
-            if error.status not in (409, 422):
+            if error.status not in (409, 422) or "Workflows: write" in str(error):
                 raise
             advice = (
                 f"; if a ruleset forbids the branch {proposal.branch}, set pull_request.branch to a name "

@@ -162,3 +162,10 @@ def test_one_failing_watch_does_not_stop_the_others(world):
     world.host.branch("acme/other@main", MAIN)
     world.github.fail("500", match=f"/repos/{APP}/", times=None)
     assert [entry["outcome"] for entry in world.entries("run", status=3)] == ["none", "opened"]
+
+
+def test_a_review_request_that_keeps_failing_is_reported(world):
+    world.drifted(DRESSED)
+    world.github.fail("502", match="requested_reviewers", times=None)
+    (entry,) = world.entries("run", status=3)
+    assert (entry["outcome"], "requested_reviewers" in entry["errors"][0]) == ("opened", True)

@@ -345,3 +345,73 @@ def test_a_checkout_honours_refusals_and_predicts_nothing(opened):
     opened.github.close(opened.pulls[0], "maintainer")
     entry = opened.plan("--check", "--checkout", opened.clone())
     assert (verdicts(entry)["numpy"], entry["outcome"]) == ("keep refused", None)
+
+
+def test_a_base_that_changed_only_this_pin_is_merged_in_and_no_conflict_is_left(opened):
+    opened.target("six\nnumpy==1.1\n")
+    assert opened.run()["outcome"] == "updated"
+    opened.github.merge(opened.pulls[0], "maintainer")
+    assert opened.host.read(MAIN, "req.txt").endswith(b"numpy==2.0\n")
+
+
+def test_a_bot_that_closes_every_pull_request_is_given_up_on(opened):
+    opened.github.user("policy[bot]", bot=True)
+    for outcome in ("opened", "opened", "blocked"):
+        opened.github.close(opened.pulls[-1], "policy[bot]")
+        assert opened.run()["outcome"] == outcome
+    opened.github.label(opened.pulls[-1], "driftbot-retry")
+    assert opened.run()["outcome"] == "opened"
+
+
+def test_a_close_during_an_update_refuses_what_the_person_saw(opened):
+    (pull,) = opened.pulls
+    body = pull.body
+    opened.upstream("numpy==3.0\n")
+    opened.github.before("POST .*/git/trees", lambda: opened.github.close(pull, "maintainer"))
+    assert opened.entries("run")[0]["outcome"] == "opened"
+    assert (pull.body, "`==3.0`" in opened.pulls[1].body) == (body, True)
+
+
+def test_a_commit_pushed_just_before_a_withdrawal_keeps_the_pull_request_open(opened):
+    opened.upstream("numpy==1.0\n")
+    opened.github.before("PATCH .*/pulls", lambda: push(opened))
+    assert (opened.entries("run")[0]["outcome"], opened.pulls[0].state) == ("blocked", "open")
+
+
+def test_a_slow_run_does_not_withdraw_what_upstream_wants_by_now(opened):
+    opened.upstream("numpy==1.0\n")
+    opened.github.before("GET .*/pulls", lambda: opened.upstream("numpy==2.0\n"))
+    assert (opened.entries("run")[0]["outcome"], opened.pulls[0].state) == ("unchanged", "open")
+
+
+def test_a_force_push_to_the_base_is_named_as_the_cause(world):
+    world.drifted()
+    root = world.host.head(MAIN)
+    world.host.commit(MAIN, {"secret": "oops"})
+    world.run()
+    world.host.commit(MAIN, {"README": "hello"}, parents=[root])
+    entry = world.run()
+    assert (entry["outcome"], "force push" in entry["held"]) == ("blocked", True)
+
+
+def test_a_token_that_cannot_push_still_predicts(opened):
+    assert opened.plan(GH_TOKEN=opened.github.user("visitor", permission="read"))["outcome"] == "unchanged"
+
+
+def test_each_undone_change_stays_refused(opened):
+    for version in ("2.1", "2.0"):
+        opened.github.merge(opened.pulls[-1], "maintainer", "squash")
+        opened.target("six\nnumpy==1.0\n")
+        opened.upstream(f"numpy=={version}\n")
+        assert opened.run()["outcome"] == ("opened" if version == "2.1" else "refused")
+
+
+def test_landing_by_a_merge_bots_push_is_a_merge(opened):
+    opened.target(opened.offered())
+    opened.github.label(opened.pulls[0], "Merged")
+    opened.github.close(opened.pulls[0], "mergebot")
+    opened.upstream("numpy==1.0\n")
+    opened.run()
+    opened.github.merge(opened.pulls[1], "maintainer")
+    opened.upstream("numpy==2.0\n")
+    assert opened.run()["outcome"] == "opened"
