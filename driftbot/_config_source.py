@@ -38,6 +38,11 @@ class ConfigSource:
     name: str
     address: Address | None = None
 
+    @property
+    def identity(self) -> str:
+        """The same from any folder."""
+        return self.name if self.address else str(Path(self.name).absolute())
+
     def read(self, session: Session) -> bytes:
         if self.address:
             mirror = session.mirror(self.address.repo)

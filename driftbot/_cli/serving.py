@@ -41,7 +41,7 @@ def serve(config_name: str | None, host: str, port: int) -> None:
     from driftbot._server.webhook import make_app
 
     settings = read_settings(os.environ)
-    jobs = _jobs(config_name, settings, writes=not settings.queue_url)
+    jobs = _jobs(config_name, settings, writes=not settings.queue_url, resume=False)
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -80,7 +80,7 @@ def worker(config_name: str | None, attached: bool) -> None:
         signal.signal(number, lambda *_: told_to_stop.set())
     if attached:
         threading.Thread(target=_end_with_parent, daemon=True).start()
-    background = Background(_jobs(config_name, read_settings(os.environ), writes=True))
+    background = Background(_jobs(config_name, read_settings(os.environ), writes=True, resume=True))
     background.start_worker()
     _log.info("waiting for jobs", pid=os.getpid())
     told_to_stop.wait()
@@ -93,10 +93,10 @@ def _end_with_parent() -> None:
     os._exit(3)
 
 
-def _jobs(config_name: str | None, settings: Settings, *, writes: bool) -> "Jobs":
+def _jobs(config_name: str | None, settings: Settings, *, writes: bool, resume: bool) -> "Jobs":
     from driftbot._server.jobs import Jobs
     from driftbot._server.live_config import LiveConfig
 
     if writes and not settings.has_credentials:
         raise UsageError("jobs need DRIFTBOT_APP_ID and a private key, or GH_TOKEN")
-    return Jobs(settings, LiveConfig(find_config(config_name, settings.server_url), settings))
+    return Jobs(settings, LiveConfig(find_config(config_name, settings.server_url), settings, resume=resume))

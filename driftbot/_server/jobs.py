@@ -22,8 +22,8 @@ _RETRIES = 5
 class Jobs:
     def __init__(self, settings: Settings, config: LiveConfig) -> None:
         self.config = config
-        self.huey = open_huey(settings.queue_url, settings.cache)
-        self.ledger = Ledger(self.huey, settings.cache)
+        self.huey = open_huey(settings.queue_url, settings.cache, config.source.identity)
+        self.ledger = Ledger(self.huey, settings.cache, config.source.identity)
         self._settings = settings
         # Huey stores a task under its module and name: these must stay for the tasks that are queued.
         self._look = self.huey.task(name="look")(self.look)
@@ -61,6 +61,7 @@ class Jobs:
                 self.ledger.finish(EVERY_WATCH)
             watches = [watch for watch in config.watch if watch.name in causes]
             for gone in causes.keys() - {watch.name for watch in watches}:
+                _log.warning("a watch was due that the config does not have", watch=gone)
                 self.ledger.finish(gone)
             if watches:
                 self._run(config, watches, causes)

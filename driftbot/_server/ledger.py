@@ -29,14 +29,19 @@ class Record(msgspec.Struct):
     tracked: list[str] | None = None
 
 
-def open_huey(queue_url: str | None, cache: Path) -> Any:
+def open_huey(queue_url: str | None, cache: Path, config: str) -> Any:
+    """Servers with different configs may share a cache, so each has a SQLite file of its own."""
     try:
         if queue_url:
             pool = ConnectionPool.from_url(queue_url, socket_connect_timeout=3, socket_timeout=3)
             return RedisHuey("driftbot", results=False, blocking=False, connection_pool=pool)
         cache.mkdir(parents=True, exist_ok=True)
         return SqliteHuey(
-            "driftbot", results=False, filename=str(cache / "queue.sqlite"), fsync=False, timeout=3
+            "driftbot",
+            results=False,
+            filename=str(cache / f"queue-{digest(config)}.sqlite"),
+            fsync=False,
+            timeout=3,
         )
     except ValueError:
         raise UsageError("DRIFTBOT_QUEUE_URL must be a redis://, rediss:// or unix:// address") from None
@@ -50,7 +55,8 @@ class Ledger:
     Both marks outlive a killed worker, and the next look at the ledger takes them up.
     """
 
-    def __init__(self, huey: Any, cache: Path) -> None:
+    def __init__(self, huey: Any, cache: Path, config: str) -> None:
+        self._config = config
         self._storage = huey.storage
         self._redis = huey.storage.conn if isinstance(huey, RedisHuey) else None
         self._cache = cache
@@ -99,7 +105,7 @@ class Ledger:
             if self._redis:
                 lock = self._redis.lock(f"driftbot.claim.{watch}", timeout=_LEASE_SECONDS, thread_local=False)
             else:
-                lock = FileLock(self._cache / "locks" / digest("claim", watch))
+                lock = FileLock(self._cache / "locks" / digest("claim", self._config, watch))
             with contextlib.suppress(TimeoutError):
                 if lock.acquire(blocking=False):
                     held.append(lock)

@@ -7,33 +7,48 @@ from driftbot._config.schema import Config
 from driftbot._config_source import ConfigSource
 from driftbot._errors import DriftbotError
 from driftbot._remote.session import Session
+from driftbot._remote.store import Store
 from driftbot._settings import Settings
 
 
 class LiveConfig:
-    def __init__(self, source: ConfigSource, settings: Settings) -> None:
-        """The first read must succeed."""
+    current: Config
+
+    def __init__(self, source: ConfigSource, settings: Settings, *, resume: bool) -> None:
+        """The first read must succeed, unless it may `resume` from an earlier process's last good one."""
         self.source = source
         self.fault: str | None = None
         self.pushed_to = False
         """Its branch has moved since it was last read."""
         self._settings = settings
+        self._store, self._key = Store(settings.cache), ("last good config", source.identity)
+        self._data: bytes | None = None
         self._turn = threading.Lock()
-        with Session(settings) as session:
-            self._data = source.read(session)
-        self.current = source.parse(self._data, settings.server_url)
+        try:
+            self._read()
+        except DriftbotError:
+            if not resume or (stored := self._store.get(self._key, bytes)) is None:
+                raise
+            self.current = source.parse(stored, settings.server_url)
+            self.refresh()
 
     def refresh(self) -> Config:
         with self._turn:
             self.pushed_to = False
             try:
-                with Session(self._settings) as session:
-                    data = self.source.read(session)
-                if data != self._data:
-                    self.current, self._data = self.source.parse(data, self._settings.server_url), data
-                    _log.info("the config has changed")
+                self._read()
                 self.fault = None
             except DriftbotError as error:
                 self.fault = str(error)
                 _log.error("the config is broken; the last good one stays in use", cause=error)
         return self.current
+
+    def _read(self) -> None:
+        with Session(self._settings) as session:
+            data = self.source.read(session)
+        if data != self._data:
+            self.current = self.source.parse(data, self._settings.server_url)
+            self._data = data
+            _log.info("the config was read")
+        if self._store.get(self._key, bytes) != data:
+            self._store.put(self._key, data)

@@ -186,3 +186,19 @@ def test_a_queue_that_is_down_is_a_503_until_it_is_back(world, start, redis):
     eventually(lambda: offers(world, "3.0"))
     worker.process.terminate()
     assert worker.process.wait(60) == 0
+
+
+def test_a_worker_that_restarts_under_a_broken_config_keeps_the_last_good_one(world, start):
+    server = start()
+    server.settle()
+    (world.folder / "driftbot.toml").write_text("oops")
+    os.kill(server.events("waiting for jobs")[0]["pid"], signal.SIGKILL)
+    world.upstream("numpy==3.0\n")
+    server.deliver("push", push(NIGHTLY))
+    assert eventually(lambda: offers(world, "3.0"))
+
+
+def test_two_servers_with_different_configs_may_share_a_cache(world, start):
+    (world.folder / "other.toml").write_text("version = 1\n" + watch_text(FOLLOW, name="other"))
+    assert [server.settle() for server in (start(), start("serve", "--config", "other.toml"))] == [1, 1]
+    assert len(world.pulls) == 2
