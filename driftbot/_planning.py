@@ -53,7 +53,8 @@ def _plan(snapshot: Snapshot, watcher: Watcher, refusals: Sequence[Refusal]) -> 
         from driftbot._policy.repair import repairs
 
         found = survey(snapshot, check, watcher.indexes.installer(check))
-        decisions = guarded(found, _decide(snapshot, watcher, repairs(found), refusals))
+        mended = repairs(found, watcher.indexes.installer(check, transitive=True))
+        decisions = guarded(found, _decide(snapshot, watcher, mended, refusals))
         findings = [*findings_of(snapshot, decisions), *install_findings(found)]
     else:
         decisions = _decide(snapshot, watcher, {}, refusals)

@@ -17,6 +17,10 @@ def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
         cause = re.sub(r" at line \d+ col \d+$", "", str(error))
         if character := lookalike(line.partition("#")[0]):
             cause = f"it holds {character}; type the plain character"
+        elif re.search("\r(?!\n)", text):
+            cause = "its lines end in CR alone; save it with LF or CRLF"
+        elif line.startswith("```"):
+            cause = "take the Markdown code fence away"
         raise BadFile(f"{where}:{error.line}: not TOML: `{shorten(line.strip(), 120)}`: {cause}") from None
     except (TOMLKitError, ValueError) as error:
         raise BadFile(f"{where}: not TOML: {error}") from None

@@ -41,9 +41,7 @@ def test_it_installs_from_a_git_url_and_runs_outside_the_checkout(tmp_path):
         "git init -q; git add .; git -c user.name=T -c user.email=t@example.invalid commit -qm All",
         cwd="origin",
     )
-    shell(
-        f"{sys.executable} -m venv venv; venv/bin/pip install -q git+{(tmp_path / 'origin').as_uri()}; rm -rf origin"
-    )
+    shell(f"{sys.executable} -m venv venv; venv/bin/pip install -q git+file://$PWD/origin; rm -rf origin")
     assert "unpin numpy" in shell("venv/bin/driftbot demo")
 
 

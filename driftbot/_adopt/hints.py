@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from driftbot._names import SLUG, is_slug
-from driftbot._requirements.cells import python_order
+from driftbot._requirements.cells import PLATFORMS
 from driftbot._requirements.comments import label_of, read_annotations
 from driftbot._requirements.listing import Listing
 
@@ -72,8 +72,19 @@ def until_suggestions(listing: Listing, repo: str) -> Iterator[Suggestion]:
 
 
 def pythons_in_markers(listing: Listing) -> list[str]:
-    """Every version from the lowest that a marker names to the highest, if they name more than one."""
-    markers = " ".join(line.marker for pin in listing.pins.values() for line in pin.lines)
-    named = re.findall(r"""python_(?:full_)?version\s*[<>=!~]+\s*["'](3\.[0-9]{1,2})\b""", markers)
-    minors = sorted({python_order(version)[1] for version in named})
-    return [f"3.{minor}" for minor in range(minors[0], minors[-1] + 1)][-20:] if len(minors) > 1 else []
+    """Every version from the lowest that a marker speaks of to the highest, if that is more than one."""
+    named = re.findall(r"""python_version\s*([<>=!~]+)\s*["']3\.([0-9]{1,2})\b""", _markers(listing))
+    # `< "3.12"` is there for 3.11, and `> "3.12"` for 3.13.
+    minors = {int(minor) + step for sign, minor in named for step in (0, {"<": -1, ">": 1}.get(sign, 0))}
+    return [f"3.{n}" for n in range(max(min(minors), 0), max(minors) + 1)][-20:] if len(minors) > 1 else []
+
+
+def platforms_in_markers(listing: Listing) -> list[str]:
+    """Linux, and the others that a marker asks for."""
+    named = set(re.findall(r"""==\s*["'](\w+)""", _markers(listing)))
+    usual = set(PLATFORMS["linux-x86_64"])
+    return [name for name, facts in PLATFORMS.items() if set(facts) == usual or named & set(facts) - usual]
+
+
+def _markers(listing: Listing) -> str:
+    return " ".join(line.marker for pin in listing.pins.values() for line in pin.lines)

@@ -17,11 +17,13 @@ _STAMP = re.compile(
 )
 _FROZEN = re.compile(rf"(?:\[pip3?\] |[-*] )?({NAME})(?:\[[^\]]*\])? ?===? ?({_VERSION})(?: #.*)?")
 _BY_URL = re.compile(rf"(?:\[pip3?\] )?({NAME}) @ \S*/[\w.]+-({_VERSION}?)(?:-[\w.]+){{3}}\.whl(?:#\S*)?")
-_LISTED = re.compile(rf"({NAME}) ({_VERSION})(?: \d\w*)?(?: (?:[/~.]|[A-Za-z]:\\).*)?")
+_LISTED = re.compile(
+    rf"({NAME}) ({_VERSION})(?: \d\w*| {_VERSION} (?:wheel|sdist))?(?: (?:[/~.]|[A-Za-z]:\\).*)?"
+)
 _CONDA = re.compile(rf"\[conda\] ({NAME}) ({_VERSION})(?: .*)?")
 _AS_JSON = re.compile(rf'"name": ?"({NAME})",\s*"version": ?"({_VERSION})"')
-_PYTHON = re.compile(r"(?i)python(?: version:)? ([23]\.[0-9]{1,2})(?![0-9])(?:\.[0-9]|t| |$)")
-_TORCH = re.compile(rf"(?i)pytorch version: ({_VERSION})")
+_PYTHON = re.compile(r"(?i)(?:using )?python(?: version ?:)? ([23]\.[0-9]{1,2})(?![0-9])(?:\.[0-9]|t| |$)")
+_TORCH = re.compile(rf"(?i)pytorch version ?: ({_VERSION})")
 
 
 @dataclass
@@ -49,7 +51,7 @@ def read_pasted(text: str) -> Pasted:
         line = " ".join(unstamped.replace("\udca0", " ").replace("|", " ").split()).strip("`> ")
         if python := _PYTHON.match(line):
             found.python = python[1] + ("t" if "free-threading" in line else "")
-        elif line.lower().startswith("python platform:") or (line.startswith("OS:") and not found.platform):
+        elif re.match("(?i)python platform ?:", line) or (re.match("OS ?:", line) and not found.platform):
             found.platform = _platform(line.lower())
         elif torch := _TORCH.match(line):
             imported["torch"] = torch[1]

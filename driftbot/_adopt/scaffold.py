@@ -14,6 +14,7 @@ class UpstreamDraft(NamedTuple):
     repo: str
     branch: str
     file: str
+    section: str | None = None
 
 
 class WatchDraft(NamedTuple):
@@ -21,6 +22,7 @@ class WatchDraft(NamedTuple):
     repo: str
     branch: str
     file: str
+    section: str | None
     pythons: Sequence[str]
     platforms: Sequence[str]
     upstreams: Sequence[UpstreamDraft]
@@ -44,15 +46,18 @@ def config_text(watches: Sequence[WatchDraft]) -> str:
 def _watch(draft: WatchDraft) -> Table:
     table = tomlkit.table()
     table.update({"name": draft.name, "repo": draft.repo, "branches": [draft.branch], "file": draft.file})
+    table.update({"section": draft.section} if draft.section else {})
     _comments(table, "The environments that CI tests. A difference outside them is no drift.")
     table.update({"python": list(draft.pythons), "platforms": list(draft.platforms)})
     _comments(
         table, "If CI installs this file first and upstream's second:", "installed_before_upstream = true"
     )
     upstreams = tomlkit.aot()
-    for repo, branch, file in draft.upstreams:
+    for repo, branch, file, section in draft.upstreams:
         upstream = tomlkit.table()
-        upstream.update({"repo": repo, "branches": [branch], "file": file})
+        upstream.update(
+            {"repo": repo, "branches": [branch], "file": file} | ({"section": section} if section else {})
+        )
         upstream.add(tomlkit.nl())
         upstreams.append(upstream)
     # Comments for tables that do not exist yet go last, where taking the # away leaves valid TOML.
@@ -63,6 +68,8 @@ def _watch(draft: WatchDraft) -> Table:
     )
     _comments(upstream, f"{following}Other pins are only reported.", "To have them all follow upstream:")
     _comments(upstream, '[watch.pins."*"]', 'policy = "follow"')
+    if len(draft.upstreams) > 1:
+        _comments(upstream, 'source = "{}@{}:{}"'.format(*draft.upstreams[0]))
     for suggestion in draft.suggestions:
         upstream.add(tomlkit.nl())
         _comments(upstream, *_suggested(suggestion, suggestion.package in draft.followers))

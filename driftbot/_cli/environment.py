@@ -86,7 +86,7 @@ def _read(file: BinaryIO) -> Pasted:
         pasted = read_pasted(decode(data, "the input")[0])
     except BadFile as error:
         raise UsageError(str(error)) from None
-    if not pasted.packages:
+    if not (pasted.packages or pasted.python):
         raise UsageError("the input lists no package; give the output of collect_env, pip freeze or pip list")
     return pasted
 

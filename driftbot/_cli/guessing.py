@@ -2,14 +2,16 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from driftbot._adopt.hints import (
     Hint,
     hint_from_address,
+    platforms_in_markers,
     pythons_in_markers,
     until_suggestions,
     upstream_hints,
@@ -22,8 +24,8 @@ from driftbot._names import inside_path, is_branch, is_slug
 from driftbot._remote.checkout import Checkout
 from driftbot._remote.session import Session
 from driftbot._requirements.listing import Listing, load_listing
+from driftbot._requirements.pyproject import sections_in
 from driftbot._text import decode
-from driftbot._watcher.branches import Branches
 
 _USUAL = re.compile(r"(?i)(requirements|constraints)[^/]*(/[^/]+)?\.(txt|in)$")
 
@@ -40,6 +42,13 @@ def remote_name(checkout: Checkout, server_url: str) -> str | None:
     start = rf"^(?:{re.escape(server_url)}/|{folder}/|(?:\w+://)?(?:\w+@)?(?:{hosts})[:/])"
     slug = re.sub(start, "", url).rstrip("/").removesuffix(".git")
     return slug if re.match(start, url) and is_slug(slug) else url
+
+
+def _lists(read: Callable[[str], bytes | None], file: str, origin: str) -> dict[str | None, Listing]:
+    """Each list of requirements in the file, by its section."""
+    sections = sections_in(read(file) or b"", f"{origin} {file}") if file.endswith(".toml") else []
+    chosen: Sequence[str | None] = sections or (None,)
+    return {section: load_listing(read, file, origin, section) for section in chosen}
 
 
 @dataclass
@@ -60,11 +69,9 @@ class Guesser:
         self.guesses.append(
             f"base branch {branch}, " + ("the remote's default" if default else "the one checked out")
         )
-        if not platforms:
-            self.guesses.append("platform linux-x86_64; add the others that you test")
         given = [self._given(text) for text in upstreams]
         drafts: list[WatchDraft] = []
-        for file, listing in self._targets(files, bool(given)):
+        for file, section, listing in self._targets(files, bool(given)):
             name = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(file).stem).strip("-")[:80] or "pins"
             taken = any(draft.name == name for draft in drafts)
             drafts.append(
@@ -73,9 +80,10 @@ class Guesser:
                     remote or ".",
                     branch,
                     file,
+                    section,
                     pythons or self._pythons(file, listing),
-                    platforms or ["linux-x86_64"],
-                    self._upstreams(file, given or self._hints(file), given=bool(given)),
+                    platforms or self._platforms(listing),
+                    self._upstreams(file, listing, given or self._hints(file), given=bool(given)),
                     [package for package, pin in listing.pins.items() if pin.annotations.source],
                     list(until_suggestions(listing, remote if remote and is_slug(remote) else "owner/repo")),
                 )
@@ -100,7 +108,7 @@ class Guesser:
         except ReadError:
             return []
 
-    def _targets(self, files: Sequence[str], has_upstream: bool) -> Iterator[tuple[str, Listing]]:
+    def _targets(self, files: Sequence[str], has_upstream: bool) -> Iterator[tuple[str, str | None, Listing]]:
         if not files:
             known = (
                 self.checkout.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
@@ -122,11 +130,25 @@ class Guesser:
                 "no comment says where the pins come from; give --upstream owner/repo@branch:path"
             )
         for file in files:
-            yield file, load_listing(self.checkout.read, file, "the checkout's")
+            lists = _lists(self.checkout.read, file, "the checkout's")
+            # In a pyproject.toml, the sections that hold the comments; failing that, the usual one.
+            chosen = [s for s, listing in lists.items() if self._is_annotated(listing, s)] or list(lists)[:1]
+            self.guesses += [f"section {section} of {file}" for section in chosen if section]
+            yield from ((file, section, lists[section]) for section in chosen)
+
+    def _is_annotated(self, listing: Listing, section: str | None) -> bool:
+        own = (entry for pin in listing.pins.values() for entry in pin.entries if entry.section == section)
+        comments = "\n".join(comment for entry in own for comment in (*entry.comments, entry.inline))
+        return bool(upstream_hints(comments, self.session.settings.server_url))
+
+    def _platforms(self, listing: Listing) -> list[str]:
+        platforms = platforms_in_markers(listing)
+        self.guesses.append(f"platform {', '.join(platforms)}; add the others that you test")
+        return platforms
 
     def _is_requirements(self, file: str) -> bool:
         try:
-            return bool(load_listing(self.checkout.read, file, "").pins)
+            return any(listing.pins for listing in _lists(self.checkout.read, file, "").values())
         except ReadError:
             return False
 
@@ -144,7 +166,9 @@ class Guesser:
         self.guesses.append(f"Python {', '.join(versions)}, from {source}")
         return versions
 
-    def _upstreams(self, file: str, hints: Sequence[Hint], *, given: bool) -> list[UpstreamDraft]:
+    def _upstreams(
+        self, file: str, target: Listing, hints: Sequence[Hint], *, given: bool
+    ) -> list[UpstreamDraft]:
         """Those that can be read. If none can, as without a network, the first is taken on trust."""
         drafts: dict[UpstreamDraft, None] = {}
         doubtful: list[tuple[UpstreamDraft, ReadError]] = []
@@ -154,7 +178,15 @@ class Guesser:
             try:
                 if not is_branch(draft.branch) or inside_path(draft.file) != draft.file:
                     raise ReadError(f"{hint.path} is no branch and path in {hint.repo}")
-                Branches(self.session).read(repo, draft.branch, draft.file, None)
+                mirror = self.session.mirror(repo)
+                lists = _lists(
+                    partial(mirror.read, mirror.head(draft.branch)), draft.file, f"{repo}@{draft.branch}"
+                )
+                shared = {
+                    section: len(listing.pins.keys() & target.pins.keys())
+                    for section, listing in lists.items()
+                }
+                draft = draft._replace(section=max(shared, key=shared.__getitem__))
             except ReadError as error:
                 doubtful.append((draft, error))
                 continue

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import click
 from driftbot import _log
 from driftbot._cli.checkouts import working_tree
 from driftbot._cli.common import chosen_watches, config_option, log_options, open_session, watch_option
+from driftbot._config.schema import Watch
 from driftbot._config_source import find_config
 from driftbot._errors import DriftbotError, UsageError
 from driftbot._policy.results import FINDING_KINDS
@@ -51,7 +53,8 @@ def plan(
     """Show what a run would do. Writes nothing but its cache, and needs no token."""
     if base and not checkout:
         raise UsageError("--base goes with --checkout")
-    results, _ = _results(config_name, names, checkout=checkout, base=base)
+    with _prepared(config_name, names, checkout=checkout, base=base) as (runner, watches, _):
+        results = runner.over(watches)
     _report(results, form, done=False, local=bool(checkout))
     has_edits = any(result.plan.changes for result in results)
     has_finding = any(finding.kind in fail_on for result in results for finding in result.findings)
@@ -66,13 +69,17 @@ def plan(
 @log_options()
 def apply(config_name: str | None, names: Sequence[str], checkout: Path, base: str | None) -> None:
     """Write the plan's edits into a working tree."""
-    results, tree = _results(config_name, names, checkout=checkout, base=base)
-    assert tree
-    for index, result in enumerate(results):
-        try:
-            tree.checkout.write(result.plan.changes)
-        except DriftbotError as error:
-            results[index] = result = replace(result, write_errors=[explain(error)])
+    results: list[Result] = []
+    with _prepared(config_name, names, checkout=checkout, base=base) as (runner, watches, tree):
+        assert tree
+        # One after another, since two watches may edit the same file.
+        for result in (result for watch in watches for result in runner.over([watch])):
+            try:
+                tree.checkout.write(result.plan.changes)
+            except DriftbotError as error:
+                result = replace(result, write_errors=[explain(error)])
+            results.append(result)
+    for result in results:
         name = result.plan.snapshot.watch.name
         for fault in result.errors:
             click.echo(f"{name}: error: {fault}", err=True)
@@ -91,19 +98,21 @@ def apply(config_name: str | None, names: Sequence[str], checkout: Path, base: s
 @log_options()
 def run(config_name: str | None, names: Sequence[str], form: str | None) -> None:
     """Plan, then open, update or close pull requests. This is what cron calls."""
-    results, _ = _results(config_name, names, write=True)
+    with _prepared(config_name, names, write=True) as (runner, watches, _):
+        results = runner.over(watches)
     _report(results, form or ("text" if sys.stdout.isatty() else "news"), done=True, local=False)
     _exit(results)
 
 
-def _results(
+@contextmanager
+def _prepared(
     config_name: str | None,
     names: Sequence[str],
     *,
     write: bool = False,
     checkout: Path | None = None,
     base: str | None = None,
-) -> tuple[list[Result], WorkingTree | None]:
+) -> Iterator[tuple[Run, list[Watch], WorkingTree | None]]:
     with open_session() as session:
         settings = session.settings
         config = find_config(config_name, settings.server_url, (Path(), checkout or Path())).load(session)
@@ -114,7 +123,7 @@ def _results(
             )
         if checkout:
             watches, tree = working_tree(checkout, watches, base, settings.git_timeout)
-        return Run(session, config, write=write, tree=tree).over(watches), tree
+        yield Run(session, config, write=write, tree=tree), watches, tree
 
 
 def _report(results: Sequence[Result], form: str, *, done: bool, local: bool) -> None:

@@ -137,7 +137,8 @@ def _may_be_tracked(where: str, watch: Watch) -> bool:
     for upstream in watch.upstream:
         prefix = f"{upstream.repo}@".lower()
         branch = where[len(prefix) :] if where.lower().startswith(prefix) else where
-        if branch != where or "@" not in where:
+        branch = branch.removesuffix(f":{upstream.file}")
+        if where.lower().startswith(prefix) or "@" not in where:
             if isinstance(upstream.branches, FromTarget) or is_glob(branch):
                 return True
             if any(fnmatchcase(branch, pattern) for pattern in upstream.branches):

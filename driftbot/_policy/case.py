@@ -6,10 +6,11 @@ from functools import cached_property
 from driftbot._policy.results import Decision
 from driftbot._policy.snapshot import Condition, Rule, Snapshot, Tracked
 from driftbot._requirements.cells import Cell, Matrix
+from driftbot._requirements.document import Entry
 from driftbot._requirements.edits import Edit
 from driftbot._requirements.listing import Pin
-from driftbot._requirements.rewrite import unpinned, with_values
-from driftbot._requirements.values import Value, Values
+from driftbot._requirements.rewrite import Rewrite, unpinned, with_values
+from driftbot._requirements.values import Value, Values, value_of
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Case:
 
     @property
     def condition(self) -> Condition | None:
-        return self.snapshot.conditions.get(self.pin.package)
+        return self.snapshot.conditions.get(self.pin.package) if self.rule.until else None
 
     @cached_property
     def values(self) -> Values:
@@ -83,12 +84,22 @@ class Case:
         return Edit(self.pin, with_values(self.pin.parts[0], self.wanted, self.matrix, lines))
 
     def dropped(self) -> Edit:
-        entries = self.pin.parts[0]
-        if self.rule.remove:
-            return Edit(self.pin, tuple(() for _ in entries), remove=True)
-        return Edit(
-            self.pin, tuple((e.line,) for e in entries) if self.is_bare else unpinned(entries, self.matrix)
-        )
+        def rewrite(entries: tuple[Entry, ...]) -> Rewrite:
+            if self.rule.remove:
+                return tuple(() for _ in entries)
+            if all(entry.line.value.bare for entry in entries):
+                return tuple((entry.line,) for entry in entries)
+            return unpinned(entries, self.matrix)
+
+        first, *others = map(rewrite, self.pin.parts)
+        return Edit(self.pin, first, others=tuple(others))
+
+    def once_dropped(self) -> "Case | None":
+        """The next plan's case, if the drop takes away the only record of the condition."""
+        if self.rule.remove or self.rule.without_comments is None:
+            return None
+        entries = tuple(replace(e, line=e.line.with_value(value_of()), comments=()) for e in self.pin.entries)
+        return Case(self.snapshot, Pin(self.pin.package, entries), self.rule.without_comments)
 
     def annotated(self, edit: Edit) -> Edit:
         until = self.rule.until.comment if self.rule.until else None

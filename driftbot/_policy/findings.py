@@ -47,7 +47,7 @@ def _against(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) -> I
 
 
 def _disagreement(snapshot: Snapshot, pin: Pin, ours: Values) -> Iterator[Finding]:
-    listed = [(u.where, u.listing.values(pin.package, snapshot.matrix)) for u in snapshot.upstreams]
+    listed = [(snapshot.label(u), u.listing.values(pin.package, snapshot.matrix)) for u in snapshot.upstreams]
     if len(listed) < 2:
         return
     differing: list[Cell] = []

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from driftbot._policy.install_check import Survey, newly_broken
-from driftbot._policy.installing import Problem, Question, question_of
+from driftbot._policy.installing import Installer, Problem, Question, question_of
 from driftbot._policy.results import Decision
 from driftbot._policy.snapshot import Answer, Tracked
 from driftbot._requirements.cells import Cell, describe
@@ -23,8 +23,11 @@ class _Port(NamedTuple):
     why: str
 
 
-def repairs(found: Survey) -> dict[str, Decision]:
-    """A decision for each `repair` pin that is broken somewhere, or that a repair needs."""
+def repairs(found: Survey, resolver: Installer) -> dict[str, Decision]:
+    """A decision for each `repair` pin that is broken somewhere, or that a repair needs.
+
+    `resolver` looks at dependencies even where the check does not, so that no repair brings a conflict.
+    """
     snapshot, target = found.snapshot, found.snapshot.target
     if target is None:
         return {}
@@ -33,6 +36,7 @@ def repairs(found: Survey) -> dict[str, Decision]:
         for package, rule in snapshot.rules.items()
         if rule.policy == "repair"
         and not target.listing.pins[package].uneditable(snapshot.matrix)
+        and not target.listing.pins[package].scattered
         and (package not in snapshot.conditions or snapshot.conditions[package].answer == Answer.NO)
     }
     ports: dict[str, dict[Cell, _Port]] = {}
@@ -43,7 +47,12 @@ def repairs(found: Survey) -> dict[str, Decision]:
     for version, platform in dict.fromkeys((cell.version, cell.platform) for cell in tested):
         twins = [cell for cell in snapshot.matrix if (cell.version, cell.platform) == (version, platform)]
         search = _Search(
-            found, [question_of(target, c, snapshot.matrix) for c in twins if c in tested], movable, {}, tried
+            found,
+            [question_of(target, c, snapshot.matrix) for c in twins if c in tested],
+            movable,
+            {},
+            tried,
+            resolver,
         )
         for package, problem in search.mend().items():
             unmended.setdefault(package, {})[twins[0]] = problem
@@ -81,6 +90,7 @@ class _Search:
     ports: dict[str, _Port]
     tried: dict[str, str]
     """For each package, why the first value on offer was no good."""
+    resolver: Installer
 
     def mend(self) -> dict[str, Problem]:
         """Fill `ports`, and return what stays broken."""
@@ -131,13 +141,21 @@ class _Search:
 
     def _faults(self, package: str, trial: dict[str, _Port]) -> list[Problem]:
         faults = []
-        for before, after in zip(self._ask(self.ports), self._ask(trial), strict=True):
+        for before, after in zip(self._resolved(self.ports), self._resolved(trial), strict=True):
             # A pin with a fault of its own is mended even if a dependency stays as broken as it was.
             own = any(problem.package == package and problem.blocks for problem in before)
             faults += newly_broken(before, after)
             faults += [p for p in after if p.package == package or (not own and package in p.roots)]
         return faults
 
-    def _ask(self, ports: dict[str, _Port]) -> list[tuple[Problem, ...]]:
+    def _ask(self, ports: dict[str, _Port], installer: Installer | None = None) -> list[tuple[Problem, ...]]:
         values = {package: port.value for package, port in ports.items()}
-        return self.found.installer([question.with_values(values) for question in self.questions])
+        return (installer or self.found.installer)(
+            [question.with_values(values) for question in self.questions]
+        )
+
+    def _resolved(self, ports: dict[str, _Port]) -> list[list[Problem]]:
+        return [
+            [*checked, *(p for p in resolved if p.kind == "unresolvable" and p not in checked)]
+            for checked, resolved in zip(self._ask(ports), self._ask(ports, self.resolver), strict=True)
+        ]

@@ -34,7 +34,8 @@ class Tracked:
         return Origin(self.repo.name, self.file, self.commit, self.branch)
 
     def matches(self, pattern: str) -> bool:
-        """`pattern` is `owner/repo@branch` or a branch alone, and the branch may be a glob."""
+        """`pattern` is `owner/repo@branch`, `owner/repo@branch:file` or a branch, which may be a glob."""
+        pattern = pattern.removesuffix(f":{self.file}")
         prefix = f"{self.repo}@".lower()
         return fnmatchcase(
             self.branch, pattern[len(prefix) :] if pattern.lower().startswith(prefix) else pattern
@@ -129,6 +130,8 @@ class Rule:
     until: Terms | None = None
     copied_from: Origin | None = None
     """Its `Source:` comment, if that names a tracked repository and file."""
+    without_comments: "Rule | None" = None
+    """Where `until` comes from a comment: the rule that would apply if the comments were gone."""
 
 
 @dataclass(frozen=True)
@@ -147,6 +150,11 @@ class Snapshot:
     @property
     def where(self) -> str:
         return f"{self.watch.repo}@{self.base}"
+
+    def label(self, file: Tracked) -> str:
+        """Its branch, and its path too where several files on that branch are tracked."""
+        shared = any(other.file != file.file and other.where == file.where for other in self.upstreams)
+        return f"{file.where}:{file.file}" if shared else file.where
 
     @property
     def files(self) -> tuple[Tracked, ...]:

@@ -8,7 +8,8 @@ from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.results import Decision
 from driftbot._policy.snapshot import Answer, Snapshot
 from driftbot._requirements.cells import describe
-from driftbot._requirements.values import describe_values, highest
+from driftbot._requirements.comments import LABELS
+from driftbot._requirements.values import describe_values, highest, same_values
 from driftbot._text import listed, shorten
 
 
@@ -77,10 +78,14 @@ def _condition_met(case: Case) -> Decision | None:
     if not case.condition or case.condition.answer != Answer.YES:
         return None
     detail = f"its condition is met: {case.condition.progress}"
-    if case.is_bare and not case.pin.annotations and not case.rule.remove:
+    # Without its `Until:` line, a pin that the config follows would be pinned again by the next plan.
+    comes_back = (afterwards := case.once_dropped()) and _decide(afterwards, ()).edit
+    leftover = case.pin.annotations.source if comes_back else case.pin.annotations
+    if case.is_bare and not leftover and not case.rule.remove:
         return case.keep("already-dropped", detail)
+    edit = replace(case.dropped(), retire=("source",) if comes_back else LABELS)
     asked = tuple(u for u in case.snapshot.upstreams if u.where in case.condition.by_branch())
-    return Decision(case.pin, "drop", "condition-met", detail, replace(case.dropped(), retire=True), asked)
+    return Decision(case.pin, "drop", "condition-met", detail, edit, asked)
 
 
 def _condition_unknown(case: Case) -> Decision | None:
@@ -128,7 +133,8 @@ def _branches_disagree(case: Case) -> Decision | None:
         offered = case.offered(other)
         if cells := [cell for cell, value in offered.items() if not value.same(case.wanted[cell])]:
             first = next(source for source in case.rule.sources if cells[0] in case.offered(source))
-            detail = f"{first.where} and {other.where} differ for {describe(cells, case.matrix)}"
+            names = map(case.snapshot.label, (first, other))
+            detail = f"{' and '.join(names)} differ for {describe(cells, case.matrix)}"
             return case.keep("branches-disagree", f"{detail}; set `source` to follow one of them")
     return None
 
@@ -189,7 +195,7 @@ def _would_downgrade(case: Case) -> Decision | None:
 def _upstream_unpinned(case: Case) -> Decision | None:
     if len(case.wanted) < len(case.values) or not all(value.bare for value in case.wanted.values()):
         return None
-    edit = replace(case.dropped(), retire=True) if case.rule.remove else case.annotated(case.dropped())
+    edit = replace(case.dropped(), retire=LABELS) if case.rule.remove else case.annotated(case.dropped())
     detail = f"{case.source.where} no longer pins it"
     return Decision(case.pin, "drop", "upstream-unpinned", detail, edit, (case.source,))
 
@@ -197,4 +203,11 @@ def _upstream_unpinned(case: Case) -> Decision | None:
 def _drifted(case: Case) -> Decision:
     moved = listed(describe_values(case.changes, case.matrix))
     detail = f"{listed([source.where for source in case.suppliers])} has {moved}"
-    return Decision(case.pin, "resync", "drifted", detail, case.annotated(case.resynced()), case.suppliers)
+    decision = Decision(
+        case.pin, "resync", "drifted", detail, case.annotated(case.resynced()), case.suppliers
+    )
+    if case.pin.scattered and not same_values(
+        decision.values_after(case.matrix), {**case.values, **case.changes}
+    ):
+        return case.keep("unsupported", f"{detail}, but its versions stand in more than one file or group")
+    return decision

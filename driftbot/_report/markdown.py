@@ -25,7 +25,9 @@ def standing(result: Result) -> Iterator[str]:
         yield "\n".join(f"- **{cause.kind}** {prose(str(cause))}" for cause in found)
     if snapshot.target and decisions:
         groups = columns(snapshot, [decision.package for decision in decisions])
-        headers = (link(code(branch_list(b.where for b in group)), file_url(group[0])) for group, _ in groups)
+        headers = (
+            link(code(branch_list(map(snapshot.label, group))), file_url(group[0])) for group, _ in groups
+        )
         rows = []
         for index, decision in enumerate(decisions):
             pins = (pin_on(snapshot.target, decision.package, snapshot), *(said[index] for _, said in groups))

@@ -9,7 +9,8 @@ from driftbot._policy.snapshot import Answer, Condition, Snapshot, branch_list
 from driftbot._report.grouping import causes, columns
 from driftbot._report.markup import code, file_url, link, plain, prose, pull_link, table
 from driftbot._report.result import Proposal
-from driftbot._requirements.cells import describe, grouped
+from driftbot._requirements.cells import EVERYWHERE, Matrix, describe, grouped, python_order
+from driftbot._requirements.listing import values_of
 from driftbot._requirements.values import Value
 from driftbot._text import counted, listed, shorten
 
@@ -31,7 +32,7 @@ def propose(plan: Plan, server_url: str) -> Proposal | None:
 
 def _verb(decision: Decision) -> str:
     assert decision.edit
-    if decision.edit.remove:
+    if not decision.edit.lines:
         return "remove"
     was_bare = all(line.value.bare for line in decision.pin.lines)
     if was_bare and decision.action == "drop":
@@ -162,6 +163,8 @@ def _details(plan: Plan, decision: Decision, server_url: str) -> str:
         code(str(x)) for x in lines if not x.cells(snapshot.matrix) and x not in decision.pin.lines
     ]:
         parts.append(f"Copied along, for environments that are not tested here: {listed(untested[:_ITEMS])}.")
+    if lost := _no_longer_listed(decision, snapshot.matrix):
+        parts.append(f"Like upstream's, the new lines leave out what is not tested here: {lost}.")
     sources = () if decision.reason == "condition-met" else decision.sources
     for source in sources:
         file = link(code(source.listing.pins[package].parts[0][0].path), file_url(source, package))
@@ -169,7 +172,7 @@ def _details(plan: Plan, decision: Decision, server_url: str) -> str:
     others = [
         f"- {code(branch_list(wheres))}: {prose(', '.join(said)) or 'not listed'}"
         for branches, (said,) in columns(snapshot, [package])
-        if (wheres := [branch.where for branch in branches if branch not in sources])
+        if (wheres := [snapshot.label(branch) for branch in branches if branch not in sources])
     ]
     if others:
         intro = f"On the {'other ' if sources else ''}tracked branches"
@@ -179,6 +182,19 @@ def _details(plan: Plan, decision: Decision, server_url: str) -> str:
     if condition := snapshot.conditions.get(package):
         parts += _condition(condition, server_url)
     return "\n\n".join(parts)
+
+
+def _no_longer_listed(decision: Decision, matrix: Matrix) -> str:
+    """The untested platforms, and neighbouring Pythons, where the package was installed and will not be."""
+    lines = decision.edit.lines if decision.edit else []
+    if not any(line.marker for line in lines):
+        return ""
+    lost = values_of(decision.pin.lines, EVERYWHERE).keys() - values_of(lines, EVERYWHERE).keys()
+    versions, platforms = {cell.version for cell in matrix}, {cell.platform for cell in matrix}
+    minors = [python_order(version)[1] for version in versions]
+    nearby = {f"3.{min(minors) - 1}": "older", f"3.{max(minors) + 1}": "newer"}
+    pythons = {f"{nearby[c.python]} Pythons" for c in lost if c.python in nearby and c.platform in platforms}
+    return listed(sorted(pythons | {cell.platform for cell in lost if cell.version in versions}))
 
 
 def _value(value: Value | None) -> str:
@@ -233,7 +249,8 @@ def _method(plan: Plan) -> Iterator[str]:
     # The sources come first, so that a cut for length never takes their commits.
     files = dict.fromkeys((*plan.sources, *snapshot.upstreams, *filter(None, [snapshot.target])))
     yield table(
-        ("Branch", "Commit"), ((code(f.where), link(code(f.commit or "none"), file_url(f))) for f in files)
+        ("Branch", "Commit"),
+        ((code(snapshot.label(f)), link(code(f.commit or "none"), file_url(f))) for f in files),
     )
 
 
@@ -255,5 +272,6 @@ def _result(plan: Plan) -> Iterator[str]:
     )
     yield (
         "<sub>Close this pull request to refuse these changes: driftbot will not offer them again. "
-        "Push a commit to it, and driftbot leaves it to you.</sub>"
+        "Push a commit to it, and driftbot leaves it to you. Otherwise updates rewrite the title and this "
+        "text, so put notes in a comment.</sub>"
     )

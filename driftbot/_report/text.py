@@ -59,7 +59,10 @@ def _table(result: Result) -> Table:
     assert snapshot.target
     groups = columns(snapshot, [decision.package for decision in decisions])
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    headers = ["\n".join([str(branches[0].repo), *(b.branch for b in branches)]) for branches, _ in groups]
+    headers = [
+        "\n".join([str(branches[0].repo), *(snapshot.label(b).removeprefix(f"{b.repo}@") for b in branches)])
+        for branches, _ in groups
+    ]
     for header in ("package", "decision", "here", *headers):
         table.add_column(Text(printable(header)), overflow="fold")
     for index, decision in enumerate(decisions):

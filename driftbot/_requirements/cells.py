@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -52,6 +53,11 @@ def matrix_of(pythons: Iterable[str], platforms: Collection[str]) -> Matrix:
 
 # Wider than any project's matrix: edits use it to do no harm to environments that are not tested.
 EVERYWHERE = matrix_of(["2.7", *(f"3.{minor}" for minor in range(5, 25))], PLATFORMS)
+
+
+@lru_cache(maxsize=64)
+def on_every_platform(matrix: Matrix) -> Matrix:
+    return matrix_of((cell.python for cell in matrix), PLATFORMS)
 
 
 def describe(cells: Collection[Cell], matrix: Matrix) -> str:

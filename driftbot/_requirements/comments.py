@@ -7,6 +7,8 @@ from datetime import date
 
 from driftbot._names import PullRef, pull_ref
 
+LABELS = ("source", "until", "ported")
+
 _LABEL = re.compile(r"#+\s*(source|until|ported\s+from)\s*:\s*(.*)", re.I | re.S)
 _ORIGIN = re.compile(r"(\S+) (\S.*?) ?@ ?([0-9a-fA-F]{4,64})(?!\w)(?: ?\((\S+)\))?")
 
@@ -47,6 +49,12 @@ def read_annotations(comments: Iterable[str]) -> Annotations:
     return Annotations(sources[-1] if sources else None, until)
 
 
+def source_remark(comments: Iterable[str]) -> str:
+    """What a person wrote after the commit and branch on the `Source:` line."""
+    found = [(text, _ORIGIN.match(text)) for label, text in map(_split, comments) if label == "source"]
+    return next((text[origin.end() :] for text, origin in reversed(found) if origin), "")
+
+
 def names_package(comments: Iterable[str], package: str) -> bool:
     spelling = "[-_.]+".join(map(re.escape, package.split("-")))
     pattern = re.compile(rf"(?<!\w)(?<!\w[-.]){spelling}(?!\w|[-.][a-z_])", re.I)
@@ -70,5 +78,5 @@ def _until(text: str) -> PullRef | date | str:
     except ValueError:
         return text
     # Prose may follow, but a second condition must not be passed over in silence.
-    several = len(re.findall(r"#\d|/pull/\d|\d{4}-\d\d-\d\d", text)) > 1
+    several = len(re.findall(r"\w#\d|/pull/\d|\d{4}-\d\d-\d\d", text)) > 1
     return text if condition is None or several else condition

@@ -25,6 +25,10 @@ class Entry:
     section: str = ""
     """In a pyproject.toml, the array that holds it."""
     quote: str = ""
+    span: tuple[int, int] = (0, 0)
+    """Where its string stands in the text."""
+    alone: bool = True
+    """Whether it has its lines to itself, with its comma."""
 
     @property
     def number(self) -> int:

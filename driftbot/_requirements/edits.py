@@ -1,15 +1,15 @@
 """Puts a pin's new lines and comments into its file, and leaves every other byte alone."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from driftbot._requirements.cells import EVERYWHERE
-from driftbot._requirements.comments import Origin, label_of, names_package
+from driftbot._requirements.comments import Origin, label_of, names_package, read_annotations, source_remark
 from driftbot._requirements.document import Document, Entry
 from driftbot._requirements.line import Line
 from driftbot._requirements.listing import Listing, Pin
-from driftbot._requirements.pyproject import quoted, spread
+from driftbot._requirements.pyproject import quoted, replaced, spread
 from driftbot._requirements.rewrite import Rewrite, flatten
 
 _Splice = tuple[int, int, list[str]]
@@ -25,10 +25,10 @@ class Edit:
     until: str | None = None
     """None keeps the `Until:` lines that are there."""
     ported: tuple[Origin, ...] = ()
-    retire: bool = False
-    """The pin has done its job, and driftbot's comments go with it."""
-    remove: bool = False
-    """Its lines go, in every file."""
+    retire: Collection[str] = ()
+    """Which of driftbot's comments go, once the pin has done its job."""
+    others: tuple[Rewrite, ...] = ()
+    """For the pin's other parts, if they change too."""
 
     @property
     def lines(self) -> list[Line]:
@@ -36,9 +36,8 @@ class Edit:
         return [line for number in range(len(self.pin.parts)) for line in flatten(self.rewrite_of(number))]
 
     def rewrite_of(self, part: int) -> Rewrite:
-        if part == 0:
-            return self.rewrite
-        return tuple(() if self.remove else (entry.line,) for entry in self.pin.parts[part])
+        given = (self.rewrite, *self.others)
+        return given[part] if part < len(given) else tuple((entry.line,) for entry in self.pin.parts[part])
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,7 @@ def apply_edits(listing: Listing, edits: Iterable[Edit]) -> tuple[FileChange, ..
     by_path: dict[str, list[tuple[Edit, int]]] = {}
     for edit in edits:
         for number, part in enumerate(edit.pin.parts):
-            if number == 0 or edit.remove or (edit.retire and any(map(label_of, part[0].comments))):
+            if number == 0 or edit.others:
                 by_path.setdefault(part[0].path, []).append((edit, number))
     changes = (
         FileChange(listing.documents[path], _edited(listing.documents[path], parts))
@@ -84,7 +83,11 @@ def apply_edits(listing: Listing, edits: Iterable[Edit]) -> tuple[FileChange, ..
 
 def _edited(document: Document, parts: list[tuple[Edit, int]]) -> str:
     if document.section:
-        document = spread(document, {edit.pin.parts[number][0].section for edit, number in parts})
+        if all(_is_one_for_one(edit, number) for edit, number in parts):
+            slots = (zip(edit.pin.parts[n], edit.rewrite_of(n), strict=True) for edit, n in parts)
+            return replaced(document, {entry: line for pairs in slots for entry, (line,) in pairs})
+        crowded = (entry for edit, number in parts for entry in edit.pin.parts[number] if not entry.alone)
+        document = spread(document, {entry.section for entry in crowded})
     placed: dict[tuple[str, str], list[Entry]] = {}
     for entry in document.entries:
         placed.setdefault((entry.line.package, entry.section), []).append(entry)
@@ -92,9 +95,19 @@ def _edited(document: Document, parts: list[tuple[Edit, int]]) -> str:
     for edit, number in parts:
         entries = placed[edit.pin.package, edit.pin.parts[number][0].section]
         rewrite = edit.rewrite_of(number)
-        splices += _comment_splices(document, entries, edit, rewrite)
+        # New comments go above the first part only.
+        comments = replace(edit, source=None, until=None) if number else edit
+        splices += _comment_splices(document, entries, comments, rewrite)
         splices += _line_splices(document, entries, rewrite)
     return _spliced(document.lines, splices)
+
+
+def _is_one_for_one(edit: Edit, part: int) -> bool:
+    """Whether it adds and removes no line, of requirements or of comments."""
+    labelled = any(label_of(comment) for entry in edit.pin.parts[part] for comment in entry.comments)
+    return not (edit.source or edit.ported or labelled) and all(
+        len(slot) == 1 for slot in edit.rewrite_of(part)
+    )
 
 
 def _comment_splices(
@@ -108,14 +121,17 @@ def _comment_splices(
         prose = [document.lines[index] for index, label in labels.items() if not label]
         is_header = not any(line.strip() for line in document.lines[:start])
         whole = (
-            {"source", "until"} & set(labels.values())
+            "until" in edit.retire
+            and {"source", "until"} & set(labels.values())
             and not is_header
             and names_package(prose, edit.pin.package)
         )
-        yield from ((index, index + 1, []) for index, label in labels.items() if label or whole)
+        yield from (
+            (index, index + 1, []) for index, label in labels.items() if label in edit.retire or whole
+        )
     if edit.source:
-        wanted["source"] = [f"# Source: {edit.source}"]
-    if edit.until:
+        wanted["source"] = [f"# Source: {edit.source}{source_remark(first.comments)}"]
+    if edit.until and list(map(str, read_annotations(first.comments).until)) != [edit.until]:
         wanted["until"] = [f"# Until: {edit.until}"]
     indent = _indent(document, first)
     # Earlier `Ported from:` lines stay: they speak of other cells.

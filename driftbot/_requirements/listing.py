@@ -53,7 +53,11 @@ class Pin:
         return tuple(
             sorted(
                 map(tuple, parts.values()),
-                key=lambda part: (not _versioned(part), not read_annotations(part[0].comments)),
+                key=lambda part: (
+                    not any(entry.line.value.exact for entry in part),
+                    not _versioned(part),
+                    not read_annotations(part[0].comments),
+                ),
             )
         )
 
@@ -80,11 +84,14 @@ class Pin:
                 return f"a marker that a Python version and a platform do not settle ({line.marker})"
         return None
 
+    @property
+    def scattered(self) -> bool:
+        """Whether more than one file or group limits its versions."""
+        return sum(map(_versioned, self.parts)) > 1
+
     def uneditable(self, matrix: Matrix) -> str | None:
         if any(entry.hashed for entry in self.entries):
             return "hashes"
-        if sum(map(_versioned, self.parts)) > 1:
-            return "versions in more than one file or group"
         return self.unreadable(matrix)
 
 

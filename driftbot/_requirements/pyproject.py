@@ -15,7 +15,7 @@ from packaging.utils import canonicalize_name
 from driftbot import _limits
 from driftbot._errors import BadFile
 from driftbot._requirements.document import Document, Entry, comments_above
-from driftbot._requirements.line import parse_line
+from driftbot._requirements.line import Line, parse_line
 from driftbot._text import decode, shorten
 from driftbot._toml import parse_toml
 
@@ -26,6 +26,8 @@ SECTION = re.compile(
 
 _STRING = r'''"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5}|"(?:[^"\\]|\\.)*"|'[^']*\''''
 _TOKEN = re.compile(rf"(?P<item>{_STRING}|\{{(?:{_STRING}|#[^\n]*|[^}}])*\}})|#[^\r\n]*|[\[\],]", re.S)
+_REST_OF_LINE = re.compile(r"(?:[ \t]*,)?(?P<comment>[ \t]*#[^\r\n]*)?(?P<end>[ \t]*\r?\n)?")
+_LATE_COMMA = re.compile(r"(?:\s|#[^\n]*\n)*+,")
 
 
 class _Array(NamedTuple):
@@ -54,9 +56,9 @@ def parse_pyproject(path: str, data: bytes, origin: str, section: str) -> Docume
                     raise BadFile(
                         f"{where}:{first + 1}: cannot read `{shorten(item, 120)}`: {error}"
                     ) from None
-                inline = re.match(
-                    r"[ \t]*,?([ \t]*#[^\r\n]*)?", text[array.start + token.end() : starts[last + 1]]
-                )
+                span = array.start + token.start(), array.start + token.end()
+                rest = _REST_OF_LINE.match(text, span[1])
+                indented = not text[starts[first] : span[0]].strip()
                 entries.append(
                     Entry(
                         line,
@@ -64,13 +66,45 @@ def parse_pyproject(path: str, data: bytes, origin: str, section: str) -> Docume
                         first,
                         last,
                         comments_above(lines, first, floor),
-                        (inline and inline[1]) or "",
+                        (rest and rest["comment"]) or "",
                         section=array.section,
                         quote=token[0][0],
+                        span=span,
+                        alone=bool(
+                            indented and rest and rest["end"] and not _LATE_COMMA.match(text, rest.end())
+                        ),
                     )
                 )
             floor = last + 1
     return Document(path, data, encoding, lines, tuple(entries), section=section)
+
+
+def sections_in(data: bytes, where: str) -> list[str]:
+    """The lists of requirements that the file has, the usual one first."""
+    root = parse_toml(decode(data, where)[0], where).unwrap()
+    found = []
+    for path in (
+        DEFAULT_SECTION,
+        "project.optional-dependencies",
+        "dependency-groups",
+        "build-system.requires",
+    ):
+        node: Any = root
+        for key in path.split("."):
+            node = node.get(key) if isinstance(node, dict) else None
+        found += (
+            [f"{path}.{name}" for name in node] if isinstance(node, dict) else [path] * (node is not None)
+        )
+    return list(filter(SECTION.fullmatch, found))
+
+
+def replaced(document: Document, lines: Mapping[Entry, Line]) -> str:
+    """The text with these strings changed where they stand."""
+    text = document.text
+    for entry in sorted(lines, key=lambda entry: entry.span, reverse=True):
+        if lines[entry] != entry.line:
+            text = text[: entry.span[0]] + quoted(str(lines[entry]), entry.quote) + text[entry.span[1] :]
+    return text
 
 
 def spread(document: Document, sections: Collection[str]) -> Document:
@@ -92,15 +126,14 @@ def _spread(array: str, margin: str, newline: str) -> str:
     for token in _TOKEN.finditer(array):
         gap, end = array[end : token.start()], token.end()
         if token[0] == ",":
-            result += gap if "\n" not in gap else ""
             continue
         if "\n" not in gap and (token["item"] or token[0] == "]"):
             gap = newline + (indent if token["item"] else margin)
             owes_comma = True
         result += gap + token[0]
-        if token["item"] and (owes_comma or re.match(r"(\s|#[^\n]*\n)*,", array[end:])):
+        if token["item"] and (owes_comma or _LATE_COMMA.match(array, end)):
             result += ","
-    return re.sub(r"[ \t]+(?=\r?\n)", "", result) if owes_comma else result
+    return result
 
 
 def quoted(requirement: str, quote: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from driftbot._requirements.cells import EVERYWHERE, Cell, Matrix, grouped
+from driftbot._requirements.cells import EVERYWHERE, Cell, Matrix, grouped, on_every_platform
 from driftbot._requirements.document import Entry
 from driftbot._requirements.line import Line
 from driftbot._requirements.listing import values_of
@@ -41,6 +41,7 @@ def unpinned(entries: Sequence[Entry], matrix: Matrix) -> Rewrite:
     alike = len({(entry.line.extras, entry.options) for entry in entries}) == 1
     # One marker on every line, such as `platform_machine != "s390x"`, is not there to choose a version.
     deliberate = len({line.marker for line in lines}) == 1 and not only_python(lines[0].marker)
+    deliberate = deliberate or _widens(lines, [lines[0].with_marker("")], matrix)
     if alike and not deliberate and len(values_of(lines, matrix)) == len(matrix):
         return ((lines[0].with_marker(""),), *(() for _ in lines[1:]))
     return _without_repeats([(line,) for line in lines])
@@ -76,11 +77,18 @@ def _copied(lines: list[Line], changes: Values, matrix: Matrix, source: Sequence
         for line in source
         if not (line.value.bare and line.cells(EVERYWHERE) <= pinned.keys())
     ]
+    if _widens(lines, copies, matrix):
+        return None
     covered = values_of(copies, matrix).keys()
-    reach = values_of(copies, EVERYWHERE).keys()
+    offered = values_of(copies, EVERYWHERE)
+    reach = offered.keys()
     slots: list[tuple[Line, ...]] = []
     for line in lines:
         superseded = not line.cells(matrix) and not line.cells(EVERYWHERE).isdisjoint(reach)
+        if superseded and any(
+            offered[c].admits_less_than(line.value) for c in reach & line.cells(EVERYWHERE)
+        ):
+            return None
         slots.append(() if superseded else _split(line, changes, matrix, without=covered))
     if any(
         not line.value.bare and not line.cells(EVERYWHERE).isdisjoint(reach) for line in flatten(tuple(slots))
@@ -94,6 +102,12 @@ def _copied(lines: list[Line], changes: Values, matrix: Matrix, source: Sequence
         place = next(fitting, place) if number else place
         slots[place] += (copy,)
     return _without_repeats(slots)
+
+
+def _widens(old: Sequence[Line], new: Sequence[Line], matrix: Matrix) -> bool:
+    """Whether the new lines install the package on a platform, tested or not, that the old leave out."""
+    wider = on_every_platform(matrix)
+    return not values_of(new, wider).keys() <= values_of(old, wider).keys()
 
 
 def _without_repeats(slots: Sequence[tuple[Line, ...]]) -> Rewrite:

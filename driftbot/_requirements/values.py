@@ -33,7 +33,7 @@ class Value:
     @cached_property
     def canonical(self) -> str:
         """One spelling for all values that are the same."""
-        simplest = self.range.to_specifier_set()
+        simplest = _ranges(self)[0].to_specifier_set()
         return ",".join(
             sorted(
                 s.operator + canonicalize_version(s.version, strip_trailing_zero=s.operator != "~=")
@@ -73,8 +73,8 @@ class Value:
         """Whether this admits a version under the floor of `chosen` that `chosen` shuts out."""
         if chosen.floor is None:
             return False
-        lower = VersionRange.from_bounds(upper=chosen.floor) - chosen.range
-        return not self.range.is_disjoint(lower)
+        ours, theirs, under = _ranges(self, chosen, value_of(f"<={chosen.floor.public}"))
+        return not ((ours & under) - theirs).is_empty
 
 
 Values = Mapping[Cell, Value]
@@ -90,7 +90,14 @@ def value_of(*specifiers: str) -> Value:
 @lru_cache(maxsize=4096)
 def _within(inner: str, outer: str) -> bool:
     """Most of a pin's cells ask the same question."""
-    return value_of(inner).range.is_subset(value_of(outer).range)
+    return VersionRange.is_subset(*_ranges(value_of(inner), value_of(outer)))
+
+
+def _ranges(*values: Value) -> list[VersionRange]:
+    """Ranges to compare. As for pip, pre-releases count only where one is named: `==1.*` is `>=1,<2`."""
+    if any(value.specifiers.prereleases for value in values):
+        return [value.range for value in values]
+    return [SpecifierSet(value.text, prereleases=False).to_range() for value in values]
 
 
 def same_values(one: Values, other: Values) -> bool:

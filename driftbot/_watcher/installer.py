@@ -43,8 +43,9 @@ class Indexes:
         urls = (main or default_index(self._session.store), *((check and check.extra_index_urls) or extra))
         return self._indexes.setdefault(urls, Index(urls, self._web, self._session.store))
 
-    def installer(self, check: InstallCheck) -> "IndexInstaller":
-        key = repr(msgspec.structs.replace(check, exclude=[]))
+    def installer(self, check: InstallCheck, *, transitive: bool = False) -> "IndexInstaller":
+        check = msgspec.structs.replace(check, exclude=[], transitive=check.transitive or transitive)
+        key = repr(check)
         if key not in self._installers:
             self._installers[key] = IndexInstaller(self._session, self.index(check), check)
         return self._installers[key]

@@ -192,3 +192,20 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(ready, fil
     output, errors = process.communicate()
     assert (process.returncode, errors) == (3, "")
     assert cause in output
+
+
+def test_apply_with_two_watches_on_one_file(ready):
+    ready.upstream("numpy==2.0\nsix==2\n")
+    ready.configure(
+        'pins.six.policy = "follow"', more=watch_text('pins.numpy.policy = "follow"', name="second")
+    )
+    assert ready.applied().count("# Source:") == 2
+
+
+def test_several_files_on_one_branch_are_told_apart(ready):
+    ready.upstream("numpy==2.0\n", **{"docs.txt": "numpy==3.0\n"})
+    docs = '[[watch.upstream]]\nrepo = "up/lib"\nbranches = ["nightly"]\nfile = "docs.txt"'
+    ready.configure(f"{FOLLOW}\n{docs}")
+    assert "up/lib@nightly:docs.txt and up/lib@nightly:ci.txt differ" in ready.cli("plan").stdout
+    ready.configure(f'pins.numpy = {{ policy = "follow", source = "up/lib@nightly:docs.txt" }}\n{docs}')
+    assert ready.applied().endswith("numpy==3.0\n")

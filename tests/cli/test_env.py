@@ -100,3 +100,9 @@ def test_no_config_no_packages_and_a_failed_read(world):
     assert ask(world, COLLECTED)["torch"]["branch"] == "release/2.9"
     assert "lists no package" in world.cli("env", "-", stdin="Hello\n", status=2).stderr
     assert ask(world, COLLECTED, "--against", "up/gone@main:ci.txt", status=3)["errors"]
+
+
+def test_padded_and_other_tools_forms():
+    assert read_pasted("Python version    : 3.12.1 (main)").python == "3.12"
+    found = read_pasted("Using Python 3.13.2 environment at: .venv\nnumpy 1.26.2 2.5.0 wheel")
+    assert (found.python, found.packages) == ("3.13", {"numpy": "1.26.2"})

@@ -40,7 +40,7 @@ def test_from_a_source_comment_to_a_right_plan(start):
         words in said for words in ("acme/app", "ci/pins.txt", "up/lib@trunk:ci.txt", "gone.txt is left out")
     )
     watch, upstreams = written()
-    assert (watch["repo"], watch["python"]) == ("acme/app", ["3.11", "3.12", "3.13"])
+    assert (watch["repo"], watch["python"]) == ("acme/app", ["3.10", "3.11", "3.12", "3.13"])
     assert upstreams == [("up/lib", "trunk", "ci.txt")]
     assert verdicts(world.plan()) == {"numpy": "resync drifted"}
 
@@ -99,3 +99,17 @@ def test_a_config_is_never_overwritten(start, name):
     world = start({name: "mine", "requirements.txt": "numpy\n"})
     assert "never overwrites" in world.cli("init", "--upstream", "up/lib@trunk:ci.txt", status=2).stderr
     assert (world.folder / "work" / name).read_text() == "mine"
+
+
+def test_sections_and_platforms_are_taken_from_where_the_comment_stands(start):
+    group = "t = [\n  # Source: up/lib pyproject.toml @ 1234abc (trunk)\n  \"numpy==1; os_name == 'nt'\",\n]"
+    world = start({"pyproject.toml": f"[dependency-groups]\ndocs = ['six']\n{group}\n"})
+    theirs = "project.dependencies = []\nbuild-system.requires = ['numpy==2']"
+    world.host.commit("up/lib@trunk", {"pyproject.toml": theirs})
+    world.cli("init")
+    watch, _ = written()
+    assert (watch["section"], watch["upstream"][0]["section"]) == (
+        "dependency-groups.t",
+        "build-system.requires",
+    )
+    assert verdicts(world.plan()) == {"numpy": "resync drifted"}

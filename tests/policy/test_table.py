@@ -52,6 +52,10 @@ def verdict(*args, **options):
         ("foo==2", ["foo==2rc1"], FOLLOW, "keep would-downgrade"),
         ("foo==2", ["foo"], FOLLOW, "keep would-downgrade"),
         ("foo==2", ["foo>=2"], FOLLOW, "resync drifted"),
+        ("foo>=8.3", ["foo==8.3.*"], FOLLOW, "resync drifted"),
+        ("foo~=1.4.0", ["foo==1.4.*"], FOLLOW, "keep in-sync"),
+        ("foo==1.*", ["foo>=1,<2"], FOLLOW, "keep in-sync"),
+        ("foo==1+cpu", ["foo==0.9"], FOLLOW, "keep would-downgrade"),
         ("foo<3", ["foo==1"], FOLLOW, "resync drifted"),
         ("foo==2", ["foo==1"], 'pins.foo = { policy = "follow", allow_downgrade = true }', "resync drifted"),
         ("foo<3", ["foo"], FOLLOW, "drop upstream-unpinned"),
@@ -133,3 +137,13 @@ def test_marker_faults():
     assert findings("foo==1; python_version > '3.11'", "") == set()
     overlap = "foo==1; python_version <= '3.12'\nfoo==2; python_version >= '3.12'"
     assert findings(overlap, "") == {("marker-overlap", "acme/app@main", "3.12")}
+
+
+@pytest.mark.parametrize("config", [FOLLOW, 'pins.foo.policy = "follow"'])
+@pytest.mark.parametrize("above", ["", SOURCE])
+def test_a_met_until_comment_stays_where_the_config_would_pin_the_package_again(config, above):
+    target, options = f"{above}# Until: up/lib#1\nfoo==1\n", {"config": config, "fixed": ["yes"]}
+    assert planned(target, "foo", **options).changes[0].text == "foo\n"
+    dropped = planned(target, "foo==1", **options).changes[0].text
+    assert dropped == "# Until: up/lib#1\nfoo\n"
+    assert verdict(dropped, "foo==1", **options) == "keep already-dropped"

@@ -3,6 +3,7 @@ import subprocess
 import pytest
 
 from driftbot._errors import BadFile
+from driftbot._report.proposal import propose
 from tests.pure import SOURCE, edited, listing, planned
 
 SPLIT = 'foo==2; python_version < "3.13"\nfoo==3; python_version >= "3.13"\n'
@@ -105,9 +106,37 @@ def test_an_edit_goes_to_the_file_that_holds_the_version():
     assert (change.path, change.text) == ("c.txt", f"{SOURCE}foo==2\n")
 
 
-def test_versions_in_two_files_are_left_to_a_person():
-    (decision,) = planned({"req.txt": "foo>=1\n-c c.txt\n", "c.txt": "foo<2\n"}, "foo==2").decisions
-    assert decision.reason == "unsupported"
+def test_a_floor_beside_a_constraint():
+    files = {"req.txt": "foo>=1,<5\n-c c.txt\n", "c.txt": "foo==2\n"}
+    assert edited(files, "foo==3") == f"{SOURCE}foo==3\n"
+    assert [planned(files, f"foo=={version}").decisions[0].reason for version in (2, 5)] == [
+        "in-sync",
+        "unsupported",
+    ]
+    assert [change.text for change in planned(files, "", **MET).changes] == ["foo\n", "foo\n-c c.txt\n"]
+
+
+def test_an_untested_platform_gains_no_package_and_an_untested_line_is_not_lowered():
+    linux = {"platforms": ["linux-x86_64"]}
+    assert edited("foo==1; os_name != 'nt'\n", "foo==2", **linux) == f"{SOURCE}foo==2; os_name != 'nt'\n"
+    target = "foo==5; python_version >= '3.15'\nfoo==2; python_version < '3.15'\n"
+    assert edited(target, "foo==3") == SOURCE + target.replace("foo==2", "foo==3")
+    two = SPLIT.replace("\n", " and os_name != 'nt'\n")
+    assert edited(two, "", **MET, **linux).count("os_name") == 2
+
+
+def test_the_pull_request_says_which_untested_environments_change():
+    upstream = "foo==2; python_version >= '3.11' and sys_platform != 'darwin'\nfoo==1; python_version < '3'"
+    body = propose(planned("foo==1", upstream), "https://github.com").body
+    assert "not tested here: macos-arm64 and older Pythons." in body
+    assert "not tested here: `foo==1; python_version < '3'`." in body
+
+
+def test_remarks_on_our_comment_lines_survive():
+    target = "# Source: up/lib ci.txt @ 1234abc, see the wiki\n# Until: up/lib#1 (fixes #2)\nfoo==1\n"
+    config = 'pins.foo = { policy = "follow", until.pr = "up/lib#1" }'
+    after = f"{SOURCE.rstrip()}, see the wiki\n# Until: up/lib#1 (fixes #2)\nfoo==2\n"
+    assert edited(target, "foo==2", config=config, fixed=["no"]) == after
 
 
 @pytest.mark.parametrize("before", [b"a\r\nfoo==1\r\nb", b"\xef\xbb\xbffoo==1\n", b"a\x0c\nfoo==1"])
@@ -139,6 +168,12 @@ def test_a_one_line_array_is_spread_and_its_twin_is_not():
         "[build-system]\nrequires = ['a', 'foo==1']\n"
         f"[project]\ndependencies = [\n    'a',\n    {SOURCE}    'foo==2',\n]  # end\n"
     )
+
+
+def test_a_pyproject_changes_no_more_than_it_must():
+    before = '[project]\ndependencies = [\n  "b" ,\n  "foo==1"  # last\n]\n'
+    assert toml(before, "foo==2") == before.replace('"foo==1"', f'{SOURCE}  "foo==2",')
+    assert toml('project.dependencies = ["foo<2", "b"]', "", **MET) == 'project.dependencies = ["foo", "b"]'
 
 
 def test_an_included_group_is_edited_where_it_stands():

@@ -287,6 +287,11 @@ def test_no_repair_lowers_a_pin_or_leaves_a_conflict(world, imaging, upstream, c
     assert why in decision(entry, "img")["detail"]
 
 
+def test_a_repair_brings_its_companion_even_if_the_check_is_not_transitive(world, imaging):
+    entry = check(world, "graph==2\nimg==1\n", f'{DIRECT}\npins."*".policy = "repair"', "img==2\ngraph==3")
+    assert verdicts(entry) == {"graph": "resync repaired", "img": "resync repaired"}
+
+
 def test_a_pin_is_repaired_for_its_dependency_on_one_platform(world, index):
     index.publish("log", "1", requires=["thrift<2"])
     index.publish("log", "2", requires=["thrift"])
