@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from bench import installs, network, peer, scale, serving
-from bench.measuring import Unavailable
+from bench.measuring import Unavailable, cpu_ticks
 from tests.standin import GitHub
 from tests.world import ROOT, World
 
@@ -36,11 +36,14 @@ def main(names: list[str]) -> None:
         print(f"\n{name}: {' '.join((BENCHMARKS[name].__doc__ or '').split())}", flush=True)
         with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder, "host")) as github:
             os.chdir(folder)
+            before = cpu_ticks()
             try:
                 for line in BENCHMARKS[name](World(github, Path(folder))):
                     print(f"  {line}", flush=True)
             except Unavailable as reason:
                 print(f"  NOT RUN: {reason}")
+            stolen, elapsed = (now - then for now, then in zip(cpu_ticks(), before, strict=True))
+            print(f"  (CPU time stolen by the hypervisor meanwhile: {stolen / max(elapsed, 1):.0%})")
             os.chdir(home)
 
 

@@ -71,3 +71,10 @@ def given(path: str) -> str:
 
 def verdict(holds: bool, goal: str) -> str:
     return f"{'MET' if holds else 'MISSED'}: {goal}"
+
+
+def cpu_ticks() -> tuple[int, int]:
+    """The time that a hypervisor has given to other machines, and all time. Zeros except on Linux."""
+    stat = Path("/proc/stat")
+    ticks = list(map(int, stat.read_text().split()[1:9])) if stat.exists() else [0]
+    return ticks[-1], sum(ticks)

@@ -38,7 +38,7 @@ class _Quiet(SimpleHTTPRequestHandler):
 
 
 def peer(world: World) -> Iterator[str]:
-    """One block of numpy lines follows another file. Warm caches, in turn, median of 7. driftbot prints
+    """One block of numpy lines follows another file. Warm caches, in turn, median of 15. driftbot prints
     its text report and fetches both repositories over file://; Renovate reads a folder and a local URL."""
     world.target(given("peer/requirements-test.txt"))
     world.upstream(given("peer/requirements-ci.txt"))
@@ -60,7 +60,7 @@ def peer(world: World) -> Iterator[str]:
     with ThreadingHTTPServer(("127.0.0.1", 8765), partial(_Quiet, directory=str(INPUTS / "peer"))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         assert "numpy==2.1.3" in renovate(env | {"LOG_LEVEL": "debug"}).output, "Renovate found no update"
-        rounds = [(driftbot(world, "plan"), renovate(env), measure(floor, {})) for _ in range(8)][1:]
+        rounds = [(driftbot(world, "plan"), renovate(env), measure(floor, {})) for _ in range(16)][1:]
         server.shutdown()
     ours, theirs, least = map(median, zip(*rounds, strict=True))
     assert "+numpy==2.1.3" in ours.output

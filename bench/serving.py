@@ -1,5 +1,6 @@
 """The server, over a long life and under load. Linux only, since it reads /proc."""
 
+import gc
 import re
 import statistics
 import time
@@ -70,6 +71,7 @@ def webhook(world: World) -> Iterator[str]:
 
     try:
         before = server.settle()
+        gc.freeze()  # the sender's own pauses are not the server's
         start = time.perf_counter() + 0.1
         with ThreadPoolExecutor(32) as pool:
             waits = list(pool.map(deliver, (start + number / 200 for number in range(2000))))

@@ -1,5 +1,6 @@
 """`serve` and `worker`."""
 
+import gc
 import os
 import signal
 import socket
@@ -60,6 +61,7 @@ def serve(config_name: str | None, host: str, port: int) -> None:
     background.start_sweeps()
     if not settings.queue_url:
         background.start_child([f"--config={jobs.config.source.name}", *_log.options()])
+    gc.freeze()  # a full collection of all that is imported would hold up every answer
     _log.info("listening", host=host, port=listener.getsockname()[1])
     try:
         server.run([listener])
@@ -79,6 +81,7 @@ def worker(config_name: str | None, attached: bool) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: told_to_stop.set())
     if attached:
+        os.nice(10)  # the server's answers come first
         threading.Thread(target=_end_with_parent, daemon=True).start()
     background = Background(_jobs(config_name, read_settings(os.environ), writes=True, resume=True))
     background.start_worker()

@@ -18,7 +18,9 @@ def cells_where(marker: str, matrix: Matrix) -> frozenset[Cell] | None:
         return frozenset(matrix)
     parsed = Marker(marker)
     # A cell names no patch release, so the answer has to be the same for all of them.
-    patches = {"0", "999", *re.findall(r"\d\.\d+\.(\d+)", marker)}
+    patches = {"0"}
+    if re.search("full_version|implementation_version", marker):
+        patches |= {"999", *re.findall(r"\d\.\d+\.(\d+)", marker)}
     try:
         answers = {
             cell: {parsed.evaluate_prepared(_environment(cell, patch)) for patch in patches}
