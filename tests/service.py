@@ -11,6 +11,8 @@ import time
 import uuid
 
 SECRET = "a secret for tests"
+# Tests count runs, so the hourly sweep must not fall inside one.
+NO_SWEEPS = 'sweep = "0 0 29 2 *"'
 
 
 def eventually(condition, seconds=90):

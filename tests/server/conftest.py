@@ -1,6 +1,6 @@
 import pytest
 
-from tests.service import Redis, Service
+from tests.service import NO_SWEEPS, Redis, Service
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def start(world):
         started.append(Service(world, command, *args, **env))
         return started[-1]
 
-    world.drifted()
+    world.drifted(top=NO_SWEEPS)
     world.env |= world.github.app()
     yield start
     for service in started:

@@ -6,7 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlencode
 
-from tests.service import SECRET, eventually, push, signature
+from tests.service import NO_SWEEPS, SECRET, eventually, push, signature
 from tests.tools import NODE_MODULES, needs, needs_node
 from tests.world import FOLLOW, NIGHTLY, watch_text
 
@@ -199,6 +199,6 @@ def test_a_worker_that_restarts_under_a_broken_config_keeps_the_last_good_one(wo
 
 
 def test_two_servers_with_different_configs_may_share_a_cache(world, start):
-    (world.folder / "other.toml").write_text("version = 1\n" + watch_text(FOLLOW, name="other"))
+    (world.folder / "other.toml").write_text(f"version = 1\n{NO_SWEEPS}\n" + watch_text(FOLLOW, name="other"))
     assert [server.settle() for server in (start(), start("serve", "--config", "other.toml"))] == [1, 1]
     assert len(world.pulls) == 2
