@@ -33,8 +33,9 @@ _PERMISSIONS = (
 class Rejected(DriftbotError):
     """GitHub understood and said no, so nothing took effect."""
 
-    def __init__(self, message: str, status: int) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, status: int, advice: str = "") -> None:
+        super().__init__(message + advice)
+        self.advice = advice
         self.status = status
 
 
@@ -115,7 +116,7 @@ class Api:
                 time.sleep(wait + random.uniform(0, 0.5))
                 continue
             elif 300 <= status < 500 and status != 408:
-                raise Rejected(f"{what}: {fault}{self._advice(status, verb, path, fault)}", status)
+                raise Rejected(f"{what}: {fault}", status, self._advice(status, verb, path, fault))
             if not repeatable:
                 raise Uncertain(f"{what}: {fault}")
             if attempt < ATTEMPTS - 1:

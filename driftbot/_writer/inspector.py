@@ -12,7 +12,7 @@ from driftbot._remote.github import Rejected
 from driftbot._remote.mirror import NotAFile
 from driftbot._remote.session import Session
 from driftbot._writer.marker import is_own_commit, read_marker
-from driftbot._writer.state import Branch, Finished, Ours, State, refusals_from
+from driftbot._writer.state import Branch, Finished, Ours, State
 
 _COMPARE_PAGES = 20
 _COMPARE_FILES = 300  # GitHub lists no more
@@ -43,15 +43,13 @@ class Inspector:
             (o for o in ours if o.pull.state != "open"), key=lambda o: (o.pull.closed_at or "", o.pull.number)
         )
         head = self.head(branch) if base_commit else None
-        finished = list(map(self._finished, ended))
         return State(
             self._branch(head, base_commit, {o.pull.head.sha for o in ended})
             if head and base_commit
             else None,
             current,
             next(others, None),
-            refusals_from(finished),
-            finished,
+            list(map(self._finished, ended)),
         )
 
     def head(self, branch: str) -> str | None:

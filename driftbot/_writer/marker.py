@@ -39,13 +39,21 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
 
 def marker_for(plan: Plan, commit: str) -> Marker:
     snapshot = plan.snapshot
+    changes = [Change(decision.package, decision.before, decision.after) for decision in plan.edited]
+    return Marker(snapshot.watch.name, snapshot.base, commit, pins_digest(plan), files_digest(plan), changes)
+
+
+def pins_digest(plan: Plan) -> str:
+    matrix = plan.snapshot.matrix
     pins = [
-        (d.package, d.action, {str(c): v.canonical for c, v in d.values_after(snapshot.matrix).items()})
+        (d.package, d.action, {str(c): v.canonical for c, v in d.values_after(matrix).items()})
         for d in plan.edited
     ]
-    files = [(change.path, change.document.data) for change in plan.changes]
-    changes = [Change(decision.package, decision.before, decision.after) for decision in plan.edited]
-    return Marker(snapshot.watch.name, snapshot.base, commit, _digest(pins), _digest(files), changes)
+    return _digest(pins)
+
+
+def files_digest(plan: Plan) -> str:
+    return _digest([(change.path, change.document.data) for change in plan.changes])
 
 
 def read_marker(body: str | None) -> Marker | None:

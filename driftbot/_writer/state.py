@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from driftbot._planning import Plan
@@ -9,7 +10,7 @@ from driftbot._policy.refusals import RETRY_LABEL, Refusal
 from driftbot._remote import replies
 from driftbot._report.result import Outcome
 from driftbot._text import listed, shorten
-from driftbot._writer.marker import Marker, marker_for
+from driftbot._writer.marker import Marker, files_digest, pins_digest
 
 _BOUNCES = 3
 
@@ -49,8 +50,16 @@ class State:
     open: Ours | None
     stranger: replies.Pull | None
     """An open pull request from our branch that is not ours."""
-    refusals: Sequence[Refusal]
     finished: Sequence[Finished]
+
+    @cached_property
+    def refusals(self) -> list[Refusal]:
+        return _refusals_from(self.finished)
+
+    @property
+    def offered(self) -> set[str]:
+        """The packages in the open pull request."""
+        return {change.package for change in self.open.marker.changes} if self.open else set()
 
 
 class Step(NamedTuple):
@@ -75,7 +84,7 @@ def next_step(plan: Plan, state: State) -> Step:
             "blocked",
             f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it",
         )
-    offered = {change.package for change in state.open.marker.changes} if state.open else set()
+    offered = state.offered
     if unknown := [d.package for d in plan.decisions if d.reason == "unknown" and d.package in offered]:
         return Step("unchanged", f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
     refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason == "refused"]
@@ -83,14 +92,14 @@ def next_step(plan: Plan, state: State) -> Step:
     if not plan.changes:
         return Step("closed" if state.open else "refused" if refused else "none", held)
     if state.open is None:
-        last, pins = state.finished[-_BOUNCES:], marker_for(plan, "").pins
+        last, pins = state.finished[-_BOUNCES:], pins_digest(plan)
         if sum(ending == "bounced" and ours.marker.pins == pins for ours, ending in last) == _BOUNCES:
             way_out = f"see why, then label pull request {last[-1].ours.pull.number} {RETRY_LABEL}"
             return Step("blocked", f"another bot closed this change {_BOUNCES} times in a row; {way_out}")
         return Step("opened", held)
     return Step(
         "unchanged"
-        if _is_current(plan, state) and state.open.marker.pins == marker_for(plan, "").pins
+        if _is_current(plan, state) and state.open.marker.pins == pins_digest(plan)
         else "updated",
         held,
     )
@@ -101,7 +110,7 @@ def _is_current(plan: Plan, state: State) -> bool:
     if not (state.open and state.branch):
         return False
     marker = state.open.marker
-    return marker.commit in state.branch.tips and marker.files == marker_for(plan, "").files
+    return marker.commit in state.branch.tips and marker.files == files_digest(plan)
 
 
 def parents_for(plan: Plan, state: State, base: str) -> list[str]:
@@ -116,7 +125,7 @@ def parents_for(plan: Plan, state: State, base: str) -> list[str]:
     return [branch.head]
 
 
-def refusals_from(finished: Sequence[Finished]) -> list[Refusal]:
+def _refusals_from(finished: Sequence[Finished]) -> list[Refusal]:
     """`finished` is in the order in which they ended.
 
     A merged change that is wanted again has been undone by a person, unless a later pull request of ours

@@ -135,7 +135,7 @@ class Writer:
     def _result(self, plan: Plan, state: State, step: Step) -> Result:
         stuck: list[Finding] = []
         if step.outcome == "blocked":
-            offered = {change.package for change in state.open.marker.changes} if state.open else set()
+            offered = state.offered
             pins = [
                 decision.pin for decision in plan.decisions if decision.edit or decision.package in offered
             ]

@@ -46,7 +46,7 @@ class Writes:
             return Ours(api.write("POST", "/pulls", words | where, replies.Pull), marker)
         except Rejected as error:
             advice = "; set pull_request.draft = false" if "draft" in str(error).lower() else ""
-            raise Rejected(f"{error}{advice}", error.status) from None
+            raise Rejected(str(error), error.status, advice) from None
 
     def finish(self, ours: Ours) -> None:
         """Add labels and reviewers, once: from then on they are people's to change."""
@@ -144,11 +144,11 @@ class Writes:
                     "POST", "/git/refs", {"ref": f"refs/heads/{proposal.branch}", "sha": commit}, replies.Ref
                 )
         except Rejected as error:
-            if error.status not in (409, 422) or "Workflows: write" in str(error):
+            if error.status not in (409, 422) or error.advice:
                 raise
             advice = (
                 f"; if a ruleset forbids the branch {proposal.branch}, set pull_request.branch to a name "
                 "that it allows, or let the bot bypass it"
             )
-            raise Rejected(f"{error}{advice}", error.status) from None
+            raise Rejected(str(error), error.status, advice) from None
         return commit
