@@ -61,9 +61,19 @@ def decode(data: bytes, where: str) -> tuple[str, Encoding]:
     return text, encoding
 
 
-def lookalike(text: str) -> str | None:
-    """Name a character that editors put in place of the plain one, if the text has any."""
-    return next((name for character, name in _LOOKALIKES.items() if character in text), None)
+def lookalike_fault(text: str) -> str | None:
+    """What to tell the user, if the text has a character that editors put in place of the plain one."""
+    names = (name for character, name in _LOOKALIKES.items() if character in text)
+    return next((f"it holds {name}; type the plain character" for name in names), None)
+
+
+def lf_lines(text: str) -> list[str]:
+    """The lines with their ends, as git and TOML count them: unlike `splitlines`, only at a line feed."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^/@]*@", "", url)
 
 
 def printable(text: str) -> str:

@@ -6,7 +6,7 @@ import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 
 from driftbot._errors import BadFile
-from driftbot._text import lookalike, shorten
+from driftbot._text import lookalike_fault, shorten
 
 
 def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
@@ -15,8 +15,8 @@ def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
     except ParseError as error:
         line = "".join(text.splitlines()[error.line - 1 : error.line])
         cause = re.sub(r" at line \d+ col \d+$", "", str(error))
-        if character := lookalike(line.partition("#")[0]):
-            cause = f"it holds {character}; type the plain character"
+        if fault := lookalike_fault(line.partition("#")[0]):
+            cause = fault
         elif re.search("\r(?!\n)", text):
             cause = "its lines end in CR alone; save it with LF or CRLF"
         elif line.startswith("```"):

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from driftbot._names import is_slug
+from driftbot._text import without_password
 
 _URL = re.compile(r"(?:https?|ssh|git)://(?:[^-/@\s][^/@\s]*@)?[\w\[][^/@\s]*/\S+|file:///\S+")
 _SCP = re.compile(r"\w[\w.-]*@\w[\w.-]*:[^-:\s]\S*")
@@ -52,5 +53,5 @@ def locate(text: str, server_url: str, root: Path | None) -> Repo:
     if root is None and (not is_url or text.startswith("file:")):
         raise ValueError(f"{text!r} is a local path, which a config read from a repository may not name")
     if root is None or is_url:
-        return Repo(re.sub(r"(?<=://)[^/@]*@", "", text), text)
+        return Repo(without_password(text), text)
     return Repo(text.replace(" ", "%20"), (root / text).resolve().as_uri())

@@ -16,7 +16,7 @@ from driftbot._errors import ReadError
 from driftbot._remote.store import Store
 from driftbot._remote.web import RemoteFile, Web
 from driftbot._requirements.releases import File, Project, releases_of
-from driftbot._text import redact
+from driftbot._text import redact, without_password
 
 T = TypeVar("T")
 
@@ -131,9 +131,7 @@ class Index:
                 raise ReadError(f"{redact(url)} is no page of a package index: it is {sort or 'of no type'}")
             asks = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
             validators = {ask: reply.headers[told] for ask, told in asks.items() if told in reply.headers}
-            page = _Page(
-                re.sub(r"(?<=://)[^/@]*@", "", reply.url), "json" in sort, reply.body, validators, fresh_until
-            )
+            page = _Page(without_password(reply.url), "json" in sort, reply.body, validators, fresh_until)
         if (fresh_until or (page.validators and reply.status == 200)) and "no-store" not in control:
             self._store.put(key, page)
         return page

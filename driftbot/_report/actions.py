@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from driftbot._report.grouping import causes
 from driftbot._report.result import Result
-from driftbot._text import one_line, redact
+from driftbot._text import explain
 
 
 def annotations(result: Result, *, in_this_repository: bool) -> Iterator[str]:
@@ -24,7 +24,7 @@ def annotations(result: Result, *, in_this_repository: bool) -> Iterator[str]:
 
 def _command(level: str, message: str, **properties: str) -> str:
     def escaped(text: str) -> str:
-        return one_line(redact(text)).replace("%", "%25")
+        return explain(text).replace("%", "%25")
 
     pairs = (
         f"{key}={escaped(value).replace(':', '%3A').replace(',', '%2C')}" for key, value in properties.items()

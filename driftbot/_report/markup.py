@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from driftbot._names import PullRef
 from driftbot._policy.snapshot import Tracked
-from driftbot._text import one_line, printable, redact, shorten
+from driftbot._text import explain, printable, shorten
 
 _BREAK = "\u200b"
 _WORD = re.compile(r"`([^`]+)`|[^\s`]+|`")
@@ -21,7 +21,7 @@ _LONGEST = 1500
 
 def _tidy(text: str) -> str:
     # driftbot looks for its markers in the raw text, where a code span hides nothing.
-    return one_line(redact(shorten(text, _LONGEST))).replace("<!--", f"<{_BREAK}!--")
+    return explain(shorten(text, _LONGEST)).replace("<!--", f"<{_BREAK}!--")
 
 
 def code(text: str) -> str:

@@ -1,6 +1,5 @@
 """Puts a pin's new lines and comments into its file, and leaves every other byte alone."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -11,6 +10,7 @@ from driftbot._requirements.line import Line
 from driftbot._requirements.listing import Listing, Pin
 from driftbot._requirements.pyproject import quoted, replaced, spread
 from driftbot._requirements.rewrite import Rewrite, flatten
+from driftbot._text import lf_lines
 
 _Splice = tuple[int, int, list[str]]
 """The physical lines from the first index up to the second become these."""
@@ -58,7 +58,7 @@ class FileChange:
         from patiencediff import PatienceSequenceMatcher, unified_diff
 
         mark = "\ufeff" if self.document.encoding.mark and self.document.encoding.codec == "utf-8" else ""
-        old, new = (re.findall(r"[^\n]*\n|[^\n]+", mark + text) for text in (self.document.text, self.text))
+        old, new = (lf_lines(mark + text) for text in (self.document.text, self.text))
         # difflib's matcher takes quadratic time when a long file has many edits.
         lines = unified_diff(
             old, new, f"a/{self.path}", f"b/{self.path}", sequencematcher=PatienceSequenceMatcher

@@ -10,7 +10,7 @@ from driftbot import _limits
 from driftbot._requirements.cells import Cell, Matrix
 from driftbot._requirements.markers import cells_where, nesting
 from driftbot._requirements.values import Value, value_of
-from driftbot._text import lookalike
+from driftbot._text import lookalike_fault
 
 NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 
@@ -56,8 +56,8 @@ def parse_line(text: str) -> Line:
         raise ValueError(f"a requirement may have {_limits.REQUIREMENT_CHARACTERS:,} characters at most")
     if nesting(text) > _limits.MARKER_NESTING:
         raise ValueError(f"a marker may nest {_limits.MARKER_NESTING} brackets deep at most")
-    if character := lookalike(text):
-        raise ValueError(f"it holds {character}; type the plain character")
+    if fault := lookalike_fault(text):
+        raise ValueError(fault)
     if not text.replace("\t", " ").isprintable():
         raise ValueError("it holds a control character, or a byte that is not UTF-8")
     try:

@@ -9,7 +9,7 @@ from driftbot import _limits
 from driftbot._errors import BadFile
 from driftbot._requirements.document import Document, Entry, Include, comments_above
 from driftbot._requirements.line import NAME, Line, opaque_line, parse_line
-from driftbot._text import decode, lookalike, shorten
+from driftbot._text import decode, lookalike_fault, shorten
 
 _COMMENT = re.compile(r"(?:^|(?<=\s))#")
 _VARIABLE = re.compile(r"\$\{[A-Z0-9_]+\}")
@@ -87,8 +87,8 @@ def _logical_lines(lines: tuple[str, ...]) -> Iterator[tuple[int, int, str]]:
 def _options(text: str) -> dict[str, str]:
     """Each option under its long name, with its first value."""
     found: dict[str, str] = {}
-    if character := lookalike(text):
-        raise ValueError(f"it holds {character}; type the plain character")
+    if fault := lookalike_fault(text):
+        raise ValueError(fault)
     words = iter(shlex.split(text) if text else ())
     for word in words:
         if not word.startswith("-"):

@@ -16,7 +16,7 @@ from driftbot import _limits
 from driftbot._errors import BadFile
 from driftbot._requirements.document import Document, Entry, comments_above
 from driftbot._requirements.line import Line, parse_line
-from driftbot._text import decode, shorten
+from driftbot._text import decode, lf_lines, shorten
 from driftbot._toml import parse_toml
 
 DEFAULT_SECTION = "project.dependencies"
@@ -40,7 +40,7 @@ class _Array(NamedTuple):
 def parse_pyproject(path: str, data: bytes, origin: str, section: str) -> Document:
     where = f"{origin} {path}"
     text, encoding = decode(data, where)
-    lines = tuple(re.findall(r"[^\n]*\n|[^\n]+", text))
+    lines = tuple(lf_lines(text))
     starts = [0, *accumulate(map(len, lines))]
     entries = []
     for array in _arrays(text, section, where):
