@@ -17,7 +17,7 @@ _MARKS = (
 )
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECRET_SHAPES = re.compile(
-    r"\b(?:gh[pousr]_|github_pat_)[\w.-]{16,}|\beyJ[\w-]{8,}\.eyJ[\w.-]+|(?<=://)[^/\s'\"]+(?=@)"
+    r"\b(?:gh[pousr]_|github_pat_)[\w.-]{16,}|(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w.-]+|(?<=://)[^/\s'\"]+(?=@)"
 )
 _LOOKALIKES = {
     "\xa0": "a no-break space",
@@ -105,6 +105,9 @@ def explain(error: BaseException | str) -> str:
 
 
 def shorten(text: str, length: int) -> str:
+    """Secrets go first: a piece of one could no longer be recognised."""
+    if len(text) > length:
+        text = redact(text)
     return text if len(text) <= length else text[: length - 1] + "…"
 
 

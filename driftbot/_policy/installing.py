@@ -10,6 +10,7 @@ from driftbot._policy.snapshot import Tracked
 from driftbot._requirements.cells import Cell, Matrix
 from driftbot._requirements.releases import Project, System, allows_python
 from driftbot._requirements.values import Value
+from driftbot._text import shorten
 
 
 class Need(NamedTuple):
@@ -100,7 +101,7 @@ def judge_version(project: Project, version: Version, system: System, accepted: 
     if not file.is_wheel and not accepted:
         return _problem("no-wheel", name, f"{name} {version} has no wheel, so pip would build it from source")
     if file.is_yanked:
-        because = f": {file.yanked[:200]}" if isinstance(file.yanked, str) and file.yanked else ""
+        because = f": {shorten(file.yanked, 200)}" if isinstance(file.yanked, str) and file.yanked else ""
         return _problem("yanked", name, f"{name} {version} is yanked{because}")._replace(blocks=False)
     return None
 

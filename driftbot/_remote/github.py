@@ -13,6 +13,7 @@ import msgspec
 from driftbot import __version__, _log
 from driftbot._errors import DriftbotError, ReadError, WriteError
 from driftbot._settings import Settings
+from driftbot._text import shorten
 
 if TYPE_CHECKING:
     from github.Auth import Auth
@@ -131,11 +132,8 @@ class Api:
                 status, headers, text = requester.requestJson(
                     verb, quote(self._prefix + path), query, None, body
                 )
-            except (
-                OSError,
-                RuntimeError,
-                AssertionError,
-            ) as error:  # the last two: a redirect that it refuses
+            # The last two: a redirect that it refuses.
+            except (OSError, RuntimeError, AssertionError) as error:
                 return 0, {}, f"{type(error).__name__} from {self._settings.api_url}"
         try:
             return status, headers, msgspec.json.decode(text) if text else None
@@ -187,7 +185,7 @@ def _message(data: object) -> str:
     details = (
         [e.get("message") if isinstance(e, dict) else e for e in errors] if isinstance(errors, list) else []
     )
-    return ": ".join(str(part)[:300] for part in (data.get("message"), *details) if part)
+    return ": ".join(shorten(str(part), 300) for part in (data.get("message"), *details) if part)
 
 
 def _limit_wait(status: int, headers: Mapping[str, str], data: object) -> float | None:

@@ -15,6 +15,7 @@ from driftbot._errors import ReadError
 from driftbot._remote.index import Index
 from driftbot._remote.index_view import IndexViews
 from driftbot._requirements.releases import System
+from driftbot._text import shorten
 
 _SECONDS = 600
 _TRIPLES = {
@@ -39,9 +40,8 @@ class Resolver:
         from uv import find_uv_bin
 
         try:
-            self._uv = (
-                find_uv_bin()
-            )  # once, and by one thread: it rests on sysconfig, which is not thread-safe
+            # Once, and by one thread: it rests on sysconfig, which is not thread-safe.
+            self._uv = find_uv_bin()
         except FileNotFoundError:
             raise ReadError("the uv package is installed without its program; install it again") from None
         self._views = IndexViews(index)
@@ -122,8 +122,7 @@ def _conflict(errors: str, system: System) -> str:
     """uv's explanation on one line. Any failure that is not a conflict is an error."""
     _, found, rest = errors.partition("No solution found when resolving dependencies")
     if not found:
-        raise ReadError(
-            f"uv failed for {system.cell}: {' '.join(errors.partition('error:')[2].split())[:400]}"
-        )
+        cause = " ".join(errors.partition("error:")[2].split())
+        raise ReadError(f"uv failed for {system.cell}: {shorten(cause, 400)}")
     text = " ".join(re.split(r"\n\s*hint:", rest)[0].split())
     return re.sub(r"^\W*(cause:)?\W*", "", text)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from driftbot._policy.refusals import Change
-from driftbot._report.markup import code, prose, table
+from driftbot._report.markup import code, plain, prose, table
 from driftbot._report.proposal import propose
 from driftbot._writer.marker import Marker, read_marker, with_marker
 from tests.pure import HEAD, planned
@@ -100,3 +100,16 @@ def test_a_marker_of_format_1_stays_readable():
     )
     assert read_marker(f"Hello\r\n\r\n{stored}\r\n") == marker
     assert read_marker(with_marker("Hello", marker)) == marker
+
+
+@pytest.mark.parametrize("show", [code, prose, plain])
+def test_no_piece_of_a_secret_survives_a_cut(show):
+    for start in range(1450, 1500):
+        assert "hunter" not in show(f"{'x' * start} https://ann:hunter2hunter2@a.b/simple")
+
+
+def test_an_error_that_quotes_a_long_line_shows_no_piece_of_its_password(world):
+    world.drifted()
+    world.upstream(f"numpy=2 {'x' * 85} https://ann:hunter2hunter2hunter2hunter2@a.b/n.whl\n")
+    (error,) = world.plan(status=3)["errors"]
+    assert ("numpy=2" in error, "hunter" in error) == (True, False)
