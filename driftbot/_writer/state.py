@@ -12,6 +12,7 @@ from driftbot._report.result import Outcome
 from driftbot._text import listed, shorten
 from driftbot._writer.marker import Marker, files_digest, pins_digest
 
+DEEDS = ("opened", "updated", "closed")
 _BOUNCES = 3
 
 

@@ -1,6 +1,8 @@
 """Looks, decides and acts, and after a lost race or a lost reply looks again."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 from driftbot import _log
 from driftbot._config.repos import Repo
@@ -8,7 +10,7 @@ from driftbot._errors import DriftbotError, WriteError
 from driftbot._planning import Plan, failed, make_plan
 from driftbot._policy.results import Finding, finding
 from driftbot._policy.snapshot import Snapshot
-from driftbot._remote.github import Rejected, Uncertain, back_off
+from driftbot._remote.github import Uncertain, back_off
 from driftbot._remote.locks import locked
 from driftbot._remote.session import Session
 from driftbot._report.proposal import propose
@@ -17,12 +19,11 @@ from driftbot._text import explain
 from driftbot._watcher.branches import Branches, Want
 from driftbot._watcher.watcher import Watcher
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.state import State, Step, next_step
+from driftbot._writer.state import DEEDS, State, Step, next_step
+from driftbot._writer.tries import Tries
 from driftbot._writer.writes import Writes
 
 _LOOKS = 6
-_DOUBTS = 3
-_DEEDS = ("opened", "updated", "closed")
 
 
 class Outdated(WriteError):
@@ -68,21 +69,21 @@ class Writer:
     def settle(self, snapshot: Snapshot, *, write: bool) -> Result:
         """Without `write` it takes the very same steps, and stops short of each request that writes."""
         try:
-            if not write:
-                return self._settle(snapshot, write=False)
             # Runs on one machine take turns. Between machines, GitHub's refusals sort them out.
-            with locked(self._session.settings.cache, f"{snapshot.where} {snapshot.watch.name}"):
-                return self._settle(snapshot, write=True)
+            turn = locked(self._session.settings.cache, f"{snapshot.where} {snapshot.watch.name}")
+            with turn if write else nullcontext():
+                result = self._settle(snapshot, write=write)
         except Outdated:
             raise
         except DriftbotError as error:
             return self.unsent(failed(snapshot, self._watcher, error), "none")
+        self._allowance.left -= result.outcome == "opened"
+        return result
 
     def _settle(self, snapshot: Snapshot, *, write: bool) -> Result:
         assert snapshot.target
         inspector, base = self.inspector(snapshot.watch.repo), snapshot.target.commit
-        deed: Outcome | None = None
-        doubts, refused_in, fault = 0, None, DriftbotError("the base branch keeps moving")
+        tries = Tries()
         for _ in range(_LOOKS):
             state = inspector.state(snapshot.watch.branch_for(snapshot.base), snapshot.base, base)
             plan = make_plan(snapshot, self._watcher, state.refusals)
@@ -90,42 +91,25 @@ class Writer:
                 return self.unsent(plan, "none")
             step = self._within_allowance(next_step(plan, state))
             result = self._result(plan, state, step)
-            has_work = step.outcome in (*_DEEDS, "blocked") or (state.open and state.open.marker.unfinished)
-            if state == refused_in or (doubts >= _DOUBTS and has_work):
+            if tries.exhausted(step, state):
                 break
-            # Seen from an old base, the base's own new commits on the branch would look like a person's.
-            if step.outcome == "blocked" or (write and step.outcome in _DEEDS):
-                head = self._base_head(plan, inspector)
-                if head != base:
-                    base = head
+            if _rests_on_the_base(plan, state, step, write=write):
+                base, seen = self._base_head(plan, inspector), base
+                if base != seen:
                     continue
-            if write and step.outcome in ("updated", "closed") and not (self._rereading or deed):
+            if not write:
+                return result
+            if step.outcome in ("updated", "closed") and not (self._rereading or tries.deed):
                 self._check_upstreams(snapshot)
             try:
-                if write:
-                    result = self._act(Writes(inspector, plan, state), result, base)
-            except Uncertain as error:
-                _log.info("looking whether a write took effect", cause=error)
-                deed = deed or (step.outcome if step.outcome in _DEEDS else None)
-                fault, doubts = error, doubts + 1
-                back_off(doubts - 1)
-                continue
-            except Rejected as error:
-                # Another run may have been quicker. If nothing has changed, the refusal is real.
-                fault, refused_in = error, state
-                if error.status in (409, 422):
-                    continue
-                break
+                return tries.succeeded(self._act(Writes(inspector, plan, state), result, base))
             except DriftbotError as error:
-                fault = error
-                break
-            if deed and result.outcome in ("unchanged", "none", "refused"):
-                result = replace(result, outcome=deed)
-            self._allowance.left -= result.outcome == "opened"
-            return result
-        outcome = "none" if result.outcome in _DEEDS else deed or result.outcome
-        self._allowance.left -= outcome == "opened"
-        return replace(result, outcome=outcome, write_errors=[explain(fault)])
+                if not tries.note(error, step, state):
+                    break
+                if isinstance(error, Uncertain):
+                    _log.info("looking whether a write took effect", cause=error)
+                    back_off(tries.doubts - 1)
+        return tries.given_up(result)
 
     def _within_allowance(self, step: Step) -> Step:
         if step.outcome == "opened" and self._allowance.left <= 0:
@@ -194,3 +178,17 @@ class Writer:
         except DriftbotError as error:  # the pull request stands all the same
             return replace(result, write_errors=[explain(error)])
         return result
+
+
+def _rests_on_the_base(plan: Plan, state: State, step: Step, *, write: bool) -> bool:
+    """Whether the step would be wrong if the base had moved since it was read.
+
+    Seen from an old base, the base's own new commits on the branch look like a person's, and a pull request
+    that was merged a moment ago looks undone.
+    """
+    if step.outcome == "blocked" or (write and step.outcome in DEEDS):
+        return True
+    lately = f"{datetime.now(UTC) - timedelta(days=1):%Y-%m-%dT%H:%M:%SZ}"
+    return any(decision.reason == "refused" for decision in plan.decisions) and any(
+        ending == "merged" and (ours.pull.closed_at or "") > lately for ours, ending in state.finished
+    )

@@ -415,3 +415,10 @@ def test_landing_by_a_merge_bots_push_is_a_merge(opened):
     opened.github.merge(opened.pulls[1], "maintainer")
     opened.upstream("numpy==2.0\n")
     assert opened.run()["outcome"] == "opened"
+
+
+@pytest.mark.parametrize("command", ["plan", "run"])
+def test_a_merge_during_the_run_is_not_taken_for_an_undone_one(opened, command):
+    opened.github.before("GET .*/pulls", lambda: opened.github.merge(opened.pulls[0], "maintainer"))
+    (entry,) = opened.entries(command)
+    assert (entry["outcome"], verdicts(entry)["numpy"]) == ("none", "keep in-sync")
