@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from itertools import takewhile
 
 from driftbot._names import PullRef
 
+_UNDO = r"revert|back(s|ed|ing)?[ -]?out|roll(s|ed|ing)?[ -]?back|unland|undo(es|ne)?\b"
 _UNDOING = re.compile(r"(\[[^\]]*\]\s*)*(revert|back[ -]?out|backing out|unland)", re.I)
 
 
@@ -49,8 +51,20 @@ def _standing(rows: list[str], haystack: str, model: str | None) -> Standing:
         if has_old:
             return Standing.UNCLEAR if has_new else Standing.OLD
         if has_new:
-            return Standing.NEW if telling or context == len(rows) else Standing.UNCLEAR
+            sure = (telling or context == len(rows)) and _edges_hold(part, new, haystack)
+            return Standing.NEW if sure else Standing.UNCLEAR
     return Standing.UNCLEAR
+
+
+def _edges_hold(rows: list[str], new: str, haystack: str) -> bool:
+    """Lines taken from a file's top or end have context on one side only: the edge itself is the other."""
+
+    def only_takes(edge: Iterable[str]) -> bool:
+        return {row[0] for row in takewhile(lambda row: row[0] != " ", edge)} == {"-"}
+
+    return (not only_takes(rows) or haystack.startswith(new)) and (
+        not only_takes(reversed(rows)) or haystack.endswith(new)
+    )
 
 
 def _counts(text: str, old: str, new: str) -> tuple[int, int]:
@@ -84,9 +98,17 @@ def titled(message: str, pull: PullRef) -> bool:
     return message.partition("\n")[0].rstrip().endswith(f"(#{pull.number})")
 
 
-def reverts(message: str, pull: PullRef, title: str, commit: str) -> bool:
+def reverts(message: str, pull: PullRef, title: str, commits: Sequence[str]) -> bool:
+    """Whether it may undo the pull request, which landed as `commits`, in whole or in part."""
     named: Sequence[str] = re.findall(r"(?i)reverts?(?: commit)? ([0-9a-f]{7,40})\b", message)
-    if any(commit.startswith(sha.lower()) for sha in named):
+    if any(commit.startswith(sha.lower()) for sha in named for commit in commits):
         return True
-    mentions = re.search(rf"(#|/pull/){pull.number}(?!\d)", message) or (title and title in message)
-    return is_undoing(message) and bool(mentions)
+
+    def mentions(text: str) -> bool:
+        return bool(re.search(rf"(#|/pull/){pull.number}(?!\d)", text) or (title and title in text))
+
+    # What the subject says is said of the whole message.
+    return any(
+        re.search(rf"(?i)\b({_UNDO})", line) and mentions(line if index else message)
+        for index, line in enumerate(message.splitlines())
+    )

@@ -29,6 +29,8 @@ class _Landed(msgspec.Struct):
     date: str | None
     files: list[replies.File]
     head: str
+    parts: list[str]
+    """The commits that it brought, if they were not squashed. Each can be reverted by itself."""
 
 
 class Fixes:
@@ -86,7 +88,8 @@ class Fixes:
             for file in [file for file in files if file.patch is None][:_MOST_DIFFS]:
                 file.patch = _patch(self._own_mirror(ref), commit, file)
         date = commit.commit.committer.date if commit and commit.commit.committer else None
-        return _Landed(pull.title, commit.sha if commit else None, date, files, pull.head.sha)
+        parts = _parts(api, ref, pull, commit) if commit and pull.merged_at else []
+        return _Landed(pull.title, commit.sha if commit else None, date, files, pull.head.sha, parts)
 
     def _own_mirror(self, ref: PullRef) -> Mirror:
         return self._session.mirror(locate(ref.repo, self._session.settings.server_url, None))
@@ -140,13 +143,14 @@ class Fixes:
         if compared is None or compared.behind_by:
             return Answer.UNKNOWN, f"the branch's history does not show its commit {commit[:12]}"
         since = {"since": landed.date} if landed.date else {}
+        own = [commit, *landed.parts]
         for path in paths:
             if len(paths) > _MOST_HISTORIES:
                 return Answer.UNKNOWN, f"{counted(len(paths), 'file')} are too many to search for a revert"
             listing = api.pages("/commits", list[replies.Commit], sha=branch.commit, path=path, **since)
             later = list(takewhile(lambda found: found.sha != commit, listing))
             for found in later:
-                if landing.reverts(found.commit.message, ref, landed.title, commit):
+                if found.sha not in own and landing.reverts(found.commit.message, ref, landed.title, own):
                     return Answer.UNKNOWN, f"commit {found.sha[:12]} reverts it"
             # If the file has moved, a revert would be under its new name.
             if later and _text(self._session.mirror(branch.repo), branch.commit, path) is None:
@@ -160,6 +164,17 @@ class Fixes:
 def _is_its_own(commit: replies.Commit, ref: PullRef) -> bool:
     message = commit.commit.message
     return landing.lands(message, ref) or (landing.titled(message, ref) and not landing.is_undoing(message))
+
+
+def _parts(api: Api, ref: PullRef, pull: replies.Pull, commit: replies.Commit) -> list[str]:
+    if len(commit.parents) > 1:
+        merged = api.find(f"/compare/{commit.parents[0].sha}...{commit.sha}", replies.Comparison)
+        return [part.sha for part in merged.commits] if merged else []
+    if pull.commits < 2 or _is_its_own(commit, ref):
+        return []
+    # A rebase gives them new ids, and puts them right below the one that GitHub names.
+    rebased = api.get("/commits", list[replies.Commit], sha=commit.sha, per_page=min(pull.commits, 100))
+    return [part.sha for part in rebased]
 
 
 def _text(mirror: Mirror, commit: str, path: str) -> str | None:

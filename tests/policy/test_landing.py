@@ -20,6 +20,14 @@ CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n
         ("@@\n a\n b\n+c", "a\nb\n", "OLD"),
         ("@@\n a\n b\n-c", "a\nb\nc\n", "OLD"),
         ("@@\n a\n b\n-c", "a\nb\n", "NEW"),
+        ("@@\n a\n b\n-c", "a\nb\nother\nc\n", "UNCLEAR"),
+        ("@@\n-c\n a\n b", "a\nb\nother\n", "NEW"),
+        ("@@\n-c\n a\n b", "c  # noqa\na\nb\n", "UNCLEAR"),
+        (
+            "@@\n a\n-fill = -9\n+fill = two_four_seven\n b\n-c",
+            "a\nfill = two_four_seven\nb\nc()\n",
+            "UNCLEAR",
+        ),
         ("@@\n a\n b\n+pass\n c\n d", "x\nb\npass\nc\ny\n", "UNCLEAR"),
         ("@@\n+new file\n\\ No newline at end of file", "new file", "NEW"),
     ],
@@ -52,7 +60,12 @@ def test_landing_commits(message, expected):
         ('[release] Back out "Fix the fill"', True),
         ('Revert "Something else (#120)"', False),
         ("Tidy up after #12", False),
+        ('MAINT: Revert "Fix the fill (#12)"', True),
+        ("Partially revert #12", True),
+        ("fix(ops): old fill (#19)\n\nReverts up/lib#12", True),
+        ("Roll back the fill\n\nIt came with #12.", True),
+        ("Tidy up\n\nFollows #12.\nAlso reverts a typo.", False),
     ],
 )
 def test_reverts(message, expected):
-    assert reverts(message, PULL, "Fix the fill", "abcdef0123" + "0" * 30) is expected
+    assert reverts(message, PULL, "Fix the fill", ["1" * 40, "abcdef0123" + "0" * 30]) is expected

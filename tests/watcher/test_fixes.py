@@ -213,3 +213,16 @@ def test_a_removal_alone_needs_history(world):
     story.host.commit(RELEASE, {"ops.py": None, "elsewhere.py": BEFORE})
     story.land()
     assert story.answers(TRUNK, RELEASE) == ["yes", "unknown"]
+
+
+@pytest.mark.parametrize("method", ["merge", "rebase"])
+def test_a_revert_of_one_of_its_commits_counts_and_another_does_not(story, method):
+    older = story.host.head(TRUNK)
+    story.host.commit("up/lib@fix", {"NEWS": "The fill is right now.\n"}, "Add news")
+    story.github.merge(story.pull, "maintainer", method)
+    part = story.host.git(LIB, "log", "-1", "--format=%H", "main", "--", "ops.py")
+    story.host.commit(TRUNK, {"ops.py": REWRITTEN}, f'Revert "Older"\n\nThis reverts commit {older}.')
+    assert story.answers() == ["yes"]
+    unfixed = BEFORE.replace("c = 3", "c = 30")
+    story.host.commit(TRUNK, {"ops.py": unfixed}, f'Revert "Change"\n\nThis reverts commit {part}.')
+    assert story.answers() == ["unknown"]
