@@ -17,16 +17,12 @@ from driftbot._requirements.pyproject import SECTION
 
 def faults(config: Config) -> Iterator[str]:
     names: set[str] = set()
-    branches: dict[object, str] = {}
     for watch in config.watch:
         if watch.name in names:
             yield f"two watches are named {watch.name!r}"
         names.add(watch.name)
         yield from (f"watch {watch.name!r}: {fault}" for fault in _watch(watch))
-        for base in dict.fromkeys(watch.branches):
-            branch = watch.branch_for(base)
-            if (other := branches.setdefault((watch.repo, branch), watch.name)) != watch.name:
-                yield f"watches {other!r} and {watch.name!r} share the branch {branch}; add {{watch}}"
+    yield from _shared_branches(config.watch)
     if config.sweep != "0 * * * *":
         from cronsim import CronSim, CronSimError
 
@@ -34,6 +30,20 @@ def faults(config: Config) -> Iterator[str]:
             next(CronSim(config.sweep, datetime.now(UTC)))
         except (CronSimError, StopIteration) as error:
             yield f"sweep is {config.sweep!r}, which is no cron expression that ever fires: {error}"
+
+
+def _shared_branches(watches: list[Watch]) -> Iterator[str]:
+    owners: dict[object, str] = {}
+    unnamed: dict[object, list[tuple[str, str]]] = {}
+    for watch in watches:
+        for branch in dict.fromkeys(map(watch.branch_for, watch.branches)):
+            others = [owners.setdefault((watch.repo, branch), watch.name)]
+            if "{watch}" not in watch.pull_request.branch:
+                earlier = unnamed.setdefault(watch.repo, [])
+                others += [name for b, name in earlier if fnmatchcase(b, branch) or fnmatchcase(branch, b)]
+                earlier.append((branch, watch.name))
+            if other := next((name for name in others if name != watch.name), None):
+                yield f"watches {other!r} and {watch.name!r} share the branch {branch}; add {{watch}}"
 
 
 def _watch(watch: Watch) -> Iterator[str]:

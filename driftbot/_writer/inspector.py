@@ -79,9 +79,10 @@ class Inspector:
             mirror.read(branch.fork, c.path) == c.document.data for c in plan.changes
         )
 
-    def closings(self, pull: replies.Pull) -> list[replies.Event]:
+    def turns(self, pull: replies.Pull) -> list[replies.Event]:
+        """Its closings and reopenings."""
         events = self.api.pages(f"/issues/{pull.number}/events", list[replies.Event])
-        return [event for event in events if event.event == "closed"]
+        return [event for event in events if event.event in ("closed", "reopened")]
 
     def _pulls(self, branch: str) -> list[replies.Pull]:
         """From our branch in this very repository: a fork's branch of the same name is not it."""
@@ -110,7 +111,8 @@ class Inspector:
         )
         closings = self._session.store.get(key, list[replies.Event])
         if not closings:
-            self._session.store.put(key, closings := self.closings(pull))
+            closings = [turn for turn in self.turns(pull) if turn.event == "closed"]
+            self._session.store.put(key, closings)
         if marker.withdrawn and len(closings) <= marker.withdrawn:
             return Finished(ours, "withdrawn")
         last = closings[-1] if closings else replies.Event("closed")
@@ -139,8 +141,8 @@ class Inspector:
             files={file.filename: file.sha for file in compared.files},
             tips=tuple(tips),
             foreign=foreign,
-            # We never commit on top of a person's commit, so one below ours was the base's once.
-            orphaned=bool(foreign) and set(foreign) <= _with_ancestors(own, ahead),
+            orphaned=_has_lost_base(own, finished_heads, ahead)
+            and set(foreign) <= _with_ancestors(own, ahead),
         )
 
     def _merged_cleanly_into(self, commit: replies.Commit, ahead: Collection[str]) -> str | None:
@@ -179,6 +181,18 @@ class Inspector:
             return whole
 
         return self._session.store.remember(("compare", self._repo.url, base, head), replies.Comparison, ask)
+
+
+def _has_lost_base(
+    own: set[str], finished_heads: Collection[str], ahead: Mapping[str, replies.Commit]
+) -> bool:
+    """We commit only on top of the base, or of what grew from our commits or a finished pull request.
+
+    So any other parent that the base lacks was the base's once, and must not come back with a merge.
+    """
+    roots = own.union(finished_heads)
+    parents = {parent.sha for sha in own for parent in ahead[sha].parents if parent.sha in ahead}
+    return any(roots.isdisjoint(_with_ancestors([sha], ahead)) for sha in parents - roots)
 
 
 def _with_ancestors(heads: Collection[str], commits: Mapping[str, replies.Commit]) -> set[str]:

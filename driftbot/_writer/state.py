@@ -14,6 +14,7 @@ from driftbot._writer.marker import Marker, files_digest, pins_digest
 
 DEEDS = ("opened", "updated", "closed")
 _BOUNCES = 3
+_LET_GO = f"label it {RETRY_LABEL} and close it"  # a close alone refuses the change
 
 
 class Ours(NamedTuple):
@@ -72,10 +73,10 @@ def next_step(plan: Plan, state: State) -> Step:
     """The contract's pull-request table, after its first row: the reads have succeeded."""
     name = plan.snapshot.watch.branch_for(plan.snapshot.base)
     if state.branch and state.branch.orphaned:
-        way_out = f"delete the branch, and label its pull request {RETRY_LABEL}"
+        way_out = "delete the branch" + (f", and label its pull request {RETRY_LABEL}" if state.open else "")
         return Step("blocked", f"{name} holds commits that a force push took out of the base; {way_out}")
     if state.branch and state.branch.foreign:
-        way_out = "merge or close the pull request" if state.open else "delete the branch"
+        way_out = f"merge the pull request, or {_LET_GO}," if state.open else "delete the branch"
         commit = state.branch.foreign[0][:12]
         return Step(
             "blocked", f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back"
@@ -84,6 +85,12 @@ def next_step(plan: Plan, state: State) -> Step:
         return Step(
             "blocked",
             f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it",
+        )
+    if state.open and (other := state.open.marker.watch) != plan.snapshot.watch.name:
+        return Step(
+            "blocked",
+            f"pull request {state.open.pull.number} on {name} belongs to the watch `{other}`; put {{watch}} "
+            f"in pull_request.branch, or if that watch is gone, {_LET_GO}",
         )
     offered = state.offered
     if unknown := [d.package for d in plan.decisions if d.reason == "unknown" and d.package in offered]:

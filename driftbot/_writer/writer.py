@@ -157,7 +157,7 @@ class Writer:
     def _act(self, writes: Writes, result: Result, base: str) -> Result:
         ours, plan = writes.state.open, writes.plan
         if result.outcome == "blocked":
-            if ours and result.held:
+            if ours and result.held and ours.marker.watch == plan.snapshot.watch.name:
                 writes.say_blocked(ours, result.held)
             return result
         if result.outcome == "closed" and ours:

@@ -14,12 +14,15 @@ from driftbot._remote.github import Rejected
 from driftbot._remote.mirror import blob_id
 from driftbot._report.markup import code, prose
 from driftbot._report.result import Proposal
-from driftbot._text import shorten
+from driftbot._text import listed, shorten
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.marker import BLOCKED_MARK, marker_for, with_marker, with_trailer
 from driftbot._writer.state import Ours, State, parents_for
 
 _BODY = 65_536
+_TEAM_ADVICE = (
+    ", or grant the organisation permission Members: read, which a workflow's own token cannot have"
+)
 
 
 @dataclass(frozen=True)
@@ -56,22 +59,30 @@ class Writes:
         # GitHub refuses the whole request if it names the author, who may be a maintainer.
         author = pull.user.login.lower() if pull.user else None
         names = [name for given in settings.reviewers if (name := given.removeprefix("@")).lower() != author]
-        asked = {
-            "reviewers": [name for name in names if "/" not in name],
-            "team_reviewers": [name.partition("/")[2] for name in names if "/" in name],
-        }
-        refusal = None
+        # Teams go by themselves, so that their refusal does not cost the others.
+        refusals = (
+            self._ask(pull, "reviewers", [name for name in names if "/" not in name]),
+            self._ask(pull, "team_reviewers", [name.partition("/")[2] for name in names if "/" in name]),
+        )
+        body = with_marker(pull.body, replace(ours.marker, unfinished=False))
+        api.write("PATCH", f"/pulls/{pull.number}", {"body": body}, replies.Pull)
+        if any(refusals):
+            raise WriteError("; ".join(filter(None, refusals)))
+
+    def _ask(self, pull: replies.Pull, kind: str, names: list[str]) -> str | None:
+        """Request reviews. Gives the reason if GitHub will not have these reviewers."""
         try:
             if names:
-                api.write("POST", f"/pulls/{pull.number}/requested_reviewers", asked, replies.Anything)
+                path = f"/pulls/{pull.number}/requested_reviewers"
+                self.inspector.api.write("POST", path, {kind: names}, replies.Anything)
         except Rejected as error:
             if error.status != 422:
                 raise
-            refusal = WriteError(f"no review was requested: {error}; correct pull_request.reviewers")
-        body = with_marker(pull.body, replace(ours.marker, unfinished=False))
-        api.write("PATCH", f"/pulls/{pull.number}", {"body": body}, replies.Pull)
-        if refusal:
-            raise refusal
+            advice = _TEAM_ADVICE if kind == "team_reviewers" else ""
+            return (
+                f"no review was requested of {listed(names)}: {error}; correct pull_request.reviewers{advice}"
+            )
+        return None
 
     def withdraw(self, ours: Ours) -> None:
         """The mark and the closing go in one request, so no fault can make it look like a refusal."""
@@ -82,7 +93,10 @@ class Writes:
             for change in marker.changes[:5]
         ]
         note = "\n".join(("> **Withdrawn by driftbot:** these edits are no longer wanted.", *reasons))
-        marker = replace(marker, withdrawn=len(self.inspector.closings(pull)) + 1)
+        turns = [turn.event for turn in self.inspector.turns(pull)]
+        if turns[-1:] == ["closed"]:
+            raise Rejected(f"pull request {pull.number} was not withdrawn: it was closed meanwhile", 409)
+        marker = replace(marker, withdrawn=turns.count("closed") + 1)
         body = with_marker(f"{note}\n\n{pull.body}", marker)
         change = {"state": "closed", "body": body if len(body) <= _BODY else with_marker(note, marker)}
         closed = self.inspector.api.write("PATCH", f"/pulls/{pull.number}", change, replies.Pull)

@@ -473,6 +473,8 @@ def request_reviewers(c, number):
     if not all(getattr(c.gh.accounts.get(login.lower()), "permission", None) for login in logins):
         message = "Reviews may only be requested from collaborators. One or more of the users or teams you"
         raise Refused(422, f"{message} specified is not a collaborator of the {c.repo} repository.")
+    if teams and "members" in c.gh.denied:
+        raise Refused(422, "Could not resolve to a node with the global id of 'T_1'.")
     pull.reviewers += [login for login in logins if login not in pull.reviewers]
     pull.team_reviewers += [team for team in teams if team not in pull.team_reviewers]
     return c.shape.listed_pull(pull)

@@ -422,3 +422,74 @@ def test_a_merge_during_the_run_is_not_taken_for_an_undone_one(opened, command):
     opened.github.before("GET .*/pulls", lambda: opened.github.merge(opened.pulls[0], "maintainer"))
     (entry,) = opened.entries(command)
     assert (entry["outcome"], verdicts(entry)["numpy"]) == ("none", "keep in-sync")
+
+
+SHARED = f'{FOLLOW}\npull_request.branch = "bump-{{base}}"'
+
+
+def test_watches_whose_branches_overlap_by_a_glob_are_a_config_error(world):
+    world.drifted(SHARED, branches=["release/*"], more=watch_text(SHARED, name="one", branches=["release/1"]))
+    assert "share the branch bump-release/1" in world.cli("validate", status=2).stderr
+
+
+def test_another_watchs_pull_request_on_our_branch_is_left_alone(world):
+    world.drifted(SHARED)
+    world.host.commit(MAIN, {"docs.txt": "six\n"})
+    world.run()
+    world.configure(SHARED, name="docs", file="docs.txt")
+    entry = world.quiet_run()
+    assert (entry["outcome"], "belongs to the watch `tests`" in entry["held"]) == ("blocked", True)
+    world.configure(SHARED, name="renamed")
+    world.github.label(world.pulls[0], "driftbot-retry")
+    world.github.close(world.pulls[0], "maintainer")
+    assert world.run()["outcome"] == "opened"
+
+
+def test_the_advice_on_a_blocked_pull_request_hands_it_back(opened):
+    push(opened)
+    opened.run()
+    assert "label it driftbot-retry and close it" in opened.pulls[0].comments[0].body
+    opened.github.label(opened.pulls[0], "driftbot-retry")
+    opened.github.close(opened.pulls[0], "maintainer")
+    assert opened.run()["outcome"] == "opened"
+    assert opened.quiet_run()["outcome"] == "unchanged"
+
+
+@pytest.mark.parametrize("merged", [True, False])
+def test_a_commit_purged_from_the_base_does_not_return_through_a_finished_pull_request(world, merged):
+    world.drifted()
+    root = world.host.head(MAIN)
+    purged = world.host.commit(MAIN, {"secret": "oops"})
+    world.run()
+    (world.github.merge if merged else world.github.close)(world.pulls[0], "maintainer")
+    world.host.commit(MAIN, {"README": "hello"}, parents=[root])
+    world.upstream("numpy==3.0\n")
+    assert "force push" in world.quiet_run()["held"]
+    world.host.delete_branch(OURS)
+    assert world.run()["outcome"] == "opened"
+    assert not world.host.contains(APP, world.host.head(OURS), purged)
+
+
+def test_a_persons_own_history_in_a_finished_pull_request_is_not_taken_for_a_purge(opened):
+    amend(opened)
+    push(opened)
+    opened.github.close(opened.pulls[0], "maintainer")
+    opened.upstream("numpy==3.0\n")
+    assert opened.run()["outcome"] == "opened"
+    assert opened.quiet_run()["outcome"] == "unchanged"
+
+
+def test_a_persons_close_just_before_a_withdrawal_stays_a_refusal(opened):
+    opened.upstream("numpy==1.0\n")
+    opened.github.before("GET .*/events", lambda: opened.github.close(opened.pulls[0], "maintainer"))
+    opened.cli("run")
+    opened.upstream("numpy==2.0\n")
+    assert opened.quiet_run()["outcome"] == "refused"
+
+
+def test_a_team_that_cannot_be_asked_names_the_permission_and_costs_no_other_reviewer(world):
+    world.drifted(DRESSED)
+    world.github.denied.add("members")
+    (entry,) = world.entries("run", status=3)
+    assert ("Members: read" in entry["errors"][0], world.pulls[0].reviewers) == (True, ["maintainer"])
+    world.quiet_run()
