@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from driftbot import _log
 from driftbot._config.schema import Watch
 from driftbot._errors import UsageError
 from driftbot._names import is_branch, is_glob
@@ -25,23 +26,34 @@ def working_tree(
             raise UsageError(
                 f"the config has several targets, and {folder}'s remotes do not pick one; give --watch"
             )
-    return list(watches), WorkingTree(
-        checkout, {watch.name: _base(watch, base, checkout) for watch in watches}
-    )
+    if base is not None and not is_branch(base):
+        raise UsageError(f"--base {base!r} is no branch name")
+    bases = _bases(watches, base, os.environ.get("GITHUB_BASE_REF"), checkout)
+    return [watch for watch in watches if watch.name in bases], WorkingTree(checkout, bases)
 
 
 def _ending(url: str) -> list[str]:
     return re.split("[/:]", url.lower().rstrip("/").removesuffix(".git"))[-2:]
 
 
-def _base(watch: Watch, given: str | None, checkout: Checkout) -> str:
-    if given is not None and not is_branch(given):
-        raise UsageError(f"--base {given!r} is no branch name")
-    if given or (len(watch.branches) == 1 and not is_glob(watch.branches[0])):
-        return given or watch.branches[0]
-    for name in filter(None, (os.environ.get("GITHUB_BASE_REF"), checkout.branch())):
-        if any(fnmatchcase(name, pattern) for pattern in watch.branches):
-            return name
-    raise UsageError(
-        f"watch {watch.name!r} has several base branches, and the checkout is on none of them; give --base"
-    )
+def _bases(
+    watches: Sequence[Watch], given: str | None, aimed_at: str | None, checkout: Checkout
+) -> dict[str, str]:
+    """A checkout stands for one base, and one branch's edits must never land in another's files.
+
+    `aimed_at` is the base of the pull request that is being checked.
+    """
+    lists = {frozenset(watch.branches) for watch in watches}
+    first, *others = frozenset().union(*lists)
+    if not (given or others or is_glob(first)):
+        return {watch.name: first for watch in watches}
+    base = given or aimed_at or checkout.branch() or ""
+    covering = [w for w in watches if base and any(fnmatchcase(base, pattern) for pattern in w.branches)]
+    if covering or (given and len(lists) == 1):
+        return {watch.name: base for watch in covering or watches}
+    if aimed_at and not given:
+        _log.warning("no watch has this base branch, so there is nothing to plan", base=base)
+        return {}
+    if given:
+        raise UsageError(f"no watch has the base branch {given}; correct --base, or give --watch too")
+    raise UsageError("the config has several base branches, and the checkout is on none of them; give --base")

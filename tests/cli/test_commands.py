@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from driftbot import __version__
-from tests.world import FOLLOW, MAIN, source, verdicts, watch_text
+from tests.world import FOLLOW, MAIN, RELEASE, source, verdicts, watch_text
 
 
 @pytest.fixture
@@ -209,3 +209,23 @@ def test_several_files_on_one_branch_are_told_apart(ready):
     assert "up/lib@nightly:docs.txt and up/lib@nightly:ci.txt differ" in ready.cli("plan").stdout
     ready.configure(f'pins.numpy = {{ policy = "follow", source = "up/lib@nightly:docs.txt" }}\n{docs}')
     assert ready.applied().endswith("numpy==3.0\n")
+
+
+@pytest.mark.parametrize("release", ["release/1", "release/*"])
+def test_a_checkout_is_planned_only_by_the_watches_of_its_base(world, release):
+    world.target("numpy==2.0\n")
+    world.upstream("numpy==2.0\n")
+    world.upstream("numpy==3.0\n", RELEASE)
+    world.configure(more=watch_text(FOLLOW, (RELEASE,), name="old", branches=[release]))
+    assert world.applied() == "numpy==2.0\n"
+    work = world.clone()
+    subprocess.run(["git", "-C", work, "switch", "-qc", "topic"], check=True)
+    assert "give --base" in world.cli("apply", "--checkout", work, status=2).stderr
+    assert "no watch has" in world.cli("apply", "--checkout", work, "--base", "mian", status=2).stderr
+    for base, names in (("main", ["tests"]), ("release/1", ["old"]), ("other", [])):
+        assert [e["name"] for e in world.entries("plan", "--checkout", work, GITHUB_BASE_REF=base)] == names
+    for form in ("text", "markdown", "html"):
+        assert (
+            "nothing to plan"
+            in world.cli("plan", "--checkout", work, "--format", form, GITHUB_BASE_REF="x").stderr
+        )
