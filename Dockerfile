@@ -12,7 +12,7 @@ RUN /opt/builder/bin/hatchling build -t wheel \
 
 FROM python:3.13-slim
 RUN apt-get update -qq \
-    && apt-get install -qq --no-install-recommends git ca-certificates \
+    && apt-get install -qq --no-install-recommends git ca-certificates openssh-client \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home driftbot \
     && install -d -o driftbot -g driftbot /var/cache/driftbot

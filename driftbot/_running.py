@@ -75,7 +75,7 @@ class Run:
             return writer.settle(snapshot, write=self._write)
         except Outdated as error:
             _log.info("planning again", cause=error)
-            with Session(self._session.settings, self._session.progress) as session:
+            with self._session.afresh() as session:
                 watcher, writer = self._start(session)
                 again = (s for s in watcher.read([watch]) if s.base == snapshot.base) if rereads else iter(())
                 if fresh := next(again, None):

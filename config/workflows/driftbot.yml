@@ -17,4 +17,5 @@ jobs:
       - uses: your-org/driftbot@main
         with:
           # Read from the repository, so that a large one need not be checked out.
+          # The part after the colon is your config's path, such as .github/driftbot.toml.
           arguments: --config ${{ github.repository }}@${{ github.ref_name }}:driftbot.toml

@@ -48,14 +48,31 @@ def back_off(attempt: int) -> None:
     time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
 
 
+class Hold:
+    """A rate limit that was too long to wait for. Until it lifts, nothing is sent."""
+
+    def __init__(self) -> None:
+        self._until = 0.0
+
+    def start(self, seconds: float) -> None:
+        self._until = time.time() + seconds
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self._until - time.time())
+
+
 class Api:
     """One identity's requests. Threads take turns, since a PyGithub client is not thread-safe."""
 
-    def __init__(self, settings: Settings, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> None:
+    def __init__(
+        self, settings: Settings, prefix: str, sign_in: Callable[[bool], "Auth | None"], hold: Hold
+    ) -> None:
         """`sign_in` is told whether what it gave before has been turned down."""
         self._settings = settings
         self._prefix = prefix
         self._sign_in = sign_in
+        self._hold = hold
         self._requester: Requester | None = None
         self._turn = threading.Lock()
 
@@ -92,6 +109,9 @@ class Api:
         self, verb: str, path: str, kind: type[T], *, repeatable: bool, query: Any = None, body: object = None
     ) -> tuple[T, Mapping[str, str]]:
         what = f"{verb} {self._prefix}{path}"
+        failure = ReadError if repeatable else WriteError
+        if left := self._hold.left:
+            raise failure(f"{what}: {self._limited(left)}")
         waited, renewed = 0.0, False
         for attempt in range(ATTEMPTS):
             status, headers, data = self._send(verb, path, query, body)
@@ -109,10 +129,9 @@ class Api:
                 continue
             elif (wait := _limit_wait(status, headers, data)) is not None:
                 waited += wait
-                hint = "" if self._settings.has_credentials else "; set GH_TOKEN for a higher limit"
-                fault = f"GitHub's rate limit, which lifts in {wait:.0f} s{hint}"
                 if waited > self._settings.max_wait or attempt == ATTEMPTS - 1:
-                    break
+                    self._hold.start(wait)
+                    raise failure(f"{what}: {self._limited(wait)}")
                 _log.info("waiting for GitHub's rate limit", seconds=round(wait))
                 time.sleep(wait + random.uniform(0, 0.5))
                 continue
@@ -122,7 +141,11 @@ class Api:
                 raise Uncertain(f"{what}: {fault}")
             if attempt < ATTEMPTS - 1:
                 back_off(attempt)
-        raise (ReadError if repeatable else WriteError)(f"{what}: {fault}")
+        raise failure(f"{what}: {fault}")
+
+    def _limited(self, seconds: float) -> str:
+        hint = "" if self._settings.has_credentials else "; set GH_TOKEN for a higher limit"
+        return f"GitHub's rate limit, which lifts in {seconds:.0f} s{hint}"
 
     def _send(self, verb: str, path: str, query: Any, body: object) -> tuple[int, Mapping[str, str], Any]:
         """The status is 0 when no whole reply came."""

@@ -3,13 +3,14 @@
 import hashlib
 import re
 import shutil
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from driftbot import _limits, _log
 from driftbot._config.repos import Repo
 from driftbot._errors import ReadError
 from driftbot._remote.git import GitFailed, run_git
+from driftbot._remote.github import ATTEMPTS, back_off
 from driftbot._remote.locks import digest, locked
 from driftbot._settings import Settings
 
@@ -20,6 +21,7 @@ _MOST_PACKS = 150
 _NO_REF = re.compile(r"couldn't find remote ref refs/heads/([^\s;]+)")
 _NO_OBJECT = re.compile("not our ref|unadvertised object|no such remote ref")
 _NO_ENTRY = re.compile("could not read (Username|Password)|Authentication failed|unable to get password")
+_PASSING = re.compile(r"(returned error:|HTTP) (5\d\d|429)|Connection reset|Empty reply from server")
 _HELPER = (
     '!f() { test "$1" != get || printf "username=x-access-token\\npassword=%s\\n" "$DRIFTBOT_GIT_TOKEN"; }; f'
 )
@@ -214,7 +216,18 @@ class Mirror:
             config=[("fetch.negotiationAlgorithm", "noop")] if blobs else [],
         )
 
-    def _remote(self, *arguments: str, stdin: bytes = b"", config: Iterable[tuple[str, str]] = ()) -> bytes:
+    def _remote(self, *arguments: str, stdin: bytes = b"", config: Sequence[tuple[str, str]] = ()) -> bytes:
+        for attempt in range(ATTEMPTS):
+            if attempt:
+                back_off(attempt - 1)
+            try:
+                return self._signed_in(arguments, stdin, config)
+            except GitFailed as error:
+                if not _PASSING.search(fault := str(error)):
+                    raise
+        raise ReadError(fault)  # the server's fault, so the cache is not started afresh
+
+    def _signed_in(self, arguments: Sequence[str], stdin: bytes, config: Sequence[tuple[str, str]]) -> bytes:
         # Only these calls know the remote, so no other can go to the network for a missing object.
         config = [
             *config,

@@ -12,7 +12,7 @@ from driftbot._config.repos import Repo
 from driftbot._errors import ReadError, UsageError
 from driftbot._remote import replies
 from driftbot._remote.git import stop_all
-from driftbot._remote.github import Api
+from driftbot._remote.github import Api, Hold
 from driftbot._remote.mirror import Mirror
 from driftbot._remote.store import Store
 from driftbot._settings import App, Settings
@@ -55,8 +55,15 @@ def app_auth(app: App) -> "AppAuth":
 
 
 class Session:
-    def __init__(self, settings: Settings, progress: Callable[[str], None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        progress: Callable[[str], None] = lambda _: None,
+        holds: dict[str, Hold] | None = None,
+    ) -> None:
+        """`holds` has the rate limits that earlier sessions met, and takes this one's."""
         self.settings = settings
+        self._holds = {} if holds is None else holds
         self.progress = progress
         self.store = Store(settings.cache)
         self.closing = ExitStack()
@@ -73,6 +80,10 @@ class Session:
 
     def __exit__(self, *_: object) -> None:
         self.closing.close()
+
+    def afresh(self) -> "Session":
+        """A session that has read nothing yet."""
+        return Session(self.settings, self.progress, self._holds)
 
     def mirror(self, repo: Repo) -> Mirror:
         def renew(rejected: str | None) -> str | None:
@@ -101,7 +112,9 @@ class Session:
         return self._apis[key]
 
     def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
-        api = Api(self.settings, prefix, sign_in)
+        # A token has one limit; an App has one for each account that it is installed on.
+        account = prefix.lower().rpartition("/")[0] if self.settings.app else ""
+        api = Api(self.settings, prefix, sign_in, self._holds.setdefault(account, Hold()))
         self.closing.callback(api.close)
         return api
 

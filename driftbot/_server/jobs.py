@@ -6,6 +6,7 @@ from itertools import islice
 
 from driftbot import _log
 from driftbot._config.schema import Config, Watch
+from driftbot._remote.github import Hold
 from driftbot._remote.session import Session
 from driftbot._report.result import Result
 from driftbot._running import Run
@@ -25,6 +26,7 @@ class Jobs:
         self.huey = open_huey(settings.queue_url, settings.cache, config.source.identity)
         self.ledger = Ledger(self.huey, settings.cache, config.source.identity)
         self._settings = settings
+        self._holds: dict[str, Hold] = {}
         # Huey stores a task under its module and name: these must stay for the tasks that are queued.
         self._look = self.huey.task(name="look")(self.look)
         self._retry = self.huey.task(name="retry")(self.retry)
@@ -72,7 +74,7 @@ class Jobs:
     def _run(self, config: Config, watches: Sequence[Watch], causes: dict[str, str]) -> None:
         by_watch: dict[str, list[Result]] = {watch.name: [] for watch in watches}
         try:
-            with Session(self._settings) as session:
+            with Session(self._settings, holds=self._holds) as session:
                 for result in Run(session, config, write=True).over(watches, causes):
                     by_watch[result.plan.snapshot.watch.name].append(result)
         except Exception as error:
@@ -86,6 +88,12 @@ class Jobs:
         record.runs += 1
         for error in (errors := [error for result in results for error in result.errors]):
             _log.error(error)
+        for result in results:
+            base = result.plan.snapshot.base
+            for stuck in (finding for finding in result.findings if finding.kind == "stuck"):
+                _log.warning("stuck", base=base, package=stuck.package, cause=stuck.detail)
+            if result.held and not result.stuck:
+                _log.info("held back", base=base, cause=result.held)
         if results and not errors:
             record.failures_in_a_row, record.last_success = 0, time.time()
             record.tracked = sorted({u.where for result in results for u in result.plan.snapshot.upstreams})
@@ -96,5 +104,6 @@ class Jobs:
         self.ledger.finish(name, record)
         if 0 < record.failures_in_a_row <= _RETRIES:
             delay = self._settings.retry_delay * 2 ** (record.failures_in_a_row - 1)
+            delay += round(max((hold.left for hold in self._holds.values()), default=0))
             _log.warning("the watch will be tried again", seconds=delay)
             self._retry.schedule((name,), delay=delay)

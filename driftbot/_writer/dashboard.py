@@ -53,7 +53,8 @@ def dashboard_body(old: str, results: Sequence[Result], watches: Collection[str]
         for name in watches
         if name in sections
     )
-    return _cut("\n\n".join((_INTRO, *texts)), _ROOM + 1000)
+    # What a person has written above the mark is theirs.
+    return _cut(old.partition(_MARK)[0] + "\n\n".join((_INTRO, *texts)), _ROOM + 1000)
 
 
 def _text(result: Result) -> str:
@@ -109,7 +110,7 @@ def _find(session: Session, inspector: Inspector, repo: Repo) -> replies.Issue |
     api, key = inspector.api, ("dashboard", repo.url)
 
     def first(issues: Sequence[replies.Issue | None]) -> replies.Issue | None:
-        marked = (i for i in issues if i and not i.pull_request and (i.body or "").startswith(_MARK))
+        marked = (i for i in issues if i and not i.pull_request and _MARK in (i.body or "").splitlines())
         return min(
             (issue for issue in marked if inspector.trusts(issue)), key=lambda i: i.number, default=None
         )

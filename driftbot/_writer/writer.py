@@ -147,7 +147,7 @@ class Writer:
 
     def _check_upstreams(self, snapshot: Snapshot) -> None:
         """A slow run must not undo the pull request that a quicker one made from newer commits."""
-        with Session(self._session.settings) as session:
+        with self._session.afresh() as session:
             branches = Branches(session)
             branches.prefetch(Want(upstream.repo, (upstream.branch,), ()) for upstream in snapshot.upstreams)
             for upstream in snapshot.upstreams:

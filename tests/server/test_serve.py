@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 from tests.service import NO_SWEEPS, SECRET, eventually, push, signature
 from tests.tools import NODE_MODULES, needs, needs_node
-from tests.world import FOLLOW, NIGHTLY, watch_text
+from tests.world import APP, BRANCH, FOLLOW, NIGHTLY, watch_text
 
 
 def offers(world, version):
@@ -202,3 +202,23 @@ def test_two_servers_with_different_configs_may_share_a_cache(world, start):
     (world.folder / "other.toml").write_text(f"version = 1\n{NO_SWEEPS}\n" + watch_text(FOLLOW, name="other"))
     assert [server.settle() for server in (start(), start("serve", "--config", "other.toml"))] == [1, 1]
     assert len(world.pulls) == 2
+
+
+def test_the_log_says_why_a_watch_is_blocked(world, start):
+    world.host.commit(f"{APP}@{BRANCH}", {"notes.txt": "mine"})
+    server = start()
+    server.settle()
+    (line,) = server.events("stuck")
+    assert (line["level"], line["watch"], "a person's commit" in line["cause"]) == ("warning", "tests", True)
+
+
+def test_later_jobs_and_the_retry_wait_for_a_rate_limit(world, start):
+    world.github.retry_after = 3000
+    world.github.fail("403-secondary", match="/pulls", times=None)
+    server = start()
+    server.settle()
+    sent = sum("/pulls" in request.path for request in world.github.requests)
+    server.deliver("push", push(NIGHTLY))
+    eventually(lambda: len(server.events("the watch will be tried again")) == 2)
+    assert sum("/pulls" in request.path for request in world.github.requests) == sent == 1
+    assert server.events("the watch will be tried again")[0]["seconds"] > 2900

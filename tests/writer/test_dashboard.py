@@ -53,3 +53,12 @@ def test_a_missing_permission_does_not_stop_the_pull_request(world):
     world.github.denied.add("issues")
     (entry,) = world.entries("run", status=3)
     assert (entry["outcome"], "Issues: write" in entry["errors"][0]) == ("opened", True)
+
+
+def test_a_persons_note_at_the_top_stays_and_makes_no_twin(shown):
+    (issue,) = shown.github.issues(APP)
+    issue.body = f"Owner: the CI team\r\n\r\n{issue.body}"
+    shown.upstream("numpy==3.0\n")
+    shown.cli("run")
+    assert shown.github.issues(APP) == [issue]
+    assert (issue.body.startswith("Owner: the CI team"), "3.0" in issue.body) == (True, True)

@@ -169,3 +169,23 @@ def test_a_review_request_that_keeps_failing_is_reported(world):
     world.github.fail("502", match="requested_reviewers", times=None)
     (entry,) = world.entries("run", status=3)
     assert (entry["outcome"], "requested_reviewers" in entry["errors"][0]) == ("opened", True)
+
+
+@pytest.mark.parametrize(("seconds", "requests"), [(600, 1), (60, 3)])
+def test_a_rate_limit_past_the_cap_holds_for_the_other_watches_too(world, naps, seconds, requests):
+    world.drifted(more="".join(watch_text(FOLLOW, name=f"w{number}") for number in range(5)))
+    world.github.retry_after = seconds
+    world.github.fail("403-secondary", times=None)
+    assert ["rate limit" in entry["errors"][0] for entry in world.entries("run", status=3)] == [True] * 6
+    assert (len(world.github.requests), len(naps)) == (requests, requests - 1)
+
+
+@pytest.mark.parametrize(("failures", "status"), [(3, 0), (4, 3)])
+def test_git_is_tried_four_times_too(world, monkeypatch, failures, status):
+    world.drifted()
+    world.env |= world.github.env(http_git=True)
+    serve, left = world.github.serve_git, [(502, {}, b"Bad gateway")] * failures
+    monkeypatch.setattr(
+        world.github, "serve_git", lambda r, *a: left.pop() if left and "up/lib" in r.path else serve(r, *a)
+    )
+    assert ("502" in str(world.plan(status=status)["errors"]), left) == (bool(status), [])
