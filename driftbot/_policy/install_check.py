@@ -80,15 +80,9 @@ def _installable_again(found: Survey) -> Iterator[Finding]:
 
 
 def newly_broken(before: Sequence[Problem], after: Sequence[Problem]) -> list[Problem]:
-    """A package that was broken in a cell before cannot be broken there again, except by a new conflict."""
-    known = {(problem.package, problem.kind == "unresolvable") for problem in before}
-    blocked = {problem.package for problem in before if problem.blocks}
-    return [
-        problem
-        for problem in after
-        if (problem.package, problem.kind == "unresolvable") not in known
-        or (problem.blocks and problem.package not in blocked)
-    ]
+    """A package that was broken in a cell before counts only if it gets worse, or by a new conflict."""
+    known = {(problem.package, problem.kind == "unresolvable"): problem.gravity for problem in before}
+    return [p for p in after if p.gravity > known.get((p.package, p.kind == "unresolvable"), -1)]
 
 
 def guarded(found: Survey, decisions: Sequence[Decision]) -> list[Decision]:

@@ -46,6 +46,12 @@ class Problem(NamedTuple):
     """The pins that bring it about."""
     blocks: bool = True
     """False for a yanked version that is pinned exactly: pip installs it, with a warning."""
+    builds: bool = False
+    """There is no wheel, but pip could try the source."""
+
+    @property
+    def gravity(self) -> int:
+        return 0 if not self.blocks else 1 if self.builds else 2
 
 
 Installer = Callable[[Sequence[Question]], list[tuple[Problem, ...]]]
@@ -99,7 +105,8 @@ def judge_version(project: Project, version: Version, system: System, accepted: 
     if file is None:
         return _problem("no-wheel", name, f"{name} {version} has no wheel, and no source to build from")
     if not file.is_wheel and not accepted:
-        return _problem("no-wheel", name, f"{name} {version} has no wheel, so pip would build it from source")
+        detail = f"{name} {version} has no wheel, so pip would build it from source"
+        return _problem("no-wheel", name, detail)._replace(builds=True)
     if file.is_yanked:
         because = f": {shorten(file.yanked, 200)}" if isinstance(file.yanked, str) and file.yanked else ""
         return _problem("yanked", name, f"{name} {version} is yanked{because}")._replace(blocks=False)

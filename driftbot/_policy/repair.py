@@ -31,25 +31,26 @@ def repairs(found: Survey, resolver: Installer) -> dict[str, Decision]:
     snapshot, target = found.snapshot, found.snapshot.target
     if target is None:
         return {}
-    movable = {
+    managed = {
         package
         for package, rule in snapshot.rules.items()
         if rule.policy == "repair"
         and not target.listing.pins[package].uneditable(snapshot.matrix)
-        and not target.listing.pins[package].scattered
         and (package not in snapshot.conditions or snapshot.conditions[package].answer == Answer.NO)
     }
+    scattered = {package for package in managed if target.listing.pins[package].scattered}
     ports: dict[str, dict[Cell, _Port]] = {}
     unmended: dict[str, dict[Cell, Problem]] = {}
-    tried: dict[str, str] = {}
-    tested = found.tested(target) if movable else []
+    tried = dict.fromkeys(scattered, "its versions stand in more than one file or group")
+    tested = found.tested(target) if managed else []
     # A marker cannot tell 3.14 from 3.14t, so such twins are mended together or not at all.
     for version, platform in dict.fromkeys((cell.version, cell.platform) for cell in tested):
         twins = [cell for cell in snapshot.matrix if (cell.version, cell.platform) == (version, platform)]
         search = _Search(
             found,
             [question_of(target, c, snapshot.matrix) for c in twins if c in tested],
-            movable,
+            managed,
+            managed - scattered,
             {},
             tried,
             resolver,
@@ -86,6 +87,7 @@ class _Search:
 
     found: Survey
     questions: list[Question]
+    managed: set[str]
     movable: set[str]
     ports: dict[str, _Port]
     tried: dict[str, str]
@@ -97,7 +99,7 @@ class _Search:
         for package in self._broken():
             answers = self._ask(self.ports)
             blamed = [[p for p in answer if p.blocks and package in p.roots] for answer in answers]
-            if package not in self.ports and all(blamed):
+            if package in self.movable and package not in self.ports and all(blamed):
                 trials = (
                     self._trial(package, _Port(*c, blamed[0][0].detail)) for c in self._candidates(package)
                 )
@@ -106,7 +108,7 @@ class _Search:
 
     def _broken(self) -> dict[str, Problem]:
         problems = (problem for answer in self._ask(self.ports) for problem in answer if problem.blocks)
-        return {root: problem for problem in problems for root in sorted(problem.roots & self.movable)}
+        return {root: problem for problem in problems for root in sorted(problem.roots & self.managed)}
 
     def _candidates(self, package: str) -> Iterator[tuple[Value, Tracked]]:
         """The tracked branches' values that lower nothing, the lowest first."""

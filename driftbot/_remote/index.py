@@ -109,10 +109,11 @@ class Index:
 
     def _pages(self, name: str) -> list[_Page]:
         return self._once(
-            ("pages", name), lambda: list(filter(None, (self._page(f"{u}{name}/") for u in self.urls)))
+            ("pages", name), lambda: list(filter(None, (self._page(u, name) for u in self.urls)))
         )
 
-    def _page(self, url: str) -> _Page | None:
+    def _page(self, index: str, name: str) -> _Page | None:
+        url = f"{index}{name}/"
         key = "page", url
         page = self._store.get(key, _Page)
         if page and time.time() < page.fresh_until:
@@ -129,6 +130,10 @@ class Index:
             sort = reply.headers.get("content-type", "")
             if "json" not in sort and "html" not in sort:
                 raise ReadError(f"{redact(url)} is no page of a package index: it is {sort or 'of no type'}")
+            if "json" not in sort and not _is_about(name, reply.body):
+                raise ReadError(
+                    f"{redact(url)} says nothing of {name}: the package index is down, or wants a login"
+                )
             asks = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
             validators = {ask: reply.headers[told] for ask, told in asks.items() if told in reply.headers}
             page = _Page(without_password(reply.url), "json" in sort, reply.body, validators, fresh_until)
@@ -156,6 +161,17 @@ class Index:
                     return member.read(_METADATA_BYTES)
         except (zipfile.BadZipFile, zlib.error, StopIteration, EOFError, NotImplementedError):
             raise ReadError(f"cannot read the metadata of {redact(url)}: it is no sound wheel") from None
+
+
+def _is_about(name: str, html: bytes) -> bool:
+    """A notice or a login form can come with status 200, and must not pass for a list with no releases."""
+    start = html[:65536].decode(errors="replace").lower()
+    text, spelt = re.sub(r"<[^<>]*>", " ", start), name.replace("-", "[-_.]+")
+    return bool(
+        "pypi:repository-version" in start
+        or re.search(rf"(?<![a-z0-9]){spelt}-v?\d|links for|index of", text)
+        or not re.sub(spelt, "", text).strip()
+    )
 
 
 def _files(page: _Page) -> list[File]:

@@ -10,18 +10,21 @@ import secrets
 import socket
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import quote, unquote
 
 import msgspec
-from packaging.version import Version
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
 
 from driftbot._errors import DriftbotError
 from driftbot._remote.index import JSON, Index
 from driftbot._requirements.releases import System
+
+_EXACT = re.compile(r"(?i)requires-dist: *([\w.-]+)(?![\w.-])[^;]*?===? *([^\s,;)]+)")
 
 
 @dataclass
@@ -31,6 +34,8 @@ class View:
     """Packages whose releases are all shown, even those that cannot be installed."""
     url: str = ""
     asked: set[str] = field(default_factory=set)
+    exact: set[tuple[str, Version]] = field(default_factory=set)
+    """The versions that the metadata shown so far pins exactly. uv's messages write a range so too."""
     error: DriftbotError | None = None
 
 
@@ -104,9 +109,12 @@ class IndexViews(ThreadingHTTPServer):
         file = next(wheels, project.releases[version][0])
         # A dependency by URL would send uv to another host.
         unwanted = r"(?i)requires-dist:[^;]*@" + ("|requires-python" if name in view.lenient else "")
-        headers = (
+        headers = [
             line for line in self._index.metadata(name, file).splitlines() if not re.match(unwanted, line)
-        )
+        ]
+        for pin in filter(None, map(_EXACT.match, headers)):
+            with suppress(InvalidVersion):
+                view.exact.add((canonicalize_name(pin[1]), Version(pin[2])))
         return "\n".join(
             ("Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers, "")
         ).encode()

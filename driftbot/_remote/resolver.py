@@ -33,6 +33,8 @@ class Resolution:
     conflict: str | None = None
     versions: dict[str, Version] = field(default_factory=dict)
     required_by: dict[str, list[str]] = field(default_factory=dict)
+    pinned_yanks: frozenset[str] = frozenset()
+    """In a conflict, each `name==version` that is yanked, and that a dependency pins exactly."""
 
 
 class Resolver:
@@ -109,7 +111,12 @@ class Resolver:
             raise view.error
         asked = frozenset(view.asked)
         if done.returncode:
-            return Resolution(asked, _conflict(done.stderr, system))
+            conflict = _conflict(done.stderr, system)
+            yanked = re.findall(r"([a-z0-9-]+)==(\S+) was yanked", conflict)
+            exact = frozenset(
+                f"{name}=={text}" for name, text in yanked if (name, Version(text)) in view.exact
+            )
+            return Resolution(asked, conflict, pinned_yanks=exact)
         rows = re.findall(r"(?m)^([a-z0-9-]+)==(\S+)(?: +# via (.*))?$", done.stdout)
         parents = {
             name: [p for p in via.split(", ") if re.fullmatch("[a-z0-9][a-z0-9-]*", p)]

@@ -141,8 +141,14 @@ class IndexInstaller:
         # If a dependency has no release for this cell at all, naming it says more than the conflict does.
         lenient: set[str] = set()
         attempt = resolution
-        while attempt.conflict and (more := _unavailable(attempt.conflict, attempt.asked) - lenient):
-            lenient |= more
+        while attempt.conflict:
+            # pip takes a yanked version that a dependency pins exactly; uv does if a constraint names it.
+            if yanked := attempt.pinned_yanks.difference(limits):
+                limits += sorted(yanked)
+            elif more := _unavailable(attempt.conflict, attempt.asked) - lenient:
+                lenient |= more
+            else:
+                break
             attempt = self._resolver.resolve(system, wanted, limits, absent, lenient)
             asked |= attempt.asked
         return resolution if attempt.conflict else attempt

@@ -314,3 +314,44 @@ def test_siblings_repair_each_other_and_no_branch_is_its_own_upstream(world, ima
     (pull,) = world.github.pulls("up/lib")
     assert (pull.base, pull.title) == ("r1", "deps: repair img from up/lib@r2 on r1")
     assert world.host.head("up/lib@r2") in pull.body
+
+
+@pytest.mark.parametrize(
+    ("page", "status"),
+    [
+        ("<h1>Down for maintenance</h1><p>Back in a moment. <a href='/status'>Status</a>", 3),
+        ("<title>Links for a</title><h1>Links for a</h1>", 0),
+        ("<html><body></body></html>", 0),
+    ],
+)
+def test_a_notice_with_status_200_is_no_empty_list_of_releases(world, index, monkeypatch, page, status):
+    index.publish("a", "1")
+    monkeypatch.setattr(index, "page", lambda _: ("text/html", page.encode()))
+    entry = check(world, "a==1", status=status)
+    assert ("index is down" in str(entry["errors"]), bool(problems(entry))) == (bool(status), not status)
+
+
+@pytest.mark.parametrize(("version", "verdict"), [("2", "resync drifted"), ("9", "keep would-break")])
+def test_a_pin_that_builds_from_source_does_not_move_to_nothing(world, index, version, verdict):
+    index.publish("a", "1", ())
+    index.publish("a", "2", ())
+    assert verdicts(check(world, "a==1", f"{DIRECT}\n{FOLLOW}", f"a=={version}")) == {"a": verdict}
+
+
+@pytest.mark.parametrize(
+    ("needs", "expected"),
+    [("y==1.0", ("yanked", "y")), ("y==1", ("yanked", "y")), ("y>=1.0", ("unresolvable", "top"))],
+)
+def test_a_dependency_on_a_yanked_version_installs_only_if_it_is_exact(world, index, needs, expected):
+    index.publish("top", "1", requires=[needs])
+    index.publish("y", "1.0", yanked=True)
+    assert {problem[:2] for problem in problems(check(world, "top==1", DEEP))} == {expected}
+
+
+def test_a_broken_pin_in_two_files_is_not_called_installable(world, index):
+    index.publish("a", "1", binary(12))
+    index.publish("a", "2")
+    world.host.commit(MAIN, {"c.txt": "a==1"})
+    entry = check(world, "-c c.txt\na>=1", REPAIR, "a==2")
+    assert verdicts(entry) == {"a": "keep no-repair"}
+    assert "more than one file" in decision(entry, "a")["detail"]
