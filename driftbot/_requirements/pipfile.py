@@ -15,7 +15,8 @@ _COMMENT = re.compile(r"(?:^|(?<=\s))#")
 _VARIABLE = re.compile(r"\$\{[A-Z0-9_]+\}")
 _NAMED = re.compile(rf"({NAME})\s*(?:\[[^\]]*\]\s*)?(@|[<>=!~;(]|\[.*\$)")
 _ARCHIVE = re.compile(r"\.(?:whl|zip|tar|tgz|tbz|txz|tlz|tar\.(?:gz|bz2|xz|lz|lzma))(?:\[.*\])?$", re.I)
-_LOCATION = re.compile(r"\.|[\w+.-]+:|[^<>=!;]*[/\\]")
+_URL = re.compile(r"(?i)(?:https?|ftp|file|(?:git|hg|svn|bzr)(?:\+\w+)?):|[^\s<>=!;]*://")
+_PATH = re.compile(r"\.|[^<>=!;]*[/\\]")
 
 _SHORT = {"-r": "--requirement", "-c": "--constraint", "-e": "--editable", "-i": "--index-url"}
 _SHORT |= {"-f": "--find-links", "-C": "--config-settings"}
@@ -112,7 +113,7 @@ def _requirement(text: str) -> Line | None:
     named = _NAMED.match(text)
     if named and named[2] == "@":
         return opaque_line(named[1], text, "a URL")
-    if not named and (_LOCATION.match(text) or _ARCHIVE.search(text.partition(";")[0].rstrip())):
+    if not named and _is_location(text.partition(";")[0].rstrip()):
         return _located(text, text, editable=False)
     if _VARIABLE.search(text):
         if named:
@@ -120,6 +121,13 @@ def _requirement(text: str) -> Line | None:
         if _VARIABLE.search(text.split()[0]):
             return None
     return parse_line(text.removesuffix(";").rstrip())
+
+
+def _is_location(text: str) -> bool:
+    """Whether a path is there cannot be known without the disk, but one with a version in it is a typo."""
+    if _URL.match(text) or _ARCHIVE.search(text):
+        return True
+    return bool(_PATH.match(text)) and not re.search("[=!~]=|[<>]", text)
 
 
 def _located(location: str, text: str, *, editable: bool) -> Line | None:

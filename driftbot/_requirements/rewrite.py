@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from driftbot._requirements.cells import EVERYWHERE, Cell, Matrix, grouped, on_every_platform
+from driftbot._requirements.cells import EVERYWHERE, Cell, Matrix, grouped, on_every_platform, python_order
 from driftbot._requirements.document import Entry
 from driftbot._requirements.line import Line
 from driftbot._requirements.listing import values_of
@@ -26,6 +26,9 @@ def with_values(
         if copied and same_values(values_of(flatten(copied), matrix), {**had, **changes}):
             return copied
     slots = [_split(line, changes, matrix) for line in lines]
+    if spared := _clashes(lines, flatten(tuple(slots)), matrix):
+        wider = tuple(sorted((*matrix, *spared), key=lambda cell: python_order(cell.python)))
+        slots = [_split(line, changes, wider) for line in lines]
     # Another file asks for the package in these cells, and this one holds its versions.
     for value, cells in grouped({cell: value for cell, value in changes.items() if cell not in had}).items():
         if not value.bare:
@@ -64,6 +67,21 @@ def _split(line: Line, changes: Values, matrix: Matrix, without: Collection[Cell
         else line.with_value(value)
         for value, cells in groups.items()
     )
+
+
+def _clashes(old: Sequence[Line], new: Sequence[Line], matrix: Matrix) -> list[Cell]:
+    """Untested cells where the new lines contradict each other and the old did not, the nearest only."""
+    if len(old) < 2:
+        return []
+    before, after = values_of(old, EVERYWHERE), values_of(new, EVERYWHERE)
+    tested = {Cell(cell.version, cell.platform) for cell in matrix}
+    cells = [
+        cell
+        for cell, value in after.items()
+        if cell not in tested and value.range.is_empty and cell in before and not before[cell].range.is_empty
+    ]
+    near = {part for cell in tested for part in cell}
+    return [cell for cell in cells if not near.isdisjoint(cell)] or cells
 
 
 def _copied(lines: list[Line], changes: Values, matrix: Matrix, source: Sequence[Line]) -> Rewrite | None:

@@ -208,3 +208,16 @@ def test_a_bad_pyproject_is_an_error(text, section, cause):
     with pytest.raises(BadFile) as caught:
         listing(text, "pyproject.toml", section)
     assert cause in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("there", "here"),
+    [
+        ('python_version < "3.10"', 'python_version >= "3.11"'),
+        ('sys_platform == "darwin"', 'sys_platform != "darwin"'),
+    ],
+)
+def test_a_resync_does_not_contradict_a_cap_for_an_untested_environment(there, here):
+    after = edited(f"foo[x]\nfoo<2; {there}\n", "foo==3").splitlines()
+    assert {f"foo[x]==3; {here}", f"foo<2; {there}"} <= set(after)
+    assert not planned("\n".join(after), "foo==3").changes

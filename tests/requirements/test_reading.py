@@ -29,6 +29,11 @@ CELL = MATRIX[0]
         ("foo==1\xa0\n", "foo", "==1"),
         ("foo==1;\n", "foo", "==1"),
         ("--pre\n-i https://index.invalid\n--no-binary=:all:\n./local\n-e .\nfoo\r", "foo", ""),
+        (
+            ".[x]\n..\\up\nC:\\a\nFILE:a\n${TOP}/a\n${VCS}://host.invalid/a?b==\n./a; os_name=='a'\nfoo",
+            "foo",
+            "",
+        ),
         ("foo==1 --config-settings a=b", "foo", "==1"),
         (b"# Z\xfcrich \x85\nfoo==1", "foo", "==1"),
         (codecs.BOM_UTF8 + b"foo==1", "foo", "==1"),
@@ -65,6 +70,11 @@ def test_what_cannot_be_edited_says_why(text, cause):
     [
         ("foo=1.0", "write =="),
         ("foo 1.0", "foo 1.0"),
+        ("foo:1.0", "foo:1.0"),
+        ("Note:see-below", "Note"),
+        (".foo==1", ".foo"),
+        ("foo\\==1", "foo"),
+        ("a/foo>=1", "a/foo"),
         ("<<<<<<< HEAD", "HEAD"),
         ("<html><body>Not found</body></html>", "html"),
         ("foo==1; python_version < \u201c3.12\u201d", "curly quote"),
