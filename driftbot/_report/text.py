@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Iterator, Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from driftbot._policy.results import Decision
 from driftbot._policy.snapshot import Answer, Snapshot, branch_list
+from driftbot._report.fitting import fitted
 from driftbot._report.grouping import causes, columns, pin_on
 from driftbot._report.result import Result
 from driftbot._text import one_line, printable, redact
@@ -32,9 +31,9 @@ def print_text(console: Console, results: Sequence[Result], *, done: bool) -> No
             f"  {snapshot.where} {snapshot.watch.file}{commit}"
         )
         console.print(Text("\n" if index else "") + heading, soft_wrap=True)
-        if result.plan.decisions:
+        for table in fitted(_columns(result), console.width) if result.plan.decisions else ():
             console.print()
-            console.print(_table(result))
+            console.print(table)
         console.print(Text("\n").join(_lines(result, done)), soft_wrap=True)
 
 
@@ -54,25 +53,25 @@ def _said(text: str, style: str = "") -> Text:
     return Text(printable(redact(text)).replace("\n", " "), style)
 
 
-def _table(result: Result) -> Table:
+def _columns(result: Result) -> list[list[Text]]:
     snapshot, decisions = result.plan.snapshot, result.plan.decisions
     assert snapshot.target
-    groups = columns(snapshot, [decision.package for decision in decisions])
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    headers = [
-        "\n".join([str(branches[0].repo), *(snapshot.label(b).removeprefix(f"{b.repo}@") for b in branches)])
-        for branches, _ in groups
+
+    def pins(header: str, said: Sequence[Sequence[str]]) -> list[Text]:
+        return [
+            Text(printable(header)),
+            *(Text("\n".join(map(one_line, phrases)) or "-") for phrases in said),
+        ]
+
+    found = [
+        [Text("package"), *(Text(d.package) for d in decisions)],
+        [Text("decision"), *(Text(f"{d.action} ({d.reason})", _style(d)) for d in decisions)],
+        pins("here", [pin_on(snapshot.target, d.package, snapshot) for d in decisions]),
     ]
-    for header in ("package", "decision", "here", *headers):
-        table.add_column(Text(printable(header)), overflow="fold")
-    for index, decision in enumerate(decisions):
-        pins = (pin_on(snapshot.target, decision.package, snapshot), *(said[index] for _, said in groups))
-        table.add_row(
-            Text(decision.package),
-            Text(f"{decision.action} ({decision.reason})", _style(decision)),
-            *(Text("\n".join(map(one_line, phrases)) or "-") for phrases in pins),
-        )
-    return table
+    for branches, said in columns(snapshot, [decision.package for decision in decisions]):
+        names = (snapshot.label(branch).removeprefix(f"{branch.repo}@") for branch in branches)
+        found.append(pins("\n".join((str(branches[0].repo), *names)), said))
+    return found
 
 
 def _style(decision: Decision) -> str:
