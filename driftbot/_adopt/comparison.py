@@ -30,5 +30,9 @@ def compare(installed: Mapping[str, str], files: Sequence[Tracked], cell: Cell) 
     """A package that the input leaves out gets no row: `collect_env` lists only a few."""
     for package, version in sorted(installed.items()):
         values = (file.listing.values(package, (cell,)).get(cell) for file in files)
-        if value := next(filter(None, values), None):
-            yield Row(package, version, value.text, value.specifiers.contains(version, prereleases=True))
+        rows = [
+            Row(package, version, value.text, value.specifiers.contains(version, prereleases=True))
+            for value in filter(None, values)
+        ]
+        if rows:  # of several files, the one that it departs from, else one that pins it
+            yield min(rows, key=lambda row: (row.ok, not row.expected))

@@ -61,6 +61,19 @@ def upstream_hints(text: str, server_url: str) -> list[Hint]:
     return sources + addresses
 
 
+def section_text(listing: Listing, section: str | None) -> str:
+    """A pyproject.toml's array up to its last pin, with the comments and table header just above."""
+    own = [entry for pin in listing.pins.values() for entry in pin.entries if entry.section == section]
+    if not own:
+        return ""
+    lines, first = listing.documents[own[0].path].lines, min(entry.first for entry in own)
+    while first and not re.match(r"[^#=]*=\s*\[", lines[first]):
+        first -= 1
+    while first and re.match(r"\s*(#|\[[\w.-]+\])", lines[first - 1]):
+        first -= 1
+    return "".join(lines[first : max(entry.last for entry in own) + 1])
+
+
 def until_suggestions(listing: Listing, repo: str) -> Iterator[Suggestion]:
     for package, pin in listing.pins.items():
         lines = (c for entry in pin.entries for c in (*entry.comments, entry.inline) if c and not label_of(c))

@@ -23,6 +23,7 @@ _LISTED = re.compile(
 _CONDA = re.compile(rf"\[conda\] ({NAME}) ({_VERSION})(?: .*)?")
 _AS_JSON = re.compile(rf'"name": ?"({NAME})",\s*"version": ?"({_VERSION})"')
 _PYTHON = re.compile(r"(?i)(?:using )?python(?: version ?:)? ([23]\.[0-9]{1,2})(?![0-9])(?:\.[0-9]|t| |$)")
+_BANNER = re.compile(r"(?:Using )?Python [\w.+]+(?:$| \(| environment| (?:experimental )?free-threading)")
 _TORCH = re.compile(rf"(?i)pytorch version ?: ({_VERSION})")
 
 
@@ -39,6 +40,7 @@ def read_pasted(text: str) -> Pasted:
     found = Pasted()
     conda: dict[str, str] = {}
     imported: dict[str, str] = {}
+    pythons: dict[int, list[str]] = {}
     in_table = False
 
     def add(name: str, version: str) -> None:
@@ -50,7 +52,9 @@ def read_pasted(text: str) -> Pasted:
         unstamped = _STAMP.sub("", raw[:1000].lstrip("> "))
         line = " ".join(unstamped.replace("\udca0", " ").replace("|", " ").split()).strip("`> ")
         if python := _PYTHON.match(line):
-            found.python = python[1] + ("t" if "free-threading" in line else "")
+            # collect_env's own line outranks a program's output, which outranks a person's sentence.
+            rank = 2 if ":" in python[0] else 1 if _BANNER.match(line) else 0
+            pythons.setdefault(rank, []).append(python[1] + ("t" if "free-threading" in line else ""))
         elif re.match("(?i)python platform ?:", line) or (re.match("OS ?:", line) and not found.platform):
             found.platform = _platform(line.lower())
         elif torch := _TORCH.match(line):
@@ -66,6 +70,9 @@ def read_pasted(text: str) -> Pasted:
             add(row[1], row[2])
     for name, version in _AS_JSON.findall(text):
         add(name, version)
+    if pythons:
+        found.python = (best := pythons[max(pythons)])[-1]
+        found.repeated |= {"Python"} if len(set(best)) > 1 else set()
     # The torch that Python imported is the one in use, whatever pip or conda list.
     found.packages = conda | found.packages | imported
     return found

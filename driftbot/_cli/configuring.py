@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -65,7 +66,9 @@ def init(
         click.echo(f"  - {explain(guess)}")
     if suggested := [suggestion.package for draft in drafts for suggestion in draft.suggestions]:
         click.echo(f"It suggests an `until`, commented out, for: {', '.join(suggested)}")
-    click.echo("Next: driftbot plan")
+    click.echo(
+        "Next: driftbot plan" + ("" if path in DEFAULT_PATHS else f" --config {shlex.quote(str(path))}")
+    )
 
 
 @click.command()

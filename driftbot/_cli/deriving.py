@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import click
@@ -15,7 +16,9 @@ from driftbot._config_source import parse_address
 from driftbot._errors import UsageError
 from driftbot._policy.snapshot import Tracked
 from driftbot._remote.checkout import Checkout
+from driftbot._requirements.cells import EVERYWHERE
 from driftbot._requirements.listing import load_listing
+from driftbot._requirements.markers import confined
 from driftbot._settings import Settings
 from driftbot._text import printable
 
@@ -51,6 +54,7 @@ def derive(
         raise UsageError(
             f"{files[0].where} {' and '.join(f.file for f in files)} does not list {', '.join(missing)}"
         )
+    _check_agreement(files, packages)
     for source in files:
         everything = [
             package for package, pin in source.listing.pins.items() if constraints or not pin.constraint
@@ -66,7 +70,27 @@ def _lines(source: Tracked, package: str, constraints: bool) -> Iterator[str]:
             f"# Source: {source.origin}" if source.commit else f"# Source: {source.file}, at no known commit"
         )
         lines = (replace(line, head=package) if constraints and line.extras else line for line in pin.lines)
-        yield from dict.fromkeys(map(str, lines))
+        # As a requirement, a constraint's line would install the package where nothing asks for it.
+        asked = [] if constraints else [entry.line.marker for entry in pin.entries if not entry.constraint]
+        yield from dict.fromkeys(
+            str(
+                line.with_marker(confined(line.marker, asked))
+                if entry.constraint and not line.opaque
+                else line
+            )
+            for entry, line in zip(pin.entries, lines, strict=True)
+        )
+
+
+def _check_agreement(files: Sequence[Tracked], packages: Sequence[str]) -> None:
+    for one, other in combinations(files, 2):
+        for package in packages or one.listing.pins:
+            ours, theirs = (file.listing.values(package, EVERYWHERE) for file in (one, other))
+            if any(a.excludes(b) for a, b in {(v, theirs[c]) for c, v in ours.items() if c in theirs}):
+                raise UsageError(
+                    f"{one.file} and {other.file} rule each other out for {package}; "
+                    f"name one, as in {one.where}:{one.file}"
+                )
 
 
 def _local(file: Path, where: str | None, settings: Settings) -> Tracked:

@@ -13,6 +13,7 @@ from driftbot._adopt.hints import (
     hint_from_address,
     platforms_in_markers,
     pythons_in_markers,
+    section_text,
     until_suggestions,
     upstream_hints,
 )
@@ -56,6 +57,7 @@ class Guesser:
     session: Session
     checkout: Checkout
     guesses: list[str] = field(default_factory=list)
+    _read: set[UpstreamDraft] = field(default_factory=set)
 
     def watches(
         self, files: Sequence[str], upstreams: Sequence[str], pythons: Sequence[str], platforms: Sequence[str]
@@ -88,6 +90,11 @@ class Guesser:
                     list(until_suggestions(listing, remote if remote and is_slug(remote) else "owner/repo")),
                 )
             )
+        # Where other upstreams could be read, one that cannot is a dead link, and would fail every plan.
+        if self._read and not (files or given):
+            for dead in [draft for draft in drafts if self._read.isdisjoint(draft.upstreams)]:
+                self.guesses.append(f"{dead.file} is left out, since its upstream cannot be read")
+                drafts.remove(dead)
         return drafts
 
     def _given(self, text: str) -> Hint:
@@ -137,9 +144,7 @@ class Guesser:
             yield from ((file, section, lists[section]) for section in chosen)
 
     def _is_annotated(self, listing: Listing, section: str | None) -> bool:
-        own = (entry for pin in listing.pins.values() for entry in pin.entries if entry.section == section)
-        comments = "\n".join(comment for entry in own for comment in (*entry.comments, entry.inline))
-        return bool(upstream_hints(comments, self.session.settings.server_url))
+        return bool(upstream_hints(section_text(listing, section), self.session.settings.server_url))
 
     def _platforms(self, listing: Listing) -> list[str]:
         platforms = platforms_in_markers(listing)
@@ -173,7 +178,7 @@ class Guesser:
         drafts: dict[UpstreamDraft, None] = {}
         doubtful: list[tuple[UpstreamDraft, ReadError]] = []
         for hint in hints:
-            draft = self._draft(hint)
+            draft = self._draft(hint, given=given)
             repo = locate(draft.repo, self.session.settings.server_url, None)
             try:
                 if not is_branch(draft.branch) or inside_path(draft.file) != draft.file:
@@ -191,11 +196,17 @@ class Guesser:
                 doubtful.append((draft, error))
                 continue
             if draft not in drafts and not given:
-                which = "" if hint.branch or hint.from_address else "; it names no branch, so check that one"
+                named = f"its branch {hint.branch} is gone" if hint.branch else "it names no branch"
+                which = (
+                    ""
+                    if hint.branch == draft.branch or hint.from_address
+                    else f"; {named}, so check that one"
+                )
                 self.guesses.append(
                     f"upstream {repo}@{draft.branch}:{draft.file}, from {file}:{hint.line}{which}"
                 )
             drafts[draft] = None
+            self._read.add(draft)
         for draft, fault in doubtful:
             kept = given or not drafts
             drafts |= {draft: None} if kept else {}
@@ -203,13 +214,15 @@ class Guesser:
             self.guesses.append(f"upstream {draft.repo}@{draft.branch}:{draft.file} {verdict}: {fault}")
         return list(drafts)
 
-    def _draft(self, hint: Hint) -> UpstreamDraft:
-        if hint.branch:
+    def _draft(self, hint: Hint, *, given: bool) -> UpstreamDraft:
+        if hint.branch and given:
             return UpstreamDraft(hint.repo, hint.branch, hint.path)
         ref, _, path = hint.path.partition("/") if hint.from_address else ("", "", hint.path)
         mirror = self.session.mirror(locate(hint.repo, self.session.settings.server_url, None))
         try:
             names = mirror.branches()
+            if hint.branch in names:
+                return UpstreamDraft(hint.repo, hint.branch, path)
             for name in names if hint.from_address else ():
                 if hint.path.startswith(f"{name}/"):
                     return UpstreamDraft(hint.repo, name, hint.path.removeprefix(f"{name}/"))
@@ -218,4 +231,4 @@ class Guesser:
                 ref = mirror.default_branch() or (names[0] if len(names) == 1 else "main")
         except ReadError:
             pass
-        return UpstreamDraft(hint.repo, ref or "main", path)
+        return UpstreamDraft(hint.repo, ref or hint.branch or "main", path)

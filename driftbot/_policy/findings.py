@@ -43,7 +43,10 @@ def _against(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) -> I
             kinds |= dict.fromkeys(cells, ("loose", other))
     for (kind, other), cells in grouped(kinds).items():
         said = " / ".join(dict.fromkeys(str(ours[cell]) for cell in cells))
-        yield finding(kind, pin.package, upstream.where, cells, _DETAILS[kind].format(said, other), pin)
+        which = "" if snapshot.label(upstream) == upstream.where else f" ({upstream.file})"
+        yield finding(
+            kind, pin.package, upstream.where, cells, _DETAILS[kind].format(said, other) + which, pin
+        )
 
 
 def _disagreement(snapshot: Snapshot, pin: Pin, ours: Values) -> Iterator[Finding]:

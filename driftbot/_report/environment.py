@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from driftbot._adopt.comparison import Comparison
 from driftbot._report.markup import code, prose, table
-from driftbot._text import counted, explain
+from driftbot._text import counted, explain, listed
 
 _HEADER = ("package", "installed", "expected")
 
@@ -46,7 +46,8 @@ def _sentences(found: Comparison) -> Iterator[str]:
     yield from (f"error: {error}" for error in found.errors)
     if found.against and found.cell:
         branch, wrong = found.against[0], sum(not row.ok for row in found.rows)
-        yield f"Against {branch.where} at {branch.commit[:12]}, in {found.cell}:"
+        files = f" ({listed([file.file for file in found.against])})" if len(found.against) > 1 else ""
+        yield f"Against {branch.where}{files} at {branch.commit[:12]}, in {found.cell}:"
         yield f"{counted(len(found.rows), 'package')} in common, {wrong or 'none'} different" + ":" * bool(
             wrong
         )

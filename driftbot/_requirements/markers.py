@@ -58,6 +58,11 @@ def only_python(marker: str) -> bool:
     return set(re.findall(r"[\w.]+", _QUOTED.sub("", marker))) <= {"python_version", "and", "or"}
 
 
+def confined(marker: str, others: Collection[str]) -> str:
+    """`marker`, only where one of the others holds too."""
+    return _all_of(marker, _any_of(*others)) if others and all(others) else marker
+
+
 def narrowed(marker: str, cells: Collection[Cell], among: Matrix) -> str:
     """`marker`, which holds in `among`, cut down to `cells`.
 

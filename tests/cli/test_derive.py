@@ -34,3 +34,20 @@ def test_a_checkout_needs_no_config_and_claims_no_commit_once_edited(world, head
         world.cli("derive", NIGHTLY, "--file", file).stdout
         == "# Source: ci.txt, at no known commit\nnumpy==9\n"
     )
+
+
+def test_a_constraint_installs_nothing_where_upstream_does_not(world):
+    head = world.upstream('-c c.txt\nnumpy; os_name == "nt"\n', **{"c.txt": "numpy==1\n"})
+    done = world.cli("derive", f"{NIGHTLY}:ci.txt", "numpy")
+    assert done.stdout == f'{source(head)}numpy; os_name == "nt"\nnumpy==1; os_name == "nt"\n'
+
+
+def test_two_files_on_one_branch_that_disagree_are_named(world):
+    world.target("a==1\n")
+    world.upstream("a==2\nb==1\n", **{"more.txt": "a==3\nb\n"})
+    world.configure(more='[[watch.upstream]]\nrepo = "up/lib"\nbranches = ["nightly"]\nfile = "more.txt"\n')
+    assert f"{NIGHTLY}:ci.txt" in world.cli("derive", NIGHTLY, "a", status=2).stderr
+    assert "b==1" in world.cli("derive", NIGHTLY, "b").stdout
+    said = world.cli("env", "-", "--against", NIGHTLY, "--python", "3.12", stdin="a==2").stdout
+    assert ("ci.txt and more.txt" in said, "==3" in said) == (True, True)
+    assert "==3 (more.txt)" in world.cli("plan").stdout

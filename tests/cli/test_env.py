@@ -106,3 +106,17 @@ def test_padded_and_other_tools_forms():
     assert read_pasted("Python version    : 3.12.1 (main)").python == "3.12"
     found = read_pasted("Using Python 3.13.2 environment at: .venv\nnumpy 1.26.2 2.5.0 wheel")
     assert (found.python, found.packages) == ("3.13", {"numpy": "1.26.2"})
+
+
+@pytest.mark.parametrize(
+    ("text", "python", "doubted"),
+    [
+        (f"{COLLECTED}\nPython 3.10 works fine, by the way.\nPython 3.9.1", "3.12", False),
+        ("Python 3.11.7\nPython 3.10 works fine.", "3.11", False),
+        ("Python 3.10 on my laptop", "3.10", False),
+        (f"{COLLECTED}\nPython version: 3.13.1", "3.13", True),
+    ],
+)
+def test_the_surest_statement_of_the_python_version_wins(text, python, doubted):
+    found = read_pasted(text)
+    assert (found.python, "Python" in found.repeated) == (python, doubted)

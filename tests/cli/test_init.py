@@ -113,3 +113,38 @@ def test_sections_and_platforms_are_taken_from_where_the_comment_stands(start):
         "build-system.requires",
     )
     assert verdicts(world.plan()) == {"numpy": "resync drifted"}
+
+
+LINK = "# Copied from https://github.com/up/lib/blob/trunk"
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        f"[dependency-groups]\ndocs = ['six']\n{LINK}/ci.txt\nt = [\n  'numpy==1',\n]",
+        f"[dependency-groups]\nt = [  {LINK}/ci.txt\n  'numpy==1',\n]",
+        f"{LINK}/ci.txt\n[dependency-groups]\nt = ['numpy==1']",
+    ],
+)
+def test_a_comment_above_an_array_picks_its_section(start, group):
+    start({"pyproject.toml": f"[project]\ndependencies = ['attrs']\n\n{group}\n"}).cli("init")
+    assert written()[0]["section"] == "dependency-groups.t"
+
+
+def test_a_deleted_branch_and_a_dead_link_do_not_fail_the_plan(start):
+    world = start(
+        {
+            "requirements.txt": "# Source: up/lib ci.txt @ 1234abc (release/0)\nnumpy==1\n",
+            "vendor/requirements.txt": f"{LINK}/gone.txt\nsix\n",
+        }
+    )
+    said = world.cli("init").stdout
+    assert ("release/0 is gone" in said, "vendor/requirements.txt is left out" in said) == (True, True)
+    assert verdicts(world.plan()) == {"numpy": "resync drifted"}
+
+
+def test_the_next_command_works_from_a_subfolder(start, monkeypatch):
+    world = start({"ci/requirements.txt": f"{LINK}/ci.txt\nnumpy==1\n"})
+    monkeypatch.chdir("ci")
+    command = world.cli("init").stdout.rpartition("Next: driftbot ")[2]
+    assert "numpy" in world.cli(*command.split()).stdout
