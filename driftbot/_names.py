@@ -2,6 +2,8 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
@@ -36,6 +38,18 @@ def is_slug(text: str) -> bool:
 
 def is_glob(text: str) -> bool:
     return any(character in text for character in "*?[")
+
+
+def is_among(branch: str, patterns: Iterable[str]) -> bool:
+    """Whether a list of names and globs has the branch."""
+    return any(fnmatchcase(branch, pattern) for pattern in patterns)
+
+
+def branch_part(where: str, repo: str, file: str) -> tuple[str, bool]:
+    """`owner/repo@branch:file` without this repository and file, and whether it named the repository."""
+    prefix = f"{repo}@".lower()
+    named = where.lower().startswith(prefix)
+    return (where[len(prefix) :] if named else where).removesuffix(f":{file}"), named
 
 
 def is_branch(name: str, *, glob: bool = False) -> bool:

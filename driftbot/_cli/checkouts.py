@@ -3,13 +3,12 @@
 import os
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from driftbot import _log
 from driftbot._config.schema import Watch
 from driftbot._errors import UsageError
-from driftbot._names import is_branch, is_glob
+from driftbot._names import is_among, is_branch, is_glob
 from driftbot._remote.checkout import Checkout
 from driftbot._watcher.watcher import WorkingTree
 
@@ -48,7 +47,7 @@ def _bases(
     if not (given or others or is_glob(first)):
         return {watch.name: first for watch in watches}
     base = given or aimed_at or checkout.branch() or ""
-    covering = [w for w in watches if base and any(fnmatchcase(base, pattern) for pattern in w.branches)]
+    covering = [w for w in watches if base and is_among(base, w.branches)]
     if covering or (given and len(lists) == 1):
         return {watch.name: base for watch in covering or watches}
     if aimed_at and not given:

@@ -9,7 +9,7 @@ from string import Formatter
 from packaging.utils import canonicalize_name
 
 from driftbot._config.schema import Config, FromTarget, InstallCheck, PinConfig, PullRequest, Until, Watch
-from driftbot._names import SLUG, inside_path, is_branch, is_glob, pull_ref
+from driftbot._names import SLUG, branch_part, inside_path, is_among, is_branch, is_glob, pull_ref
 from driftbot._requirements.cells import PYTHON
 from driftbot._requirements.line import NAME, parse_line
 from driftbot._requirements.pyproject import SECTION
@@ -145,13 +145,11 @@ def _until(until: Until, watch: Watch) -> Iterator[str]:
 def _may_be_tracked(where: str, watch: Watch) -> bool:
     """Lists that come from the target, and globs, are checked again once they have been read."""
     for upstream in watch.upstream:
-        prefix = f"{upstream.repo}@".lower()
-        branch = where[len(prefix) :] if where.lower().startswith(prefix) else where
-        branch = branch.removesuffix(f":{upstream.file}")
-        if where.lower().startswith(prefix) or "@" not in where:
+        branch, named = branch_part(where, upstream.repo.name, upstream.file)
+        if named or "@" not in where:
             if isinstance(upstream.branches, FromTarget) or is_glob(branch):
                 return True
-            if any(fnmatchcase(branch, pattern) for pattern in upstream.branches):
+            if is_among(branch, upstream.branches):
                 return True
     return False
 

@@ -43,7 +43,7 @@ def _against(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) -> I
             kinds |= dict.fromkeys(cells, ("loose", other))
     for (kind, other), cells in grouped(kinds).items():
         said = " / ".join(dict.fromkeys(str(ours[cell]) for cell in cells))
-        which = "" if snapshot.label(upstream) == upstream.where else f" ({upstream.file})"
+        which = f" ({upstream.file})" if snapshot.shares_branch(upstream) else ""
         yield finding(
             kind, pin.package, upstream.where, cells, _DETAILS[kind].format(said, other) + which, pin
         )

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Policy, Probe, Watch
-from driftbot._names import PullRef
+from driftbot._names import PullRef, branch_part
 from driftbot._requirements.cells import Matrix
 from driftbot._requirements.comments import Origin
 from driftbot._requirements.listing import Listing
@@ -35,11 +35,7 @@ class Tracked:
 
     def matches(self, pattern: str) -> bool:
         """`pattern` is `owner/repo@branch`, `owner/repo@branch:file` or a branch, which may be a glob."""
-        pattern = pattern.removesuffix(f":{self.file}")
-        prefix = f"{self.repo}@".lower()
-        return fnmatchcase(
-            self.branch, pattern[len(prefix) :] if pattern.lower().startswith(prefix) else pattern
-        )
+        return fnmatchcase(self.branch, branch_part(pattern, self.repo.name, self.file)[0])
 
 
 def branch_list(wheres: Iterable[str]) -> str:
@@ -151,10 +147,16 @@ class Snapshot:
     def where(self) -> str:
         return f"{self.watch.repo}@{self.base}"
 
+    def shares_branch(self, file: Tracked) -> bool:
+        """Whether another file on its branch is tracked."""
+        return any(other.file != file.file and other.where == file.where for other in self.upstreams)
+
+    def short_label(self, file: Tracked) -> str:
+        """Its branch, and its path too where the branch alone does not tell it apart."""
+        return f"{file.branch}:{file.file}" if self.shares_branch(file) else file.branch
+
     def label(self, file: Tracked) -> str:
-        """Its branch, and its path too where several files on that branch are tracked."""
-        shared = any(other.file != file.file and other.where == file.where for other in self.upstreams)
-        return f"{file.where}:{file.file}" if shared else file.where
+        return f"{file.repo}@{self.short_label(file)}"
 
     @property
     def files(self) -> tuple[Tracked, ...]:

@@ -69,7 +69,7 @@ def _columns(result: Result) -> list[list[Text]]:
         pins("here", [pin_on(snapshot.target, d.package, snapshot) for d in decisions]),
     ]
     for branches, said in columns(snapshot, [decision.package for decision in decisions]):
-        names = (snapshot.label(branch).removeprefix(f"{branch.repo}@") for branch in branches)
+        names = map(snapshot.short_label, branches)
         found.append(pins("\n".join((str(branches[0].repo), *names)), said))
     return found
 

@@ -1,13 +1,13 @@
 """Which watches an event concerns. Nothing else is ever taken from a payload."""
 
 from collections.abc import Callable, Collection
-from fnmatch import fnmatchcase
 
 import msgspec
 from msgspec import Struct
 
 from driftbot._config.schema import Config, Upstream, Watch
 from driftbot._config_source import Address
+from driftbot._names import is_among
 from driftbot._policy.refusals import RETRY_LABEL
 
 EVERY_WATCH = "*"
@@ -93,14 +93,14 @@ def _pushed(
 
     def tracks(watch: Watch, upstream: Upstream) -> bool:
         if isinstance(upstream.branches, list):
-            return any(fnmatchcase(branch, pattern) for pattern in upstream.branches)
+            return is_among(branch, upstream.branches)
         known = tracked(watch.name)
         return known is None or push.created or f"{upstream.repo}@{branch}" in known
 
     return [
         watch.name
         for watch in config.watch
-        if (watch.repo.is_named(name) and any(fnmatchcase(branch, pattern) for pattern in watch.branches))
+        if (watch.repo.is_named(name) and is_among(branch, watch.branches))
         or any(upstream.repo.is_named(name) and tracks(watch, upstream) for upstream in watch.upstream)
     ]
 
