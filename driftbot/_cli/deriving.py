@@ -17,7 +17,9 @@ from driftbot._errors import UsageError
 from driftbot._policy.snapshot import Tracked
 from driftbot._remote.checkout import Checkout
 from driftbot._requirements.cells import EVERYWHERE
-from driftbot._requirements.listing import load_listing
+from driftbot._requirements.document import Entry
+from driftbot._requirements.line import Line
+from driftbot._requirements.listing import Pin, load_listing
 from driftbot._requirements.markers import confined
 from driftbot._settings import Settings
 from driftbot._text import printable
@@ -69,17 +71,18 @@ def _lines(source: Tracked, package: str, constraints: bool) -> Iterator[str]:
         yield (
             f"# Source: {source.origin}" if source.commit else f"# Source: {source.file}, at no known commit"
         )
-        lines = (replace(line, head=package) if constraints and line.extras else line for line in pin.lines)
-        # As a requirement, a constraint's line would install the package where nothing asks for it.
-        asked = [] if constraints else [entry.line.marker for entry in pin.entries if not entry.constraint]
-        yield from dict.fromkeys(
-            str(
-                line.with_marker(confined(line.marker, asked))
-                if entry.constraint and not line.opaque
-                else line
-            )
-            for entry, line in zip(pin.entries, lines, strict=True)
-        )
+        yield from dict.fromkeys(str(_line(entry, pin, constraints)) for entry in pin.entries)
+
+
+def _line(entry: Entry, pin: Pin, constraints: bool) -> Line:
+    line = entry.line
+    if constraints:
+        return replace(line, head=pin.package) if line.extras else line
+    if not entry.constraint or line.opaque:
+        return line
+    # As a requirement, a constraint's line would install the package where nothing asks for it.
+    asked = [other.line.marker for other in pin.entries if not other.constraint]
+    return line.with_marker(confined(line.marker, asked))
 
 
 def _check_agreement(files: Sequence[Tracked], packages: Sequence[str]) -> None:
