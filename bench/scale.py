@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator
 
 from bench.measuring import driftbot, measure, median, size_of, verdict
-from driftbot._requirements.cells import PLATFORMS
+from driftbot._pins.cells import PLATFORMS
 from tests.world import APP, DRIFTBOT, FOLLOW, MAIN, NIGHTLY, World, watch_text
 
 

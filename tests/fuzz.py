@@ -26,10 +26,10 @@ SEEDS = {
 
 
 def _edits_are_sound(target, upstream, **keys):
-    from driftbot._errors import BadFile
     from driftbot._report.json import render_json
     from driftbot._report.proposal import propose
     from driftbot._report.result import Result
+    from driftbot._util.errors import BadFile
     from driftbot._writer.marker import marker_for
     from tests.pure import planned
 
@@ -57,8 +57,8 @@ def pyproject(data):
 
 
 def comments(data):
-    from driftbot._adopt.hints import upstream_hints
-    from driftbot._requirements.comments import label_of, read_annotations
+    from driftbot._discover.hints import upstream_hints
+    from driftbot._pins.comments import label_of, read_annotations
 
     text = data.decode(errors="surrogateescape")
     upstream_hints(text, "https://github.com")
@@ -69,10 +69,10 @@ def comments(data):
 
 
 def pasted(data):
-    from driftbot._adopt.comparison import compare
-    from driftbot._adopt.pasted import read_pasted
-    from driftbot._adopt.torch_version import explain_torch, mixed_builds
-    from driftbot._requirements.cells import Cell
+    from driftbot._env.comparison import compare
+    from driftbot._env.pasted import read_pasted
+    from driftbot._env.torch_version import explain_torch, mixed_builds
+    from driftbot._pins.cells import Cell
     from tests.pure import planned
 
     found = read_pasted(data.decode(errors="surrogateescape"))

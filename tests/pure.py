@@ -1,11 +1,15 @@
 """Plans made from texts alone, for tests of the parts that do no I/O."""
 
+from driftbot._conditions import registry
+from driftbot._conditions.asking import new_comment
 from driftbot._config.load import parse_config
-from driftbot._planning import make_plan
-from driftbot._policy.rules import rules_for
-from driftbot._policy.snapshot import Answer, Condition, Evidence, Snapshot, Tracked
-from driftbot._requirements.cells import matrix_of
-from driftbot._requirements.listing import load_listing
+from driftbot._formats.listing import load_listing
+from driftbot._pins.cells import matrix_of
+from driftbot._pipeline.planning import Planner
+from driftbot._policy.rule_book import rules_for
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked
+from driftbot._policy.until import Answer, Evidence, Status
 from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 
 HEAD = "a" * 40
@@ -18,16 +22,6 @@ def listing(files, path="req.txt", section=None):
     return load_listing(data.get, path, "acme/app@main", section)
 
 
-class History:
-    """Stands where the watcher does, for the commits in `Source:` lines."""
-
-    def __init__(self, commits):
-        self.commits = commits
-
-    def baseline(self, _snapshot, origin):
-        return listing(self.commits[origin.commit], "ci.txt") if origin.commit in self.commits else None
-
-
 def planned(target, *upstreams, config=FOLLOW, fixed=None, history=None, refusals=(), **keys):
     """`fixed` gives each upstream's answer to every `until`."""
     tracked = (NIGHTLY, RELEASE)[: len(upstreams)]
@@ -38,15 +32,26 @@ def planned(target, *upstreams, config=FOLLOW, fixed=None, history=None, refusal
         Tracked(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(files, "ci.txt"))
         for upstream, files in zip(watch.upstream, upstreams, strict=True)
     )
-    rules = rules_for(watch, own.listing, theirs)
+    rules = rules_for(watch, [own], theirs)
     evidence = tuple(
         Evidence(Answer(a), "as given", u.where) for a, u in zip(fixed or (), theirs, strict=False)
     )
-    conditions = {package: Condition(rule.until, evidence) for package, rule in rules.items() if rule.until}
-    snapshot = Snapshot(
-        watch, "main", own, theirs, matrix_of(watch.python, watch.platforms), rules, conditions
-    )
-    return make_plan(snapshot, History(history or {}), refusals)
+    statuses = {terms: _status(terms, evidence) for rule in rules.values() for terms in rule.until}
+    matrix = matrix_of(watch.python, watch.platforms)
+    snapshot = Snapshot(watch, "main", own.commit, (own,), theirs, matrix, rules, statuses)
+
+    def baseline(_snapshot, origin):
+        text = (history or {}).get(origin.commit)
+        return None if text is None else listing(text, "ci.txt")
+
+    return Planner(baseline, installers=None).plan(snapshot, refusals)
+
+
+def _status(terms, evidence):
+    conditions = registry.from_config(terms.configured) if terms.configured else []
+    words = [condition.words() for condition in conditions]
+    fixes = tuple(item.fix for item in words if item.fix)
+    return Status(evidence, fixes, comment=new_comment(terms, words))
 
 
 def edited(*args, **options):

@@ -9,10 +9,12 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from driftbot import _limits
 from driftbot._config import schema
 from driftbot._config.load import parse_config
-from driftbot._policy.results import FINDING_KINDS
+from driftbot._policy.decisions import Reason
+from driftbot._policy.findings import FindingKind
+from driftbot._report.result import Outcome
+from driftbot._util import limits
 from tests import therock
 from tests.world import ROOT
 
@@ -64,10 +66,13 @@ def test_every_key_kind_variable_and_limit_is_documented():
         for value in vars(schema).values()
         if isinstance(value, type) and issubclass(value, msgspec.Struct)
     )
-    names = {field for table in tables for field in table.__struct_fields__} | set(FINDING_KINDS)
-    names |= set(re.findall(r'\.(?:keep|held)\(\s*"([a-z-]+)"', source))
+    names = {field for table in tables for field in table.__struct_fields__} | {
+        *FindingKind,
+        *Reason,
+        *Outcome,
+    }
     names |= set(re.findall(r"DRIFTBOT_[A-Z_]+[A-Z]\b", source)) - {"DRIFTBOT_GIT_TOKEN"}
     assert [name for name in names if not re.search(rf"[`.]{name}[`\]]", manual)] == []
-    limits = (ROOT / "docs/limits.md").read_text()
-    for value in (value for name, value in vars(_limits).items() if name.isupper()):
-        assert (f"| {value // 2**20} MiB" if value >= 2**20 else f"| {value:,}") in limits
+    page = (ROOT / "docs/limits.md").read_text()
+    for value in (value for name, value in vars(limits).items() if name.isupper()):
+        assert (f"| {value // 2**20} MiB" if value >= 2**20 else f"| {value:,}") in page

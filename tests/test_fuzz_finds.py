@@ -2,7 +2,7 @@
 
 import pytest
 
-from driftbot._errors import BadFile
+from driftbot._util.errors import BadFile
 from tests.pure import listing
 
 

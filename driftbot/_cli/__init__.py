@@ -8,22 +8,11 @@ from typing import Any
 import click
 
 from driftbot import __version__
-from driftbot._errors import DriftbotError, UsageError
-from driftbot._text import explain
+from driftbot._util.errors import DriftbotError, UsageError
+from driftbot._util.safe_text import explain
 
-_COMMANDS = {
-    "plan": "planning",
-    "apply": "planning",
-    "run": "planning",
-    "serve": "serving",
-    "worker": "serving",
-    "derive": "deriving",
-    "env": "environment",
-    "init": "configuring",
-    "validate": "configuring",
-    "schema": "configuring",
-    "demo": "demo",
-}
+_COMMANDS = ("plan", "apply", "run", "serve", "worker", "derive", "env", "init", "validate", "schema", "demo")
+"""Each is a function in a module of the same name."""
 
 
 class _Commands(click.Group):
@@ -33,7 +22,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{_COMMANDS[cmd_name]}"), cmd_name)
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -51,9 +40,9 @@ class _Commands(click.Group):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(141)
         except Exception as error:
-            from driftbot import _log
+            from driftbot._util import log
 
-            _log.crash("driftbot failed", error)
+            log.crash("driftbot failed", error)
             ctx.exit(3)
 
 

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 
 import click
 
-from driftbot import _log
 from driftbot._config.schema import Config, Watch
-from driftbot._errors import UsageError
+from driftbot._config.settings import read_settings
 from driftbot._remote.session import Session
-from driftbot._settings import read_settings
-from driftbot._text import one_line
+from driftbot._util import log
+from driftbot._util.errors import UsageError
+from driftbot._util.safe_text import one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -37,11 +37,11 @@ def log_options(level: str = "warning") -> Callable[[F], F]:
             show_default=True,
             envvar=f"DRIFTBOT_LOG_{name.upper()}",
             expose_value=False,
-            callback=lambda _context, _option, value: _log.configure(**{name: value}),
+            callback=lambda _context, _option, value: log.configure(**{name: value}),
             help="For the logs on stderr.",
         )
 
-    return lambda command: option("level", _log.LEVELS, level)(
+    return lambda command: option("level", log.LEVELS, level)(
         option("format", ("text", "json"), "text")(command)
     )
 

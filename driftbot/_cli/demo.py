@@ -13,13 +13,13 @@ from rich.text import Text
 
 from driftbot._cli.common import chosen_watches, log_options
 from driftbot._config.load import parse_config
+from driftbot._config.settings import Settings
 from driftbot._demo.samples import commit
 from driftbot._demo.story import config_for, scenes
-from driftbot._errors import ReadError
+from driftbot._pipeline.run import Run
 from driftbot._remote.session import Session
 from driftbot._report.text import print_text
-from driftbot._running import Run
-from driftbot._settings import Settings
+from driftbot._util.errors import ReadError
 
 
 @click.command()

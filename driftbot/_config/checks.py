@@ -9,10 +9,10 @@ from string import Formatter
 from packaging.utils import canonicalize_name
 
 from driftbot._config.schema import Config, FromTarget, InstallCheck, PinConfig, PullRequest, Until, Watch
-from driftbot._names import SLUG, branch_part, inside_path, is_among, is_branch, is_glob, pull_ref
-from driftbot._requirements.cells import PYTHON
-from driftbot._requirements.line import NAME, parse_line
-from driftbot._requirements.pyproject import SECTION
+from driftbot._formats.registry import format_for
+from driftbot._pins.cells import PYTHON
+from driftbot._pins.line import NAME, parse_line
+from driftbot._util.names import SLUG, branch_part, inside_path, is_among, is_branch, is_glob, pull_ref
 
 
 def faults(config: Config) -> Iterator[str]:
@@ -71,13 +71,8 @@ def _watch(watch: Watch) -> Iterator[str]:
 def _file(prefix: str, path: str, section: str | None = None) -> Iterator[str]:
     if inside_path(path) != path:
         yield f"{prefix}file is {path!r}; it must be a plain path from the repository's root, such as a/b.txt"
-    if section and not SECTION.fullmatch(section):
-        yield (
-            f"{prefix}section is {section!r}; it must be project.dependencies, build-system.requires, "
-            "project.optional-dependencies.NAME or dependency-groups.NAME"
-        )
-    if section and not path.lower().endswith(".toml"):
-        yield f"{prefix}section is for a pyproject.toml, and {path} is none"
+    if section and (fault := format_for(path).section_fault(path, section)):
+        yield f"{prefix}section {fault}"
 
 
 def _pythons(key: str, versions: list[str]) -> Iterator[str]:

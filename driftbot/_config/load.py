@@ -4,19 +4,19 @@ from pathlib import Path
 
 import msgspec
 
-from driftbot import _limits
 from driftbot._config.checks import faults
 from driftbot._config.repos import Repo, locate
 from driftbot._config.schema import Config
-from driftbot._errors import ReadError, UsageError
-from driftbot._text import decode
-from driftbot._toml import parse_toml
+from driftbot._util import limits
+from driftbot._util.encoding import decode
+from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.toml import parse_toml
 
 
 def parse_config(data: bytes, where: str, server_url: str, root: Path | None) -> Config:
     """`root` is the file's folder, or None for a config that was read from a repository."""
-    if len(data) > _limits.FILE_BYTES:
-        raise UsageError(f"{where}: a config may have {_limits.FILE_BYTES:,} bytes at most")
+    if len(data) > limits.FILE_BYTES:
+        raise UsageError(f"{where}: a config may have {limits.FILE_BYTES:,} bytes at most")
     try:
         table = parse_toml(decode(data, where)[0], where).unwrap()
     except ReadError as error:

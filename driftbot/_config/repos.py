@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from driftbot._names import is_slug
-from driftbot._text import without_password
+from driftbot._util.names import is_slug
+from driftbot._util.safe_text import without_password
 
 _URL = re.compile(r"(?:https?|ssh|git)://(?:[^-/@\s][^/@\s]*@)?[\w\[][^/@\s]*/\S+|file:///\S+")
 _SCP = re.compile(r"\w[\w.-]*@\w[\w.-]*:[^-:\s]\S*")

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import inspect
 
 from driftbot._config.schema import Config
-from driftbot._text import shorten
+from driftbot._util.safe_text import shorten
 
 _STRING: tuple[type, str] = (str, "a string")
 _SORTS: dict[type, tuple[type, str]] = {

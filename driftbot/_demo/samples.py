@@ -5,7 +5,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from driftbot._remote.git import run_git
+from driftbot._local.git import run_git
 
 
 def commit(host: Path, where: str, files: Mapping[str, str]) -> None:

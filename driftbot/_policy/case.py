@@ -3,19 +3,25 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from driftbot._policy.results import Decision
-from driftbot._policy.snapshot import Condition, Rule, Snapshot, Tracked
-from driftbot._requirements.cells import Cell, Matrix
-from driftbot._requirements.document import Entry
-from driftbot._requirements.edits import Edit
-from driftbot._requirements.listing import Pin
-from driftbot._requirements.rewrite import Rewrite, unpinned, with_values
-from driftbot._requirements.values import Value, Values, value_of
+from driftbot._pins.cells import Cell, Matrix
+from driftbot._pins.edit import Edit
+from driftbot._pins.entry import Entry
+from driftbot._pins.pin import Pin
+from driftbot._pins.rewrite import Rewrite, unpinned, with_values
+from driftbot._pins.values import Value, Values, value_of
+from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.rule import Rule
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked
+from driftbot._policy.until import Status
 
 
 @dataclass(frozen=True)
 class Case:
+    """One pin, with its rule and its sources' values."""
+
     snapshot: Snapshot
+    target: Tracked
     pin: Pin
     rule: Rule
     repair: Decision | None = None
@@ -25,8 +31,8 @@ class Case:
         return self.snapshot.matrix
 
     @property
-    def condition(self) -> Condition | None:
-        return self.snapshot.conditions.get(self.pin.package) if self.rule.until else None
+    def status(self) -> Status | None:
+        return self.snapshot.statuses.get(self.rule.until[0]) if self.rule.until else None
 
     @cached_property
     def values(self) -> Values:
@@ -76,8 +82,8 @@ class Case:
         own = self.values[cell]
         return copied is None or (not own.same(copied) if own.exact else own.floor != copied.floor)
 
-    def keep(self, reason: str, detail: str) -> Decision:
-        return Decision(self.pin, "keep", reason, detail)
+    def keep(self, reason: Reason, detail: str) -> Decision:
+        return Decision(self.target, self.pin, Action.KEEP, reason, detail)
 
     def resynced(self) -> Edit:
         lines = self.source.listing.pins[self.pin.package].lines
@@ -99,8 +105,8 @@ class Case:
         if self.rule.remove or self.rule.without_comments is None:
             return None
         entries = tuple(replace(e, line=e.line.with_value(value_of()), comments=()) for e in self.pin.entries)
-        return Case(self.snapshot, Pin(self.pin.package, entries), self.rule.without_comments)
+        return Case(self.snapshot, self.target, Pin(self.pin.package, entries), self.rule.without_comments)
 
     def annotated(self, edit: Edit) -> Edit:
-        until = self.rule.until.comment if self.rule.until else None
+        until = self.status.comment if self.status else None
         return replace(edit, source=self.source.origin, until=until)

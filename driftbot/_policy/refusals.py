@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import msgspec
 
-from driftbot._policy.results import Decision
-from driftbot._requirements.cells import Matrix
-from driftbot._requirements.line import parse_line
-from driftbot._requirements.listing import values_of
-from driftbot._requirements.values import Values, same_values
+from driftbot._pins.cells import Matrix
+from driftbot._pins.line import parse_line
+from driftbot._pins.pin import values_of
+from driftbot._pins.values import Values, same_values
+from driftbot._policy.decisions import Decision
 
 RETRY_LABEL = "driftbot-retry"
 

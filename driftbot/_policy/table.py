@@ -3,29 +3,42 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from driftbot._pins.cells import describe
+from driftbot._pins.comments import LABELS, Origin
+from driftbot._pins.pin import Pin
+from driftbot._pins.values import describe_values, highest, same_values
 from driftbot._policy.case import Case
+from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.refusals import Refusal, refusal_of
-from driftbot._policy.results import Decision
-from driftbot._policy.snapshot import Answer, Snapshot
-from driftbot._requirements.cells import describe
-from driftbot._requirements.comments import LABELS
-from driftbot._requirements.values import describe_values, highest, same_values
-from driftbot._text import listed, shorten
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.until import Answer
+from driftbot._util.safe_text import shorten
+from driftbot._util.words import listed
 
 
 def decide(
-    snapshot: Snapshot, repairs: Mapping[str, Decision], refusals: Sequence[Refusal] = ()
+    snapshot: Snapshot, repairs: Mapping[Pin, Decision], refusals: Sequence[Refusal] = ()
 ) -> list[Decision]:
-    pins = snapshot.target.listing.pins if snapshot.target else {}
+    """One decision for each pin of each target."""
     by_package: dict[str, list[Refusal]] = {}
     for refusal in refusals:
         by_package.setdefault(refusal.change.package, []).append(refusal)
-    return [
-        _decide(
-            Case(snapshot, pin, snapshot.rules[package], repairs.get(package)), by_package.get(package, [])
-        )
-        for package, pin in pins.items()
-    ]
+    decisions = []
+    for target in snapshot.targets:
+        for package, pin in target.listing.pins.items():
+            case = Case(snapshot, target, pin, snapshot.rules[pin], repairs.get(pin))
+            decisions.append(_decide(case, by_package.get(package, [])))
+    return decisions
+
+
+def origins_in_doubt(snapshot: Snapshot, decisions: Sequence[Decision]) -> set[Origin]:
+    """The `Source:` commits that could change these decisions. Each costs a fetch, so no other is read."""
+    origins = set()
+    for decision in decisions:
+        origin = snapshot.rules[decision.pin].copied_from
+        if origin and decision.reason in (Reason.WOULD_DOWNGRADE, Reason.REFUSED):
+            origins.add(origin)
+    return origins
 
 
 def _decide(case: Case, refusals: Sequence[Refusal]) -> Decision:
@@ -52,8 +65,8 @@ def _decide(case: Case, refusals: Sequence[Refusal]) -> Decision:
         refusal = refusal_of(decision, refusals, case.matrix)
         if refusal is None:
             return decision if decision.edit or refused is None else refused
-        refused = decision.held("refused", refusal.explanation)
-        if decision.reason != "condition-met":
+        refused = decision.held(Reason.REFUSED, refusal.explanation)
+        if decision.reason is not Reason.CONDITION_MET:
             break
     assert refused, "the last row always has something to say"
     return refused
@@ -62,70 +75,74 @@ def _decide(case: Case, refusals: Sequence[Refusal]) -> Decision:
 def _not_managed(case: Case) -> Decision | None:
     if case.rule.policy != "report":
         return None
-    return case.keep("not-managed", case.rule.reason or "no policy or comment puts it in driftbot's care")
+    return case.keep(
+        Reason.NOT_MANAGED, case.rule.reason or "no policy or comment puts it in driftbot's care"
+    )
 
 
 def _read_failed(case: Case) -> Decision | None:
-    return case.keep("unknown", "a read failed, so nothing is changed") if case.snapshot.errors else None
+    return case.keep(Reason.UNKNOWN, "a read failed, so nothing is changed") if case.snapshot.errors else None
 
 
 def _unsupported(case: Case) -> Decision | None:
     cause = case.pin.uneditable(case.matrix)
-    return case.keep("unsupported", f"its lines carry {cause}") if cause else None
+    return case.keep(Reason.UNSUPPORTED, f"its lines carry {cause}") if cause else None
 
 
 def _condition_met(case: Case) -> Decision | None:
-    if not case.condition or case.condition.answer != Answer.YES:
+    if not case.status or case.status.answer != Answer.YES:
         return None
-    detail = f"its condition is met: {case.condition.progress}"
+    detail = f"its condition is met: {case.status.progress}"
     # Without its `Until:` line, a pin that the config follows would be pinned again by the next plan.
     comes_back = (afterwards := case.once_dropped()) and _decide(afterwards, ()).edit
     leftover = case.pin.annotations.source if comes_back else case.pin.annotations
     if case.is_bare and not leftover and not case.rule.remove:
-        return case.keep("already-dropped", detail)
+        return case.keep(Reason.ALREADY_DROPPED, detail)
     edit = replace(case.dropped(), retire=("source",) if comes_back else LABELS)
-    asked = tuple(u for u in case.snapshot.upstreams if u.where in case.condition.by_branch())
-    return Decision(case.pin, "drop", "condition-met", detail, edit, asked)
+    asked = tuple(u for u in case.snapshot.upstreams if u.where in case.status.by_branch())
+    return Decision(case.target, case.pin, Action.DROP, Reason.CONDITION_MET, detail, edit, asked)
 
 
 def _condition_unknown(case: Case) -> Decision | None:
-    if not case.condition or case.condition.answer != Answer.UNKNOWN:
+    if not case.status or case.status.answer != Answer.UNKNOWN:
         return None
     doubts: dict[str, list[str]] = {}
-    for item in case.condition.evidence:
+    for item in case.status.evidence:
         if item.counts and item.answer == Answer.UNKNOWN:
             doubts.setdefault(item.why, []).extend([item.branch] if item.branch else [])
     said = "; ".join(f"on {listed(on)}, {why}" if on else why for why, on in doubts.items())
-    return case.keep("unknown", f"its condition cannot be told: {said or 'no tracked branch was asked'}")
+    return case.keep(Reason.UNKNOWN, f"its condition cannot be told: {said or 'no tracked branch was asked'}")
 
 
 def _kept_by_policy(case: Case) -> Decision | None:
     if case.rule.policy != "keep":
         return None
     because = case.rule.reason or (
-        "kept until its condition is met" if case.condition else "the config keeps it"
+        "kept until its condition is met" if case.status else "the config keeps it"
     )
-    return case.keep("kept-by-policy", because)
+    return case.keep(Reason.KEPT_BY_POLICY, because)
 
 
 def _repair(case: Case) -> Decision | None:
     if case.rule.policy != "repair":
         return None
-    return case.repair or case.keep("installable", "it can be installed in every cell")
+    return case.repair or case.keep(Reason.INSTALLABLE, "it can be installed in every cell")
 
 
 def _source_unsupported(case: Case) -> Decision | None:
     for source in case.rule.sources:
         pin = source.listing.pins.get(case.pin.package)
         if pin and (cause := pin.unreadable(case.matrix)):
-            return case.keep("unsupported", f"its lines on {source.where} carry {cause}")
+            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.where} carry {cause}")
         if any(value.range.is_empty for value in set(case.offered(source).values())):
-            return case.keep("unsupported", f"its lines on {source.where} contradict each other")
+            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.where} contradict each other")
     return None
 
 
 def _not_upstream(case: Case) -> Decision | None:
-    return None if case.wanted else case.keep("not-upstream", "no source branch lists it for these cells")
+    return (
+        None if case.wanted else case.keep(Reason.NOT_UPSTREAM, "no source branch lists it for these cells")
+    )
 
 
 def _branches_disagree(case: Case) -> Decision | None:
@@ -135,12 +152,12 @@ def _branches_disagree(case: Case) -> Decision | None:
             first = next(source for source in case.rule.sources if cells[0] in case.offered(source))
             names = map(case.snapshot.label, (first, other))
             detail = f"{' and '.join(names)} differ for {describe(cells, case.matrix)}"
-            return case.keep("branches-disagree", f"{detail}; set `source` to follow one of them")
+            return case.keep(Reason.BRANCHES_DISAGREE, f"{detail}; set `source` to follow one of them")
     return None
 
 
 def _in_sync(case: Case) -> Decision | None:
-    return None if case.changes else case.keep("in-sync", f"the same as {case.source.where}")
+    return None if case.changes else case.keep(Reason.IN_SYNC, f"the same as {case.source.where}")
 
 
 def _covered_upstream(case: Case) -> Decision | None:
@@ -151,12 +168,12 @@ def _covered_upstream(case: Case) -> Decision | None:
         if any(cell not in offered or offered[cell].bare for cell in case.changes):
             return None
     return case.keep(
-        "covered-upstream", "CI installs upstream's file afterwards, and every branch pins it there"
+        Reason.COVERED_UPSTREAM, "CI installs upstream's file afterwards, and every branch pins it there"
     )
 
 
 def _waiting(case: Case) -> Decision | None:
-    answers = case.condition.by_branch(all_asked=True) if case.condition else {}
+    answers = case.status.by_branch(all_asked=True) if case.status else {}
     if answers.get(case.source.where) != Answer.YES:
         return None
     for other in case.snapshot.upstreams:
@@ -172,7 +189,7 @@ def _waiting(case: Case) -> Decision | None:
             moved = shorten(listed(describe_values(risky, case.matrix)), 200)
             pins = "does not pin it" if safe is None else "pins nothing that high"
             detail = f"{case.source.where} has the fix and moved to {moved}"
-            return case.keep("waiting", f"{detail}; {other.where} lacks the fix and {pins}")
+            return case.keep(Reason.WAITING, f"{detail}; {other.where} lacks the fix and {pins}")
     return None
 
 
@@ -189,7 +206,7 @@ def _would_downgrade(case: Case) -> Decision | None:
     detail = (
         f"{chosen} was chosen here, and {case.source.where} has {offered}; allow_downgrade would follow it"
     )
-    return case.keep("would-downgrade", detail)
+    return case.keep(Reason.WOULD_DOWNGRADE, detail)
 
 
 def _upstream_unpinned(case: Case) -> Decision | None:
@@ -197,17 +214,27 @@ def _upstream_unpinned(case: Case) -> Decision | None:
         return None
     edit = replace(case.dropped(), retire=LABELS) if case.rule.remove else case.annotated(case.dropped())
     detail = f"{case.source.where} no longer pins it"
-    return Decision(case.pin, "drop", "upstream-unpinned", detail, edit, (case.source,))
+    return Decision(
+        case.target, case.pin, Action.DROP, Reason.UPSTREAM_UNPINNED, detail, edit, (case.source,)
+    )
 
 
 def _drifted(case: Case) -> Decision:
     moved = listed(describe_values(case.changes, case.matrix))
     detail = f"{listed([source.where for source in case.suppliers])} has {moved}"
     decision = Decision(
-        case.pin, "resync", "drifted", detail, case.annotated(case.resynced()), case.suppliers
+        case.target,
+        case.pin,
+        Action.RESYNC,
+        Reason.DRIFTED,
+        detail,
+        case.annotated(case.resynced()),
+        case.suppliers,
     )
     if case.pin.scattered and not same_values(
         decision.values_after(case.matrix), {**case.values, **case.changes}
     ):
-        return case.keep("unsupported", f"{detail}, but its versions stand in more than one file or group")
+        return case.keep(
+            Reason.UNSUPPORTED, f"{detail}, but its versions stand in more than one file or group"
+        )
     return decision

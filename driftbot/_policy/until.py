@@ -1,56 +1,91 @@
-"""The simple kinds of `until`: a probe, a date and a release."""
+"""A pin's `until` as the policy sees it: what was written, and what the conditions answered."""
 
-from datetime import date
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
 
-from driftbot._config.schema import Probe
-from driftbot._policy.snapshot import Answer, Evidence
-from driftbot._requirements.releases import Project
-from driftbot._requirements.values import Value
-from driftbot._text import shorten
-
-
-def probed(probe: Probe, text: str | None, branch: str) -> Evidence:
-    """`text` is None when the branch has no such file."""
-    if text is None:
-        return Evidence(Answer.UNKNOWN, f"there is no {probe.file}; correct the probe", branch)
-    text = text.replace("\r\n", "\n")
-    tests = [(needle, wanted) for needle, wanted in ((probe.contains, True), (probe.lacks, False)) if needle]
-    found = [needle.replace("\r\n", "\n") in text for needle, _ in tests]
-    passed = {has == wanted for has, (_, wanted) in zip(found, tests, strict=True)}
-    said = " and ".join(
-        f"{'has' if has else 'lacks'} `{shorten(needle, 60)}`"
-        for has, (needle, _) in zip(found, tests, strict=True)
-    )
-    why = f"{probe.file.rpartition('/')[2]} {said}"
-    if len(passed) > 1:
-        return Evidence(Answer.UNKNOWN, f"{why}, so the probe's two tests disagree", branch)
-    return Evidence(Answer.YES if True in passed else Answer.NO, why, branch)
+from driftbot._config.schema import Until
+from driftbot._pins.entry import Entry
+from driftbot._util.names import PullRef
+from driftbot._util.words import counted
 
 
-def dated(day: date, today: date) -> Evidence:
-    return (
-        Evidence(Answer.YES, f"{day} has come")
-        if today >= day
-        else Evidence(Answer.NO, f"{day} has not come")
-    )
+class Answer(StrEnum):
+    """Whether a condition is met."""
+
+    YES = "yes"
+    NO = "no"
+    UNKNOWN = "unknown"
 
 
-def released(project: Project, value: Value) -> Evidence:
-    if not project.releases:
-        return Evidence(Answer.UNKNOWN, f"the index has no package {project.name}")
-    # A pre-release counts only where the requirement names one.
-    for version in value.specifiers.filter(project.releases, prereleases=bool(value.specifiers.prereleases)):
-        if not all(file.is_yanked for file in project.releases[version]):
-            return Evidence(Answer.YES, f"{project.name} {version} is released")
-    return Evidence(Answer.NO, f"{project.name}{value.text} is not released")
+def together(answers: Iterable[Answer]) -> Answer:
+    """No if any is no, yes if all are yes, and otherwise unknown."""
+    given = set(answers)
+    if Answer.NO in given:
+        return Answer.NO
+    return Answer.YES if given == {Answer.YES} else Answer.UNKNOWN
 
 
-def unreadable(text: str) -> Evidence:
-    return Evidence(
-        Answer.UNKNOWN,
-        f"`Until: {shorten(text, 80)}` is not one pull request (owner/repo#123) or one date (2027-03-01)",
-    )
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """One `until` as it was written, in the config or in comments. `_conditions` makes sense of it."""
+
+    entries: tuple[Entry, ...]
+    """The lines that it governs."""
+    configured: Until | None = None
+    """If the config has one, it takes the place of the comments."""
+    comments: tuple[str, ...] = ()
+    """What follows `Until:` in each comment."""
 
 
-def unasked(why: str = "there is no tracked branch to ask", branch: str | None = None) -> Evidence:
-    return Evidence(Answer.UNKNOWN, why, branch)
+@dataclass(frozen=True)
+class Evidence:
+    """One answer of one condition, and what it rests on."""
+
+    answer: Answer
+    why: str
+    branch: str | None = None
+    """None for a condition that is the same on all branches, such as a date."""
+    counts: bool = True
+    """False for a source branch outside `until.branches`, which is asked only for the `waiting` rule."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """How an `until` stands: the evidence of all its conditions, and their words."""
+
+    evidence: tuple[Evidence, ...]
+    fixes: tuple[PullRef, ...] = ()
+    """The pull requests that it names."""
+    awaited: tuple[str, ...] = ()
+    """What it waits for beside a fix on the branches, each as a clause that can follow "once"."""
+    asks_every_branch: bool = True
+    comment: str | None = None
+    """What the `Until:` line should say, if the config decides that and the line does not say it yet."""
+
+    @property
+    def answer(self) -> Answer:
+        return together(item.answer for item in self.evidence if item.counts)
+
+    def by_branch(self, *, all_asked: bool = False) -> dict[str, Answer]:
+        answers: dict[str, list[Answer]] = {}
+        for item in self.evidence:
+            if item.branch and (item.counts or all_asked):
+                answers.setdefault(item.branch, []).append(item.answer)
+        return {branch: together(given) for branch, given in answers.items()}
+
+    def by_evidence(self) -> dict[tuple[Answer, str], list[str]]:
+        """The branches that gave each answer for the same reason."""
+        branches: dict[tuple[Answer, str], list[str]] = {}
+        for item in self.evidence:
+            if item.branch and item.counts:
+                branches.setdefault((item.answer, item.why), []).append(item.branch)
+        return branches
+
+    @property
+    def progress(self) -> str:
+        """The evidence in one line."""
+        parts = [item.why for item in self.evidence if not item.branch]
+        if answers := list(self.by_branch().values()):
+            parts.insert(0, f"fix on {answers.count(Answer.YES)} of {counted(len(answers), 'branch')}")
+        return "; ".join(parts)

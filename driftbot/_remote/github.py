@@ -10,10 +10,11 @@ from urllib.parse import quote
 
 import msgspec
 
-from driftbot import __version__, _log
-from driftbot._errors import DriftbotError, ReadError, WriteError
-from driftbot._settings import Settings
-from driftbot._text import shorten
+from driftbot import __version__
+from driftbot._config.settings import Settings
+from driftbot._util import log
+from driftbot._util.errors import DriftbotError, ReadError, WriteError
+from driftbot._util.safe_text import shorten
 
 if TYPE_CHECKING:
     from github.Auth import Auth
@@ -115,7 +116,7 @@ class Api:
         waited, renewed = 0.0, False
         for attempt in range(ATTEMPTS):
             status, headers, data = self._send(verb, path, query, body)
-            _log.debug("github", request=what, status=status)
+            log.debug("github", request=what, status=status)
             fault = f"{status} {_message(data)}" if status else f"no answer ({data})"
             if 200 <= status < 300:
                 try:
@@ -132,7 +133,7 @@ class Api:
                 if waited > self._settings.max_wait or attempt == ATTEMPTS - 1:
                     self._hold.start(wait)
                     raise failure(f"{what}: {self._limited(wait)}")
-                _log.info("waiting for GitHub's rate limit", seconds=round(wait))
+                log.info("waiting for GitHub's rate limit", seconds=round(wait))
                 time.sleep(wait + random.uniform(0, 0.5))
                 continue
             elif 300 <= status < 500 and status != 408:

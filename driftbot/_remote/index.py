@@ -12,11 +12,11 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 import msgspec
 
-from driftbot._errors import ReadError
-from driftbot._remote.store import Store
+from driftbot._local.store import Store
+from driftbot._pins.releases import File, Project, releases_of
 from driftbot._remote.web import RemoteFile, Web
-from driftbot._requirements.releases import File, Project, releases_of
-from driftbot._text import redact, without_password
+from driftbot._util.errors import ReadError
+from driftbot._util.safe_text import redact, without_password
 
 T = TypeVar("T")
 

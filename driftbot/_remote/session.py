@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from driftbot._config.repos import Repo
-from driftbot._errors import ReadError, UsageError
+from driftbot._config.schema import InstallCheck
+from driftbot._config.settings import App, Settings
+from driftbot._local.git import stop_all
+from driftbot._local.store import Store
 from driftbot._remote import replies
-from driftbot._remote.git import stop_all
+from driftbot._remote.clone import Clone
 from driftbot._remote.github import Api, Hold
-from driftbot._remote.mirror import Mirror
-from driftbot._remote.store import Store
-from driftbot._settings import App, Settings
-from driftbot._text import keep_secret
+from driftbot._remote.index import Index
+from driftbot._remote.indexes import Indexes
+from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.safe_text import keep_secret
 
 if TYPE_CHECKING:
     from github.Auth import AppAuth, Auth
@@ -68,7 +71,7 @@ class Session:
         self.store = Store(settings.cache)
         self.closing = ExitStack()
         self._lock = threading.RLock()
-        self._mirrors: dict[Repo, Mirror] = {}
+        self._clones: dict[Repo, Clone] = {}
         self._apis: dict[tuple[str, str | None], Api] = {}
         self._installations: dict[str, replies.Installation | None] = {}
         self._tokens: dict[int, str] = {}
@@ -85,11 +88,21 @@ class Session:
         """A session that has read nothing yet."""
         return Session(self.settings, self.progress, self._holds)
 
-    def mirror(self, repo: Repo) -> Mirror:
+    def clone(self, repo: Repo) -> Clone:
         def renew(rejected: str | None) -> str | None:
             return self._app_token(repo.slug, stale=bool(rejected)) if self._app and repo.slug else None
 
-        return self._mirrors.setdefault(repo, Mirror(repo, self.settings, renew))
+        return self._clones.setdefault(repo, Clone(repo, self.settings, renew))
+
+    def index(self, check: InstallCheck | None) -> Index:
+        """The package index that the check names, else the one that the user's pip or uv would ask."""
+        return self._indexes.index(check)
+
+    @cached_property
+    def _indexes(self) -> Indexes:
+        indexes = Indexes(self.store, self.settings.api_timeout)
+        self.closing.callback(indexes.close)
+        return indexes
 
     def api(self, slug: str, *, visitor_from: Repo | None = None) -> Api:
         """Requests under /repos/`slug`. Where an App is not installed, it reads as in `visitor_from`."""

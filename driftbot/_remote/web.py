@@ -9,13 +9,11 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-import requests
-from requests.adapters import HTTPAdapter
-
 from driftbot import __version__
-from driftbot._errors import ReadError
 from driftbot._remote.github import back_off
-from driftbot._text import redact
+from driftbot._util import slow_imports
+from driftbot._util.errors import ReadError
+from driftbot._util.safe_text import redact
 
 _ATTEMPTS = 3
 _CHUNK = 2**16
@@ -31,10 +29,10 @@ class Reply(NamedTuple):
 class Web:
     def __init__(self, timeout: float) -> None:
         self._timeout = timeout
-        self._session = requests.Session()
+        self._session = slow_imports.requests.Session()
         self._session.headers["User-Agent"] = f"driftbot/{__version__}"
         for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(pool_maxsize=64))
+            self._session.mount(scheme, slow_imports.requests.adapters.HTTPAdapter(pool_maxsize=64))
         self._down: dict[str, str] = {}
 
     def close(self) -> None:
@@ -55,7 +53,7 @@ class Web:
                     fault = f"it answered {reply.status_code}"
                     if reply.status_code < 500 and reply.status_code not in (408, 429):
                         raise ReadError(f"the package index refused {redact(url)}: {fault}")
-            except requests.RequestException as error:
+            except slow_imports.requests.RequestException as error:
                 fault = f"no answer ({type(error).__name__})"
             if attempt < _ATTEMPTS - 1:
                 back_off(attempt)
@@ -63,7 +61,7 @@ class Web:
                 self._down.setdefault(host, f"{redact(url)}: {fault}")
         raise ReadError(f"the package index is down or out of reach: {self._down[host]}")
 
-    def _body(self, reply: requests.Response, most: int) -> bytes:
+    def _body(self, reply: "slow_imports.requests.Response", most: int) -> bytes:
         body = io.BytesIO()
         deadline = time.monotonic() + 10 * self._timeout
         for chunk in reply.iter_content(2**20) if most else ():

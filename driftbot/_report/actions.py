@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from driftbot._report.grouping import causes
 from driftbot._report.result import Result
-from driftbot._text import explain
+from driftbot._util.safe_text import explain
 
 
 def annotations(result: Result, *, in_this_repository: bool) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from driftbot._policy.results import Finding
-from driftbot._policy.snapshot import Snapshot, Tracked, branch_list
-from driftbot._requirements.cells import describe
-from driftbot._requirements.values import describe_values
+from driftbot._pins.cells import describe
+from driftbot._pins.values import describe_values
+from driftbot._policy.findings import Finding
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked, branch_list
 
 
 class Cause(NamedTuple):
@@ -18,16 +19,14 @@ class Cause(NamedTuple):
     first: Finding
 
     def __str__(self) -> str:
-        subject = (
-            "" if not self.packages or self.detail.startswith(f"{self.packages} ") else f"{self.packages}: "
-        )
+        subject = f"{self.packages}: " if self.packages and not self.first.fact.starts_with_package else ""
         return subject + self.detail + (f" [{self.scope}]" if self.scope else "")
 
 
 def causes(findings: Iterable[Finding], snapshot: Snapshot) -> list[Cause]:
     same: dict[object, list[Finding]] = {}
     for finding in findings:
-        rule = snapshot.rules.get(finding.package)
+        rule = snapshot.rules[finding.pin] if finding.pin else None
         if rule and rule.policy == "repair" and finding.kind in ("conflict", "loose", "disagreement"):
             continue  # sibling branches are meant to differ, in hundreds of places
         package = "" if finding.kind in ("unresolvable", "stuck") else finding.package
@@ -58,8 +57,8 @@ def _places(wheres: Sequence[str], snapshot: Snapshot) -> str:
 def pin_on(file: Tracked, package: str, snapshot: Snapshot) -> list[str]:
     """The package's values in a file, one phrase each; none if it is not listed."""
     pin = file.listing.pins.get(package)
-    if pin and (cause := pin.unreadable(snapshot.matrix)):
-        return [cause.partition(" that ")[0]]
+    if pin and pin.unreadable(snapshot.matrix):
+        return [pin.opaque or "a marker"]
     return describe_values(file.listing.values(package, snapshot.matrix), snapshot.matrix)
 
 

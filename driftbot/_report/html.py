@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import jinja2
 
-from driftbot._policy.results import Finding
-from driftbot._policy.snapshot import Snapshot, Tracked, branch_list
+from driftbot._pins.cells import Cell
+from driftbot._policy.findings import Finding
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._report.grouping import causes, pin_on
 from driftbot._report.markup import file_url
 from driftbot._report.result import Result
-from driftbot._requirements.cells import Cell
-from driftbot._text import printable, redact
+from driftbot._util.safe_text import printable, redact
 
 _GRAVE = (
     "conflict",

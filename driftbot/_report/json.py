@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 
-from driftbot._policy.results import Decision
-from driftbot._policy.snapshot import Snapshot, Tracked
+from driftbot._policy.decisions import Decision
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked
 from driftbot._report.result import Result
 
 
@@ -62,7 +63,7 @@ def _file(file: Tracked) -> dict[str, Any]:
 
 
 def _decision(decision: Decision, snapshot: Snapshot) -> dict[str, Any]:
-    condition = snapshot.conditions.get(decision.package)
+    condition = snapshot.status(decision.pin)
     return {
         "package": decision.package,
         "action": decision.action,

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from driftbot._policy.snapshot import branch_list
+from driftbot._policy.tracked import branch_list
 from driftbot._report.grouping import causes, columns, pin_on
 from driftbot._report.markup import block, code, file_url, link, prose, table
 from driftbot._report.proposal import evidence_table
 from driftbot._report.result import Result
-from driftbot._text import redact
+from driftbot._util.safe_text import redact
 
 
 def render_markdown(results: Sequence[Result], *, done: bool) -> str:
@@ -37,9 +37,10 @@ def standing(result: Result) -> Iterator[str]:
             rows.append((code(decision.package), f"{action} ({decision.reason})", *cells, why))
         yield "### Pins"
         yield table(("Package", "Decision", "Here", *headers, "Why"), rows)
-    for package, condition in snapshot.conditions.items():
-        yield f"{code(package)}: {prose(condition.progress)}"
-        yield from filter(None, [evidence_table(condition)])
+    for decision in decisions:
+        if status := snapshot.status(decision.pin):
+            yield f"{code(decision.package)}: {prose(status.progress)}"
+            yield from filter(None, [evidence_table(status)])
 
 
 def _ending(result: Result, done: bool) -> Iterator[str]:

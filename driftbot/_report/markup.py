@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
-from driftbot._names import PullRef
-from driftbot._policy.snapshot import Tracked
-from driftbot._text import explain, printable, shorten
+from driftbot._policy.tracked import Tracked
+from driftbot._util.names import PullRef
+from driftbot._util.safe_text import explain, printable, shorten
 
 _BREAK = "\u200b"
 _WORD = re.compile(r"`([^`]+)`|[^\s`]+|`")

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from driftbot._names import is_glob
-from driftbot._planning import Plan
-from driftbot._policy.results import Decision
-from driftbot._policy.snapshot import Answer, Condition, Snapshot, branch_list
+from driftbot._pins.cells import EVERYWHERE, Matrix, describe, grouped, python_order
+from driftbot._pins.pin import values_of
+from driftbot._pins.values import Value
+from driftbot._policy.decisions import Decision
+from driftbot._policy.plan import Plan
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import branch_list
+from driftbot._policy.until import Answer, Status
 from driftbot._report.grouping import causes, columns
 from driftbot._report.markup import code, file_url, link, plain, prose, pull_link, table
 from driftbot._report.result import Proposal
-from driftbot._requirements.cells import EVERYWHERE, Matrix, describe, grouped, python_order
-from driftbot._requirements.listing import values_of
-from driftbot._requirements.values import Value
-from driftbot._text import counted, listed, shorten
+from driftbot._util.names import is_glob
+from driftbot._util.safe_text import shorten
+from driftbot._util.words import counted, listed
 
 BODY_CHARACTERS = 45_000
 """GitHub takes 65,536; the rest is for the marker and for the note that closes a pull request."""
@@ -105,10 +108,11 @@ def _some(items: Sequence[str]) -> list[str]:
 
 
 def _why(plan: Plan, decision: Decision, server_url: str) -> str:
-    name, rule = code(decision.package), plan.snapshot.rules[decision.package]
+    name, rule = code(decision.package), plan.snapshot.rules[decision.pin]
     sources = listed([code(source.where) for source in decision.sources])
     if decision.reason == "condition-met":
-        condition = plan.snapshot.conditions[decision.package]
+        condition = plan.snapshot.status(decision.pin)
+        assert condition
         facts = (
             [f"{_fix(condition, server_url)} is now on {_asked(condition)}"] if condition.by_branch() else []
         )
@@ -130,15 +134,15 @@ def _why(plan: Plan, decision: Decision, server_url: str) -> str:
     return why + (f" {lead}: {prose(rule.reason.rstrip('.'))}." if rule.reason else "")
 
 
-def _fix(condition: Condition, server_url: str) -> str:
-    pulls = listed([pull_link(pull, server_url) for pull in condition.terms.pulls])
+def _fix(condition: Status, server_url: str) -> str:
+    pulls = listed([pull_link(pull, server_url) for pull in condition.fixes])
     return f"the fix ({pulls})" if pulls else "the fix"
 
 
-def _asked(condition: Condition) -> str:
+def _asked(condition: Status) -> str:
     return (
         listed([code(where) for where in condition.by_branch()])
-        if condition.terms.branches
+        if not condition.asks_every_branch
         else "every tracked branch"
     )
 
@@ -179,7 +183,7 @@ def _details(plan: Plan, decision: Decision, server_url: str) -> str:
         if snapshot.watch.installed_before_upstream:
             intro += " (CI installs their file after this one, so where they pin it, their pin wins)"
         parts.append("\n".join((f"{intro}:", "", *_some(others))))
-    if condition := snapshot.conditions.get(package):
+    if condition := snapshot.status(decision.pin):
         parts += _condition(condition, server_url)
     return "\n\n".join(parts)
 
@@ -201,17 +205,15 @@ def _value(value: Value | None) -> str:
     return "removed" if value is None else code(value.text) or "unpinned"
 
 
-def _condition(condition: Condition, server_url: str) -> Iterator[str]:
-    terms = condition.terms
+def _condition(condition: Status, server_url: str) -> Iterator[str]:
     if condition.answer != Answer.YES:
         needs = [f"{_fix(condition, server_url)} is on {_asked(condition)}"] if condition.by_branch() else []
-        needs += [f"{day} has come" for day in terms.dates]
-        needs += [f"{code(terms.released)} is released"] if terms.released else []
+        needs += map(prose, condition.awaited)
         yield f"driftbot will propose to drop this pin once {listed(needs)}."
     yield from filter(None, [evidence_table(condition)])
 
 
-def evidence_table(condition: Condition) -> str | None:
+def evidence_table(condition: Status) -> str | None:
     rows = [
         (code(branch_list(wheres)), str(answer), prose(why))
         for (answer, why), wheres in condition.by_evidence().items()

@@ -2,12 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
 
-from driftbot._planning import Plan
-from driftbot._policy.results import Finding
+from driftbot._policy.findings import Finding
+from driftbot._policy.plan import Plan
 
-Outcome = Literal["opened", "updated", "unchanged", "closed", "refused", "blocked", "none"]
+
+class Outcome(StrEnum):
+    """What a run did, or would do, about the pull request. docs/pull-requests.md has the table."""
+
+    OPENED = "opened"
+    UPDATED = "updated"
+    UNCHANGED = "unchanged"
+    CLOSED = "closed"
+    REFUSED = "refused"
+    BLOCKED = "blocked"
+    NONE = "none"
 
 
 @dataclass(frozen=True)
@@ -42,12 +52,12 @@ class Result:
     def news(self, *, done: bool) -> str | None:
         """The outcome in a phrase. `done` is False for a prediction."""
         words: dict[Outcome | None, str] = {
-            "opened": "pull request opened" if done else "a run would open the pull request",
-            "updated": "pull request updated" if done else "a run would update the pull request",
-            "closed": "pull request closed" if done else "a run would close the pull request",
-            "unchanged": "the open pull request stays as it is",
-            "refused": "nothing is offered",
-            "blocked": "blocked",
+            Outcome.OPENED: "pull request opened" if done else "a run would open the pull request",
+            Outcome.UPDATED: "pull request updated" if done else "a run would update the pull request",
+            Outcome.CLOSED: "pull request closed" if done else "a run would close the pull request",
+            Outcome.UNCHANGED: "the open pull request stays as it is",
+            Outcome.REFUSED: "nothing is offered",
+            Outcome.BLOCKED: Outcome.BLOCKED,
         }
         said = words.get(self.outcome, "held back" if self.held else None)
         return said and ": ".join(filter(None, (said, self.held)))

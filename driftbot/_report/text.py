@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from driftbot._policy.results import Decision
-from driftbot._policy.snapshot import Answer, Snapshot, branch_list
+from driftbot._policy.decisions import Decision
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import branch_list
+from driftbot._policy.until import Answer
 from driftbot._report.fitting import fitted
 from driftbot._report.grouping import causes, columns, pin_on
-from driftbot._report.result import Result
-from driftbot._text import one_line, printable, redact
+from driftbot._report.result import Outcome, Result
+from driftbot._util.safe_text import one_line, printable, redact
 
 _ROUTINE = ("not-managed", "in-sync", "installable", "already-dropped")
 _ACTIONS = {"resync": "bold cyan", "drop": "bold green"}
@@ -42,7 +44,7 @@ def print_news(console: Console, results: Sequence[Result]) -> None:
     for result in results:
         snapshot = result.plan.snapshot
         lines = [f"error: {error}" for error in result.errors]
-        if result.outcome not in ("unchanged", "refused") and (news := result.news(done=True)):
+        if result.outcome not in (Outcome.UNCHANGED, Outcome.REFUSED) and (news := result.news(done=True)):
             title = f": {result.proposal.title}" if result.proposal and not result.held else ""
             lines.append(f"{news}{title} {result.url or ''}".rstrip())
         for line in lines:
@@ -80,7 +82,7 @@ def _style(decision: Decision) -> str:
 
 def _lines(result: Result, done: bool) -> Iterator[Text]:
     plan, snapshot = result.plan, result.plan.snapshot
-    told = [d for d in plan.decisions if d.reason not in _ROUTINE or d.package in snapshot.conditions]
+    told = [d for d in plan.decisions if d.reason not in _ROUTINE or snapshot.status(d.pin)]
     if told and not snapshot.errors:
         yield Text("\nWhy", "bold")
         for decision in told:
@@ -108,10 +110,10 @@ def _lines(result: Result, done: bool) -> Iterator[Text]:
 
 
 def _evidence(snapshot: Snapshot, decision: Decision) -> Iterator[Text]:
-    if condition := snapshot.conditions.get(decision.package):
+    if condition := snapshot.status(decision.pin):
         if condition.progress not in decision.detail:
             yield _said(
-                f"    until {', '.join(map(str, condition.terms.pulls))}".rstrip() + f": {condition.progress}"
+                f"    until {', '.join(map(str, condition.fixes))}".rstrip() + f": {condition.progress}"
             )
         for (answer, why), wheres in condition.by_evidence().items():
             yield _said(f"    {answer:<7} ", _ANSWERS[answer]) + _said(f"{branch_list(wheres)}: {why}")

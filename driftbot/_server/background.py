@@ -12,11 +12,11 @@ from datetime import UTC, datetime
 from cronsim import CronSim
 from huey.signals import SIGNAL_ERROR
 
-from driftbot import _log
-from driftbot._remote.git import stop_all
+from driftbot._local.git import stop_all
 from driftbot._server.events import EVERY_WATCH
 from driftbot._server.jobs import Jobs
 from driftbot._server.ledger import QUEUE_FAULTS
+from driftbot._util import log
 
 _IDLE_SECONDS = 0.1
 _RESCUE_SECONDS = 5
@@ -38,7 +38,7 @@ class Background:
         logging.getLogger("huey").disabled = True
 
         def failed(_signal: str, _task: object, error: BaseException) -> None:
-            _log.crash("a job failed", error)
+            log.crash("a job failed", error)
 
         jobs.huey.signal(SIGNAL_ERROR)(failed)
 
@@ -52,7 +52,7 @@ class Background:
             if self._child and self._child.poll() is None:
                 return False
             if self._child:
-                _log.error("the worker has ended; starting another", status=self._child.returncode)
+                log.error("the worker has ended; starting another", status=self._child.returncode)
                 self._child.communicate()
             # It is told of this process's end, even by a kill, when its standard input closes.
             command = [sys.executable, "-P", "-m", "driftbot", "worker", "--attached", *arguments]
@@ -74,7 +74,7 @@ class Background:
             self._child.terminate()
             self._child.wait()
         stop_all()
-        _log.info("stopped")
+        log.info("stopped")
 
     def _start(self, step: Callable[[], bool], pause: float) -> None:
         def loop() -> None:
@@ -83,10 +83,10 @@ class Background:
                     if not step():
                         self._stopping.wait(pause)
                 except QUEUE_FAULTS as error:
-                    _log.error("the queue is down", cause=error)
+                    log.error("the queue is down", cause=error)
                     self._stopping.wait(2)
                 except Exception as error:
-                    _log.crash("a background step failed", error)
+                    log.crash("a background step failed", error)
                     self._stopping.wait(2)
 
         self._threads.append(threading.Thread(target=loop, daemon=True))

@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Struct
 
 from driftbot._config.schema import Config, Upstream, Watch
-from driftbot._config_source import Address
-from driftbot._names import is_among
 from driftbot._policy.refusals import RETRY_LABEL
+from driftbot._util.names import is_among
+from driftbot._watcher.config_source import Address
 
 EVERY_WATCH = "*"
 

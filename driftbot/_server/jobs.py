@@ -4,16 +4,16 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from driftbot import _log
 from driftbot._config.schema import Config, Watch
+from driftbot._config.settings import Settings
+from driftbot._pipeline.run import Run
 from driftbot._remote.github import Hold
 from driftbot._remote.session import Session
 from driftbot._report.result import Result
-from driftbot._running import Run
 from driftbot._server.events import EVERY_WATCH
 from driftbot._server.ledger import Ledger, open_huey
 from driftbot._server.live_config import LiveConfig
-from driftbot._settings import Settings
+from driftbot._util import log
 
 # Watches in one job share their fetches, but each holds a lock, which may be an open file.
 _BATCH = 100
@@ -63,7 +63,7 @@ class Jobs:
                 self.ledger.finish(EVERY_WATCH)
             watches = [watch for watch in config.watch if watch.name in causes]
             for gone in causes.keys() - {watch.name for watch in watches}:
-                _log.warning("a watch was due that the config does not have", watch=gone)
+                log.warning("a watch was due that the config does not have", watch=gone)
                 self.ledger.finish(gone)
             if watches:
                 self._run(config, watches, causes)
@@ -78,22 +78,22 @@ class Jobs:
                 for result in Run(session, config, write=True).over(watches, causes):
                     by_watch[result.plan.snapshot.watch.name].append(result)
         except Exception as error:
-            _log.crash("a job failed", error)
+            log.crash("a job failed", error)
         for name, results in by_watch.items():
-            with _log.context(watch=name, delivery=causes[name]):
+            with log.context(watch=name, delivery=causes[name]):
                 self._finish(name, results)
 
     def _finish(self, name: str, results: Sequence[Result]) -> None:
         record = self.ledger.record(name)
         record.runs += 1
         for error in (errors := [error for result in results for error in result.errors]):
-            _log.error(error)
+            log.error(error)
         for result in results:
             base = result.plan.snapshot.base
             for stuck in (finding for finding in result.findings if finding.kind == "stuck"):
-                _log.warning("stuck", base=base, package=stuck.package, cause=stuck.detail)
+                log.warning("stuck", base=base, package=stuck.package, cause=stuck.detail)
             if result.held and not result.stuck:
-                _log.info("held back", base=base, cause=result.held)
+                log.info("held back", base=base, cause=result.held)
         if results and not errors:
             record.failures_in_a_row, record.last_success = 0, time.time()
             record.tracked = sorted({u.where for result in results for u in result.plan.snapshot.upstreams})
@@ -105,5 +105,5 @@ class Jobs:
         if 0 < record.failures_in_a_row <= _RETRIES:
             delay = self._settings.retry_delay * 2 ** (record.failures_in_a_row - 1)
             delay += round(max((hold.left for hold in self._holds.values()), default=0))
-            _log.warning("the watch will be tried again", seconds=delay)
+            log.warning("the watch will be tried again", seconds=delay)
             self._retry.schedule((name,), delay=delay)

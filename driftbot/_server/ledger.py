@@ -13,9 +13,9 @@ from huey import RedisHuey, SqliteHuey
 from huey.constants import EmptyData
 from redis import ConnectionPool, RedisError
 
-from driftbot import _log
-from driftbot._errors import UsageError
-from driftbot._remote.locks import digest
+from driftbot._local.locks import digest
+from driftbot._util import log
+from driftbot._util.errors import UsageError
 
 QUEUE_FAULTS = (RedisError, sqlite3.Error, OSError)
 _LEASE_SECONDS = 15
@@ -118,7 +118,7 @@ class Ledger:
                     try:
                         lock.reacquire()
                     except RedisError as error:
-                        _log.warning("a claim was not renewed", cause=error)
+                        log.warning("a claim was not renewed", cause=error)
 
         if self._redis:
             threading.Thread(target=renew, daemon=True).start()

@@ -2,13 +2,13 @@
 
 import threading
 
-from driftbot import _log
 from driftbot._config.schema import Config
-from driftbot._config_source import ConfigSource
-from driftbot._errors import DriftbotError
+from driftbot._config.settings import Settings
+from driftbot._local.store import Store
 from driftbot._remote.session import Session
-from driftbot._remote.store import Store
-from driftbot._settings import Settings
+from driftbot._util import log
+from driftbot._util.errors import DriftbotError
+from driftbot._watcher.config_source import ConfigSource
 
 
 class LiveConfig:
@@ -40,7 +40,7 @@ class LiveConfig:
                 self.fault = None
             except DriftbotError as error:
                 self.fault = str(error)
-                _log.error("the config is broken; the last good one stays in use", cause=error)
+                log.error("the config is broken; the last good one stays in use", cause=error)
         return self.current
 
     def _read(self) -> None:
@@ -49,6 +49,6 @@ class LiveConfig:
         if data != self._data:
             self.current = self.source.parse(data, self._settings.server_url)
             self._data = data
-            _log.info("the config was read")
+            log.info("the config was read")
         if self._store.get(self._key, bytes) != data:
             self._store.put(self._key, data)

@@ -13,11 +13,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from driftbot import _log
 from driftbot._server.events import EVERY_WATCH, concerned
 from driftbot._server.jobs import Jobs
 from driftbot._server.ledger import QUEUE_FAULTS
 from driftbot._server.metrics import Metrics
+from driftbot._util import log
 
 _MOST_BYTES = 25 * 2**20
 _Answer = tuple[int, dict[str, object]]
@@ -30,10 +30,10 @@ def make_app(jobs: Jobs, secret: bytes) -> Starlette:
 
     async def webhook(request: Request) -> Response:
         delivery = re.sub(r"[^\w-]", "", request.headers.get("x-github-delivery", ""))[:64] or "unknown"
-        with _log.context(delivery=delivery):
+        with log.context(delivery=delivery):
             status, answer = await receive(request, delivery)
             if status >= 400:
-                _log.warning("delivery refused", status=status, **answer)
+                log.warning("delivery refused", status=status, **answer)
         metrics.deliveries.labels(status).inc()
         return JSONResponse(answer, status)
 
@@ -74,9 +74,9 @@ def make_app(jobs: Jobs, secret: bytes) -> Starlette:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return 400, {"error": "the payload is not a JSON object"}
         except QUEUE_FAULTS as error:
-            _log.error("the queue is down", cause=error)
+            log.error("the queue is down", cause=error)
             return 503, {"error": "the queue is down"}
-        _log.log("info" if watches else "debug", "delivery", kind=event[:40], watch=",".join(watches[:20]))
+        log.log("info" if watches else "debug", "delivery", kind=event[:40], watch=",".join(watches[:20]))
         return 202 if watches else 200, {"queued": watches}
 
     def health(_: Request) -> Response:

@@ -6,14 +6,14 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
-from driftbot import _limits, _log
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config
-from driftbot._errors import DriftbotError, ReadError
-from driftbot._names import is_branch, is_glob, natural
-from driftbot._policy.snapshot import Tracked
+from driftbot._formats.listing import load_listing
+from driftbot._policy.tracked import Tracked
 from driftbot._remote.session import Session, side_by_side
-from driftbot._requirements.listing import load_listing
+from driftbot._util import limits, log
+from driftbot._util.errors import DriftbotError, ReadError
+from driftbot._util.names import is_branch, is_glob, natural
 
 
 class Want(NamedTuple):
@@ -38,7 +38,7 @@ class Branches:
         side_by_side(lambda repo: self._prefetch(repo, by_repo[repo]), by_repo)
 
     def _prefetch(self, repo: Repo, wants: Iterable[Want]) -> None:
-        mirror = self._session.mirror(repo)
+        clone = self._session.clone(repo)
         paths: dict[str, list[str]] = {}
         for want in wants:
             with contextlib.suppress(DriftbotError):
@@ -46,11 +46,11 @@ class Branches:
                     paths.setdefault(branch, []).extend(want.paths)
         files = []
         with contextlib.suppress(DriftbotError):
-            mirror.fetch(paths)
+            clone.fetch(paths)
         for branch, wanted in paths.items():
             with contextlib.suppress(DriftbotError):
-                files += [(mirror.head(branch), path) for path in wanted]
-        mirror.load(files)
+                files += [(clone.head(branch), path) for path in wanted]
+        clone.load(files)
 
     def named(self, repo: Repo, patterns: Sequence[str]) -> list[str]:
         """The branches that a list of names and globs stands for."""
@@ -60,15 +60,15 @@ class Branches:
             for name in (self._glob(repo, pattern) if is_glob(pattern) else [pattern])
         )
         names = list(dict.fromkeys(found))
-        if len(names) > _limits.BRANCHES:
+        if len(names) > limits.BRANCHES:
             raise ReadError(
-                f"{repo}: {len(names)} branches match, and one list may have {_limits.BRANCHES} at most"
+                f"{repo}: {len(names)} branches match, and one list may have {limits.BRANCHES} at most"
             )
         return names
 
     def _glob(self, repo: Repo, pattern: str) -> list[str]:
         if (repo, pattern) not in self._matches:
-            names = (name for name in self._session.mirror(repo).branches() if fnmatchcase(name, pattern))
+            names = (name for name in self._session.clone(repo).branches() if fnmatchcase(name, pattern))
             usable = (
                 n
                 for n in names
@@ -85,11 +85,11 @@ class Branches:
         """The file at the branch's head, or at `commit`."""
         key = repo, repo.name, branch, file, section, commit
         if key not in self._read:
-            mirror = self._session.mirror(repo)
+            clone = self._session.clone(repo)
             try:
-                commit = commit or mirror.head(branch)
-                listing = load_listing(partial(mirror.read, commit), file, f"{repo}@{branch}", section)
-                _log.debug("parsed", repo=repo, branch=branch, file=file)
+                commit = commit or clone.head(branch)
+                listing = load_listing(partial(clone.read, commit), file, f"{repo}@{branch}", section)
+                log.debug("parsed", repo=repo, branch=branch, file=file)
                 self._read[key] = Tracked(repo, branch, commit, file, listing)
             except ReadError as error:
                 self._read[key] = error

@@ -4,10 +4,11 @@ import ast
 import warnings
 from collections.abc import Iterator
 
-from driftbot import _limits
 from driftbot._config.schema import FromTarget
-from driftbot._errors import BadFile
-from driftbot._text import decode, shorten
+from driftbot._util import limits
+from driftbot._util.encoding import decode
+from driftbot._util.errors import BadFile
+from driftbot._util.safe_text import shorten
 
 _CHANGERS = ("append", "extend", "insert", "update", "add", "remove", "pop", "clear", "discard", "setdefault")
 
@@ -15,9 +16,9 @@ _CHANGERS = ("append", "extend", "insert", "update", "add", "remove", "pop", "cl
 def strings_from(wanted: FromTarget, data: bytes | None, where: str) -> list[str]:
     if data is None:
         raise BadFile(f"{where}: there is no such file")
-    if len(data) > _limits.FILE_BYTES:
+    if len(data) > limits.FILE_BYTES:
         raise BadFile(
-            f"{where}: a file that lists are read from may have {_limits.FILE_BYTES:,} bytes at most"
+            f"{where}: a file that lists are read from may have {limits.FILE_BYTES:,} bytes at most"
         )
     text = decode(data, where)[0].replace("\r\n", "\n")
     found = (
@@ -34,10 +35,10 @@ def _matches(text: str, pattern: str, where: str) -> list[str]:
     import regex  # unlike re, it can be given a time limit
 
     try:
-        found = regex.finditer(pattern, text, regex.MULTILINE, timeout=_limits.PATTERN_SECONDS)
+        found = regex.finditer(pattern, text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS)
         return [match[1] for match in found if match[1]]
     except TimeoutError:
-        raise BadFile(f"{where}: the pattern {pattern} ran for over {_limits.PATTERN_SECONDS} s") from None
+        raise BadFile(f"{where}: the pattern {pattern} ran for over {limits.PATTERN_SECONDS} s") from None
     except (regex.error, MemoryError) as error:
         raise BadFile(f"{where}: the pattern {pattern} cannot be used: {error!r}") from None
 

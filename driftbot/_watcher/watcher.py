@@ -4,31 +4,29 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-from driftbot import _limits
+from driftbot._conditions.asking import statuses_of
+from driftbot._conditions.fixes import Fixes
+from driftbot._conditions.interface import Outside
 from driftbot._config.schema import Config, FromTarget, Upstream, Watch
-from driftbot._errors import BadFile, DriftbotError, ReadError
-from driftbot._names import is_branch
-from driftbot._policy import until
-from driftbot._policy.rules import rules_for, untracked_names
-from driftbot._policy.snapshot import Condition, Evidence, Rule, Snapshot, Terms, Tracked
+from driftbot._formats.listing import Listing, load_listing
+from driftbot._local.checkout import Checkout
+from driftbot._pins.cells import PYTHON, matrix_of
+from driftbot._pins.comments import Origin
+from driftbot._policy.rule_book import rules_for, untracked_names
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked
 from driftbot._remote import replies
-from driftbot._remote.checkout import Checkout
-from driftbot._remote.mirror import NoSuchCommit, NotAFile
+from driftbot._remote.clone import NoSuchCommit, NotAFile
 from driftbot._remote.session import Session
-from driftbot._requirements.cells import PYTHON, matrix_of
-from driftbot._requirements.comments import Origin
-from driftbot._requirements.line import parse_line
-from driftbot._requirements.listing import Listing, load_listing
-from driftbot._text import decode, explain, shorten
+from driftbot._util import limits
+from driftbot._util.errors import BadFile, DriftbotError, ReadError
+from driftbot._util.names import is_branch
+from driftbot._util.safe_text import explain, shorten
 from driftbot._watcher.branches import Branches, Want
-from driftbot._watcher.fixes import Fixes
 from driftbot._watcher.lists import strings_from
-
-if TYPE_CHECKING:
-    from driftbot._watcher.installer import Indexes
 
 
 class WorkingTree(NamedTuple):
@@ -51,17 +49,9 @@ class Watcher:
         self, session: Session, config: Config, today: date, tree: WorkingTree | None = None
     ) -> None:
         self._session = session
-        self._today = today
         self._tree = tree
         self._branches = Branches(session, config)
-        self._fixes = Fixes(session)
-        self._probed: dict[object, Evidence] = {}
-
-    @cached_property
-    def indexes(self) -> "Indexes":
-        from driftbot._watcher.installer import Indexes
-
-        return Indexes(self._session)
+        self._outside = Outside(session, today, self._read_beside, Fixes(session))
 
     def read(self, watches: Sequence[Watch], *, conditions: bool = True) -> Iterator[Snapshot]:
         """One snapshot for each watch and base branch. A failed read is in its `errors`."""
@@ -131,11 +121,11 @@ class Watcher:
             snapshot = Snapshot(watch, name)
             try:
                 target, read = self._target(watch, name)
-                snapshot = replace(snapshot, target=target)
+                snapshot = replace(snapshot, commit=target.commit, targets=(target,))
                 pythons = _listed(watch.python, read, snapshot.where, "Python version", PYTHON.fullmatch)
-                if len(pythons) > _limits.PYTHONS:
+                if len(pythons) > limits.PYTHONS:
                     raise ReadError(
-                        f"{snapshot.where}: a watch may have {_limits.PYTHONS} Python versions at most"
+                        f"{snapshot.where}: a watch may have {limits.PYTHONS} Python versions at most"
                     )
                 snapshot = replace(snapshot, matrix=matrix_of(pythons, watch.platforms))
                 yield _Base(snapshot, tuple((u, self._patterns(snapshot, u, read)) for u in watch.upstream))
@@ -145,7 +135,7 @@ class Watcher:
     def _target(self, watch: Watch, base: str) -> tuple[Tracked, Callable[[str], bytes | None]]:
         if self._tree is None:
             target = self._branches.read(watch.repo, base, watch.file, watch.section)
-            return target, partial(self._session.mirror(watch.repo).read, target.commit)
+            return target, partial(self._session.clone(watch.repo).read, target.commit)
         checkout = self._tree.checkout
         listing = load_listing(checkout.read, watch.file, f"{watch.repo}@{base} (checkout)", watch.section)
         return Tracked(watch.repo, base, checkout.commit() or "", watch.file, listing), checkout.read
@@ -176,48 +166,17 @@ class Watcher:
         if snapshot.target is None:
             return snapshot
         errors = errors or untracked_names(watch, list(upstreams), snapshot.target)
-        rules = rules_for(watch, snapshot.target.listing, list(upstreams))
+        rules = rules_for(watch, snapshot.targets, list(upstreams))
         return replace(snapshot, upstreams=tuple(upstreams), rules=rules, errors=tuple(dict.fromkeys(errors)))
 
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
-            conditions = {
-                package: Condition(rule.until, tuple(self._evidence(snapshot, rule, rule.until)))
-                for package, rule in snapshot.rules.items()
-                if rule.until
-            }
+            return replace(snapshot, statuses=statuses_of(snapshot, self._outside))
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))
-        return replace(snapshot, conditions=conditions)
 
-    def _evidence(self, snapshot: Snapshot, rule: Rule, terms: Terms) -> Iterator[Evidence]:
-        yield from map(until.unreadable, terms.unreadable)
-        yield from (until.dated(day, self._today) for day in terms.dates)
-        if terms.released:
-            line = parse_line(terms.released)
-            yield until.released(
-                self.indexes.index(snapshot.watch.install_check).project(line.package), line.value
-            )
-        asked = [u for u in snapshot.upstreams if not terms.branches or any(map(u.matches, terms.branches))]
-        if not asked and (terms.probe or terms.pulls):
-            yield until.unasked()
-        for upstream in snapshot.upstreams:
-            if upstream in asked or (rule.policy == "follow" and upstream in rule.sources):
-                for evidence in self._on_branch(snapshot, terms, upstream):
-                    yield replace(evidence, counts=upstream in asked)
-
-    def _on_branch(self, snapshot: Snapshot, terms: Terms, upstream: Tracked) -> Iterator[Evidence]:
-        if terms.probe is None:
-            yield from (self._fixes.evidence(pull, upstream, snapshot.watch.repo) for pull in terms.pulls)
-            return
-        if (key := (terms.probe, upstream)) not in self._probed:
-            try:
-                data = self._session.mirror(upstream.repo).read(upstream.commit, terms.probe.file)
-                text = None if data is None else decode(data, terms.probe.file)[0]
-                self._probed[key] = until.probed(terms.probe, text, upstream.where)
-            except (NotAFile, BadFile) as error:
-                self._probed[key] = until.unasked(explain(error), upstream.where)
-        yield self._probed[key]
+    def _read_beside(self, file: Tracked, path: str) -> bytes | None:
+        return self._session.clone(file.repo).read(file.commit, path)
 
 
 def _want(watch: Watch, upstream: Upstream, patterns: tuple[str, ...]) -> Want:

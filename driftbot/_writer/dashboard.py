@@ -5,14 +5,14 @@ import re
 from collections.abc import Collection, Sequence
 
 from driftbot._config.repos import Repo
-from driftbot._errors import WriteError
+from driftbot._local.locks import locked
 from driftbot._remote import replies
 from driftbot._remote.github import ATTEMPTS, Uncertain, back_off
-from driftbot._remote.locks import locked
 from driftbot._remote.session import Session
 from driftbot._report.markdown import standing
 from driftbot._report.markup import prose
-from driftbot._report.result import Result
+from driftbot._report.result import Outcome, Result
+from driftbot._util.errors import WriteError
 from driftbot._writer.inspector import Inspector
 
 LABEL = "driftbot-dashboard"
@@ -59,7 +59,7 @@ def dashboard_body(old: str, results: Sequence[Result], watches: Collection[str]
 
 def _text(result: Result) -> str:
     heading, *rest = standing(result)
-    pull = [f"Pull request: <{result.url}>"] if result.url and result.outcome != "closed" else []
+    pull = [f"Pull request: <{result.url}>"] if result.url and result.outcome != Outcome.CLOSED else []
     held = [f"Held back: {prose(result.held)}"] if result.held and not result.stuck else []
     return "\n\n".join((heading, *pull, *held, *rest))
 

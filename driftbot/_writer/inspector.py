@@ -3,14 +3,14 @@
 from collections.abc import Collection, Mapping
 
 from driftbot._config.repos import Repo
-from driftbot._errors import ReadError
-from driftbot._planning import Plan
+from driftbot._local.git import merged
+from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._remote import replies
-from driftbot._remote.git import merged
+from driftbot._remote.clone import NotAFile
 from driftbot._remote.github import Rejected
-from driftbot._remote.mirror import NotAFile
 from driftbot._remote.session import Session
+from driftbot._util.errors import ReadError
 from driftbot._writer.marker import is_own_commit, read_marker
 from driftbot._writer.state import Branch, Finished, Ours, State
 
@@ -74,9 +74,9 @@ class Inspector:
 
     def base_kept(self, branch: Branch, plan: Plan) -> bool:
         """Whether the base's edited files are still as they were where the branch left it."""
-        mirror = self._session.mirror(self._repo)
+        clone = self._session.clone(self._repo)
         return not branch.behind or all(
-            mirror.read(branch.fork, c.path) == c.document.data for c in plan.changes
+            clone.read(branch.fork, c.path) == c.document.data for c in plan.changes
         )
 
     def turns(self, pull: replies.Pull) -> list[replies.Event]:
@@ -157,11 +157,11 @@ class Inspector:
         paths = {file.filename for file in before.files}
         if any(file.filename not in paths or file.status != "modified" for file in after.files):
             return None
-        mirror = self._session.mirror(self._repo)
+        clone = self._session.clone(self._repo)
         for path in paths:
             commits = (own[0], before.merge_base_commit.sha, base[0], commit.sha)
             try:
-                ours, ancestor, theirs, result = (mirror.read(sha, path) or b"" for sha in commits)
+                ours, ancestor, theirs, result = (clone.read(sha, path) or b"" for sha in commits)
             except NotAFile:
                 return None
             timeout = self._session.settings.git_timeout

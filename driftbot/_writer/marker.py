@@ -7,7 +7,7 @@ import zlib
 
 import msgspec
 
-from driftbot._planning import Plan
+from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Change
 
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")

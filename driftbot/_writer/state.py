@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from driftbot._planning import Plan
+from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
 from driftbot._remote import replies
 from driftbot._report.result import Outcome
-from driftbot._text import listed, shorten
+from driftbot._util.safe_text import shorten
+from driftbot._util.words import listed
 from driftbot._writer.marker import Marker, files_digest, pins_digest
 
-DEEDS = ("opened", "updated", "closed")
+DEEDS = (Outcome.OPENED, Outcome.UPDATED, Outcome.CLOSED)
 _BOUNCES = 3
 _LET_GO = f"label it {RETRY_LABEL} and close it"  # a close alone refuses the change
 
@@ -74,41 +75,46 @@ def next_step(plan: Plan, state: State) -> Step:
     name = plan.snapshot.watch.branch_for(plan.snapshot.base)
     if state.branch and state.branch.orphaned:
         way_out = "delete the branch" + (f", and label its pull request {RETRY_LABEL}" if state.open else "")
-        return Step("blocked", f"{name} holds commits that a force push took out of the base; {way_out}")
+        return Step(
+            Outcome.BLOCKED, f"{name} holds commits that a force push took out of the base; {way_out}"
+        )
     if state.branch and state.branch.foreign:
         way_out = f"merge the pull request, or {_LET_GO}," if state.open else "delete the branch"
         commit = state.branch.foreign[0][:12]
         return Step(
-            "blocked", f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back"
+            Outcome.BLOCKED,
+            f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back",
         )
     if state.stranger:
         return Step(
-            "blocked",
+            Outcome.BLOCKED,
             f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it",
         )
     if state.open and (other := state.open.marker.watch) != plan.snapshot.watch.name:
         return Step(
-            "blocked",
+            Outcome.BLOCKED,
             f"pull request {state.open.pull.number} on {name} belongs to the watch `{other}`; put {{watch}} "
             f"in pull_request.branch, or if that watch is gone, {_LET_GO}",
         )
     offered = state.offered
     if unknown := [d.package for d in plan.decisions if d.reason == "unknown" and d.package in offered]:
-        return Step("unchanged", f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
+        return Step(Outcome.UNCHANGED, f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
     refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason == "refused"]
     held = shorten("; ".join(refused), 600) or None
     if not plan.changes:
-        return Step("closed" if state.open else "refused" if refused else "none", held)
+        return Step(Outcome.CLOSED if state.open else Outcome.REFUSED if refused else Outcome.NONE, held)
     if state.open is None:
         last, pins = state.finished[-_BOUNCES:], pins_digest(plan)
         if sum(ending == "bounced" and ours.marker.pins == pins for ours, ending in last) == _BOUNCES:
             way_out = f"see why, then label pull request {last[-1].ours.pull.number} {RETRY_LABEL}"
-            return Step("blocked", f"another bot closed this change {_BOUNCES} times in a row; {way_out}")
-        return Step("opened", held)
+            return Step(
+                Outcome.BLOCKED, f"another bot closed this change {_BOUNCES} times in a row; {way_out}"
+            )
+        return Step(Outcome.OPENED, held)
     return Step(
-        "unchanged"
+        Outcome.UNCHANGED
         if _is_current(plan, state) and state.open.marker.pins == pins_digest(plan)
-        else "updated",
+        else Outcome.UPDATED,
         held,
     )
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from driftbot._errors import DriftbotError
 from driftbot._remote.github import Rejected, Uncertain
 from driftbot._report.result import Outcome, Result
-from driftbot._text import explain
+from driftbot._util.errors import DriftbotError
+from driftbot._util.safe_text import explain
 from driftbot._writer.state import DEEDS, State, Step
 
 _DOUBTS = 3
@@ -21,7 +21,9 @@ class Tries:
     rejected_in: State | None = None
 
     def exhausted(self, step: Step, state: State) -> bool:
-        has_work = step.outcome in (*DEEDS, "blocked") or bool(state.open and state.open.marker.unfinished)
+        has_work = step.outcome in (*DEEDS, Outcome.BLOCKED) or bool(
+            state.open and state.open.marker.unfinished
+        )
         # If nothing has changed since GitHub said no, it was not a lost race.
         return state == self.rejected_in or (self.doubts >= _DOUBTS and has_work)
 
@@ -38,9 +40,9 @@ class Tries:
         return False
 
     def succeeded(self, result: Result) -> Result:
-        done_already = self.deed and result.outcome in ("unchanged", "none", "refused")
+        done_already = self.deed and result.outcome in (Outcome.UNCHANGED, Outcome.NONE, Outcome.REFUSED)
         return replace(result, outcome=self.deed) if done_already else result
 
     def given_up(self, result: Result) -> Result:
-        outcome = "none" if result.outcome in DEEDS else self.deed or result.outcome
+        outcome = Outcome.NONE if result.outcome in DEEDS else self.deed or result.outcome
         return replace(result, outcome=outcome, write_errors=[explain(self.fault)])

@@ -4,20 +4,20 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
-from driftbot import _log
 from driftbot._config.repos import Repo
-from driftbot._errors import DriftbotError, WriteError
-from driftbot._planning import Plan, failed, make_plan
-from driftbot._policy.results import Finding, finding
+from driftbot._local.locks import locked
+from driftbot._pipeline.planning import Planner
+from driftbot._policy.findings import Finding, stuck
+from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote.github import Uncertain, back_off
-from driftbot._remote.locks import locked
 from driftbot._remote.session import Session
 from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
-from driftbot._text import explain
+from driftbot._util import log
+from driftbot._util.errors import DriftbotError, WriteError
+from driftbot._util.safe_text import explain
 from driftbot._watcher.branches import Branches, Want
-from driftbot._watcher.watcher import Watcher
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import DEEDS, State, Step, next_step
 from driftbot._writer.tries import Tries
@@ -38,11 +38,11 @@ class Allowance:
 
 
 class Writer:
-    def __init__(self, session: Session, watcher: Watcher, allowance: Allowance, *, rereading: bool) -> None:
+    def __init__(self, session: Session, planner: Planner, allowance: Allowance, *, rereading: bool) -> None:
         """While `rereading`, upstream is not checked again: a busy one would never be caught up with."""
         self._rereading = rereading
         self._session = session
-        self._watcher = watcher
+        self.planner = planner
         self._allowance = allowance
         self._inspectors: dict[Repo, Inspector] = {}
 
@@ -56,14 +56,14 @@ class Writer:
 
     def for_checkout(self, snapshot: Snapshot) -> Result:
         """Refusals count, but no outcome is told: a run would not read this working tree."""
-        plan = make_plan(snapshot, self._watcher)
+        plan = self.planner.plan(snapshot)
         try:
             if plan.changes:
                 branch = snapshot.watch.branch_for(snapshot.base)
                 state = self.inspector(snapshot.watch.repo).state(branch, snapshot.base, None)
-                plan = make_plan(snapshot, self._watcher, state.refusals) if state.refusals else plan
+                plan = self.planner.plan(snapshot, state.refusals) if state.refusals else plan
         except DriftbotError as error:
-            plan = failed(snapshot, self._watcher, error)
+            plan = self.planner.failed(snapshot, error)
         return self.unsent(plan)
 
     def settle(self, snapshot: Snapshot, *, write: bool) -> Result:
@@ -76,8 +76,8 @@ class Writer:
         except Outdated:
             raise
         except DriftbotError as error:
-            return self.unsent(failed(snapshot, self._watcher, error), "none")
-        self._allowance.left -= result.outcome == "opened"
+            return self.unsent(self.planner.failed(snapshot, error), Outcome.NONE)
+        self._allowance.left -= result.outcome == Outcome.OPENED
         return result
 
     def _settle(self, snapshot: Snapshot, *, write: bool) -> Result:
@@ -86,9 +86,9 @@ class Writer:
         tries = Tries()
         for _ in range(_LOOKS):
             state = inspector.state(snapshot.watch.branch_for(snapshot.base), snapshot.base, base)
-            plan = make_plan(snapshot, self._watcher, state.refusals)
+            plan = self.planner.plan(snapshot, state.refusals)
             if plan.snapshot.errors:
-                return self.unsent(plan, "none")
+                return self.unsent(plan, Outcome.NONE)
             step = self._within_allowance(next_step(plan, state))
             result = self._result(plan, state, step)
             if tries.exhausted(step, state):
@@ -99,7 +99,7 @@ class Writer:
                     continue
             if not write:
                 return result
-            if step.outcome in ("updated", "closed") and not (self._rereading or tries.deed):
+            if step.outcome in (Outcome.UPDATED, Outcome.CLOSED) and not (self._rereading or tries.deed):
                 self._check_upstreams(snapshot)
             try:
                 return tries.succeeded(self._act(Writes(inspector, plan, state), result, base))
@@ -107,28 +107,29 @@ class Writer:
                 if not tries.note(error, step, state):
                     break
                 if isinstance(error, Uncertain):
-                    _log.info("looking whether a write took effect", cause=error)
+                    log.info("looking whether a write took effect", cause=error)
                     back_off(tries.doubts - 1)
         return tries.given_up(result)
 
     def _within_allowance(self, step: Step) -> Step:
-        if step.outcome == "opened" and self._allowance.left <= 0:
-            return Step("none", "this run has opened as many pull requests as max_new_pull_requests allows")
+        if step.outcome == Outcome.OPENED and self._allowance.left <= 0:
+            return Step(
+                Outcome.NONE, "this run has opened as many pull requests as max_new_pull_requests allows"
+            )
         return step
 
     def _result(self, plan: Plan, state: State, step: Step) -> Result:
-        stuck: list[Finding] = []
-        if step.outcome == "blocked":
+        found: list[Finding] = []
+        if step.outcome == Outcome.BLOCKED:
             offered = state.offered
             pins = [
                 decision.pin for decision in plan.decisions if decision.edit or decision.package in offered
             ]
             where, why = plan.snapshot.where, step.why or ""
-            stuck = [finding("stuck", pin.package, where, [], why, pin) for pin in pins]
-            stuck = stuck or [finding("stuck", "", where, [], why, None)]
+            found = [stuck(pin, where, why) for pin in pins] or [stuck(None, where, why)]
         pull = state.open.pull if state.open else state.stranger
         return replace(
-            self.unsent(plan, step.outcome), url=pull.html_url if pull else None, held=step.why, stuck=stuck
+            self.unsent(plan, step.outcome), url=pull.html_url if pull else None, held=step.why, stuck=found
         )
 
     def _base_head(self, plan: Plan, inspector: Inspector) -> str:
@@ -139,9 +140,9 @@ class Writer:
         if head is None:
             raise WriteError(f"GitHub's API shows no branch {snapshot.where}; check GITHUB_API_URL")
         if head != snapshot.target.commit:
-            mirror = self._session.mirror(snapshot.watch.repo)
+            clone = self._session.clone(snapshot.watch.repo)
             for path, document in snapshot.target.listing.documents.items():
-                if mirror.read(head, path) != document.data:
+                if clone.read(head, path) != document.data:
                     raise Outdated(f"{path} has changed on {snapshot.where} since it was read")
         return head
 
@@ -151,22 +152,22 @@ class Writer:
             branches = Branches(session)
             branches.prefetch(Want(upstream.repo, (upstream.branch,), ()) for upstream in snapshot.upstreams)
             for upstream in snapshot.upstreams:
-                if session.mirror(upstream.repo).head(upstream.branch) != upstream.commit:
+                if session.clone(upstream.repo).head(upstream.branch) != upstream.commit:
                     raise Outdated(f"{upstream.where} has moved since it was read")
 
     def _act(self, writes: Writes, result: Result, base: str) -> Result:
         ours, plan = writes.state.open, writes.plan
-        if result.outcome == "blocked":
+        if result.outcome == Outcome.BLOCKED:
             if ours and result.held and ours.marker.watch == plan.snapshot.watch.name:
                 writes.say_blocked(ours, result.held)
             return result
-        if result.outcome == "closed" and ours:
+        if result.outcome == Outcome.CLOSED and ours:
             writes.withdraw(ours)
             return result
-        if result.outcome in ("opened", "updated") and result.proposal:
-            mirror = self._session.mirror(plan.snapshot.watch.repo)
+        if result.outcome in (Outcome.OPENED, Outcome.UPDATED) and result.proposal:
+            clone = self._session.clone(plan.snapshot.watch.repo)
             modes = {
-                change.path: blob.mode for change in plan.changes if (blob := mirror.blob(base, change.path))
+                change.path: blob.mode for change in plan.changes if (blob := clone.blob(base, change.path))
             }
             ours = writes.offer(result.proposal, base, modes)
             result = replace(result, url=ours.pull.html_url)
@@ -186,7 +187,7 @@ def _rests_on_the_base(plan: Plan, state: State, step: Step, *, write: bool) -> 
     Seen from an old base, the base's own new commits on the branch look like a person's, and a pull request
     that was merged a moment ago looks undone.
     """
-    if step.outcome == "blocked" or (write and step.outcome in DEEDS):
+    if step.outcome == Outcome.BLOCKED or (write and step.outcome in DEEDS):
         return True
     lately = f"{datetime.now(UTC) - timedelta(days=1):%Y-%m-%dT%H:%M:%SZ}"
     return any(decision.reason == "refused" for decision in plan.decisions) and any(

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from driftbot import _log
-from driftbot._errors import WriteError
-from driftbot._planning import Plan
+from driftbot._policy.plan import Plan
 from driftbot._remote import replies
+from driftbot._remote.clone import blob_id
 from driftbot._remote.github import Rejected
-from driftbot._remote.mirror import blob_id
 from driftbot._report.markup import code, prose
 from driftbot._report.result import Proposal
-from driftbot._text import listed, shorten
+from driftbot._util import log
+from driftbot._util.errors import WriteError
+from driftbot._util.safe_text import shorten
+from driftbot._util.words import listed
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.marker import BLOCKED_MARK, marker_for, with_marker, with_trailer
 from driftbot._writer.state import Ours, State, parents_for
@@ -121,7 +122,7 @@ class Writes:
         body = f"{BLOCKED_MARK}\ndriftbot will neither update nor close this pull request: {prose(why)}."
         own = api.write("POST", path, {"body": body}, replies.Comment).id
         if own != min(said(), default=own):
-            _log.info("another run commented first")
+            log.info("another run commented first")
             api.write("DELETE", f"/issues/comments/{own}", None, replies.Anything)
 
     def _commit(self, proposal: Proposal, base: str, modes: Mapping[str, str]) -> str:

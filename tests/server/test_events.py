@@ -3,8 +3,8 @@ import json
 import pytest
 
 from driftbot._config.load import parse_config
-from driftbot._config_source import parse_address
 from driftbot._server.events import concerned
+from driftbot._watcher.config_source import parse_address
 from tests.service import push
 from tests.world import APP, BRANCH, MAIN, NIGHTLY, watch_text
 

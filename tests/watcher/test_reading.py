@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from driftbot._remote import mirror
+from driftbot._remote import clone
 from tests.world import APP, MAIN, NIGHTLY, RELEASE, decision, found, source, verdicts, watch_text
 
 
@@ -216,7 +216,7 @@ def test_a_damaged_cache_heals(ready, damage):
 
 
 def test_the_cache_does_not_grow_without_end(ready, monkeypatch):
-    monkeypatch.setattr(mirror, "_MOST_PACKS", 4)
+    monkeypatch.setattr(clone, "_MOST_PACKS", 4)
     for minor in range(8):
         ready.upstream(f"numpy==2.{minor}\n")
         assert decision(ready.plan(), "numpy")["after"] == [f"numpy==2.{minor}"]

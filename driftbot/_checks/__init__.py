@@ -1,0 +1,1 @@
+"""The install check and repair: what the package index says can be installed."""

@@ -1,0 +1,39 @@
+"""`until.date`: the pin goes on a given day."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Self
+
+from driftbot._conditions.interface import Inquiry, Words
+from driftbot._config.schema import Until
+from driftbot._policy.until import Answer, Evidence
+
+
+@dataclass(frozen=True)
+class DayHasCome:
+    """It is met from this day on, in UTC."""
+
+    day: date
+
+    @classmethod
+    def from_config(cls, until: Until) -> Self | None:
+        return cls(until.date) if until.date else None
+
+    @classmethod
+    def from_comment(cls, text: str) -> Self | None:
+        found = re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?![\w-])", text)
+        try:
+            return cls(date.fromisoformat(found[0])) if found else None
+        except ValueError:
+            return None
+
+    def words(self) -> Words:
+        return Words(comment=str(self.day), awaited=f"{self.day} has come")
+
+    def evidence(self, inquiry: Inquiry) -> Iterator[Evidence]:
+        if inquiry.outside.today >= self.day:
+            yield Evidence(Answer.YES, f"{self.day} has come")
+        else:
+            yield Evidence(Answer.NO, f"{self.day} has not come")

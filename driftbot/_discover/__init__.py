@@ -1,0 +1,1 @@
+"""What can be told about a repository's pins without a config."""

@@ -1,0 +1,1 @@
+"""`env` and `derive`: a tracked branch's pins, outside any plan."""

@@ -1,0 +1,114 @@
+"""A list of requirements with all that it includes, seen as pins."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from driftbot._formats.interface import Document, File, Include
+from driftbot._formats.registry import FORMATS, format_for
+from driftbot._pins.cells import Matrix
+from driftbot._pins.entry import Entry
+from driftbot._pins.pin import Pin
+from driftbot._pins.values import Values
+from driftbot._util import limits
+from driftbot._util.errors import BadFile
+from driftbot._util.names import inside_path
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """One list of requirements with all that it includes, as pins by package."""
+
+    documents: Mapping[str, Document]
+    pins: Mapping[str, Pin]
+
+    def values(self, package: str, matrix: Matrix) -> Values:
+        """The package's values; none if it is not listed or cannot be read."""
+        pin = self.pins.get(package)
+        return pin.values(matrix) if pin and not pin.unreadable(matrix) else {}
+
+
+Read = Callable[[str], bytes | None]
+"""Gives the file at a path, or None if there is none. A failed read raises `ReadError`."""
+
+
+def load_listing(read: Read, path: str, origin: str, section: str | None = None) -> Listing:
+    """Read one list and its includes. `origin` names the repository and branch in errors."""
+    loader = _Loader(read, origin, section)
+    loader.visit(path, constraint=False, trail=(), named_at=origin)
+    return Listing(loader.documents, _pins(loader.entries.values(), origin))
+
+
+def load_sections(read: Read, path: str, origin: str) -> dict[str | None, Listing]:
+    """Each list in the file, by its section. A file that is one list has it under None."""
+    sections = format_for(path).sections(File(path, read(path) or b"", origin))
+    if not sections:
+        return {None: load_listing(read, path, origin)}
+    return {section: load_listing(read, path, origin, section) for section in sections}
+
+
+@dataclass
+class _Loader:
+    """Follows a list's includes, and gathers their documents and entries."""
+
+    read: Read
+    origin: str
+    section: str | None
+    documents: dict[str, Document] = field(default_factory=dict)
+    entries: dict[tuple[str, int], Entry] = field(default_factory=dict)
+    visited: set[tuple[str, bool]] = field(default_factory=set)
+
+    def visit(self, path: str, constraint: bool, trail: tuple[str, ...], named_at: str) -> None:
+        """`trail` has the files that lead to this one, and `named_at` is the line that names it."""
+        if path in trail:
+            raise BadFile(f"{named_at}: the files include each other: {' -> '.join((*trail, path))}")
+        if (path, constraint) in self.visited:
+            return
+        if len(trail) > limits.INCLUDE_DEPTH:
+            raise BadFile(f"{named_at}: files may be included {limits.INCLUDE_DEPTH} deep at most")
+        if len(self.documents) > limits.INCLUDE_COUNT:
+            raise BadFile(f"{named_at}: {limits.INCLUDE_COUNT} files may be included at most")
+        self.visited.add((path, constraint))
+        file = self._file(path, named_at)
+        if trail:
+            document = FORMATS["requirements"].parse(file, None)
+        else:
+            document = format_for(path).parse(file, self.section)
+        self.documents[path] = document
+        for index, entry in enumerate(document.entries):
+            if constraint:
+                self.entries.setdefault((path, index), replace(entry, constraint=True))
+            else:
+                self.entries[path, index] = entry
+        for include in document.includes:
+            here = f"{file.where}:{include.number}"
+            self.visit(_included_path(include, path, here), include.constraint, (*trail, path), here)
+
+    def _file(self, path: str, named_at: str) -> File:
+        data = self.read(path)
+        if data is None:
+            raise BadFile(f"{named_at}: there is no file {path}")
+        others = sum(len(document.data) for document in self.documents.values() if document.path != path)
+        if len(data) + others > limits.FILE_BYTES:
+            raise BadFile(f"{self.origin} {path}: the limit, with includes, is {limits.FILE_BYTES:,} bytes")
+        return File(path, data, self.origin)
+
+
+def _pins(entries: Iterable[Entry], origin: str) -> dict[str, Pin]:
+    by_package: dict[str, list[Entry]] = {}
+    for entry in entries:
+        own = by_package.setdefault(entry.line.package, [])
+        own.append(entry)
+        if len(own) > limits.LINES_PER_PIN:
+            here = f"{origin} {entry.path}:{entry.number}"
+            raise BadFile(f"{here}: a package may have {limits.LINES_PER_PIN} lines at most")
+    return {package: Pin(package, tuple(own)) for package, own in by_package.items()}
+
+
+def _included_path(include: Include, parent: str, here: str) -> str:
+    path = inside_path(posixpath.join(posixpath.dirname(parent), include.path))
+    if path is None or ":" in include.path or "${" in include.path:
+        raise BadFile(
+            f"{here}: will not follow `{include.path}`: only a plain path inside the same repository is read"
+        )
+    return path

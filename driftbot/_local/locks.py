@@ -1,0 +1,31 @@
+"""Locks between processes that share a cache. The system frees them when a process dies."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from driftbot._util.errors import ReadError
+
+_PATIENCE = 900
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:32]
+
+
+@contextmanager
+def locked(cache: Path, name: str) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(cache / "locks" / digest(name))
+    try:
+        lock.acquire(_PATIENCE, poll_interval=0.02)
+    except Timeout:
+        raise ReadError(f"another driftbot has been at work on {name} for {_PATIENCE} s") from None
+    except OSError as error:
+        raise ReadError(f"cannot use the cache {cache}: {error.strerror}; set DRIFTBOT_CACHE_DIR") from None
+    try:
+        yield
+    finally:
+        lock.release()

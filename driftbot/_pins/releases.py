@@ -1,0 +1,147 @@
+"""What an index offers for a package, and which of it pip would choose in a cell."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+from packaging import tags
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from driftbot._pins.cells import Cell, python_order
+from driftbot._pins.values import Value
+
+_SOURCES = (".tar.gz", ".zip", ".tar.bz2", ".tgz", ".tar.xz", ".tar")
+
+
+class File(msgspec.Struct, rename="kebab", gc=False):
+    """As in the JSON simple index."""
+
+    filename: str
+    url: str
+    requires_python: str | None = None
+    yanked: bool | str | None = False
+    core_metadata: bool | dict[str, str] | None = False
+
+    @property
+    def is_wheel(self) -> bool:
+        return self.filename.endswith(".whl")
+
+    @property
+    def is_yanked(self) -> bool:
+        return self.yanked not in (False, None)
+
+
+class System(NamedTuple):
+    """A cell, with what decides which wheels fit it."""
+
+    cell: Cell
+    glibc: str
+    macos: str
+
+    @property
+    def full_version(self) -> str:
+        """Stands for the newest patch release, which is what CI gets."""
+        return f"{self.cell.version}.99"
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    releases: dict[Version, list[File]]
+    """The newest first."""
+
+    def admitted(self, value: Value) -> list[Version]:
+        return list(value.specifiers.filter(self.releases))
+
+    def offer(self, version: Version, system: System) -> File | None:
+        """The file that pip would take: not yanked if it can, then a wheel if it can."""
+        usable = (f for f in self.releases.get(version, ()) if fits(f, system) and allows_python(f, system))
+        return min(usable, key=lambda file: (file.is_yanked, not file.is_wheel), default=None)
+
+    def choose(self, value: Value, system: System) -> Version | None:
+        def usable(version: Version) -> bool:
+            file = self.offer(version, system)
+            return file is not None and (value.exact or not file.is_yanked)
+
+        admitted = value.specifiers.filter(self.releases, prereleases=True)
+        return next(iter(value.specifiers.filter(filter(usable, admitted))), None)
+
+
+def releases_of(name: str, files: Iterable[File]) -> dict[Version, list[File]]:
+    by_text: dict[str, list[File]] = {}
+    for file in files:
+        if text := _version_text(file.filename, name):
+            by_text.setdefault(text, []).append(file)
+    releases: dict[Version, list[File]] = {}
+    for text, found in by_text.items():
+        try:
+            releases.setdefault(Version(text), []).extend(found)
+        except InvalidVersion:
+            continue  # pip passes over these too
+    return dict(sorted(releases.items(), key=lambda release: release[0], reverse=True))
+
+
+def _version_text(filename: str, name: str) -> str | None:
+    if filename.endswith(".whl"):
+        parts = filename.split("-")
+        return parts[1] if len(parts) in (5, 6) else None
+    ending = next((ending for ending in _SOURCES if filename.endswith(ending)), None)
+    return filename[len(name) + 1 : -len(ending)] if ending else None
+
+
+def fits(file: File, system: System) -> bool:
+    return not file.is_wheel or _tag_fits("-".join(file.filename[:-4].rsplit("-", 3)[1:]), system)
+
+
+def allows_python(file: File, system: System) -> bool:
+    return not file.requires_python or _allows(file.requires_python, system.full_version)
+
+
+@lru_cache(maxsize=4096)
+def _allows(requires: str, version: str) -> bool:
+    try:
+        return SpecifierSet(requires).contains(version)
+    except InvalidSpecifier:
+        return True  # as pip does
+
+
+@lru_cache(maxsize=65536)
+def _tag_fits(tag: str, system: System) -> bool:
+    try:
+        return not _supported(system).isdisjoint(tags.parse_tag(tag))
+    except ValueError:
+        return False
+
+
+@lru_cache(maxsize=256)
+def _supported(system: System) -> frozenset[tags.Tag]:
+    major, minor, threaded = python_order(system.cell.python)
+    interpreter = f"cp{major}{minor}"
+    abi = interpreter + ("t" if threaded else "m" if (major, minor) < (3, 8) else "")
+    platforms: Sequence[str] = list(_platforms(system))
+    return frozenset(
+        (
+            *tags.cpython_tags((major, minor), [abi], platforms),
+            *tags.compatible_tags((major, minor), interpreter, platforms),
+        )
+    )
+
+
+def _platforms(system: System) -> Iterator[str]:
+    family, _, machine = system.cell.platform.partition("-")
+    if family == "windows":
+        yield f"win_{machine}"
+    elif family == "macos":
+        major, minor = map(int, system.macos.split("."))
+        yield from tags.mac_platforms((major, minor), machine)
+    else:
+        # packaging lists manylinux levels for the running system only.
+        aliases = {5: "manylinux1", 12: "manylinux2010", 17: "manylinux2014"}
+        for level in range(5, int(system.glibc.split(".")[1]) + 1):
+            yield f"manylinux_2_{level}_{machine}"
+            if level in aliases:
+                yield f"{aliases[level]}_{machine}"
+        yield f"linux_{machine}"

@@ -1,0 +1,1 @@
+"""The one driver: it reads, plans, writes, and plans again if the world has moved."""

@@ -1,0 +1,83 @@
+"""What the policy says of one pin. The actions and reasons are part of the JSON format."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from driftbot._pins.cells import Matrix
+from driftbot._pins.edit import Edit
+from driftbot._pins.pin import Pin, values_of
+from driftbot._pins.values import Values
+from driftbot._policy.tracked import Tracked
+
+
+class Action(StrEnum):
+    """What happens to a pin."""
+
+    RESYNC = "resync"
+    KEEP = "keep"
+    DROP = "drop"
+
+
+class Reason(StrEnum):
+    """Why it happens. docs/policy.md has the table."""
+
+    NOT_MANAGED = "not-managed"
+    UNKNOWN = "unknown"
+    UNSUPPORTED = "unsupported"
+    CONDITION_MET = "condition-met"
+    ALREADY_DROPPED = "already-dropped"
+    KEPT_BY_POLICY = "kept-by-policy"
+    REPAIRED = "repaired"
+    INSTALLABLE = "installable"
+    NO_REPAIR = "no-repair"
+    NOT_UPSTREAM = "not-upstream"
+    BRANCHES_DISAGREE = "branches-disagree"
+    IN_SYNC = "in-sync"
+    COVERED_UPSTREAM = "covered-upstream"
+    WAITING = "waiting"
+    WOULD_DOWNGRADE = "would-downgrade"
+    UPSTREAM_UNPINNED = "upstream-unpinned"
+    DRIFTED = "drifted"
+    REFUSED = "refused"
+    WOULD_BREAK = "would-break"
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What is to be done with one pin, and why."""
+
+    target: Tracked
+    """The one of the snapshot's targets that holds the pin."""
+    pin: Pin
+    action: Action
+    reason: Reason
+    detail: str
+    edit: Edit | None = None
+    sources: tuple[Tracked, ...] = ()
+    """The branches that the edit rests on."""
+
+    @property
+    def package(self) -> str:
+        return self.pin.package
+
+    @property
+    def file(self) -> str:
+        """The file that an edit goes to."""
+        return self.pin.parts[0][0].path
+
+    @property
+    def before(self) -> list[str]:
+        return [str(line) for line in self.pin.lines]
+
+    @property
+    def after(self) -> list[str]:
+        return [str(line) for line in self.edit.lines] if self.edit else self.before
+
+    def values_after(self, matrix: Matrix) -> Values:
+        before = self.pin.values(matrix)
+        after = values_of(self.edit.lines, matrix) if self.edit else before
+        return {cell: after[cell] for cell in before if cell in after}
+
+    def held(self, reason: Reason, detail: str) -> "Decision":
+        """The decision with its edit held back."""
+        return replace(self, action=Action.KEEP, reason=reason, detail=detail, edit=None, sources=())

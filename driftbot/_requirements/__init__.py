@@ -1,1 +1,0 @@
-"""Requirements files as data: lossless reading, values by cell, and edits. No I/O."""

@@ -1,0 +1,48 @@
+"""Text made safe to show: no secrets, and nothing that a terminal would act on."""
+
+import re
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SECRET_SHAPES = re.compile(
+    r"\b(?:gh[pousr]_|github_pat_)[\w.-]{16,}|(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w.-]+|(?<=://)[^/\s'\"]+(?=@)"
+)
+_secrets: set[str] = set()
+
+
+def without_password(url: str) -> str:
+    return re.sub(r"(?<=://)[^/@]*@", "", url)
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would act on. Line feeds and tabs stay."""
+    return _UNPRINTABLE.sub(
+        lambda found: "\ufffd" if found[0] >= "\ud800" else found[0].encode("unicode_escape").decode(), text
+    )
+
+
+def one_line(text: str) -> str:
+    return printable(re.sub(r"[ \t\r\n]+", " ", text).strip())
+
+
+def keep_secret(secret: str) -> None:
+    """Have `redact` hide a value that its shape would not give away."""
+    if len(secret) >= 8 and not _SECRET_SHAPES.fullmatch(secret):
+        _secrets.add(secret)
+
+
+def redact(text: str) -> str:
+    for secret in tuple(_secrets):
+        text = text.replace(secret, "***")
+    return _SECRET_SHAPES.sub("***", text)
+
+
+def explain(error: BaseException | str) -> str:
+    """An error as one line that may be shown anywhere."""
+    return one_line(redact(str(error)))
+
+
+def shorten(text: str, length: int) -> str:
+    """Secrets go first: a piece of one could no longer be recognised."""
+    if len(text) > length:
+        text = redact(text)
+    return text if len(text) <= length else text[: length - 1] + "…"
