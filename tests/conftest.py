@@ -4,6 +4,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from driftbot._util import retrying
 from tests.package_index import PackageIndex
 from tests.standin import GitHub
 from tests.world import World
@@ -43,10 +44,8 @@ def isolated(monkeypatch, tmp_path):
 @pytest.fixture
 def naps(monkeypatch):
     """The pauses that driftbot would make in this process, recorded in place of being made."""
-    from driftbot._remote import github
-
     taken = []
-    monkeypatch.setattr(github, "time", SimpleNamespace(sleep=taken.append, time=github.time.time))
+    monkeypatch.setattr(retrying, "time", SimpleNamespace(sleep=taken.append))
     return taken
 
 

@@ -14,6 +14,9 @@ from driftbot import __version__
 from driftbot._config.settings import Settings
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError, ReadError, WriteError
+from driftbot._util.retrying import ATTEMPTS as ATTEMPTS
+from driftbot._util.retrying import back_off as back_off
+from driftbot._util.retrying import pause
 from driftbot._util.safe_text import shorten
 
 if TYPE_CHECKING:
@@ -22,7 +25,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-ATTEMPTS = 4
 _PAGE = 100
 _MOST_PAGES = 50
 _PERMISSIONS = (
@@ -43,10 +45,6 @@ class Rejected(DriftbotError):
 
 class Uncertain(WriteError):
     """A write may or may not have taken effect. Look before sending it again."""
-
-
-def back_off(attempt: int) -> None:
-    time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
 
 
 class Hold:
@@ -134,7 +132,7 @@ class Api:
                     self._hold.start(wait)
                     raise failure(f"{what}: {self._limited(wait)}")
                 log.info("waiting for GitHub's rate limit", seconds=round(wait))
-                time.sleep(wait + random.uniform(0, 0.5))
+                pause(wait + random.uniform(0, 0.5))
                 continue
             elif 300 <= status < 500 and status != 408:
                 raise Rejected(f"{what}: {fault}", status, self._advice(status, verb, path, fault))
