@@ -89,6 +89,15 @@ class Watcher:
         except (NoSuchCommit, NotAFile, BadFile):
             return None
 
+    def moved(self, snapshot: Snapshot) -> Tracked | None:
+        """An upstream whose branch is no longer at the commit that was read, if there is one."""
+        with self._session.afresh() as session:
+            Branches(session).prefetch(Want(u.repo, (u.branch,), ()) for u in snapshot.upstreams)
+            for upstream in snapshot.upstreams:
+                if session.clone(upstream.repo).head(upstream.branch) != upstream.commit:
+                    return upstream
+        return None
+
     def _first_wants(self, watch: Watch) -> Iterator[Want]:
         if self._tree is None:
             lists = (
