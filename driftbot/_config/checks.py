@@ -12,6 +12,7 @@ from driftbot._config.schema import Config, FromTarget, InstallCheck, PinConfig,
 from driftbot._formats.registry import format_for
 from driftbot._pins.cells import PYTHON
 from driftbot._pins.line import NAME, parse_line
+from driftbot._util import slow_imports
 from driftbot._util.names import SLUG, branch_part, inside_path, is_among, is_branch, is_glob, pull_ref
 
 
@@ -24,11 +25,9 @@ def faults(config: Config) -> Iterator[str]:
         yield from (f"watch {watch.name!r}: {fault}" for fault in _watch(watch))
     yield from _shared_branches(config.watch)
     if config.sweep != "0 * * * *":
-        from cronsim import CronSim, CronSimError
-
         try:
-            next(CronSim(config.sweep, datetime.now(UTC)))
-        except (CronSimError, StopIteration) as error:
+            next(slow_imports.cronsim.CronSim(config.sweep, datetime.now(UTC)))
+        except (slow_imports.cronsim.CronSimError, StopIteration) as error:
             yield f"sweep is {config.sweep!r}, which is no cron expression that ever fires: {error}"
 
 

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from driftbot._util.names import is_slug
 from driftbot._util.safe_text import without_password
@@ -45,13 +46,32 @@ class Repo:
 def locate(text: str, server_url: str, root: Path | None) -> Repo:
     """Paths are relative to `root`; without one, nothing on this machine may be named."""
     slug = text.removeprefix(f"{server_url}/").removesuffix("/").removesuffix(".git")
-    if is_slug(slug) and not (root and text.endswith(".git") and (root / text).is_dir()):
+    is_bare_folder = root is not None and text.endswith(".git") and (root / text).is_dir()
+    if is_slug(slug) and not is_bare_folder:
         return Repo(slug, f"{server_url}/{slug}.git", slug)
-    is_url = _URL.fullmatch(text) or _SCP.fullmatch(text)
-    if not is_url and (not text or text.startswith("-") or ":" in text or not text.isprintable()):
+    is_url = bool(_URL.fullmatch(text) or _SCP.fullmatch(text))
+    if not is_url and not _is_path(text):
         raise ValueError(f"{text!r} is not owner/repo, an https, ssh, git or file URL, or a path")
-    if root is None and (not is_url or text.startswith("file:")):
+    is_local = not is_url or text.startswith("file:")
+    if is_local and root is None:
         raise ValueError(f"{text!r} is a local path, which a config read from a repository may not name")
-    if root is None or is_url:
+    if is_url or root is None:
         return Repo(without_password(text), text)
     return Repo(text.replace(" ", "%20"), (root / text).resolve().as_uri())
+
+
+def _is_path(text: str) -> bool:
+    """git would take a leading dash for an option, and a colon for a transport."""
+    return bool(text) and text.isprintable() and not text.startswith("-") and ":" not in text
+
+
+def name_of_remote(url: str, server_url: str) -> str:
+    """A git remote's address as a config names it: `owner/repo` if it is on GitHub. No password stays."""
+    url = re.sub(r"(?<=^http://)[^/@]*@|(?<=^https://)[^/@]*@", "", url)
+    hosts = "|".join(re.escape(host) for host in ("github.com", urlsplit(server_url).hostname) if host)
+    folder = re.escape(server_url.removeprefix("file://"))
+    server = re.match(rf"{re.escape(server_url)}/|{folder}/|(?:\w+://)?(?:\w+@)?(?:{hosts})[:/]", url)
+    if server is None:
+        return url
+    slug = url[server.end() :].rstrip("/").removesuffix(".git")
+    return slug if is_slug(slug) else url

@@ -1,6 +1,7 @@
 """The config's shape. It validates the file, and the JSON Schema is made from it."""
 
 import datetime
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
@@ -8,6 +9,7 @@ import msgspec
 from msgspec import Meta, field
 
 from driftbot._config.repos import Repo
+from driftbot._util.errors import UsageError
 
 Policy = Literal["follow", "keep", "report", "repair"]
 PlatformName = Literal["linux-x86_64", "linux-aarch64", "windows-amd64", "macos-arm64"]
@@ -161,6 +163,14 @@ class Config(_Table, frozen=True):
     sweep: Annotated[Text, Meta(description="When `serve` looks at every watch: cron, in UTC.")] = "0 * * * *"
     max_new_pull_requests: Annotated[int, Meta(ge=0, description="How many one run may open.")] = 5
     dashboard: Annotated[bool, Meta(description="Keep one issue in each target repository.")] = False
+
+    def watches_named(self, names: Sequence[str]) -> list[Watch]:
+        """The watches with these names, or all of them if no name is given."""
+        known = [watch.name for watch in self.watch]
+        for name in names:
+            if name not in known:
+                raise UsageError(f"there is no watch named {name!r}; the config has: {', '.join(known[:20])}")
+        return [watch for watch in self.watch if not names or watch.name in names]
 
     def is_own_branch(self, repo: Repo, branch: str) -> bool:
         """Whether driftbot's pull requests come from this branch."""

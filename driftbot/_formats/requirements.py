@@ -1,18 +1,18 @@
 """Reads pip's requirements format the way pip does, but keeps every byte and opens no file."""
 
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
+from typing import NamedTuple
 
 from driftbot._formats.interface import Document, File, Include
+from driftbot._formats.pip_options import index_options_in, parse_options
 from driftbot._formats.splicing import comments_above, edit_lines
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 from driftbot._util import limits, slow_imports
-from driftbot._util.encoding import decode, lookalike_fault
+from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
 
@@ -24,18 +24,6 @@ _URL = re.compile(r"(?i)(?:https?|ftp|file|(?:git|hg|svn|bzr)(?:\+\w+)?):|[^\s<>
 _PATH = re.compile(r"\.|[^<>=!;]*[/\\]")
 
 _SHORT = {"-r": "--requirement", "-c": "--constraint", "-e": "--editable", "-i": "--index-url"}
-_SHORT |= {"-f": "--find-links", "-C": "--config-settings"}
-_INDEX = ("--index-url", "--pypi-url", "--extra-index-url", "--find-links", "--no-index")
-_FLAGS = ("--no-index", "--prefer-binary", "--require-hashes", "--no-require-hashes", "--pre")
-_OPTIONS = frozenset(
-    (
-        *_SHORT.values(),
-        *_INDEX,
-        *_FLAGS,
-        *("--no-binary", "--only-binary", "--all-releases", "--only-final", "--trusted-host"),
-        *("--use-feature", "--hash", "--global-option"),
-    )
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -69,96 +57,103 @@ class Requirements:
         return f"is for a pyproject.toml, and {path} is none"
 
     def parse(self, file: File, section: str | None) -> Document:
-        return _parse(self, *file)
+        text, encoding = decode(file.data, file.where)
+        lines = tuple(text.splitlines(keepends=True))
+        entries: list[Entry] = []
+        includes: list[Include] = []
+        index_options: list[str] = []
+        floor = 0
+        for logical in _logical_lines(lines):
+            try:
+                statement = _statement(logical)
+            except ValueError as error:
+                place = f"{file.where}:{logical.first + 1}"
+                raise BadFile(f"{place}: cannot read `{shorten(logical.code, 120)}`: {error}") from None
+            if statement is None:
+                continue
+            if statement.line:
+                entries.append(
+                    PipEntry(
+                        line=statement.line,
+                        path=file.path,
+                        first=logical.first,
+                        last=logical.last,
+                        comments=comments_above(lines, logical.first, floor),
+                        inline=logical.inline,
+                        options=statement.attached,
+                        hashed="--hash" in statement.options,
+                    )
+                )
+            elif statement.is_only_options:
+                includes += _includes(statement.options, logical.first + 1)
+                index_options += index_options_in(statement.options)
+            floor = logical.last + 1
+        return Document(
+            self, file.path, file.data, encoding, lines, tuple(entries), tuple(includes), tuple(index_options)
+        )
 
     def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
         return edit_lines(document, edits, lambda entry, line: str(line) + entry.attachment)
 
 
-def _parse(own: Requirements, path: str, data: bytes, origin: str) -> Document:
-    text, encoding = decode(data, f"{origin} {path}")
-    lines = tuple(text.splitlines(keepends=True))
-    entries: list[Entry] = []
-    includes: list[Include] = []
-    index_options: list[str] = []
-    floor = 0
-    for first, last, joined in _logical_lines(lines):
-        comment = _COMMENT.search(joined)
-        code = joined[: comment.start() if comment else None].rstrip()
-        inline, code = joined[len(code) :], code.lstrip()
-        try:
-            if len(joined) > limits.LINE_CHARACTERS:
-                raise ValueError(f"a line may have {limits.LINE_CHARACTERS:,} characters at most")
-            if not code:
-                continue
-            cut = re.search(r"(?:^| )-", code)
-            requirement = code[: cut.start() if cut else None].rstrip()
-            rest = code[len(requirement) :]
-            options = _options(rest)
-            line = _requirement(requirement) if requirement else None
-            if not requirement and "--editable" in options:
-                line = _located(options["--editable"], code, editable=True)
-        except ValueError as error:
-            raise BadFile(
-                f"{origin} {path}:{first + 1}: cannot read `{shorten(code, 120)}`: {error}"
-            ) from None
-        if line:
-            comments = comments_above(lines, first, floor)
-            kept = rest if requirement else ""
-            entries.append(
-                PipEntry(
-                    line=line,
-                    path=path,
-                    first=first,
-                    last=last,
-                    comments=comments,
-                    inline=inline,
-                    options=kept,
-                    hashed="--hash" in options,
-                )
-            )
-        elif not requirement:
-            if named := options.get("--requirement") or options.get("--constraint"):
-                includes.append(Include(named, "--requirement" not in options, first + 1))
-            index_options += [f"{name} {options[name]}".strip() for name in _INDEX if name in options]
-        floor = last + 1
-    return Document(own, path, data, encoding, lines, tuple(entries), tuple(includes), tuple(index_options))
+class _LogicalLine(NamedTuple):
+    """Physical lines that backslashes join, cut where a comment starts."""
+
+    first: int
+    last: int
+    code: str
+    inline: str
+    length: int
 
 
-def _logical_lines(lines: tuple[str, ...]) -> Iterator[tuple[int, int, str]]:
+class _Statement(NamedTuple):
+    """What one logical line says."""
+
+    line: Line | None
+    options: dict[str, str]
+    attached: str = ""
+    """The options as they are written after a requirement."""
+    is_only_options: bool = False
+
+
+def _logical_lines(lines: tuple[str, ...]) -> Iterator[_LogicalLine]:
     parts: list[str] = []
     for index, physical in enumerate(lines):
         text = physical.splitlines()[0]
         is_comment = text.lstrip().startswith("#")
-        continued = text.endswith("\\") and not is_comment
-        parts.append(text.strip("\\") if continued else f" {text}" if is_comment and parts else text)
-        if not continued or index == len(lines) - 1:
-            yield index + 1 - len(parts), index, "".join(parts)
+        is_continued = text.endswith("\\") and not is_comment
+        if is_continued:
+            text = text.strip("\\")
+        elif is_comment and parts:
+            text = f" {text}"
+        parts.append(text)
+        if not is_continued or index == len(lines) - 1:
+            joined = "".join(parts)
+            code = _COMMENT.split(joined, maxsplit=1)[0].rstrip()
+            yield _LogicalLine(index + 1 - len(parts), index, code.lstrip(), joined[len(code) :], len(joined))
             parts = []
 
 
-def _options(text: str) -> dict[str, str]:
-    """Each option under its long name, with its first value."""
-    found: dict[str, str] = {}
-    if fault := lookalike_fault(text):
-        raise ValueError(fault)
-    words = iter(shlex.split(text) if text else ())
-    for word in words:
-        if not word.startswith("-"):
-            continue  # pip passes over stray words too
-        name, equals, value = word.partition("=")
-        if word[:2] in _SHORT:
-            name, equals, value = _SHORT[word[:2]], "", word[2:]
-        fitting = [name] if name in _OPTIONS else [known for known in _OPTIONS if known.startswith(name)]
-        if len(fitting) != 1:
-            hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, _OPTIONS, 1))
-            raise ValueError(f"pip has no option {shorten(name, 40)} for requirements files{hint}")
-        if fitting[0] not in _FLAGS and not (value := value if value or equals else next(words, "")):
-            raise ValueError(f"{fitting[0]} needs a value")
-        if fitting[0] == "--hash" and not re.match(r"sha(256|384|512):|\$\{", value):
-            raise ValueError("--hash takes sha256:, sha384: or sha512: and a digest")
-        found.setdefault(fitting[0], value)
-    return found
+def _statement(logical: _LogicalLine) -> _Statement | None:
+    """None for a blank line or a comment. Raises ValueError with the reason why pip would reject it."""
+    if logical.length > limits.LINE_CHARACTERS:
+        raise ValueError(f"a line may have {limits.LINE_CHARACTERS:,} characters at most")
+    if not logical.code:
+        return None
+    requirement = re.split(r"(?:^| )-", logical.code, maxsplit=1)[0].rstrip()
+    rest = logical.code[len(requirement) :]
+    options = parse_options(rest)
+    if requirement:
+        return _Statement(_requirement(requirement), options, attached=rest)
+    line = _located(options["--editable"], logical.code, editable=True) if "--editable" in options else None
+    return _Statement(line, options, is_only_options=True)
+
+
+def _includes(options: dict[str, str], number: int) -> Iterator[Include]:
+    if "--requirement" in options:
+        yield Include(options["--requirement"], constraint=False, number=number)
+    elif "--constraint" in options:
+        yield Include(options["--constraint"], constraint=True, number=number)
 
 
 def _requirement(text: str) -> Line | None:
@@ -184,7 +179,9 @@ def _is_location(text: str) -> bool:
 
 def _located(location: str, text: str, *, editable: bool) -> Line | None:
     """A path or URL. It is a pin only if it says which package it holds."""
-    if (named := _NAMED.match(location + " @" * (" @ " in text))) and named[2] == "@":
+    # In `-e name @ URL`, the option's value is only the name.
+    named = _NAMED.match(f"{location} @" if " @ " in text else location)
+    if named and named[2] == "@":
         return opaque_line(named[1], text, "a URL")
     if not editable and " " in location.partition(";")[0].strip() and not re.search(r"[/\\]", location):
         raise ValueError("it is neither a requirement nor a path")

@@ -1,0 +1,81 @@
+"""The options that pip allows in a requirements file."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from driftbot._util.encoding import lookalike_fault
+from driftbot._util.safe_text import shorten
+
+_SHORT = {
+    "-r": "--requirement",
+    "-c": "--constraint",
+    "-e": "--editable",
+    "-i": "--index-url",
+    "-f": "--find-links",
+    "-C": "--config-settings",
+}
+_INDEX = ("--index-url", "--pypi-url", "--extra-index-url", "--find-links", "--no-index")
+_WITHOUT_VALUE = ("--no-index", "--prefer-binary", "--require-hashes", "--no-require-hashes", "--pre")
+_OTHERS = (
+    "--no-binary",
+    "--only-binary",
+    "--all-releases",
+    "--only-final",
+    "--trusted-host",
+    "--use-feature",
+    "--hash",
+    "--global-option",
+)
+_OPTIONS = frozenset((*_SHORT.values(), *_INDEX, *_WITHOUT_VALUE, *_OTHERS))
+
+
+def parse_options(text: str) -> dict[str, str]:
+    """Each option under its long name, with its first value. Raises ValueError where pip would fail."""
+    if not text:
+        return {}
+    if fault := lookalike_fault(text):
+        raise ValueError(fault)
+    found: dict[str, str] = {}
+    words = iter(shlex.split(text))
+    for word in words:
+        # pip passes over stray words too.
+        if word.startswith("-"):
+            name, value = _option(word, words)
+            found.setdefault(name, value)
+    return found
+
+
+def index_options_in(options: dict[str, str]) -> list[str]:
+    """Those that send pip to another index, as they would be written."""
+    return [f"{name} {options[name]}".strip() for name in _INDEX if name in options]
+
+
+def _option(word: str, following: Iterator[str]) -> tuple[str, str]:
+    """The option's long name and its value, which may be the following word."""
+    if word[:2] in _SHORT:
+        name, equals, value = _SHORT[word[:2]], "", word[2:]
+    else:
+        name, equals, value = word.partition("=")
+        name = _spelled_out(name)
+    if name in _WITHOUT_VALUE:
+        return name, value
+    if not value and not equals:
+        value = next(following, "")
+    if not value:
+        raise ValueError(f"{name} needs a value")
+    if name == "--hash" and not re.match(r"sha(256|384|512):|\$\{", value):
+        raise ValueError("--hash takes sha256:, sha384: or sha512: and a digest")
+    return name, value
+
+
+def _spelled_out(name: str) -> str:
+    """pip takes any beginning of a name that fits only one option."""
+    if name in _OPTIONS:
+        return name
+    fitting = [known for known in _OPTIONS if known.startswith(name)]
+    if len(fitting) == 1:
+        return fitting[0]
+    hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, _OPTIONS, 1))
+    raise ValueError(f"pip has no option {shorten(name, 40)} for requirements files{hint}")
