@@ -16,6 +16,7 @@ from driftbot._watcher.watcher import WorkingTree
 def working_tree(
     folder: Path, watches: Sequence[Watch], base: str | None, timeout: float
 ) -> tuple[list[Watch], WorkingTree]:
+    """The watches that the folder can stand for, and the folder as their target."""
     checkout = Checkout(folder, timeout)
     if len({watch.repo for watch in watches}) > 1:
         # One repository's edits must never land in another's files.

@@ -19,9 +19,16 @@ class Outcome(StrEnum):
     BLOCKED = "blocked"
     NONE = "none"
 
+    @property
+    def is_write(self) -> bool:
+        """Whether the pull request is opened, updated or closed."""
+        return self in (Outcome.OPENED, Outcome.UPDATED, Outcome.CLOSED)
+
 
 @dataclass(frozen=True)
 class Proposal:
+    """The words of a pull request, and the branch that it comes from."""
+
     branch: str
     title: str
     body: str
@@ -32,6 +39,8 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Result:
+    """A plan, and what a run did or would do about it."""
+
     plan: Plan
     proposal: Proposal | None
     outcome: Outcome | None = None
@@ -59,5 +68,6 @@ class Result:
             Outcome.REFUSED: "nothing is offered",
             Outcome.BLOCKED: Outcome.BLOCKED,
         }
-        said = words.get(self.outcome, "held back" if self.held else None)
-        return said and ": ".join(filter(None, (said, self.held)))
+        if not self.held:
+            return words.get(self.outcome)
+        return f"{words.get(self.outcome, 'held back')}: {self.held}"

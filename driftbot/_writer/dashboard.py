@@ -7,12 +7,13 @@ from collections.abc import Collection, Sequence
 from driftbot._config.repos import Repo
 from driftbot._local.locks import locked
 from driftbot._remote import replies
-from driftbot._remote.github import ATTEMPTS, Uncertain, back_off
+from driftbot._remote.github import Uncertain
 from driftbot._remote.session import Session
 from driftbot._report.markdown import standing
 from driftbot._report.markup import prose
 from driftbot._report.result import Outcome, Result
 from driftbot._util.errors import WriteError
+from driftbot._util.retrying import retry
 from driftbot._writer.inspector import Inspector
 
 LABEL = "driftbot-dashboard"
@@ -66,21 +67,18 @@ def _text(result: Result) -> str:
 
 def _cut(text: str, room: int) -> str:
     note = "\n\nCut for length: see `driftbot plan`."
-    return text if len(text) <= room else text[: max(0, room - len(note))].rpartition("\n")[0] + note
+    if len(text) <= room:
+        return text
+    return text[: max(0, room - len(note))].rpartition("\n")[0] + note
 
 
 def keep_dashboard(
     session: Session, inspector: Inspector, repo: Repo, results: Sequence[Result], watches: Collection[str]
 ) -> None:
+    """Open or edit the repository's dashboard. `watches` names all that have a section in it."""
     with locked(session.settings.cache, f"the dashboard of {repo}"):
-        for attempt in range(ATTEMPTS):
-            try:
-                _keep(session, inspector, repo, results, watches)
-                break
-            except Uncertain:
-                if attempt == ATTEMPTS - 1:
-                    raise
-                back_off(attempt)
+        # Each attempt looks for the issue first, so a lost reply makes no second one.
+        retry(lambda: _keep(session, inspector, repo, results, watches), on=Uncertain)
 
 
 def _keep(
@@ -88,7 +86,8 @@ def _keep(
 ) -> None:
     api = inspector.api
     issue = _find(session, inspector, repo)
-    body = dashboard_body(issue.body or "" if issue else "", results, watches)
+    old = issue.body if issue else None
+    body = dashboard_body(old or "", results, watches)
     if issue:
         if body and issue.state == "open":
             api.write("PATCH", f"/issues/{issue.number}", {"body": body}, replies.Issue)
@@ -100,7 +99,8 @@ def _keep(
         "POST", "/issues", {"title": "Pin drift dashboard", "body": body, "labels": [LABEL]}, replies.Issue
     )
     first = _find(session, inspector, repo)
-    if first and first.number != made.number:  # a run on another machine was quicker
+    if first and first.number != made.number:
+        # A run on another machine was quicker.
         twin = {"state": "closed", "body": f"The dashboard is #{first.number}.", "labels": []}
         api.write("PATCH", f"/issues/{made.number}", twin, replies.Issue)
 

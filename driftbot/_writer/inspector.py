@@ -12,14 +12,15 @@ from driftbot._remote.github import Rejected
 from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError
 from driftbot._writer.marker import is_own_commit, read_marker
-from driftbot._writer.state import Branch, Finished, Ours, State
+from driftbot._writer.state import Branch, Ending, Finished, Ours, State
 
 _COMPARE_PAGES = 20
-_COMPARE_FILES = 300  # GitHub lists no more
+# GitHub lists no more files than this in a comparison.
+_COMPARE_FILES = 300
 
 
 class Inspector:
-    """For one repository."""
+    """Tells how driftbot's branches and pull requests stand in one repository. It only reads."""
 
     def __init__(self, session: Session, repo: Repo) -> None:
         assert repo.slug
@@ -97,9 +98,9 @@ class Inspector:
         pull, marker = ours
         # Some projects land a pull request by pushing a commit, and label it so.
         if pull.merged_at or pull.has_label("Merged"):
-            return Finished(ours, "merged")
+            return Finished(ours, Ending.MERGED)
         if pull.has_label(RETRY_LABEL):
-            return Finished(ours, "withdrawn")
+            return Finished(ours, Ending.WITHDRAWN)
         key = (
             "closings",
             self._repo.url,
@@ -114,10 +115,13 @@ class Inspector:
             closings = [turn for turn in self.turns(pull) if turn.event == "closed"]
             self._session.store.put(key, closings)
         if marker.withdrawn and len(closings) <= marker.withdrawn:
-            return Finished(ours, "withdrawn")
+            return Finished(ours, Ending.WITHDRAWN)
         last = closings[-1] if closings else replies.Event("closed")
-        by_a_bot = last.actor is not None and last.actor.type == "Bot"
-        return Finished(ours, "merged" if last.commit_id else "bounced" if by_a_bot else "refused")
+        if last.commit_id:
+            return Finished(ours, Ending.MERGED)
+        if last.actor and last.actor.type == "Bot":
+            return Finished(ours, Ending.BOUNCED)
+        return Finished(ours, Ending.REFUSED)
 
     def _branch(self, head: str, base: str, finished_heads: Collection[str]) -> Branch:
         compared = self._compare(base, head)
@@ -181,6 +185,19 @@ class Inspector:
             return whole
 
         return self._session.store.remember(("compare", self._repo.url, base, head), replies.Comparison, ask)
+
+
+class Inspectors:
+    """One inspector for each repository, so that what it has learnt serves every watch of a run."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._by_repo: dict[Repo, Inspector] = {}
+
+    def of(self, repo: Repo) -> Inspector:
+        if repo not in self._by_repo:
+            self._by_repo[repo] = Inspector(self._session, repo)
+        return self._by_repo[repo]
 
 
 def _has_lost_base(

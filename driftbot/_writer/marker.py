@@ -16,6 +16,8 @@ BLOCKED_MARK = "<!-- driftbot:blocked -->"
 
 
 class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a pull request offers, hidden at the end of its body."""
+
     watch: str
     base: str
     commit: str

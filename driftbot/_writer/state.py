@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
 from driftbot._remote import replies
@@ -13,24 +15,42 @@ from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 from driftbot._writer.marker import Marker, files_digest, pins_digest
 
-DEEDS = (Outcome.OPENED, Outcome.UPDATED, Outcome.CLOSED)
 _BOUNCES = 3
-_LET_GO = f"label it {RETRY_LABEL} and close it"  # a close alone refuses the change
+# A close alone would refuse the change.
+_LET_GO = f"label it {RETRY_LABEL} and close it"
 
 
 class Ours(NamedTuple):
+    """A pull request of driftbot's, with the marker from its body."""
+
     pull: replies.Pull
     marker: Marker
 
 
+class Ending(Enum):
+    """How a pull request ended, which depends on who closed it."""
+
+    MERGED = auto()
+    """Its changes landed. If a person undoes them, they are refused."""
+    REFUSED = auto()
+    """A person closed it, so its changes are not offered again."""
+    BOUNCED = auto()
+    """Another bot closed it. Its changes are offered again, but not for ever."""
+    WITHDRAWN = auto()
+    """driftbot closed it, or a person lifted the refusal with the label. Nothing follows from it."""
+
+
 class Finished(NamedTuple):
+    """A pull request of ours that is no longer open."""
+
     ours: Ours
-    ending: Literal["merged", "refused", "bounced", "withdrawn"]
-    """A person refuses, another bot bounces, and we withdraw."""
+    ending: Ending
 
 
 @dataclass(frozen=True)
 class Branch:
+    """How the branch of a pull request stands to the base."""
+
     head: str
     fork: str = ""
     """Where it left the base."""
@@ -49,6 +69,8 @@ class Branch:
 
 @dataclass(frozen=True)
 class State:
+    """One branch, and all the pull requests that have come from it."""
+
     branch: Branch | None
     open: Ours | None
     stranger: replies.Pull | None
@@ -66,57 +88,67 @@ class State:
 
 
 class Step(NamedTuple):
+    """What to do next, and why something that the plan wants is held back."""
+
     outcome: Outcome
     why: str | None = None
 
 
 def next_step(plan: Plan, state: State) -> Step:
-    """The contract's pull-request table, after its first row: the reads have succeeded."""
+    """The table in docs/pull-requests.md, after its first row: the reads have succeeded."""
+    if obstacle := _obstacle(plan, state):
+        return Step(Outcome.BLOCKED, obstacle)
+    offered = state.offered
+    unknown = [d.package for d in plan.decisions if d.reason is Reason.UNKNOWN and d.package in offered]
+    if unknown:
+        return Step(Outcome.UNCHANGED, f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
+    refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason is Reason.REFUSED]
+    held = shorten("; ".join(refused), 600) or None
+    if not plan.changes:
+        if state.open:
+            return Step(Outcome.CLOSED, held)
+        return Step(Outcome.REFUSED if refused else Outcome.NONE, held)
+    if state.open is None:
+        if why := _bounced_too_often(plan, state):
+            return Step(Outcome.BLOCKED, why)
+        return Step(Outcome.OPENED, held)
+    if _is_current(plan, state) and state.open.marker.pins == pins_digest(plan):
+        return Step(Outcome.UNCHANGED, held)
+    return Step(Outcome.UPDATED, held)
+
+
+def _obstacle(plan: Plan, state: State) -> str | None:
+    """Why the branch is not ours to write, and how a person can hand it back."""
     name = plan.snapshot.watch.branch_for(plan.snapshot.base)
     if state.branch and state.branch.orphaned:
-        way_out = "delete the branch" + (f", and label its pull request {RETRY_LABEL}" if state.open else "")
-        return Step(
-            Outcome.BLOCKED, f"{name} holds commits that a force push took out of the base; {way_out}"
-        )
+        way_out = "delete the branch"
+        if state.open:
+            way_out += f", and label its pull request {RETRY_LABEL}"
+        return f"{name} holds commits that a force push took out of the base; {way_out}"
     if state.branch and state.branch.foreign:
         way_out = f"merge the pull request, or {_LET_GO}," if state.open else "delete the branch"
         commit = state.branch.foreign[0][:12]
-        return Step(
-            Outcome.BLOCKED,
-            f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back",
-        )
+        return f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back"
     if state.stranger:
-        return Step(
-            Outcome.BLOCKED,
-            f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it",
+        return f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it"
+    if state.open and state.open.marker.watch != plan.snapshot.watch.name:
+        pull, marker = state.open
+        return (
+            f"pull request {pull.number} on {name} belongs to the watch `{marker.watch}`; put {{watch}} "
+            f"in pull_request.branch, or if that watch is gone, {_LET_GO}"
         )
-    if state.open and (other := state.open.marker.watch) != plan.snapshot.watch.name:
-        return Step(
-            Outcome.BLOCKED,
-            f"pull request {state.open.pull.number} on {name} belongs to the watch `{other}`; put {{watch}} "
-            f"in pull_request.branch, or if that watch is gone, {_LET_GO}",
-        )
-    offered = state.offered
-    if unknown := [d.package for d in plan.decisions if d.reason == "unknown" and d.package in offered]:
-        return Step(Outcome.UNCHANGED, f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
-    refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason == "refused"]
-    held = shorten("; ".join(refused), 600) or None
-    if not plan.changes:
-        return Step(Outcome.CLOSED if state.open else Outcome.REFUSED if refused else Outcome.NONE, held)
-    if state.open is None:
-        last, pins = state.finished[-_BOUNCES:], pins_digest(plan)
-        if sum(ending == "bounced" and ours.marker.pins == pins for ours, ending in last) == _BOUNCES:
-            way_out = f"see why, then label pull request {last[-1].ours.pull.number} {RETRY_LABEL}"
-            return Step(
-                Outcome.BLOCKED, f"another bot closed this change {_BOUNCES} times in a row; {way_out}"
-            )
-        return Step(Outcome.OPENED, held)
-    return Step(
-        Outcome.UNCHANGED
-        if _is_current(plan, state) and state.open.marker.pins == pins_digest(plan)
-        else Outcome.UPDATED,
-        held,
-    )
+    return None
+
+
+def _bounced_too_often(plan: Plan, state: State) -> str | None:
+    """Why the change is not offered once more, if another bot keeps closing it."""
+    pins = pins_digest(plan)
+    latest = state.finished[-_BOUNCES:]
+    bounced = [ours for ours, ending in latest if ending is Ending.BOUNCED and ours.marker.pins == pins]
+    if len(bounced) < _BOUNCES:
+        return None
+    way_out = f"see why, then label pull request {bounced[-1].pull.number} {RETRY_LABEL}"
+    return f"another bot closed this change {_BOUNCES} times in a row; {way_out}"
 
 
 def _is_current(plan: Plan, state: State) -> bool:
@@ -149,9 +181,9 @@ def _refusals_from(finished: Sequence[Finished]) -> list[Refusal]:
     latest: dict[str, Refusal | None] = {}
     for (pull, marker), ending in finished:
         for change in marker.changes:
-            if ending == "refused":
+            if ending is Ending.REFUSED:
                 lasting.append(Refusal(change, pull.number, merged=False))
-            elif ending == "merged":
+            elif ending is Ending.MERGED:
                 if (earlier := latest.get(change.package)) and earlier.change.before == change.before:
                     lasting.append(earlier)
                 lifted = pull.has_label(RETRY_LABEL)

@@ -28,6 +28,8 @@ _TEAM_ADVICE = (
 
 @dataclass(frozen=True)
 class Writes:
+    """The writes for one plan, starting from one state of its branch and pull requests."""
+
     inspector: Inspector
     plan: Plan
     state: State

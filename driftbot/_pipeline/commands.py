@@ -1,0 +1,57 @@
+"""What `plan`, `apply` and `run` do. The command line only reads their arguments and prints the results."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from driftbot._config.schema import Config, Watch
+from driftbot._pipeline.run import Run
+from driftbot._pipeline.working_tree import working_tree
+from driftbot._remote.session import Session
+from driftbot._report.result import Result
+from driftbot._util.errors import DriftbotError, UsageError
+from driftbot._util.safe_text import explain
+
+
+def plan(
+    session: Session,
+    config: Config,
+    watches: Sequence[Watch],
+    checkout: Path | None = None,
+    base: str | None = None,
+) -> list[Result]:
+    """What a run would do. With `checkout`, the targets are read from that working tree."""
+    tree = None
+    if checkout:
+        watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
+    return Run(session, config, write=False, tree=tree).over(watches)
+
+
+def apply(
+    session: Session, config: Config, watches: Sequence[Watch], checkout: Path, base: str | None
+) -> list[Result]:
+    """Write the edits into a working tree."""
+    watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
+    planning = Run(session, config, write=False, tree=tree)
+    results = []
+    # Each watch is read after the one before it has been written, since two may edit the same file.
+    for watch in watches:
+        for result in planning.over([watch]):
+            try:
+                tree.checkout.write(result.plan.changes)
+            except DriftbotError as error:
+                result = replace(result, write_errors=[explain(error)])
+            results.append(result)
+    return results
+
+
+def run(session: Session, config: Config, watches: Sequence[Watch]) -> list[Result]:
+    """Open, update or close the pull requests."""
+    if not session.settings.has_credentials:
+        raise UsageError("`run` needs GH_TOKEN, or DRIFTBOT_APP_ID and a private key; `plan` needs neither")
+    return Run(session, config, write=True).over(watches)
+
+
+def has_edits(results: Sequence[Result]) -> bool:
+    """Whether `apply` would change a file."""
+    return any(result.plan.changes for result in results)
