@@ -7,11 +7,11 @@ a package's code or a password.
 
 import re
 import secrets
-import socket
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import quote, unquote
@@ -21,16 +21,22 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from driftbot._pins.releases import System
-from driftbot._remote.index import JSON, Index
+from driftbot._remote.index import Index
+from driftbot._remote.index_pages import JSON
 from driftbot._util.errors import DriftbotError
 
-_EXACT = re.compile(r"(?i)requires-dist: *([\w.-]+)(?![\w.-])[^;]*?===? *([^\s,;)]+)")
+_PATH = re.compile(
+    r"/(?P<view>\w+)/(?P<package>[a-z0-9-]+)/(?:[^-]+-(?P<version>[^-]+)-py3-none-any\.whl\.metadata)?"
+)
+_EXACT = re.compile(r"([\w.-]+)(?![\w.-])[^;]*?===? *([^\s,;)]+)")
 
 
 @dataclass
 class View:
+    """What one run of uv is shown, and what it asked for."""
+
     system: System
-    lenient: Collection[str]
+    shown_whole: Collection[str]
     """Packages whose releases are all shown, even those that cannot be installed."""
     url: str = ""
     asked: set[str] = field(default_factory=set)
@@ -40,13 +46,15 @@ class View:
 
 
 class IndexViews(ThreadingHTTPServer):
+    """Serves each view under an address of its own that cannot be guessed."""
+
     request_queue_size = 256
 
     def __init__(self, index: Index) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self._index = index
         self._views: dict[str, View] = {}
-        self._pages: dict[tuple[str, System, bool], bytes] = {}
+        self._page = cache(self._make_page)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def close(self) -> None:
@@ -57,76 +65,60 @@ class IndexViews(ThreadingHTTPServer):
         """uv hangs up on what it no longer needs; any other fault makes it fail, which is reported."""
 
     @contextmanager
-    def view(self, system: System, lenient: Collection[str]) -> Iterator[View]:
+    def view(self, system: System, shown_whole: Collection[str]) -> Iterator[View]:
         key = secrets.token_hex(12)
-        self._views[key] = View(system, lenient, f"http://127.0.0.1:{self.server_port}/{key}/")
+        self._views[key] = View(system, shown_whole, f"http://127.0.0.1:{self.server_port}/{key}/")
         try:
             yield self._views[key]
         finally:
             del self._views[key]
 
     def answer(self, path: str) -> tuple[int, bytes]:
-        found = re.fullmatch(
-            r"/(\w+)/([a-z0-9-]+)/(?:[^-]+-([^-]+)-py3-none-any\.whl\.metadata)?", unquote(path)
-        )
-        if not found or not (view := self._views.get(found[1])):
+        found = _PATH.fullmatch(unquote(path))
+        if not found or not (view := self._views.get(found["view"])):
             return 404, b""
-        view.asked.add(name := found[2])
+        package = found["package"]
+        view.asked.add(package)
         try:
-            return 200, self._metadata(name, Version(found[3]), view) if found[3] else self._page(name, view)
+            if found["version"]:
+                return 200, self._metadata(package, Version(found["version"]), view)
+            return 200, self._page(package, view.system, package in view.shown_whole)
         except DriftbotError as error:
             view.error = error
             return 400, b""
 
-    def _page(self, name: str, view: View) -> bytes:
-        key = name, view.system, name in view.lenient
-        if key not in self._pages:
-            project = self._index.project(name)
-            files = []
-            for version in project.releases:
-                if (offer := project.offer(version, view.system)) or name in view.lenient:
-                    wheel = f"{name.replace('-', '_')}-{version}-py3-none-any.whl"
-                    yanked = bool(offer and offer.is_yanked)
-                    files.append(
-                        {
-                            "filename": wheel,
-                            "url": quote(wheel),
-                            "hashes": {},
-                            "core-metadata": True,
-                            "yanked": yanked,
-                        }
-                    )
-            self._pages[key] = msgspec.json.encode(
-                {"meta": {"api-version": "1.0"}, "name": name, "files": files}
-            )
-        return self._pages[key]
+    def _make_page(self, package: str, system: System, whole: bool) -> bytes:
+        project = self._index.project(package)
+        files = []
+        for version in project.releases:
+            offer = project.offer(version, system)
+            if offer or whole:
+                wheel = f"{package.replace('-', '_')}-{version}-py3-none-any.whl"
+                file = {"filename": wheel, "url": quote(wheel), "hashes": {}, "core-metadata": True}
+                files.append(file | {"yanked": offer is not None and offer.is_yanked})
+        return msgspec.json.encode({"meta": {"api-version": "1.0"}, "name": package, "files": files})
 
-    def _metadata(self, name: str, version: Version, view: View) -> bytes:
-        project = self._index.project(name)
-        offer = project.offer(version, view.system)
-        # Only a build could say what a source release needs; another cell's wheel is the best guide.
-        wheels = (file for file in (offer, *reversed(project.releases[version])) if file and file.is_wheel)
-        file = next(wheels, project.releases[version][0])
-        # A dependency by URL would send uv to another host.
-        unwanted = r"(?i)requires-dist:[^;]*@" + ("|requires-python" if name in view.lenient else "")
-        headers = [
-            line for line in self._index.metadata(name, file).splitlines() if not re.match(unwanted, line)
-        ]
-        for pin in filter(None, map(_EXACT.match, headers)):
-            with suppress(InvalidVersion):
-                view.exact.add((canonicalize_name(pin[1]), Version(pin[2])))
-        return "\n".join(
-            ("Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers, "")
-        ).encode()
+    def _metadata(self, package: str, version: Version, view: View) -> bytes:
+        metadata = self._index.metadata(package, version, view.system)
+        lines = ["Metadata-Version: 2.1", f"Name: {package}", f"Version: {version}"]
+        if metadata.requires_python and package not in view.shown_whole:
+            lines.append(f"Requires-Python: {metadata.requires_python}")
+        lines += [f"Provides-Extra: {extra}" for extra in metadata.extras]
+        for requirement in metadata.requirements:
+            # A dependency by URL would send uv to another host.
+            if "@" in requirement.partition(";")[0]:
+                continue
+            lines.append(f"Requires-Dist: {requirement}")
+            if pin := _EXACT.match(requirement):
+                with suppress(InvalidVersion):
+                    view.exact.add((canonicalize_name(pin[1]), Version(pin[2])))
+        return "".join(f"{line}\n" for line in lines).encode()
 
 
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
     server: IndexViews
-
-    def setup(self) -> None:
-        super().setup()
-        self.connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def do_GET(self) -> None:
         status, body = self.server.answer(self.path)

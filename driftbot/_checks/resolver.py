@@ -1,23 +1,28 @@
-"""Resolves one cell with uv."""
+"""Resolves one cell with uv, and reads what uv says."""
 
 import os
 import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.version import Version
 
-from driftbot._checks.index_view import IndexViews
 from driftbot._pins.releases import System
 from driftbot._remote.index import Index
+from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import shorten
 
+if TYPE_CHECKING:
+    from driftbot._checks.index_view import IndexViews, View
+
 _SECONDS = 600
+_NAME = r"[a-z0-9][a-z0-9-]*"
 _TRIPLES = {
     "linux-x86_64": "x86_64-unknown-linux-gnu",
     "linux-aarch64": "aarch64-unknown-linux-gnu",
@@ -26,27 +31,39 @@ _TRIPLES = {
 }
 
 
-@dataclass(frozen=True)
-class Resolution:
+class Failure(NamedTuple):
+    """Why no set of versions fits."""
+
+    explanation: str
+    requirements: frozenset[str]
+    """The words that name what was asked for; the packages of the pins in conflict are among them."""
+    unavailable: frozenset[str]
+    """The packages that lack the release which something needs."""
+    pinned_yanks: frozenset[str]
+    """Each `name==version` that is yanked, and that a dependency pins exactly."""
+
+
+class Resolution(NamedTuple):
+    """The versions that uv chose, or its failure."""
+
     asked: frozenset[str]
     """The packages whose pages it rests on."""
-    conflict: str | None = None
-    versions: dict[str, Version] = field(default_factory=dict)
-    required_by: dict[str, list[str]] = field(default_factory=dict)
-    pinned_yanks: frozenset[str] = frozenset()
-    """In a conflict, each `name==version` that is yanked, and that a dependency pins exactly."""
+    failure: Failure | None
+    versions: Mapping[str, Version]
+    required_by: Mapping[str, Sequence[str]]
 
 
 class Resolver:
-    def __init__(self, index: Index) -> None:
-        from uv import find_uv_bin
+    """Runs uv against a view of the index. Several threads may resolve at once."""
 
+    def __init__(self, index: Index) -> None:
         try:
-            # Once, and by one thread: it rests on sysconfig, which is not thread-safe.
-            self._uv = find_uv_bin()
+            # This is done once, and by one thread, because it rests on sysconfig, which is not thread-safe.
+            self._uv = slow_imports.uv.find_uv_bin()
         except FileNotFoundError:
             raise ReadError("the uv package is installed without its program; install it again") from None
-        self._views = IndexViews(index)
+        # The views are served by http.server, which is slow to import.
+        self._views: IndexViews = import_module("driftbot._checks.index_view").IndexViews(index)
         self._home = tempfile.TemporaryDirectory(prefix="driftbot-uv-")
 
     def close(self) -> None:
@@ -59,77 +76,90 @@ class Resolver:
         requirements: Sequence[str],
         constraints: Sequence[str],
         left_out: Collection[str],
-        lenient: Collection[str] = (),
+        shown_whole: Collection[str] = (),
     ) -> Resolution:
-        try:
-            with (
-                self._views.view(system, lenient) as view,
-                tempfile.TemporaryDirectory(dir=self._home.name) as folder,
-            ):
-                for name, lines in (
-                    ("in", requirements),
-                    ("constraints", constraints),
-                    ("excludes", left_out),
-                ):
-                    Path(folder, f"{name}.txt").write_text("".join(f"{line}\n" for line in lines))
-                done = subprocess.run(
-                    [
-                        *(
-                            self._uv,
-                            "pip",
-                            "compile",
-                            "in.txt",
-                            "--no-config",
-                            "--no-build",
-                            "--no-header",
-                        ),
-                        *(
-                            "--constraints=constraints.txt",
-                            "--excludes=excludes.txt",
-                            "--annotation-style=line",
-                        ),
-                        *("--color=never", "--no-python-downloads", f"--python={sys.executable}"),
-                        f"--python-version={system.full_version}",
-                        f"--python-platform={_TRIPLES[system.cell.platform]}",
-                        f"--default-index={view.url}",
-                        f"--cache-dir={self._home.name}/cache",
-                    ],
-                    cwd=folder,
-                    # Nothing else is handed on: no token, no index setting, no proxy.
-                    env={"HOME": folder, "UV_HTTP_TIMEOUT": str(_SECONDS), "UV_NO_WRAP": "1"}
-                    | {name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH") if name in os.environ},
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    text=True,
-                    timeout=_SECONDS,
-                    check=False,
-                )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            cause = error.strerror if isinstance(error, OSError) else f"no answer in {_SECONDS} s"
-            raise ReadError(f"cannot run uv for {system.cell}: {cause}") from None
+        """`left_out` is not resolved. Of `shown_whole`, uv may take releases that do not fit the cell."""
+        inputs = {"in.txt": requirements, "constraints.txt": constraints, "excludes.txt": left_out}
+        with self._views.view(system, shown_whole) as view:
+            try:
+                done = self._run(view, inputs)
+            except OSError as error:
+                raise ReadError(f"cannot run uv for {system.cell}: {error.strerror}") from None
+            except subprocess.TimeoutExpired:
+                raise ReadError(f"cannot run uv for {system.cell}: no answer in {_SECONDS} s") from None
         if view.error:
             raise view.error
-        asked = frozenset(view.asked)
         if done.returncode:
-            conflict = _conflict(done.stderr, system)
-            yanked = re.findall(r"([a-z0-9-]+)==(\S+) was yanked", conflict)
-            exact = frozenset(
-                f"{name}=={text}" for name, text in yanked if (name, Version(text)) in view.exact
+            return Resolution(frozenset(view.asked), _failure(done.stderr, view), {}, {})
+        versions, required_by = {}, {}
+        for package, version, via in re.findall(rf"(?m)^({_NAME})==(\S+)(?: +# via (.*))?$", done.stdout):
+            versions[package] = Version(version)
+            required_by[package] = [parent for parent in via.split(", ") if re.fullmatch(_NAME, parent)]
+        return Resolution(frozenset(view.asked), None, versions, required_by)
+
+    def _run(self, view: "View", inputs: Mapping[str, Iterable[str]]) -> subprocess.CompletedProcess[str]:
+        command = [
+            self._uv,
+            "pip",
+            "compile",
+            "in.txt",
+            "--constraints=constraints.txt",
+            "--excludes=excludes.txt",
+            "--no-config",
+            "--no-build",
+            "--no-header",
+            "--no-python-downloads",
+            "--annotation-style=line",
+            "--color=never",
+            f"--python={sys.executable}",
+            f"--python-version={view.system.full_version}",
+            f"--python-platform={_TRIPLES[view.system.cell.platform]}",
+            f"--default-index={view.url}",
+            f"--cache-dir={self._home.name}/cache",
+        ]
+        with tempfile.TemporaryDirectory(dir=self._home.name) as folder:
+            for name, lines in inputs.items():
+                Path(folder, name).write_text("".join(f"{line}\n" for line in lines))
+            # Nothing else is handed on: no token, no index setting, no proxy.
+            environment = {"HOME": folder, "UV_HTTP_TIMEOUT": str(_SECONDS), "UV_NO_WRAP": "1"}
+            for name in os.environ.keys() & {"PATH", "LD_LIBRARY_PATH"}:
+                environment[name] = os.environ[name]
+            return subprocess.run(
+                command,
+                cwd=folder,
+                env=environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=_SECONDS,
+                check=False,
             )
-            return Resolution(asked, conflict, pinned_yanks=exact)
-        rows = re.findall(r"(?m)^([a-z0-9-]+)==(\S+)(?: +# via (.*))?$", done.stdout)
-        parents = {
-            name: [p for p in via.split(", ") if re.fullmatch("[a-z0-9][a-z0-9-]*", p)]
-            for name, _, via in rows
-        }
-        return Resolution(asked, None, {name: Version(version) for name, version, _ in rows}, parents)
 
 
-def _conflict(errors: str, system: System) -> str:
-    """uv's explanation on one line. Any failure that is not a conflict is an error."""
-    _, found, rest = errors.partition("No solution found when resolving dependencies")
-    if not found:
+def _failure(errors: str, view: "View") -> Failure:
+    """uv gives its reasons only in prose. Any failure that is not a conflict is an error."""
+    _, is_conflict, reasons = errors.partition("No solution found when resolving dependencies")
+    if not is_conflict:
         cause = " ".join(errors.partition("error:")[2].split())
-        raise ReadError(f"uv failed for {system.cell}: {shorten(cause, 400)}")
-    text = " ".join(re.split(r"\n\s*hint:", rest)[0].split())
-    return re.sub(r"^\W*(cause:)?\W*", "", text)
+        raise ReadError(f"uv failed for {view.system.cell}: {shorten(cause, 400)}")
+    without_hints = re.split(r"\n\s*hint:", reasons)[0]
+    text = re.sub(r"^\W*(cause:)?\W*", "", " ".join(without_hints.split()))
+    required = _names_in(r"you require (.*?)(?:, we can|\. |$)", text)
+    unavailable = _names_in(r"(?:only|no versions? of) (?:the following versions of )?(\S+)", text)
+    pinned_yanks = set()
+    for package, version in re.findall(rf"({_NAME})==(\S+) was yanked", text):
+        if (package, Version(version)) in view.exact:
+            pinned_yanks.add(f"{package}=={version}")
+    return Failure(_reworded(text), required, unavailable & view.asked, frozenset(pinned_yanks))
+
+
+def _names_in(clause: str, text: str) -> frozenset[str]:
+    return frozenset(re.findall(_NAME, " ".join(re.findall(clause, text))))
+
+
+def _reworded(text: str) -> str:
+    """uv speaks to the person who runs it; a report speaks of a file."""
+    conclusion = r",? we can conclude that your requirements (and .*? )?are unsatisfiable\.?"
+    text = re.sub(conclusion, ", no set of versions fits", text)
+    text = text.replace("we can conclude that ", "").replace("you require", "the file asks for")
+    return shorten(text[:1].lower() + text[1:], 600)

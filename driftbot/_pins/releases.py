@@ -1,6 +1,6 @@
 """What an index offers for a package, and which of it pip would choose in a cell."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,13 +17,18 @@ _SOURCES = (".tar.gz", ".zip", ".tar.bz2", ".tgz", ".tar.xz", ".tar")
 
 
 class File(msgspec.Struct, rename="kebab", gc=False):
-    """As in the JSON simple index."""
+    """One wheel or source archive, as the JSON simple index lists it."""
 
     filename: str
     url: str
     requires_python: str | None = None
     yanked: bool | str | None = False
     core_metadata: bool | dict[str, str] | None = False
+    upload_time: str | None = None
+    """In ISO 8601, if the index tells."""
+
+    def __hash__(self) -> int:
+        return hash(self.url)
 
     @property
     def is_wheel(self) -> bool:
@@ -32,6 +37,16 @@ class File(msgspec.Struct, rename="kebab", gc=False):
     @property
     def is_yanked(self) -> bool:
         return self.yanked not in (False, None)
+
+
+class Metadata(msgspec.Struct, frozen=True):
+    """What a release says of itself. Its texts are as published, and may be invalid."""
+
+    requirements: tuple[str, ...] = ()
+    requires_python: str | None = None
+    extras: tuple[str, ...] = ()
+    urls: tuple[str, ...] = ()
+    """Its project URLs, home page and download address."""
 
 
 class System(NamedTuple):
@@ -49,6 +64,8 @@ class System(NamedTuple):
 
 @dataclass(frozen=True)
 class Project:
+    """All the releases of one package."""
+
     name: str
     releases: dict[Version, list[File]]
     """The newest first."""
@@ -58,16 +75,31 @@ class Project:
 
     def offer(self, version: Version, system: System) -> File | None:
         """The file that pip would take: not yanked if it can, then a wheel if it can."""
-        usable = (f for f in self.releases.get(version, ()) if fits(f, system) and allows_python(f, system))
+        files = self.releases.get(version, ())
+        usable = (file for file in files if fits(file, system) and allows_python(file, system))
         return min(usable, key=lambda file: (file.is_yanked, not file.is_wheel), default=None)
 
     def choose(self, value: Value, system: System) -> Version | None:
-        def usable(version: Version) -> bool:
+        """The version that pip would take, if nothing else limited it."""
+
+        def is_usable(version: Version) -> bool:
             file = self.offer(version, system)
             return file is not None and (value.exact or not file.is_yanked)
 
         admitted = value.specifiers.filter(self.releases, prereleases=True)
-        return next(iter(value.specifiers.filter(filter(usable, admitted))), None)
+        # The second filter lets a pre-release through only if it is asked for, or if nothing else is usable.
+        return next(iter(value.specifiers.filter(filter(is_usable, admitted))), None)
+
+    def described_by(self, version: Version, system: System | None) -> File:
+        """The file whose metadata stands for the release.
+
+        Only a build could say what a source release needs, so another cell's wheel is the best guide.
+        """
+        files = self.releases[version]
+        offer = self.offer(version, system) if system else None
+        if offer and offer.is_wheel:
+            return offer
+        return next((file for file in reversed(files) if file.is_wheel), files[0])
 
 
 def releases_of(name: str, files: Iterable[File]) -> dict[Version, list[File]]:
@@ -80,7 +112,7 @@ def releases_of(name: str, files: Iterable[File]) -> dict[Version, list[File]]:
         try:
             releases.setdefault(Version(text), []).extend(found)
         except InvalidVersion:
-            continue  # pip passes over these too
+            continue  # pip passes over these too.
     return dict(sorted(releases.items(), key=lambda release: release[0], reverse=True))
 
 
@@ -88,12 +120,18 @@ def _version_text(filename: str, name: str) -> str | None:
     if filename.endswith(".whl"):
         parts = filename.split("-")
         return parts[1] if len(parts) in (5, 6) else None
-    ending = next((ending for ending in _SOURCES if filename.endswith(ending)), None)
-    return filename[len(name) + 1 : -len(ending)] if ending else None
+    for ending in _SOURCES:
+        if filename.endswith(ending):
+            return filename.removesuffix(ending)[len(f"{name}-") :]
+    return None
 
 
 def fits(file: File, system: System) -> bool:
-    return not file.is_wheel or _tag_fits("-".join(file.filename[:-4].rsplit("-", 3)[1:]), system)
+    """Whether the file is a source archive, or a wheel for the cell."""
+    if not file.is_wheel:
+        return True
+    _, *tag = file.filename.removesuffix(".whl").rsplit("-", 3)
+    return _tag_fits("-".join(tag), system)
 
 
 def allows_python(file: File, system: System) -> bool:
@@ -105,7 +143,7 @@ def _allows(requires: str, version: str) -> bool:
     try:
         return SpecifierSet(requires).contains(version)
     except InvalidSpecifier:
-        return True  # as pip does
+        return True  # pip ignores what it cannot read.
 
 
 @lru_cache(maxsize=65536)
@@ -120,14 +158,15 @@ def _tag_fits(tag: str, system: System) -> bool:
 def _supported(system: System) -> frozenset[tags.Tag]:
     major, minor, threaded = python_order(system.cell.python)
     interpreter = f"cp{major}{minor}"
-    abi = interpreter + ("t" if threaded else "m" if (major, minor) < (3, 8) else "")
-    platforms: Sequence[str] = list(_platforms(system))
-    return frozenset(
-        (
-            *tags.cpython_tags((major, minor), [abi], platforms),
-            *tags.compatible_tags((major, minor), interpreter, platforms),
-        )
-    )
+    abi = interpreter
+    if threaded:
+        abi += "t"
+    elif (major, minor) < (3, 8):
+        abi += "m"
+    platforms = list(_platforms(system))
+    compiled = tags.cpython_tags((major, minor), [abi], platforms)
+    pure = tags.compatible_tags((major, minor), interpreter, platforms)
+    return frozenset((*compiled, *pure))
 
 
 def _platforms(system: System) -> Iterator[str]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from driftbot._checks.install_check import guarded, install_findings, survey
+from driftbot._checks.findings import install_findings
+from driftbot._checks.guard import guarded
 from driftbot._checks.installer import Installers
 from driftbot._checks.repair import repairs
+from driftbot._checks.survey import take_survey
 from driftbot._formats.changes import apply_edits
 from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Origin
@@ -41,10 +43,10 @@ class Planner:
     def _plan(self, snapshot: Snapshot, refusals: Sequence[Refusal]) -> Plan:
         check = snapshot.watch.install_check
         if check and not snapshot.errors:
-            found = survey(snapshot, check, self.installers.installer(check))
-            mended = repairs(found, self.installers.installer(check, transitive=True))
-            decisions = guarded(found, self._decide(snapshot, mended, refusals))
-            findings = [*findings_of(snapshot, decisions), *install_findings(found)]
+            survey = take_survey(snapshot, check, self.installers.installer(check))
+            repaired = repairs(survey, self.installers.installer(check, transitive=True))
+            decisions = guarded(survey, self._decide(snapshot, repaired, refusals))
+            findings = [*findings_of(snapshot, decisions), *install_findings(survey)]
         else:
             decisions = self._decide(snapshot, {}, refusals)
             findings = list(findings_of(snapshot, decisions))
@@ -52,11 +54,11 @@ class Planner:
         return Plan(snapshot, decisions, findings, apply_edits(edits))
 
     def _decide(
-        self, snapshot: Snapshot, mended: Mapping[Pin, Decision], refusals: Sequence[Refusal]
+        self, snapshot: Snapshot, repaired: Mapping[Pin, Decision], refusals: Sequence[Refusal]
     ) -> list[Decision]:
-        decisions = decide(snapshot, mended, refusals)
+        decisions = decide(snapshot, repaired, refusals)
         origins = origins_in_doubt(snapshot, decisions)
         if not origins:
             return decisions
         baselines = {origin: self.baseline(snapshot, origin) for origin in origins}
-        return decide(replace(snapshot, baselines=baselines), mended, refusals)
+        return decide(replace(snapshot, baselines=baselines), repaired, refusals)

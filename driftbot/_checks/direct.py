@@ -1,0 +1,37 @@
+"""The check of one package by itself, from the index's list of its files."""
+
+from packaging.version import Version
+
+from driftbot._checks.problems import AllYanked, Fault, NoFile, NoRelease, SourceOnly, WrongPython, Yanked
+from driftbot._pins.releases import Project, System, allows_python
+from driftbot._pins.values import Value
+from driftbot._util.safe_text import shorten
+
+
+def fault_of_pin(project: Project, value: Value, system: System, *, accept_source: bool) -> Fault | None:
+    """What is wrong with the release that pip would choose for a pin, or why it would find none."""
+    if version := project.choose(value, system):
+        return fault_of_release(project, version, system, accept_source=accept_source)
+    admitted = project.admitted(value)
+    if not admitted:
+        return NoRelease(value.text, next(map(str, project.releases), None))
+    if any(project.offer(version, system) for version in admitted):
+        return AllYanked(value.text)
+    return fault_of_release(project, admitted[0], system, accept_source=accept_source)
+
+
+def fault_of_release(
+    project: Project, version: Version, system: System, *, accept_source: bool
+) -> Fault | None:
+    files = project.releases[version]
+    if not any(allows_python(file, system) for file in files):
+        return WrongPython(str(version), files[0].requires_python or "")
+    file = project.offer(version, system)
+    if file is None:
+        return NoFile(str(version))
+    if not file.is_wheel and not accept_source:
+        return SourceOnly(str(version))
+    if file.is_yanked:
+        reason = file.yanked if isinstance(file.yanked, str) else ""
+        return Yanked(str(version), shorten(reason, 200))
+    return None

@@ -1,0 +1,74 @@
+import pytest
+
+from tests.checks.asking import DEEP, DIRECT, check, detail, problems
+from tests.package_index import PackageIndex, binary
+from tests.world import NIGHTLY, RELEASE, found
+
+
+@pytest.mark.parametrize("config", [DIRECT, DEEP], ids=["direct", "transitive"])
+@pytest.mark.parametrize("html", [False, True], ids=["json", "html"])
+def test_each_kind_of_direct_finding(world, index, html, config):
+    index.html = html
+    index.publish("old", "1", binary(12))
+    index.publish("new", "1", python=">=3.13")
+    index.publish("pulled", "1", yanked=True)
+    index.publish("fine", "1")
+    entry = check(
+        world, "old==1\nnew==1\npulled==1\nfine==2\nnobody\nown @ https://host.invalid/own.zip", config
+    )
+    everywhere = {("yanked", "pulled"), ("no-release", "fine"), ("no-release", "nobody")}
+    assert problems(entry) == {
+        ("no-wheel", "old", "3.13"),
+        ("requires-python", "new", "3.12"),
+        *((*problem, python) for problem in everywhere for python in ("3.12", "3.13")),
+    }
+
+
+@pytest.mark.parametrize("config", [DIRECT, DEEP], ids=["direct", "transitive"])
+def test_a_range_is_judged_by_what_pip_would_choose(world, index, config):
+    index.publish("a", "1")
+    index.publish("a", "2", binary(12))
+    index.publish("a", "3", python=">=3.14")
+    index.publish("a", "4", yanked=True)
+    index.publish("a", "5rc1")
+    index.publish("b", "1")
+    index.publish("b", "2", binary(12), sdist=False)
+    assert problems(check(world, "a\nb>=1", config)) == {("no-wheel", "a", "3.13")}
+
+
+def test_settings_silence_findings(world, index):
+    index.publish("builds", "1", [])
+    index.publish("recent", "1", ["py3-none-manylinux_2_34_x86_64"])
+    assert len(problems(check(world, "builds\nrecent"))) == 4
+    assert (
+        problems(
+            check(world, "builds\nrecent", 'install_check = { accept_source = ["Builds"], glibc = "2.35" }')
+        )
+        == set()
+    )
+
+
+def test_an_excluded_cell_is_quiet_until_it_installs(world, index):
+    index.publish("a", "1", binary(12))
+    config = f'install_check.exclude = [{{ branch = "{NIGHTLY}", python = "3.13" }}]'
+    entry = check(world, "a", config, "a")
+    assert problems(entry) == {("no-wheel", "a", "3.13")}
+    assert problems(entry, NIGHTLY) == set()
+    index.publish("a", "2")
+    assert problems(world.plan(), NIGHTLY) == {("installable-again", "", "3.13")}
+
+
+def test_a_finding_names_the_branches_that_are_fine(world, index):
+    index.publish("a", "1", binary(12))
+    index.publish("a", "2")
+    assert detail(check(world, "", DIRECT, "a==1", "a==2"), "no-wheel").endswith(
+        f"fine on {RELEASE} with a==2"
+    )
+
+
+def test_an_upstreams_index_option_is_reported_and_not_followed(world, index):
+    index.publish("a", "1")
+    with PackageIndex() as other:
+        entry = check(world, "a", DEEP, f"--extra-index-url {other.url}\na")
+        assert other.requests == []
+    assert found(entry, "index-option") == {("index-option", "", NIGHTLY, None)}
