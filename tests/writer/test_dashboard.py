@@ -52,7 +52,8 @@ def test_a_missing_permission_does_not_stop_the_pull_request(world):
     world.drifted(top="dashboard = true")
     world.github.denied.add("issues")
     (entry,) = world.entries("run", status=3)
-    assert (entry["outcome"], "Issues: write" in entry["errors"][0]) == ("opened", True)
+    assert entry["outcome"] == "opened"
+    assert "Issues: write" in entry["errors"][0]
 
 
 def test_a_persons_note_at_the_top_stays_and_makes_no_twin(shown):
@@ -61,4 +62,5 @@ def test_a_persons_note_at_the_top_stays_and_makes_no_twin(shown):
     shown.upstream("numpy==3.0\n")
     shown.cli("run")
     assert shown.github.issues(APP) == [issue]
-    assert (issue.body.startswith("Owner: the CI team"), "3.0" in issue.body) == (True, True)
+    assert issue.body.startswith("Owner: the CI team")
+    assert "3.0" in issue.body

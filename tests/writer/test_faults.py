@@ -1,9 +1,10 @@
-import itertools
+"""Lost replies, server errors, rate limits, missing permissions and runs at once."""
 
 import pytest
 
-from tests.standin import GitHub
-from tests.world import APP, BRANCH, FOLLOW, MAIN, World, watch_text
+from driftbot._writer.marker import read_marker
+from tests.world import APP, BRANCH, FOLLOW, MAIN, watch_text
+from tests.writer.interrupting import check_every_fault
 
 DRESSED = f'{FOLLOW}\npull_request = {{ labels = ["deps"], reviewers = ["maintainer"] }}'
 OURS = f"{APP}@{BRANCH}"
@@ -32,40 +33,34 @@ def blocked(world):
     return "open", "1.9"
 
 
-# "once" leaves the run to recover by itself; "for good" ends it there, as a crash would.
-@pytest.mark.parametrize(
-    ("kind", "times"),
-    [("lost", 1), ("applied-502", 1), ("timeout", 1), ("403-secondary", 1), ("500", None), ("429", None)],
-)
 @pytest.mark.parametrize("scene", [opening, updating, closing, blocked])
-def test_after_a_fault_at_any_request_the_next_run_ends_with_one_right_pull_request(
-    tmp_path, monkeypatch, naps, scene, kind, times
-):
-    for at in itertools.count():
-        with GitHub(tmp_path / f"{at}/host") as github:
-            world = World(github, tmp_path / str(at))
-            monkeypatch.chdir(world.folder)
-            world.drifted(DRESSED)
-            state, version = scene(world)
-            github.hang = 0
-            github.fail(kind, at=at, times=times)
-            first = world.cli("run", status=None)
-            if not any(request.fault for request in github.requests):
-                break
-            assert first.exit_code == (0 if times else 3), (at, first.output)
-            github.clear_faults()
-            world.cli("run")
-            (pull,) = world.pulls
-            assert (pull.state, pull.labels, pull.reviewers) == (state, ["deps"], ["maintainer"]), at
-            assert world.offered().endswith(f"numpy=={version}\n")
-            assert len(pull.comments) == (scene is blocked)
-            assert scene is blocked or f"`=={version}`" in pull.body
-            commits = world.host.git(APP, "rev-list", "--count", f"main..{BRANCH}")
-            assert commits == ("1" if scene in (opening, closing) else "2")
-            writes = len(github.writes)
-            world.cli("run")
-            assert len(github.writes) == writes
-    assert at >= 5
+def test_after_a_fault_at_any_request_there_is_one_right_pull_request(world, scene):
+    world.drifted(DRESSED)
+    state, version = scene(world)
+
+    def check():
+        (pull,) = world.pulls
+        assert pull.state == state
+        assert pull.labels == ["deps"]
+        assert pull.reviewers == ["maintainer"]
+        assert world.offered().endswith(f"numpy=={version}\n")
+        assert len(pull.comments) == (1 if scene is blocked else 0)
+        assert scene is blocked or f"`=={version}`" in pull.body
+        commits = world.host.git(APP, "rev-list", "--count", f"main..{BRANCH}")
+        assert commits == ("1" if scene in (opening, closing) else "2")
+        assert not read_marker(pull.body).unfinished
+
+    check_every_fault(world, check)
+
+
+@pytest.mark.parametrize("kind", ["lost", "applied-502", "timeout", "403-secondary"])
+def test_a_passing_fault_at_a_read_or_at_an_unseen_write_costs_nothing(world, kind):
+    world.drifted()
+    world.github.hang = 0
+    world.github.fail(kind, match="GET .*/pulls$")
+    world.github.fail(kind, match="POST .*/git/commits$")
+    assert world.entries("run")[0]["outcome"] == "opened"
+    assert len(world.pulls) == 1
 
 
 @pytest.mark.parametrize("scene", [opening, updating, closing, blocked])
@@ -77,7 +72,9 @@ def test_four_runs_at_once_on_four_machines(world, scene):
     outputs = [run.communicate() for run in runs]
     assert [run.returncode for run in runs] == [0] * 4, outputs
     (pull,) = world.pulls
-    assert (pull.state, pull.labels, len(pull.comments)) == (state, ["deps"], int(scene is blocked))
+    assert pull.state == state
+    assert pull.labels == ["deps"]
+    assert len(pull.comments) == (1 if scene is blocked else 0)
     assert world.offered().endswith(f"numpy=={version}\n")
     world.quiet_run()
 
@@ -136,13 +133,16 @@ def test_a_ruleset_names_the_setting(world):
 
 
 @pytest.mark.parametrize(
-    ("denied", "named"), [("contents", "Contents: write"), ("pull_requests", "Pull requests: write")]
+    ("denied", "named"),
+    [("contents", "Contents: write"), ("pull_requests", "Pull requests: write")],
+    ids=["contents", "pulls"],
 )
 def test_a_missing_permission_is_named(world, denied, named):
     world.drifted()
     world.github.denied.add(denied)
     (entry,) = world.entries("run", status=3)
-    assert (entry["outcome"], named in entry["errors"][0]) == ("none", True)
+    assert entry["outcome"] == "none"
+    assert named in entry["errors"][0]
 
 
 def test_a_bad_token_is_named(world):
@@ -153,7 +153,8 @@ def test_a_bad_token_is_named(world):
 def test_a_reviewer_who_cannot_review_is_reported_once(world):
     world.drifted(f'{FOLLOW}\npull_request.reviewers = ["nobody"]')
     (entry,) = world.entries("run", status=3)
-    assert (entry["outcome"], "pull_request.reviewers" in entry["errors"][0]) == ("opened", True)
+    assert entry["outcome"] == "opened"
+    assert "pull_request.reviewers" in entry["errors"][0]
     world.quiet_run()
 
 
@@ -168,19 +169,21 @@ def test_a_review_request_that_keeps_failing_is_reported(world):
     world.drifted(DRESSED)
     world.github.fail("502", match="requested_reviewers", times=None)
     (entry,) = world.entries("run", status=3)
-    assert (entry["outcome"], "requested_reviewers" in entry["errors"][0]) == ("opened", True)
+    assert entry["outcome"] == "opened"
+    assert "requested_reviewers" in entry["errors"][0]
 
 
-@pytest.mark.parametrize(("seconds", "requests"), [(600, 1), (60, 3)])
+@pytest.mark.parametrize(("seconds", "requests"), [(600, 1), (60, 3)], ids=["one-long-wait", "waits-add-up"])
 def test_a_rate_limit_past_the_cap_holds_for_the_other_watches_too(world, naps, seconds, requests):
     world.drifted(more="".join(watch_text(FOLLOW, name=f"w{number}") for number in range(5)))
     world.github.retry_after = seconds
     world.github.fail("403-secondary", times=None)
     assert ["rate limit" in entry["errors"][0] for entry in world.entries("run", status=3)] == [True] * 6
-    assert (len(world.github.requests), len(naps)) == (requests, requests - 1)
+    assert len(world.github.requests) == requests
+    assert len(naps) == requests - 1
 
 
-@pytest.mark.parametrize(("failures", "status"), [(3, 0), (4, 3)])
+@pytest.mark.parametrize(("failures", "status"), [(3, 0), (4, 3)], ids=["recovers", "gives-up"])
 def test_git_is_tried_four_times_too(world, monkeypatch, failures, status):
     world.drifted()
     world.env |= world.github.env(http_git=True)
@@ -188,4 +191,6 @@ def test_git_is_tried_four_times_too(world, monkeypatch, failures, status):
     monkeypatch.setattr(
         world.github, "serve_git", lambda r, *a: left.pop() if left and "up/lib" in r.path else serve(r, *a)
     )
-    assert ("502" in str(world.plan(status=status)["errors"]), left) == (bool(status), [])
+    errors = world.plan(status=status)["errors"]
+    assert ("502" in str(errors)) is bool(status)
+    assert left == []

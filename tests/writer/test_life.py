@@ -10,12 +10,16 @@ DRESSED = (
 )
 
 
-@pytest.fixture(params=["robot[bot]", "maintainer"])
+# For the tests in which it matters whether the token is a bot's or a maintainer's own.
+either_token = pytest.mark.parametrize("opened", ["robot[bot]", "maintainer"], indirect=True)
+
+
+@pytest.fixture
 def opened(world, request):
-    """An open pull request, made with a bot's token or with a maintainer's own."""
+    """A world with an open pull request."""
     world.drifted()
-    world.sign_in(request.param)
-    assert world.run()["outcome"] == "opened"
+    world.sign_in(getattr(request, "param", "robot[bot]"))
+    assert world.entries("run")[0]["outcome"] == "opened"
     return world
 
 
@@ -36,16 +40,15 @@ def test_a_pull_request_records_the_upstream_commit_three_times(world):
     assert trailer.strip() == f"up/lib ci.txt @ {head} (nightly)"
     assert f"/up/lib/blob/{head}/ci.txt#L1)" in pull.body
     assert pull.body.startswith(entry["pull_request"]["body"])
-    assert (pull.labels, pull.reviewers, pull.team_reviewers, pull.draft) == (
-        ["deps"],
-        ["maintainer"],
-        ["ci"],
-        True,
-    )
+    assert pull.labels == ["deps"]
+    assert pull.reviewers == ["maintainer"]
+    assert pull.team_reviewers == ["ci"]
+    assert pull.draft
     assert parents(world) == [world.host.head(MAIN)]
     assert entry["url"].endswith(f"/pull/{pull.number}")
 
 
+@either_token
 def test_new_commits_alone_cause_no_write_and_few_requests(opened):
     opened.upstream("numpy==2.0.0\nother==1\n")
     opened.host.commit(MAIN, {"README": "hello"})
@@ -63,8 +66,11 @@ def test_an_update_adds_a_commit_and_leaves_peoples_labels_and_reviewers(world):
     world.host.commit(MAIN, {"README": "hello"})
     head = world.upstream("numpy==3.0\n")
     assert world.run()["outcome"] == "updated"
-    assert (parents(world), changed(world)) == ([first], ["req.txt"])
-    assert (pull.labels, pull.reviewers, head in pull.body) == (["urgent"], [], True)
+    assert parents(world) == [first]
+    assert changed(world) == ["req.txt"]
+    assert pull.labels == ["urgent"]
+    assert pull.reviewers == []
+    assert head in pull.body
     assert world.offered() == f"six\n{source(head)}numpy==3.0\n"
 
 
@@ -72,7 +78,8 @@ def test_the_base_is_merged_in_when_it_changed_the_file(opened):
     first = opened.host.head(OURS)
     base = opened.host.commit(MAIN, {"req.txt": "six\nnumpy==1.1\nattrs\n", "README": "hello"})
     assert opened.run()["outcome"] == "updated"
-    assert (parents(opened), changed(opened)) == ([first, base], ["req.txt"])
+    assert parents(opened) == [first, base]
+    assert changed(opened) == ["req.txt"]
     assert opened.offered().endswith("numpy==2.0\nattrs\n")
     assert opened.quiet_run()["outcome"] == "unchanged"
 
@@ -89,6 +96,7 @@ def test_a_file_that_is_no_longer_edited_goes_back_to_the_bases(world):
     assert changed(world) == ["req.txt"]
 
 
+@either_token
 def test_withdrawing_is_no_refusal(opened):
     opened.upstream("numpy==1.0\n")
     assert opened.run()["outcome"] == "closed"
@@ -100,6 +108,7 @@ def test_withdrawing_is_no_refusal(opened):
     assert [pull.state for pull in opened.pulls] == ["closed", "open"]
 
 
+@either_token
 def test_a_withdrawn_pull_request_that_a_person_reopens_and_closes_is_refused(opened):
     opened.upstream("numpy==1.0\n")
     opened.run()
@@ -113,7 +122,8 @@ def test_a_failed_read_writes_nothing(opened):
     opened.upstream("numpy=broken\n")
     writes = len(opened.github.writes)
     assert opened.entries("run", status=3)[0]["outcome"] == "none"
-    assert (len(opened.github.writes), opened.pulls[0].state) == (writes, "open")
+    assert len(opened.github.writes) == writes
+    assert opened.pulls[0].state == "open"
 
 
 def test_an_unknown_pin_leaves_the_pull_request_as_it_is(opened):
@@ -121,7 +131,9 @@ def test_an_unknown_pin_leaves_the_pull_request_as_it_is(opened):
         'pins.numpy = { policy = "follow", until.probe = { file = "moved.py", contains = "x" } }'
     )
     entry = opened.quiet_run()
-    assert (entry["outcome"], opened.pulls[0].state, "numpy" in entry["held"]) == ("unchanged", "open", True)
+    assert entry["outcome"] == "unchanged"
+    assert opened.pulls[0].state == "open"
+    assert "numpy" in entry["held"]
 
 
 def push(world):
@@ -152,11 +164,15 @@ def test_a_persons_commit_blocks_with_one_comment(opened, meddle):
     for version in ("3.0", "1.0"):
         opened.upstream(f"numpy=={version}\n")
         entry = opened.run()
-        assert (entry["outcome"], found(entry, "stuck")) == ("blocked", {("stuck", "numpy", MAIN, None)})
+        assert entry["outcome"] == "blocked"
+        assert found(entry, "stuck") == {("stuck", "numpy", MAIN, None)}
     (pull,) = opened.pulls
-    assert (opened.host.head(OURS), pull.state, len(pull.comments)) == (head, "open", 1)
+    assert opened.host.head(OURS) == head
+    assert pull.state == "open"
+    assert len(pull.comments) == 1
 
 
+@either_token
 def test_a_strangers_copy_of_the_comment_does_not_silence_ours(opened):
     push(opened)
     opened.github.comment(opened.pulls[0], "<!-- driftbot:blocked -->", "stranger")
@@ -171,7 +187,8 @@ def test_update_branch_counts_as_ours(opened):
     opened.target("attrs\nsix\nnumpy==1.0\n")
     opened.github.update_branch(opened.pulls[0], "maintainer")
     head = opened.host.head(OURS)
-    assert (opened.run()["outcome"], opened.host.head(OURS)) == ("updated", head)
+    assert opened.run()["outcome"] == "updated"
+    assert opened.host.head(OURS) == head
     opened.upstream("numpy==3.0\n")
     assert opened.run()["outcome"] == "updated"
     assert parents(opened) == [head]
@@ -187,28 +204,29 @@ def test_commits_of_a_finished_pull_request_no_longer_count(opened, method):
     opened.upstream("numpy==3.0\n")
     assert opened.run()["outcome"] == "opened"
     assert opened.host.contains(APP, opened.host.head(OURS), head)
-    assert (changed(opened), opened.offered().endswith("numpy==3.0\n")) == (["req.txt"], True)
+    assert changed(opened) == ["req.txt"]
+    assert opened.offered().endswith("numpy==3.0\n")
     assert opened.quiet_run()["outcome"] == "unchanged"
 
 
-@pytest.mark.parametrize("related", [True, False])
+@pytest.mark.parametrize("related", [True, False], ids=["from-the-base", "unrelated"])
 def test_a_persons_branch_of_the_same_name_is_never_touched(world, related):
     world.drifted()
     if related:
         world.host.branch(OURS, MAIN)
     push(world)
-    assert (world.quiet_run()["outcome"], world.pulls) == ("blocked", [])
+    assert world.quiet_run()["outcome"] == "blocked"
+    assert world.pulls == []
 
 
+@either_token
 def test_a_close_refuses_that_change_and_no_other(opened):
     opened.github.close(opened.pulls[0], "maintainer")
     opened.host.delete_branch(OURS)
     entry = opened.quiet_run()
-    assert (entry["outcome"], verdicts(entry)["numpy"], entry["pull_request"]) == (
-        "refused",
-        "keep refused",
-        None,
-    )
+    assert entry["outcome"] == "refused"
+    assert verdicts(entry)["numpy"] == "keep refused"
+    assert entry["pull_request"] is None
     opened.configure(python=["3.12", "3.14"])
     assert opened.quiet_run()["outcome"] == "refused"
     opened.upstream("numpy==2.0\nsix==1\n")
@@ -301,7 +319,8 @@ def test_the_cap_holds_back_new_pull_requests_until_the_next_run(world):
     world.drifted(top="max_new_pull_requests = 1", more=watch_text(FOLLOW, name="second"))
     for command in ("plan", "run"):
         first, second = world.entries(command)
-        assert (first["outcome"], second["outcome"]) == ("opened", "none")
+        assert first["outcome"] == "opened"
+        assert second["outcome"] == "none"
         assert "max_new_pull_requests" in second["held"]
     assert [entry["outcome"] for entry in world.entries("run")] == ["unchanged", "opened"]
 
@@ -319,7 +338,8 @@ def test_update_branch_during_the_run_is_not_taken_for_a_persons_work(opened):
         opened.github.update_branch(opened.pulls[0], "maintainer")
 
     opened.github.before("GET .*/pulls", update)
-    assert (opened.entries("run")[0]["outcome"], opened.pulls[0].comments) == ("unchanged", [])
+    assert opened.entries("run")[0]["outcome"] == "unchanged"
+    assert opened.pulls[0].comments == []
 
 
 def test_a_commit_pushed_at_the_last_moment_is_not_lost(opened):
@@ -344,7 +364,8 @@ def test_encoding_and_mode_survive_the_api(world):
 def test_a_checkout_honours_refusals_and_predicts_nothing(opened):
     opened.github.close(opened.pulls[0], "maintainer")
     entry = opened.plan("--check", "--checkout", opened.clone())
-    assert (verdicts(entry)["numpy"], entry["outcome"]) == ("keep refused", None)
+    assert verdicts(entry)["numpy"] == "keep refused"
+    assert entry["outcome"] is None
 
 
 def test_a_base_that_changed_only_this_pin_is_merged_in_and_no_conflict_is_left(opened):
@@ -369,19 +390,22 @@ def test_a_close_during_an_update_refuses_what_the_person_saw(opened):
     opened.upstream("numpy==3.0\n")
     opened.github.before("POST .*/git/trees", lambda: opened.github.close(pull, "maintainer"))
     assert opened.entries("run")[0]["outcome"] == "opened"
-    assert (pull.body, "`==3.0`" in opened.pulls[1].body) == (body, True)
+    assert pull.body == body
+    assert "`==3.0`" in opened.pulls[1].body
 
 
 def test_a_commit_pushed_just_before_a_withdrawal_keeps_the_pull_request_open(opened):
     opened.upstream("numpy==1.0\n")
     opened.github.before("PATCH .*/pulls", lambda: push(opened))
-    assert (opened.entries("run")[0]["outcome"], opened.pulls[0].state) == ("blocked", "open")
+    assert opened.entries("run")[0]["outcome"] == "blocked"
+    assert opened.pulls[0].state == "open"
 
 
 def test_a_slow_run_does_not_withdraw_what_upstream_wants_by_now(opened):
     opened.upstream("numpy==1.0\n")
     opened.github.before("GET .*/pulls", lambda: opened.upstream("numpy==2.0\n"))
-    assert (opened.entries("run")[0]["outcome"], opened.pulls[0].state) == ("unchanged", "open")
+    assert opened.entries("run")[0]["outcome"] == "unchanged"
+    assert opened.pulls[0].state == "open"
 
 
 def test_a_force_push_to_the_base_is_named_as_the_cause(world):
@@ -391,9 +415,11 @@ def test_a_force_push_to_the_base_is_named_as_the_cause(world):
     world.run()
     world.host.commit(MAIN, {"README": "hello"}, parents=[root])
     entry = world.run()
-    assert (entry["outcome"], "force push" in entry["held"]) == ("blocked", True)
+    assert entry["outcome"] == "blocked"
+    assert "force push" in entry["held"]
 
 
+@either_token
 def test_a_token_that_cannot_push_still_predicts(opened):
     assert opened.plan(GH_TOKEN=opened.github.user("visitor", permission="read"))["outcome"] == "unchanged"
 
@@ -421,7 +447,8 @@ def test_landing_by_a_merge_bots_push_is_a_merge(opened):
 def test_a_merge_during_the_run_is_not_taken_for_an_undone_one(opened, command):
     opened.github.before("GET .*/pulls", lambda: opened.github.merge(opened.pulls[0], "maintainer"))
     (entry,) = opened.entries(command)
-    assert (entry["outcome"], verdicts(entry)["numpy"]) == ("none", "keep in-sync")
+    assert entry["outcome"] == "none"
+    assert verdicts(entry)["numpy"] == "keep in-sync"
 
 
 SHARED = f'{FOLLOW}\npull_request.branch = "bump-{{base}}"'
@@ -438,7 +465,8 @@ def test_another_watchs_pull_request_on_our_branch_is_left_alone(world):
     world.run()
     world.configure(SHARED, name="docs", file="docs.txt")
     entry = world.quiet_run()
-    assert (entry["outcome"], "belongs to the watch `tests`" in entry["held"]) == ("blocked", True)
+    assert entry["outcome"] == "blocked"
+    assert "belongs to the watch `tests`" in entry["held"]
     world.configure(SHARED, name="renamed")
     world.github.label(world.pulls[0], "driftbot-retry")
     world.github.close(world.pulls[0], "maintainer")
@@ -455,7 +483,7 @@ def test_the_advice_on_a_blocked_pull_request_hands_it_back(opened):
     assert opened.quiet_run()["outcome"] == "unchanged"
 
 
-@pytest.mark.parametrize("merged", [True, False])
+@pytest.mark.parametrize("merged", [True, False], ids=["merged", "closed"])
 def test_a_commit_purged_from_the_base_does_not_return_through_a_finished_pull_request(world, merged):
     world.drifted()
     root = world.host.head(MAIN)
@@ -479,6 +507,7 @@ def test_a_persons_own_history_in_a_finished_pull_request_is_not_taken_for_a_pur
     assert opened.quiet_run()["outcome"] == "unchanged"
 
 
+@either_token
 def test_a_persons_close_just_before_a_withdrawal_stays_a_refusal(opened):
     opened.upstream("numpy==1.0\n")
     opened.github.before("GET .*/events", lambda: opened.github.close(opened.pulls[0], "maintainer"))
@@ -491,5 +520,6 @@ def test_a_team_that_cannot_be_asked_names_the_permission_and_costs_no_other_rev
     world.drifted(DRESSED)
     world.github.denied.add("members")
     (entry,) = world.entries("run", status=3)
-    assert ("Members: read" in entry["errors"][0], world.pulls[0].reviewers) == (True, ["maintainer"])
+    assert "Members: read" in entry["errors"][0]
+    assert world.pulls[0].reviewers == ["maintainer"]
     world.quiet_run()
