@@ -1,6 +1,7 @@
 """What the environment's variables say."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +10,21 @@ from urllib.parse import urlsplit
 from driftbot._util.errors import UsageError
 from driftbot._util.safe_text import keep_secret
 
+_DAY_SECONDS = 86_400
+
 
 @dataclass(frozen=True)
 class App:
+    """A GitHub App's credentials."""
+
     id: str
     private_key: str = field(repr=False)
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Where GitHub and the cache are, who driftbot is there, and how many seconds it waits for what."""
+
     server_url: str
     api_url: str
     cache: Path
@@ -36,50 +43,66 @@ class Settings:
 
 
 def read_settings(environ: Mapping[str, str]) -> Settings:
-    server = (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
-    own_api = "https://api.github.com" if server == "https://github.com" else f"{server}/api/v3"
-    api = (environ.get("GITHUB_API_URL") or own_api).rstrip("/")
-    _check_url("GITHUB_SERVER_URL", server, ("https", "http", "file"))
-    if environ.get("GITHUB_API_URL"):
-        _check_url("GITHUB_API_URL", api, ("https", "http"))
+    server_url, api_url = _addresses(environ)
     app = _app(environ)
-    token = (environ.get("GH_TOKEN") or environ.get("GITHUB_TOKEN") or "").strip()
-    keep_secret(token)
-    if any(not "!" <= character <= "~" for character in token):
-        raise UsageError("GH_TOKEN or GITHUB_TOKEN holds a space or a character that no token has")
-    cache = environ.get("DRIFTBOT_CACHE_DIR") or Path(environ.get("XDG_CACHE_HOME") or "~/.cache", "driftbot")
-    seconds = {
-        name: _seconds(variable, environ[variable], zero=not name.endswith("timeout"))
-        for name in ("git_timeout", "api_timeout", "max_wait", "write_interval", "retry_delay")
-        if environ.get(variable := f"DRIFTBOT_{name.upper()}")
-    }
+    token = _token(environ)
+    caches = environ.get("XDG_CACHE_HOME") or "~/.cache"
+    cache = Path(environ.get("DRIFTBOT_CACHE_DIR") or Path(caches, "driftbot"))
+    seconds = {}
+    for name in ("git_timeout", "api_timeout", "max_wait", "write_interval", "retry_delay"):
+        variable = f"DRIFTBOT_{name.upper()}"
+        if text := environ.get(variable):
+            seconds[name] = _seconds(variable, text, may_be_zero=not name.endswith("timeout"))
     return Settings(
-        server,
-        api,
-        Path(cache).expanduser().absolute(),
-        None if app else token or None,
-        app,
+        server_url=server_url,
+        api_url=api_url,
+        cache=cache.expanduser().absolute(),
+        token=None if app else token,
+        app=app,
         queue_url=environ.get("DRIFTBOT_QUEUE_URL") or None,
         **seconds,
     )
 
 
+def _addresses(environ: Mapping[str, str]) -> tuple[str, str]:
+    """The address of the GitHub server, and that of its API."""
+    server = (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+    _check_url("GITHUB_SERVER_URL", server, ("https", "http", "file"))
+    if given := environ.get("GITHUB_API_URL"):
+        api = given.rstrip("/")
+        _check_url("GITHUB_API_URL", api, ("https", "http"))
+        return server, api
+    if server == "https://github.com":
+        return server, "https://api.github.com"
+    return server, f"{server}/api/v3"
+
+
 def _check_url(variable: str, url: str, schemes: tuple[str, ...]) -> None:
     try:
         parts = urlsplit(url)
-        good = parts.scheme in schemes and (parts.scheme == "file" or parts.hostname) and parts.port != 0
+        has_place = parts.scheme == "file" or bool(parts.hostname)
+        is_good = parts.scheme in schemes and has_place and parts.port != 0
     except ValueError:
-        good = False
-    if not good:
+        is_good = False
+    if not is_good:
         raise UsageError(f"{variable} is {url!r}; it must be an address that starts with {schemes[0]}://")
 
 
-def _seconds(variable: str, text: str, *, zero: bool) -> float:
+def _token(environ: Mapping[str, str]) -> str | None:
+    token = (environ.get("GH_TOKEN") or environ.get("GITHUB_TOKEN") or "").strip()
+    keep_secret(token)
+    if re.search("[^!-~]", token):
+        raise UsageError("GH_TOKEN or GITHUB_TOKEN holds a space or a character that no token has")
+    return token or None
+
+
+def _seconds(variable: str, text: str, *, may_be_zero: bool) -> float:
     try:
         number = float(text)
     except ValueError:
         number = math.nan
-    if not (0 < number <= 86400 or (zero and number == 0)):
+    is_enough = number > 0 or (may_be_zero and number == 0)
+    if not is_enough or number > _DAY_SECONDS:
         raise UsageError(f"{variable} is {text!r}; it must be a number of seconds, a day at most")
     return number
 

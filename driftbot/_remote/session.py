@@ -18,6 +18,7 @@ from driftbot._remote.clone import Clone
 from driftbot._remote.github import Api, Hold
 from driftbot._remote.index import Index
 from driftbot._remote.indexes import Indexes
+from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.safe_text import keep_secret
 
@@ -29,6 +30,7 @@ R = TypeVar("R")
 
 
 def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
+    """Like `map`, in threads. Each thread's log lines keep the caller's fields."""
     items = list(items)
     if len(items) < 2:
         return list(map(work, items))
@@ -45,12 +47,10 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -
 
 @cache
 def app_auth(app: App) -> "AppAuth":
-    from github.Auth import AppAuth
-
     try:
-        auth = AppAuth(app.id, app.private_key)
+        auth = slow_imports.github.Auth.AppAuth(app.id, app.private_key)
         auth.create_jwt()
-    except Exception:  # whatever the key's parser raises may quote the key
+    except Exception:  # Whatever the key's parser raises may quote the key.
         raise UsageError(
             "the App's private key is not an RSA key in PEM form; use the .pem file whole"
         ) from None
@@ -58,6 +58,8 @@ def app_auth(app: App) -> "AppAuth":
 
 
 class Session:
+    """Hands out a run's clones, API clients and package indexes, each made once and closed at the end."""
+
     def __init__(
         self,
         settings: Settings,
@@ -75,8 +77,10 @@ class Session:
         self._apis: dict[tuple[str, str | None], Api] = {}
         self._installations: dict[str, replies.Installation | None] = {}
         self._tokens: dict[int, str] = {}
-        app = settings.app and app_auth(settings.app)
-        self._app = self._api("", lambda _: app) if app else None
+        self._app: Api | None = None
+        if settings.app:
+            auth = app_auth(settings.app)
+            self._app = self._api("", lambda _stale: auth)
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +94,9 @@ class Session:
 
     def clone(self, repo: Repo) -> Clone:
         def renew(rejected: str | None) -> str | None:
-            return self._app_token(repo.slug, stale=bool(rejected)) if self._app and repo.slug else None
+            if not self._app or not repo.slug:
+                return None
+            return self._app_token(repo.slug, stale=bool(rejected))
 
         return self._clones.setdefault(repo, Clone(repo, self.settings, renew))
 
@@ -108,8 +114,6 @@ class Session:
         """Requests under /repos/`slug`. Where an App is not installed, it reads as in `visitor_from`."""
 
         def sign_in(stale: bool) -> "Auth | None":
-            from github.Auth import Token
-
             token = self.settings.token
             if self._app:
                 token = self._app_token(slug, stale=stale)
@@ -117,7 +121,7 @@ class Session:
                     raise ReadError(f"the App is not installed on {slug}; install it there")
                 if not token and visitor_from and visitor_from.slug:
                     token = self._app_token(visitor_from.slug, stale=stale)
-            return Token(token) if token else None
+            return slow_imports.github.Auth.Token(token) if token else None
 
         key = slug.lower(), visitor_from.name if visitor_from else None
         if key not in self._apis:

@@ -34,7 +34,7 @@ class Background:
         self._child: subprocess.Popen[bytes] | None = None
         self._swept: datetime | None = None
         self._rescued = self._refreshed = time.monotonic()
-        gc.set_threshold(2000)  # a command's setting would let a long life's garbage pile up
+        gc.set_threshold(2000)  # A command's setting would let a long life's garbage pile up.
         logging.getLogger("huey").disabled = True
 
         def failed(_signal: str, _task: object, error: BaseException) -> None:
@@ -77,6 +77,8 @@ class Background:
         log.info("stopped")
 
     def _start(self, step: Callable[[], bool], pause: float) -> None:
+        """Repeat a step in a thread of its own, with a pause whenever it says that it found no work."""
+
         def loop() -> None:
             while not self._stopping.is_set():
                 try:
@@ -110,8 +112,9 @@ class Background:
             self._jobs.request([EVERY_WATCH], "sweep")
             self._swept = now
         # Events are matched against this process's config, and the jobs may be running elsewhere.
-        is_settled_file = config.source.address is None and config.fault is None
-        if is_settled_file or config.pushed_to or time.monotonic() > self._refreshed + _CONFIG_SECONDS:
+        is_cheap_to_read = config.source.address is None and config.fault is None
+        is_old = time.monotonic() > self._refreshed + _CONFIG_SECONDS
+        if is_cheap_to_read or config.pushed_to or is_old:
             self._refreshed = time.monotonic()
             config.refresh()
         return False

@@ -1,19 +1,21 @@
 """The queue's tasks. A job carries no data: it looks at whichever watches are waiting."""
 
 import time
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 
 from driftbot._config.schema import Config, Watch
 from driftbot._config.settings import Settings
 from driftbot._pipeline.run import Run
+from driftbot._policy.findings import FindingKind
 from driftbot._remote.github import Hold
 from driftbot._remote.session import Session
 from driftbot._report.result import Result
 from driftbot._server.events import EVERY_WATCH
-from driftbot._server.ledger import Ledger, open_huey
+from driftbot._server.ledger import Ledger, Mark, Record, open_huey
 from driftbot._server.live_config import LiveConfig
 from driftbot._util import log
+from driftbot._util.errors import UsageError
+from driftbot._watcher.config_source import find_config
 
 # Watches in one job share their fetches, but each holds a lock, which may be an open file.
 _BATCH = 100
@@ -21,6 +23,8 @@ _RETRIES = 5
 
 
 class Jobs:
+    """Queues the watches that need a look, and runs them."""
+
     def __init__(self, settings: Settings, config: LiveConfig) -> None:
         self.config = config
         self.huey = open_huey(settings.queue_url, settings.cache, config.source.identity)
@@ -33,12 +37,13 @@ class Jobs:
 
     def request(self, watches: Iterable[str], cause: str) -> None:
         """Have these watches looked at again. Those that wait already add no job."""
-        if [watch for watch in watches if self.ledger.mark(watch, cause)]:
+        newly_waiting = [watch for watch in watches if self.ledger.mark(watch, cause)]
+        if newly_waiting:
             self._look()
 
     def rescue(self) -> None:
         """Queue a job for the watches whose job was lost with its worker."""
-        if self.ledger.marked("owed", "waiting") and not self.huey.pending_count():
+        if self.ledger.due() and not self.huey.pending_count():
             self._look()
 
     def retry(self, watch: str) -> None:
@@ -46,16 +51,16 @@ class Jobs:
             self.request([watch], "retry")
 
     def look(self) -> None:
-        if not self.ledger.marked("owed", "waiting"):
+        """Run the watches that are due and that no other worker has."""
+        if not self.ledger.due():
             return
         with self.ledger.claims() as claim:
             # Marks are taken before anything is read, so no change can slip between the two.
             sweep = self.ledger.start(EVERY_WATCH)
-            due = (
-                name for name in self.ledger.marked("owed", "waiting") if name != EVERY_WATCH and claim(name)
-            )
-            causes = {name: cause for name in islice(due, _BATCH) if (cause := self.ledger.start(name))}
-            config = self.config.refresh() if sweep or causes else self.config.current
+            causes = self._start_batch(claim)
+            if not sweep and not causes:
+                return
+            config = self.config.refresh()
             if sweep:
                 for watch in config.watch:
                     if watch.name not in causes:
@@ -68,8 +73,20 @@ class Jobs:
             if watches:
                 self._run(config, watches, causes)
         # Whoever claims a watch also answers for the events that came meanwhile.
-        if (sweep or causes) and self.ledger.marked("waiting"):
+        if self.ledger.marked(Mark.WAITING):
             self._look()
+
+    def _start_batch(self, claim: Callable[[str], bool]) -> dict[str, str]:
+        """The watches of this job, each with the cause of its run."""
+        causes: dict[str, str] = {}
+        for name in self.ledger.due():
+            if len(causes) == _BATCH:
+                break
+            if name == EVERY_WATCH or not claim(name):
+                continue
+            if cause := self.ledger.start(name):
+                causes[name] = cause
+        return causes
 
     def _run(self, config: Config, watches: Sequence[Watch], causes: dict[str, str]) -> None:
         by_watch: dict[str, list[Result]] = {watch.name: [] for watch in watches}
@@ -84,26 +101,54 @@ class Jobs:
                 self._finish(name, results)
 
     def _finish(self, name: str, results: Sequence[Result]) -> None:
+        _log_troubles(results)
         record = self.ledger.record(name)
         record.runs += 1
-        for error in (errors := [error for result in results for error in result.errors]):
-            log.error(error)
-        for result in results:
-            base = result.plan.snapshot.base
-            for stuck in (finding for finding in result.findings if finding.kind == "stuck"):
-                log.warning("stuck", base=base, package=stuck.package, cause=stuck.detail)
-            if result.held and not result.stuck:
-                log.info("held back", base=base, cause=result.held)
-        if results and not errors:
-            record.failures_in_a_row, record.last_success = 0, time.time()
-            record.tracked = sorted({u.where for result in results for u in result.plan.snapshot.upstreams})
+        if results and not any(result.errors for result in results):
+            record.failures_in_a_row = 0
+            record.last_success = time.time()
+            record.tracked = sorted(_tracked(results))
         else:
             record.failed_runs += 1
             record.failures_in_a_row += 1
             record.tracked = None
         self.ledger.finish(name, record)
-        if 0 < record.failures_in_a_row <= _RETRIES:
-            delay = self._settings.retry_delay * 2 ** (record.failures_in_a_row - 1)
-            delay += round(max((hold.left for hold in self._holds.values()), default=0))
-            log.warning("the watch will be tried again", seconds=delay)
-            self._retry.schedule((name,), delay=delay)
+        if record.failures_in_a_row:
+            self._schedule_retry(name, record)
+
+    def _schedule_retry(self, name: str, record: Record) -> None:
+        if record.failures_in_a_row > _RETRIES:
+            return
+        delay = self._settings.retry_delay * 2 ** (record.failures_in_a_row - 1)
+        delay += round(max((hold.left for hold in self._holds.values()), default=0))
+        log.warning("the watch will be tried again", seconds=delay)
+        self._retry.schedule((name,), delay=delay)
+
+
+def open_jobs(config_name: str | None, settings: Settings, *, writes: bool, resume: bool) -> Jobs:
+    """A process that `writes` needs credentials. One that may `resume` starts even under a broken config."""
+    if writes and not settings.has_credentials:
+        raise UsageError("jobs need DRIFTBOT_APP_ID and a private key, or GH_TOKEN")
+    source = find_config(config_name, settings.server_url)
+    return Jobs(settings, LiveConfig(source, settings, resume=resume))
+
+
+def _tracked(results: Sequence[Result]) -> set[str]:
+    """Each `owner/repo@branch` that was read as a source."""
+    places: set[str] = set()
+    for result in results:
+        places.update(upstream.where for upstream in result.plan.snapshot.upstreams)
+    return places
+
+
+def _log_troubles(results: Sequence[Result]) -> None:
+    """A server has no report, so its log says what needs a person."""
+    for result in results:
+        base = result.plan.snapshot.base
+        for error in result.errors:
+            log.error(error)
+        for finding in result.findings:
+            if finding.kind is FindingKind.STUCK:
+                log.warning("stuck", base=base, package=finding.package, cause=finding.detail)
+        if result.held and not result.stuck:
+            log.info("held back", base=base, cause=result.held)

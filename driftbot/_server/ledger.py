@@ -1,9 +1,11 @@
 """What servers and workers share through Huey's storage: who waits, who is at work, and how it went."""
 
 import contextlib
+import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,18 @@ QUEUE_FAULTS = (RedisError, sqlite3.Error, OSError)
 _LEASE_SECONDS = 15
 
 
+class Mark(StrEnum):
+    """Why a watch is due. The values are part of the keys that a queue stores."""
+
+    OWED = "owed"
+    """Its run has started and has not ended."""
+    WAITING = "waiting"
+    """An event has come, and its run has not started."""
+
+
 class Record(msgspec.Struct):
+    """How a watch's runs have gone."""
+
     runs: int = 0
     failed_runs: int = 0
     failures_in_a_row: int = 0
@@ -50,10 +63,7 @@ def open_huey(queue_url: str | None, cache: Path, config: str) -> Any:
 
 
 class Ledger:
-    """A watch is `waiting` from an event until its run starts, and `owed` from then until the run ends.
-
-    Both marks outlive a killed worker, and the next look at the ledger takes them up.
-    """
+    """The marks and records of all watches. Marks outlive a killed worker, and the next job takes them up."""
 
     def __init__(self, huey: Any, cache: Path, config: str) -> None:
         self._config = config
@@ -63,33 +73,39 @@ class Ledger:
 
     def mark(self, watch: str, cause: str) -> bool:
         """Have the watch wait for a run. False if it does already."""
-        key = f"waiting:{watch}"
-        return not self._storage.has_data_for_key(key) and bool(
-            self._storage.put_if_empty(key, cause.encode())
-        )
+        key = f"{Mark.WAITING}:{watch}"
+        if self._storage.has_data_for_key(key):  # A read is cheaper than a write that is turned down.
+            return False
+        return bool(self._storage.put_if_empty(key, cause.encode()))
 
-    def marked(self, *states: str) -> dict[str, str]:
-        """The watches in these states, each with what caused it."""
-        return {name: value.decode() for state in states for name, value in self._all(state)}
+    def marked(self, mark: Mark) -> list[str]:
+        return list(self._all(mark))
+
+    def due(self) -> list[str]:
+        """The watches that have either mark, those that are owed a run first."""
+        return list(self._all(Mark.OWED) | self._all(Mark.WAITING))
 
     def start(self, watch: str) -> str | None:
         """The cause of the run that is due, if one is. An event from now on makes the watch wait again."""
-        cause = self._get(f"waiting:{watch}") or self._get(f"owed:{watch}")
-        if cause:
-            self._storage.put_data(f"owed:{watch}", cause)
-            self._storage.delete_data(f"waiting:{watch}")
-        return cause.decode() if cause else None
+        waiting, owed = f"{Mark.WAITING}:{watch}", f"{Mark.OWED}:{watch}"
+        cause = self._get(waiting) or self._get(owed)
+        if not cause:
+            return None
+        self._storage.put_data(owed, cause)
+        self._storage.delete_data(waiting)
+        return cause.decode()
 
     def finish(self, watch: str, record: Record | None = None) -> None:
         if record:
             self._storage.put_data(f"record:{watch}", msgspec.json.encode(record))
-        self._storage.delete_data(f"owed:{watch}")
+        self._storage.delete_data(f"{Mark.OWED}:{watch}")
 
     def record(self, watch: str) -> Record:
         return msgspec.json.decode(self._get(f"record:{watch}") or b"{}", type=Record)
 
     def records(self) -> dict[str, Record]:
-        return {name: msgspec.json.decode(value, type=Record) for name, value in self._all("record")}
+        stored = self._all("record")
+        return {watch: msgspec.json.decode(value, type=Record) for watch, value in stored.items()}
 
     @contextlib.contextmanager
     def claims(self) -> Iterator[Callable[[str], bool]]:
@@ -127,15 +143,19 @@ class Ledger:
         finally:
             over.set()
             for lock in held:
-                with contextlib.suppress(RedisError):  # it lapses by itself
+                with contextlib.suppress(RedisError):  # The lease lapses by itself.
                     lock.release()
 
     def _get(self, key: str) -> bytes | None:
         value = self._storage.peek_data(key)
         return None if value is EmptyData else bytes(value)
 
-    def _all(self, kind: str) -> Iterator[tuple[str, bytes]]:
+    def _all(self, kind: str) -> dict[str, bytes]:
+        """What is stored under `kind:WATCH`, by watch."""
+        values = {}
         for key, value in self._storage.result_items().items():
-            found, _, name = (key.decode() if isinstance(key, bytes) else key).partition(":")
+            # Redis gives its keys as bytes, and SQLite as text.
+            found, _, watch = os.fsdecode(key).partition(":")
             if found == kind:
-                yield name, bytes(value)
+                values[watch] = bytes(value)
+        return values

@@ -12,6 +12,8 @@ from driftbot._watcher.config_source import ConfigSource
 
 
 class LiveConfig:
+    """`current` is the last good config, and `fault` says what is wrong with a newer one."""
+
     current: Config
 
     def __init__(self, source: ConfigSource, settings: Settings, *, resume: bool) -> None:

@@ -11,6 +11,8 @@ from driftbot._server.ledger import QUEUE_FAULTS, Record
 
 
 class Metrics(Collector):
+    """Collects what `GET /metrics` shows."""
+
     def __init__(self, jobs: Jobs) -> None:
         self._jobs = jobs
         self.registry = CollectorRegistry()
@@ -26,14 +28,14 @@ class Metrics(Collector):
             "driftbot_config_ok", "Whether the newest config is in use.", config.fault is None
         )
         try:
-            records, waiting = self._jobs.ledger.records(), self._jobs.ledger.marked("owed", "waiting")
+            records, due = self._jobs.ledger.records(), self._jobs.ledger.due()
         except QUEUE_FAULTS:
-            records, waiting = None, {}
+            records, due = None, []
         yield GaugeMetricFamily("driftbot_queue_up", "Whether the queue answers.", records is not None)
         if records is None:
             return
         yield GaugeMetricFamily(
-            "driftbot_watches_due", "Watches that wait for a run or are in one.", len(waiting)
+            "driftbot_watches_due", "Watches that wait for a run or are in one.", len(due)
         )
         success = GaugeMetricFamily(
             "driftbot_last_success_timestamp_seconds",

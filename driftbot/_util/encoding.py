@@ -1,20 +1,11 @@
 """Bytes to text and back without loss."""
 
-import codecs
 import re
 from dataclasses import dataclass
 
+from w3lib.encoding import read_bom
+
 from driftbot._util.errors import BadFile
-
-# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-
 
 _LOOKALIKES = {
     "\xa0": "a no-break space",
@@ -44,7 +35,9 @@ class Encoding:
 
 
 def decode(data: bytes, where: str) -> tuple[str, Encoding]:
-    encoding = next((Encoding(*known) for known in _MARKS if data.startswith(known[0])), Encoding())
+    """The file's text, and how to write it back the same. `where` names the file in an error."""
+    codec, mark = read_bom(data)
+    encoding = Encoding(mark or b"", codec or "utf-8")
     try:
         text = data[len(encoding.mark) :].decode(encoding.codec, encoding.errors)
     except UnicodeDecodeError as error:
@@ -59,8 +52,10 @@ def decode(data: bytes, where: str) -> tuple[str, Encoding]:
 
 def lookalike_fault(text: str) -> str | None:
     """What to tell the user, if the text has a character that editors put in place of the plain one."""
-    names = (name for character, name in _LOOKALIKES.items() if character in text)
-    return next((f"it holds {name}; type the plain character" for name in names), None)
+    for character, name in _LOOKALIKES.items():
+        if character in text:
+            return f"it holds {name}; type the plain character"
+    return None
 
 
 def lf_lines(text: str) -> list[str]:

@@ -1,12 +1,18 @@
-"""structlog on stderr. It is imported with the first line logged, so a quiet run does not pay for it."""
+"""Log lines on stderr, through structlog.
+
+Importing structlog takes about as long as a small plan. So the level and the shared fields are kept here,
+and a run that logs nothing never imports it.
+"""
 
 import sys
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
+from driftbot._util import slow_imports
 from driftbot._util.safe_text import printable, redact
 
 LEVELS = ("debug", "info", "warning", "error")
@@ -36,27 +42,12 @@ def context(**fields: object) -> Iterator[None]:
         _context.reset(token)
 
 
-@cache
-def _processors() -> list[Any]:
-    import structlog
-
-    render: Any = structlog.processors.JSONRenderer()
-    if _chosen["format"] == "text":
-        render = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty(), sort_keys=False)
-    return [structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), render]
-
-
 def log(level: str, event: str, /, **fields: object) -> None:
     if LEVELS.index(level) < LEVELS.index(_chosen["level"]):
         return
-    import structlog
-
-    safe = {
-        name: value if isinstance(value, int | float) else printable(redact(str(value)))
-        for name, value in {**(_context.get() or {}), **fields}.items()
-    }
+    structlog = slow_imports.structlog
     logger = structlog.wrap_logger(structlog.WriteLogger(sys.stderr), _processors())
-    getattr(logger, level)(printable(redact(event)), **safe)
+    getattr(logger.bind(**_context.get() or {}), level)(event, **fields)
 
 
 debug = partial(log, "debug")
@@ -66,8 +57,22 @@ error = partial(log, "error")
 
 
 def crash(event: str, fault: BaseException) -> None:
-    """A fault that nothing expected. The traceback is shown only on request."""
-    import traceback
-
+    """Log a fault that nothing expected. The traceback is shown only on request."""
     error(event, cause=f"{type(fault).__name__}: {fault}", hint="--log-level debug shows where")
     debug("".join(traceback.format_exception(fault)))
+
+
+@cache
+def _processors() -> list[Any]:
+    structlog = slow_imports.structlog
+    render: Any = structlog.processors.JSONRenderer()
+    if _chosen["format"] == "text":
+        render = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty(), sort_keys=False)
+    return [_make_safe, structlog.processors.add_log_level, structlog.processors.TimeStamper("iso"), render]
+
+
+def _make_safe(_logger: object, _level: str, line: dict[str, object]) -> dict[str, object]:
+    for name, value in line.items():
+        if not isinstance(value, int | float):
+            line[name] = printable(redact(str(value)))
+    return line

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
 
-# git-check-ref-format's rules, and no leading dash.
+# These are git-check-ref-format's rules. A leading dash is refused too, since git would read an option.
 _BAD_BRANCH = re.compile(
     r"^[-/.]|[/.]$|^@$|\.\.|//|/\.|@\{|\.lock(/|$)|[\x00-\x20\x7f-\x9f~^:\\\u2028\u2029\ud800-\udfff]"
 )
@@ -19,6 +19,8 @@ _PULL = re.compile(
 
 
 class PullRef(NamedTuple):
+    """A pull request, by its repository and number."""
+
     repo: str
     number: int
 
@@ -29,7 +31,9 @@ class PullRef(NamedTuple):
 def pull_ref(text: str) -> PullRef | None:
     """The pull request that the text starts with: `owner/repo#1`, or its address."""
     found = _PULL.match(text)
-    return PullRef(found["repo"] or found["linked"], int(found["number"])) if found else None
+    if not found:
+        return None
+    return PullRef(found["repo"] or found["linked"], int(found["number"]))
 
 
 def is_slug(text: str) -> bool:
@@ -49,11 +53,16 @@ def branch_part(where: str, repo: str, file: str) -> tuple[str, bool]:
     """`owner/repo@branch:file` without this repository and file, and whether it named the repository."""
     prefix = f"{repo}@".lower()
     named = where.lower().startswith(prefix)
-    return (where[len(prefix) :] if named else where).removesuffix(f":{file}"), named
+    if named:
+        where = where[len(prefix) :]
+    return where.removesuffix(f":{file}"), named
 
 
 def is_branch(name: str, *, glob: bool = False) -> bool:
-    return 0 < len(name) <= 250 and not _BAD_BRANCH.search(name) and (glob or not is_glob(name))
+    """Whether git takes this as a branch's name. With `glob`, it may hold wildcards."""
+    if not name or len(name) > 250 or _BAD_BRANCH.search(name):
+        return False
+    return glob or not is_glob(name)
 
 
 def inside_path(path: str) -> str | None:
@@ -61,7 +70,9 @@ def inside_path(path: str) -> str | None:
     normal = posixpath.normpath(path)
     if re.search(r"^[-/]|^\w:|[\x00-\x1f\x7f-\x9f\\\u2028\u2029\ud800-\udfff]", normal):
         return None
-    return None if {".", "..", ".git"} & set(normal.lower().split("/")) else normal
+    if any(part in (".", "..", ".git") for part in normal.lower().split("/")):
+        return None
+    return normal
 
 
 def natural(name: str) -> list[str]:

@@ -4,7 +4,12 @@ import re
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECRET_SHAPES = re.compile(
-    r"\b(?:gh[pousr]_|github_pat_)[\w.-]{16,}|(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w.-]+|(?<=://)[^/\s'\"]+(?=@)"
+    r"""
+      \b(?:gh[pousr]_|github_pat_)[\w.-]{16,}   # a GitHub token
+    | (?<![\w-])eyJ[\w-]{8,}\.eyJ[\w.-]+        # a JSON web token
+    | (?<=://)[^/\s'"]+(?=@)                    # the login in an address
+    """,
+    re.VERBOSE,
 )
 _secrets: set[str] = set()
 
@@ -15,9 +20,14 @@ def without_password(url: str) -> str:
 
 def printable(text: str) -> str:
     """Spell out whatever a terminal would act on. Line feeds and tabs stay."""
-    return _UNPRINTABLE.sub(
-        lambda found: "\ufffd" if found[0] >= "\ud800" else found[0].encode("unicode_escape").decode(), text
-    )
+    return _UNPRINTABLE.sub(_spelled_out, text)
+
+
+def _spelled_out(found: re.Match[str]) -> str:
+    is_undecoded_byte = found[0] >= "\ud800"
+    if is_undecoded_byte:
+        return "\ufffd"
+    return found[0].encode("unicode_escape").decode()
 
 
 def one_line(text: str) -> str:
@@ -42,7 +52,7 @@ def explain(error: BaseException | str) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    """Secrets go first: a piece of one could no longer be recognised."""
+    """Secrets are hidden before the cut, since a piece of one could no longer be recognised."""
     if len(text) > length:
         text = redact(text)
     return text if len(text) <= length else text[: length - 1] + "…"

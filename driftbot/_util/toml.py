@@ -15,15 +15,20 @@ def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
         return tomlkit.parse(text)
     except ParseError as error:
         line = "".join(text.splitlines()[error.line - 1 : error.line])
-        cause = re.sub(r" at line \d+ col \d+$", "", str(error))
-        if fault := lookalike_fault(line.partition("#")[0]):
-            cause = fault
-        elif re.search("\r(?!\n)", text):
-            cause = "its lines end in CR alone; save it with LF or CRLF"
-        elif line.startswith("```"):
-            cause = "take the Markdown code fence away"
-        raise BadFile(f"{where}:{error.line}: not TOML: `{shorten(line.strip(), 120)}`: {cause}") from None
+        shown = shorten(line.strip(), 120)
+        raise BadFile(f"{where}:{error.line}: not TOML: `{shown}`: {_cause(error, line, text)}") from None
     except (TOMLKitError, ValueError) as error:
         raise BadFile(f"{where}: not TOML: {error}") from None
     except RecursionError:
         raise BadFile(f"{where}: not TOML that can be read: it nests too deep") from None
+
+
+def _cause(error: ParseError, line: str, text: str) -> str:
+    """A slip that editors and pasting are known for, or else tomlkit's own words."""
+    if fault := lookalike_fault(line.partition("#")[0]):
+        return fault
+    if re.search("\r(?!\n)", text):
+        return "its lines end in CR alone; save it with LF or CRLF"
+    if line.startswith("```"):
+        return "take the Markdown code fence away"
+    return str(error).removesuffix(f" at line {error.line} col {error.col}")

@@ -7,6 +7,9 @@ import re
 import threading
 from pathlib import Path
 
+from jsonschema import Draft7Validator
+from jsonschema.exceptions import best_match
+
 # Read at import, so that a test may clear the product's variables from the environment.
 NODE_MODULES = Path(folder).resolve() if (folder := os.environ.get("DRIFTBOT_TEST_NODE")) else None
 KEYWORDS = {"type", "enum", "required", "pattern", "minimum", "maximum"}
@@ -48,9 +51,6 @@ class Description:
         return result
 
     def mismatches(self, what, schema, value):
-        from jsonschema import Draft7Validator
-        from jsonschema.exceptions import best_match
-
         with self.lock:
             schema = self.convert(schema)
         for error in Draft7Validator(schema).iter_errors(value):

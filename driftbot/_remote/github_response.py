@@ -1,0 +1,60 @@
+"""One HTTP response from GitHub's API, and what it means. No I/O."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from driftbot._util.safe_text import shorten
+
+_DEFAULT_WAIT_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Response:
+    """The status, the headers by their lower-case names, and the decoded body."""
+
+    status: int
+    headers: Mapping[str, str]
+    data: object
+
+    @property
+    def is_success(self) -> bool:
+        return self.status in range(200, 300)
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether GitHub certainly did nothing, and would answer the same again."""
+        return self.status in range(300, 500) and self.status != HTTPStatus.REQUEST_TIMEOUT
+
+    @property
+    def has_next_page(self) -> bool:
+        return 'rel="next"' in self.headers.get("link", "")
+
+    @property
+    def message(self) -> str:
+        """GitHub's own explanation of an error."""
+        if not isinstance(self.data, dict):
+            return "with no explanation"
+        parts = [self.data.get("message")]
+        if isinstance(errors := self.data.get("errors"), list):
+            for error in errors:
+                parts.append(error.get("message") if isinstance(error, dict) else error)
+        return ": ".join(shorten(str(part), 300) for part in parts if part)
+
+    @property
+    def rate_limit_seconds(self) -> float | None:
+        """How long a rate limit asks us to wait, or None if this is no rate limit."""
+        if self.status not in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS):
+            return None
+        retry_after = self.headers.get("retry-after", "")
+        if retry_after.isdecimal():
+            return float(retry_after)
+        is_used_up = self.headers.get("x-ratelimit-remaining") == "0"
+        reset = self.headers.get("x-ratelimit-reset", "")
+        if is_used_up and reset.isdecimal():
+            return max(0.0, int(reset) - time.time())
+        says_so = self.status == HTTPStatus.TOO_MANY_REQUESTS or "rate limit" in self.message.lower()
+        if says_so or is_used_up or retry_after:
+            return _DEFAULT_WAIT_SECONDS
+        return None
