@@ -12,11 +12,14 @@ from driftbot._util.errors import ReadError, WriteError
 
 
 class Checkout:
+    """A folder that holds a project's files. It need not be a git repository."""
+
     def __init__(self, root: Path, timeout: float) -> None:
         self.root = root.resolve()
         self._timeout = timeout
 
     def read(self, path: str) -> bytes | None:
+        """None means that there is no such file, never that it could not be read."""
         file = self.root / path
         try:
             if file.resolve() != file:
@@ -30,7 +33,7 @@ class Checkout:
                     f"will not read {path}: a file may have {limits.SOURCE_BYTES:,} bytes at most"
                 )
             return file.read_bytes()
-        except (OSError, RuntimeError) as error:  # RuntimeError is a loop of symlinks
+        except (OSError, RuntimeError) as error:  # A loop of symlinks raises RuntimeError.
             raise ReadError(f"cannot read {path} in the checkout: {error}") from None
 
     def write(self, changes: Sequence[FileChange]) -> None:
@@ -57,6 +60,6 @@ class Checkout:
         return self.ask("symbolic-ref", "--short", "HEAD")
 
     def remotes(self) -> dict[str, str]:
-        return dict(
-            re.findall(r"remote\.(\S+)\.url (.+)", self.ask("config", "--get-regexp", r"^remote\.") or "")
-        )
+        """Each remote's address, by its name."""
+        settings = self.ask("config", "--get-regexp", r"^remote\.") or ""
+        return dict(re.findall(r"remote\.(\S+)\.url (.+)", settings))

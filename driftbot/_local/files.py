@@ -2,27 +2,23 @@
 
 import os
 import shutil
-import tempfile
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 
-def replace_files(contents: Mapping[Path, bytes], *, durable: bool = True) -> None:
+def replace_files(contents: Mapping[Path, bytes]) -> None:
     """All are written aside before the first is moved into place, so a full disk changes none."""
-    aside: dict[Path, Path] = {}
-    try:
+    with ExitStack() as cleanup:
+        drafts: dict[Path, Path] = {}
         for path, data in contents.items():
-            descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".driftbot-")
-            aside[path] = Path(name)
-            with os.fdopen(descriptor, "wb") as file:
+            folder = cleanup.enter_context(TemporaryDirectory(dir=path.parent, prefix=".driftbot-"))
+            drafts[path] = Path(folder, path.name)
+            with drafts[path].open("wb") as file:
                 file.write(data)
-                if durable:
-                    file.flush()
-                    os.fsync(descriptor)
-            if path.exists():
-                shutil.copymode(path, name)
-        for path, temporary in aside.items():
-            temporary.replace(path)
-    finally:
-        for temporary in aside.values():
-            temporary.unlink(missing_ok=True)
+                file.flush()
+                os.fsync(file.fileno())
+            shutil.copymode(path, drafts[path])
+        for path, draft in drafts.items():
+            draft.replace(path)

@@ -10,9 +10,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from driftbot._util import log
+from driftbot._util import log, slow_imports
 from driftbot._util.errors import ReadError
 
+Setting = tuple[str, str]
+"""A key of git's config, and its value."""
+
+_VARIABLES = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
 _PLACES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -33,16 +41,11 @@ def run_git(
     *arguments: str,
     timeout: float,
     stdin: bytes = b"",
-    config: Sequence[tuple[str, str]] = (),
+    config: Sequence[Setting] = (),
     environment: Mapping[str, str] | None = None,
 ) -> bytes:
     """git's output. `config` travels in the environment, where other users cannot list it."""
-    variables = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
-    variables |= {"GIT_LITERAL_PATHSPECS": "1", **(environment or {})}
-    inherited = os.environ.get("GIT_CONFIG_COUNT", "")
-    for index, (key, value) in enumerate(config, int(inherited) if inherited.isdigit() else 0):
-        variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        variables["GIT_CONFIG_COUNT"] = str(index + 1)
+    variables = {**_VARIABLES, **(environment or {}), **_config_variables(config)}
     log.debug("git", arguments=" ".join(arguments[:12]))
     handle = _start(arguments, variables)
     process = handle.proc
@@ -60,9 +63,7 @@ def run_git(
     if process.returncode < 0:
         raise ReadError(f"git was ended by signal {-process.returncode}")
     if process.returncode:
-        lines = errors.decode(errors="replace").splitlines()
-        causes = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
-        raise GitFailed("; ".join(causes[:2] or lines[-1:]) or f"git exited with {process.returncode}")
+        raise GitFailed(_cause(errors) or f"git exited with {process.returncode}")
     return bytes(output)
 
 
@@ -84,6 +85,25 @@ def merged(ours: bytes, base: bytes, theirs: bytes, timeout: float) -> bytes | N
             return None
 
 
+def _config_variables(config: Sequence[Setting]) -> dict[str, str]:
+    """The variables that add these settings to any that the user's own variables make."""
+    inherited = os.environ.get("GIT_CONFIG_COUNT", "")
+    first = int(inherited) if inherited.isdigit() else 0
+    variables = {}
+    for index, (key, value) in enumerate(config, first):
+        variables[f"GIT_CONFIG_KEY_{index}"] = key
+        variables[f"GIT_CONFIG_VALUE_{index}"] = value
+        variables["GIT_CONFIG_COUNT"] = str(index + 1)
+    return variables
+
+
+def _cause(errors: bytes) -> str:
+    """The first two faults that git names, or else its last line."""
+    lines = errors.decode(errors="replace").splitlines()
+    faults = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
+    return "; ".join(faults[:2] or lines[-1:])
+
+
 def _kill(pid: int) -> None:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(pid, signal.SIGKILL)
@@ -96,12 +116,12 @@ def _start(arguments: Sequence[str], variables: dict[str, str]) -> Any:
         for name in _PLACES:
             os.environ.pop(name, None)
         try:
-            from git import Git, GitCommandNotFound
-        except ImportError:
+            git = slow_imports.git
+        except ImportError:  # GitPython looks for git as it is imported.
             raise missing from None
     try:
         # A process group of its own lets the time limit end git's helpers too.
         options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "start_new_session": True}
-        return Git().execute(["git", *arguments], env=variables, **options)
-    except GitCommandNotFound:
+        return git.Git().execute(["git", *arguments], env=variables, **options)
+    except git.GitCommandNotFound:
         raise missing from None

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 
 _PATIENCE = 900
 
 
 def digest(*parts: object) -> str:
+    """A file name for these values. It must never change: the queue's file is found by it."""
     return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:32]
 
 
 @contextmanager
 def locked(cache: Path, name: str) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(cache / "locks" / digest(name))
+    """Wait until no other thread or process holds the lock of this name, and hold it."""
+    lock = slow_imports.filelock.FileLock(cache / "locks" / digest(name))
     try:
         lock.acquire(_PATIENCE, poll_interval=0.02)
-    except Timeout:
+    except slow_imports.filelock.Timeout:
         raise ReadError(f"another driftbot has been at work on {name} for {_PATIENCE} s") from None
     except OSError as error:
         raise ReadError(f"cannot use the cache {cache}: {error.strerror}; set DRIFTBOT_CACHE_DIR") from None

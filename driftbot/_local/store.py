@@ -1,6 +1,7 @@
 """Answers kept on disk. Losing one costs a request and nothing else."""
 
 import contextlib
+import tempfile
 import time
 import zlib
 from collections.abc import Callable
@@ -10,7 +11,6 @@ from typing import TypeVar
 import msgspec
 
 from driftbot import __version__
-from driftbot._local.files import replace_files
 from driftbot._local.locks import digest
 from driftbot._util import log
 
@@ -19,16 +19,22 @@ Asked = TypeVar("Asked")
 
 _DAY = 86400
 _KEPT = 14 * _DAY
+_CHECKSUM_BYTES = 4
 
 
 class Store:
+    """Values by key, kept for two weeks as plain data. A damaged one counts as missing."""
+
     def __init__(self, cache: Path) -> None:
         self._folder = cache / "answers"
 
     def get(self, key: object, kind: type[T]) -> T | None:
         try:
-            data = self._path(key).read_bytes()
-            return msgspec.msgpack.decode(data[4:], type=kind) if data[:4] == _checksum(data[4:]) else None
+            stored = self._path(key).read_bytes()
+            checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+            if checksum != _checksum(data):
+                return None
+            return msgspec.msgpack.decode(data, type=kind)
         except (OSError, msgspec.DecodeError):
             return None
 
@@ -36,7 +42,9 @@ class Store:
         try:
             data = msgspec.msgpack.encode(value)
             self._folder.mkdir(parents=True, exist_ok=True)
-            replace_files({self._path(key): _checksum(data) + data}, durable=False)
+            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+                draft.write(_checksum(data) + data)
+            Path(draft.name).replace(self._path(key))
             self._forget_old()
         except (OSError, UnicodeError) as error:
             log.debug("an answer was not cached", cause=error)
@@ -53,6 +61,7 @@ class Store:
         return self._folder / digest(__version__, key)
 
     def _forget_old(self) -> None:
+        """Once a day, delete the old answers, and any draft that a full disk left behind."""
         stamp = self._folder / "tidied"
         if stamp.exists() and stamp.stat().st_mtime > time.time() - _DAY:
             return
@@ -64,4 +73,4 @@ class Store:
 
 
 def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4)
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)

@@ -20,6 +20,8 @@ class Tracked:
     """Empty for a working tree that has none."""
     file: str
     listing: Listing
+    link: str | None = None
+    """The web page of the revision that it was read at, if that has one."""
 
     @property
     def where(self) -> str:
@@ -36,7 +38,8 @@ class Tracked:
 
 def branch_list(wheres: Iterable[str]) -> str:
     """`a/b@one, two, c/d@three`: a repository is not repeated."""
-    names, prefix = [], "@"
+    names = []
+    prefix = "@"
     for where in dict.fromkeys(wheres):
         names.append(where.removeprefix(prefix))
         prefix = where.rpartition("@")[0] + "@"

@@ -1,87 +1,77 @@
 """A shallow, blobless copy of one repository in the cache."""
 
-import hashlib
 import re
-import shutil
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 from driftbot._config.repos import Repo
 from driftbot._config.settings import Settings
-from driftbot._local.git import GitFailed, run_git
-from driftbot._local.locks import digest, locked
-from driftbot._remote.github import ATTEMPTS, back_off
-from driftbot._util import limits, log
+from driftbot._local.bare import BareRepository
+from driftbot._local.bare import blob_id as blob_id
+from driftbot._local.git import GitFailed
+from driftbot._local.git_cache import GitCache
+from driftbot._local.locks import digest
+from driftbot._local.tree_entry import TreeEntry
+from driftbot._remote.git_server import GitServer, Renew
+from driftbot._util import limits
 from driftbot._util.errors import ReadError
 
-T = TypeVar("T")
-
-# Each fetch of something new adds a pack. Starting afresh is cheaper than git's gc, and bounds the size.
-_MOST_PACKS = 150
 _NO_REF = re.compile(r"couldn't find remote ref refs/heads/([^\s;]+)")
 _NO_OBJECT = re.compile("not our ref|unadvertised object|no such remote ref")
-_NO_ENTRY = re.compile("could not read (Username|Password)|Authentication failed|unable to get password")
-_PASSING = re.compile(r"(returned error:|HTTP) (5\d\d|429)|Connection reset|Empty reply from server")
-_HELPER = (
-    '!f() { test "$1" != get || printf "username=x-access-token\\npassword=%s\\n" "$DRIFTBOT_GIT_TOKEN"; }; f'
-)
+
+_File = tuple[str, str]
+"""A commit and a path."""
 
 
 class Blob(NamedTuple):
+    """A file's content, with git's name and mode for it."""
+
     sha: str
     mode: str
     data: bytes
 
 
 class NoSuchCommit(ReadError):
-    pass
+    """The server does not have the commit."""
 
 
 class NotAFile(ReadError):
-    pass
-
-
-def blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+    """What stands at the path is no plain file, or is too large to read."""
 
 
 class Clone:
-    """Remembers what it has read, so each run makes its own."""
+    """The branches and files of one repository. It remembers what it has read, so each run makes its own."""
 
-    def __init__(self, repo: Repo, settings: Settings, renew: Callable[[str | None], str | None]) -> None:
-        """`renew` is given the token that the server turned down, and may have another."""
+    def __init__(self, repo: Repo, settings: Settings, renew: Renew) -> None:
         self._repo = repo
-        self._settings = settings
-        self._renew = renew
-        self._token = settings.token
-        self._folder = settings.cache / "git" / digest(repo.url)
+        self._server = GitServer(repo, settings, renew)
+        self._cache = GitCache(settings.cache, repo, settings.git_timeout)
         self._heads: dict[str, str | ReadError] = {}
-        self._files: dict[tuple[str, str], Blob | ReadError | None] = {}
-        self._names: list[str] | ReadError | None = None
+        self._files: dict[_File, Blob | ReadError | None] = {}
+        self._branches: list[str] | ReadError | None = None
 
     def branches(self) -> list[str]:
-        """Every branch's name. Costly in a large repository: only globs ask."""
-        if self._names is None:
+        """Every branch's name. That is costly in a large repository, so only globs ask."""
+        if self._branches is None:
             try:
-                listing = self._healing(lambda: self._remote("ls-remote", "--heads", "origin"))
-                self._names = re.findall(r"\trefs/heads/(.+)", listing.decode(errors="replace"))
+                self._branches = self._cache.use(self._server.branches)
             except ReadError as error:
-                self._names = error
-        if isinstance(self._names, ReadError):
-            raise ReadError(f"cannot list the branches of {self._repo}: {self._names}")
-        return self._names
+                self._branches = error
+        if isinstance(self._branches, ReadError):
+            raise ReadError(f"cannot list the branches of {self._repo}: {self._branches}")
+        return self._branches
 
     def default_branch(self) -> str | None:
-        listing = self._healing(lambda: self._remote("ls-remote", "--symref", "origin", "HEAD"))
-        found = re.match(r"ref: refs/heads/(\S+)", listing.decode(errors="replace"))
-        return found[1] if found else None
+        return self._cache.use(self._server.default_branch)
 
     def fetch(self, branches: Iterable[str]) -> None:
         """Fetch in one go those that have not been. `head` tells how each fared."""
         wanted = [branch for branch in dict.fromkeys(branches) if branch not in self._heads]
+        if not wanted:
+            return
         try:
-            if wanted:
-                self._heads |= self._healing(lambda: self._fetch_heads(wanted), tidy=True)
+            self._heads |= self._cache.use(partial(self._fetch_heads, wanted), tidy=True)
         except ReadError as error:
             self._heads |= dict.fromkeys(wanted, error)
 
@@ -92,12 +82,13 @@ class Clone:
             raise ReadError(f"cannot read {self._repo}@{branch}: {head}")
         return head
 
-    def load(self, files: Iterable[tuple[str, str]]) -> None:
-        """Read these (commit, path) pairs, with one fetch for all that are missing. `blob` tells."""
+    def load(self, files: Iterable[_File]) -> None:
+        """Read these (commit, path) pairs, with one fetch for all. `blob` tells how each fared."""
         wanted = [file for file in dict.fromkeys(files) if file not in self._files]
+        if not wanted:
+            return
         try:
-            if wanted:
-                self._files |= self._healing(lambda: self._read_files(wanted))
+            self._files |= self._cache.use(partial(self._read_files, wanted))
         except ReadError as error:
             self._files |= dict.fromkeys(wanted, error)
 
@@ -113,162 +104,69 @@ class Clone:
         blob = self.blob(commit, path)
         return blob.data if blob else None
 
-    def _healing(self, work: Callable[[], T], *, tidy: bool = False) -> T:
-        """Do `work` under the lock; if git fails in a folder that was there before, again in a new one."""
-        with locked(self._settings.cache, self._repo.name):
-            try:
-                worn = tidy and len(list(self._folder.glob("objects/pack/*.pack"))) > _MOST_PACKS
-                if (self._folder / "HEAD").is_file() and not worn:
-                    try:
-                        return work()
-                    except GitFailed as error:
-                        log.info("starting the cache afresh", repo=self._repo, cause=error)
-                self._create()
-                return work()
-            except OSError as error:
-                raise ReadError(f"cannot use the cache {self._folder}: {error.strerror}") from None
-
-    def _create(self) -> None:
-        if self._folder.is_dir():
-            shutil.rmtree(self._folder)
-        self._folder.unlink(missing_ok=True)
-        self._folder.mkdir(parents=True)
-        self._git("init", "--quiet", "--bare", "--template=", environment={"GIT_DEFAULT_HASH": "sha1"})
-
-    def _fetch_heads(self, branches: list[str]) -> dict[str, str | ReadError]:
+    def _fetch_heads(self, branches: list[str], bare: BareRepository) -> dict[str, str | ReadError]:
         # Local names are digests, since `a` and `a/b` cannot both be refs.
-        refs = {branch: f"refs/driftbot/{digest(branch)}" for branch in branches}
+        local = {branch: f"refs/driftbot/{digest(branch)}" for branch in branches}
         heads: dict[str, str | ReadError] = {}
-        while refs:
+        while local:
             try:
-                self._fetch(f"+refs/heads/{branch}:{ref}" for branch, ref in refs.items())
-                commits = self._git("rev-parse", *(f"{ref}^{{commit}}" for ref in refs.values()))
-                return heads | dict(zip(refs, commits.decode().split(), strict=True))
+                self._server.fetch_commits(bare, [f"+refs/heads/{b}:{name}" for b, name in local.items()])
+                return heads | dict(zip(local, bare.commits(local.values()), strict=True))
             except GitFailed as error:
+                # git stops at the first ref that is missing, so the others are asked for again.
                 missing = _NO_REF.search(str(error))
-                if not missing or not refs.pop(missing[1], None):
+                if not missing or missing[1] not in local:
                     raise
+                del local[missing[1]]
                 heads[missing[1]] = ReadError("there is no such branch; correct the list of branches")
         return heads
 
-    def _read_files(self, files: list[tuple[str, str]]) -> dict[tuple[str, str], Blob | NotAFile | None]:
+    def _read_files(self, files: list[_File], bare: BareRepository) -> dict[_File, Blob | NotAFile | None]:
         by_commit: dict[str, list[str]] = {}
         for commit, path in files:
             by_commit.setdefault(commit, []).append(path)
-        entries: dict[tuple[str, str], tuple[str, str]] = {}
+        entries: dict[_File, TreeEntry] = {}
         for commit, paths in by_commit.items():
-            for row in self._list(commit, paths).split(b"\0")[:-1]:
-                fields, _, name = row.partition(b"\t")
-                mode, _, sha = fields.decode().split()
-                entries[commit, name.decode(errors="replace")] = mode, sha
-        contents = self._contents({sha for mode, sha in entries.values() if mode.startswith("100")})
-        found: dict[tuple[str, str], Blob | NotAFile | None] = dict.fromkeys(files)
-        for file, (mode, sha) in entries.items():
-            if not mode.startswith("100"):
-                found[file] = NotAFile(
-                    "it is a symlink" if mode == "120000" else "it is a folder or a submodule"
-                )
-            elif sha not in contents:
-                found[file] = NotAFile(f"a file may have {limits.SOURCE_BYTES:,} bytes at most")
-            else:
-                found[file] = Blob(sha, mode, contents[sha])
+            for entry in self._entries(bare, commit, paths):
+                entries[commit, entry.path] = entry
+        sizes = self._fetch_blobs(bare, {entry.sha for entry in entries.values() if entry.is_plain_file})
+        contents = bare.contents({sha: size for sha, size in sizes.items() if size <= limits.SOURCE_BYTES})
+        found: dict[_File, Blob | NotAFile | None] = dict.fromkeys(files)
+        for file, entry in entries.items():
+            found[file] = _blob_of(entry, contents.get(entry.sha))
         return found
 
-    def _list(self, commit: str, paths: list[str]) -> bytes:
+    def _entries(self, bare: BareRepository, commit: str, paths: list[str]) -> Iterator[TreeEntry]:
         try:
-            return self._git("ls-tree", "-z", commit, "--", *paths)
+            return bare.entries(commit, paths)
         except GitFailed:
-            try:
-                self._fetch([commit])
-            except GitFailed as error:
-                raise (
-                    NoSuchCommit("there is no such commit") if _NO_OBJECT.search(str(error)) else error
-                ) from None
-        return self._git("ls-tree", "-z", commit, "--", *paths)
+            self._fetch_commit(bare, commit)
+        return bare.entries(commit, paths)
 
-    def _contents(self, shas: Collection[str]) -> dict[str, bytes]:
-        """The blobs that are within the size limit."""
-        sizes = self._sizes(shas) if shas else {}
+    def _fetch_commit(self, bare: BareRepository, commit: str) -> None:
+        try:
+            self._server.fetch_commits(bare, [commit])
+        except GitFailed as error:
+            if _NO_OBJECT.search(str(error)):
+                raise NoSuchCommit("there is no such commit") from None
+            raise
+
+    def _fetch_blobs(self, bare: BareRepository, shas: Collection[str]) -> dict[str, int]:
+        """Fetch those that are not here yet, and give the sizes of all."""
+        sizes = bare.sizes(shas)
         if missing := [sha for sha in shas if sha not in sizes]:
-            self._fetch(missing, blobs=True)
-            sizes = self._sizes(shas)
-            if len(sizes) < len(shas):
-                raise GitFailed("the server did not send the file")
-        small = [sha for sha, size in sizes.items() if size <= limits.SOURCE_BYTES]
-        output = self._git("cat-file", "--batch=", stdin="\n".join(small).encode()) if small else b""
-        contents, position = {}, 1
-        for sha in small:
-            contents[sha] = output[position : position + sizes[sha]]
-            position += sizes[sha] + 2
-            if blob_id(contents[sha]) != sha:
-                raise GitFailed("a file in the cache is damaged")
-        return contents
+            self._server.fetch_blobs(bare, missing)
+            sizes = bare.sizes(shas)
+        if len(sizes) < len(shas):
+            raise GitFailed("the server did not send the file")
+        return sizes
 
-    def _sizes(self, shas: Collection[str]) -> dict[str, int]:
-        listing = self._git("cat-file", "--batch-check", stdin="\n".join(shas).encode()).decode()
-        return {sha: int(size) for sha, size in re.findall(r"(\w+) blob (\d+)", listing)}
 
-    def _fetch(self, wanted: Iterable[str], *, blobs: bool = False) -> None:
-        self._remote(
-            *("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--filter=blob:none"),
-            *("--recurse-submodules=no", *(() if blobs else ("--depth=1",)), "--stdin", "origin"),
-            stdin="\n".join(wanted).encode(),
-            config=[("fetch.negotiationAlgorithm", "noop")] if blobs else [],
-        )
-
-    def _remote(self, *arguments: str, stdin: bytes = b"", config: Sequence[tuple[str, str]] = ()) -> bytes:
-        for attempt in range(ATTEMPTS):
-            if attempt:
-                back_off(attempt - 1)
-            try:
-                return self._signed_in(arguments, stdin, config)
-            except GitFailed as error:
-                if not _PASSING.search(fault := str(error)):
-                    raise
-        raise ReadError(fault)  # the server's fault, so the cache is not started afresh
-
-    def _signed_in(self, arguments: Sequence[str], stdin: bytes, config: Sequence[tuple[str, str]]) -> bytes:
-        # Only these calls know the remote, so no other can go to the network for a missing object.
-        config = [
-            *config,
-            ("protocol.version", "2"),
-            ("remote.origin.url", self._repo.url),
-            ("remote.origin.promisor", "true"),
-            ("remote.origin.partialCloneFilter", "blob:none"),
-        ]
-        # git asks this helper only for our server, also after a redirect. The empty value turns off the
-        # user's own helpers there, which would store the token.
-        helper = f"credential.{self._settings.server_url}.helper"
-        for last in (False, True):
-            token = self._token if self._repo.slug and self._repo.url.startswith("http") else None
-            try:
-                return self._git(
-                    *arguments,
-                    stdin=stdin,
-                    config=[*config, (helper, ""), (helper, _HELPER)] if token else config,
-                    environment={"DRIFTBOT_GIT_TOKEN": token or ""},
-                )
-            except GitFailed as error:
-                if not _NO_ENTRY.search(str(error)):
-                    raise
-                if last or not (renewed := self._renew(self._token)):
-                    break
-                self._token = renewed
-        raise ReadError(
-            "the repository does not exist, or it is private and no token that is set can read it"
-        )
-
-    def _git(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        config: Iterable[tuple[str, str]] = (),
-        environment: dict[str, str] | None = None,
-    ) -> bytes:
-        return run_git(
-            *arguments,
-            timeout=self._settings.git_timeout,
-            stdin=stdin,
-            config=[*config, ("core.hooksPath", "/dev/null"), ("fetch.writeCommitGraph", "false")],
-            environment={"GIT_DIR": str(self._folder), **(environment or {})},
-        )
+def _blob_of(entry: TreeEntry, data: bytes | None) -> Blob | NotAFile:
+    if entry.is_symlink:
+        return NotAFile("it is a symlink")
+    if not entry.is_plain_file:
+        return NotAFile("it is a folder or a submodule")
+    if data is None:
+        return NotAFile(f"a file may have {limits.SOURCE_BYTES:,} bytes at most")
+    return Blob(entry.sha, entry.mode, data)

@@ -17,6 +17,8 @@ DEFAULT_PATHS = (Path("driftbot.toml"), Path(".github/driftbot.toml"))
 
 
 class Address(NamedTuple):
+    """A branch of a repository, and perhaps a file there, as a person writes it on the command line."""
+
     repo: Repo
     branch: str
     path: str | None
@@ -27,20 +29,23 @@ def parse_address(text: str, server_url: str) -> Address | None:
     found = re.fullmatch(rf"({SLUG})@([^:]+)(?::(.+))?", text, re.ASCII)
     if found is None:
         return None
-    path = found[3] and inside_path(found[3])
-    if not is_branch(found[2]) or (found[3] and not path):
+    slug, branch, written_path = found.groups()
+    path = inside_path(written_path) if written_path else None
+    if not is_branch(branch) or (written_path and not path):
         raise UsageError(f"{text!r} must name a branch, and a path inside the repository")
-    return Address(locate(found[1], server_url, None), found[2], path)
+    return Address(locate(slug, server_url, None), branch, path)
 
 
 @dataclass(frozen=True)
 class ConfigSource:
+    """A config that has been found, and can be read again and again."""
+
     name: str
     address: Address | None = None
 
     @property
     def identity(self) -> str:
-        """The same from any folder."""
+        """A name for it that is the same from any folder."""
         return self.name if self.address else str(Path(self.name).absolute())
 
     def read(self, session: Session) -> bytes:
@@ -57,21 +62,22 @@ class ConfigSource:
             raise UsageError(f"cannot read the config {self.name}: {error.strerror}") from None
 
     def parse(self, data: bytes, server_url: str) -> Config:
-        return parse_config(
-            data, self.name, server_url, None if self.address else Path(self.name).absolute().parent
-        )
+        folder = None if self.address else Path(self.name).absolute().parent
+        return parse_config(data, self.name, server_url, folder)
 
     def load(self, session: Session) -> Config:
         return self.parse(self.read(session), session.settings.server_url)
 
 
 def find_config(given: str | None, server_url: str, folders: tuple[Path, ...] = (Path(),)) -> ConfigSource:
-    if given is None:
-        path = next((f / p for f in folders for p in DEFAULT_PATHS if (f / p).exists()), None)
-        if path is None:
-            raise UsageError(
-                "there is no driftbot.toml or .github/driftbot.toml; give --config, or run `driftbot init`"
-            )
-        return ConfigSource(str(path))
-    address = parse_address(given, server_url)
-    return ConfigSource(given, address if address and address.path else None)
+    """The config that was given, or else the first in one of the usual places."""
+    if given is not None:
+        address = parse_address(given, server_url)
+        return ConfigSource(given, address if address and address.path else None)
+    for folder in folders:
+        for path in DEFAULT_PATHS:
+            if (folder / path).exists():
+                return ConfigSource(str(folder / path))
+    raise UsageError(
+        "there is no driftbot.toml or .github/driftbot.toml; give --config, or run `driftbot init`"
+    )

@@ -1,0 +1,47 @@
+"""The folder in the cache that holds what has been fetched from one repository."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from driftbot._config.repos import Repo
+from driftbot._local.bare import BareRepository
+from driftbot._local.git import GitFailed
+from driftbot._local.locks import digest, locked
+from driftbot._util import log
+from driftbot._util.errors import ReadError
+
+T = TypeVar("T")
+
+# Each fetch of something new adds a pack. Starting afresh is cheaper than git's gc, and bounds the size.
+_MOST_PACKS = 150
+
+
+class GitCache:
+    """Lends its folder to one process at a time, and replaces it when it is damaged or has grown."""
+
+    def __init__(self, cache: Path, repo: Repo, timeout: float) -> None:
+        self._cache = cache
+        self._repo = repo
+        self._bare = BareRepository(cache / "git" / digest(repo.url), timeout)
+
+    def use(self, work: Callable[[BareRepository], T], *, tidy: bool = False) -> T:
+        """Do `work`. If git fails in a folder that was there before, do it again in a new one.
+
+        With `tidy`, a folder that has too many packs is not tried at all.
+        """
+        with locked(self._cache, self._repo.name):
+            try:
+                return self._use(work, tidy)
+            except OSError as error:
+                raise ReadError(f"cannot use the cache {self._bare.folder}: {error.strerror}") from None
+
+    def _use(self, work: Callable[[BareRepository], T], tidy: bool) -> T:
+        is_overgrown = tidy and self._bare.count_packs() > _MOST_PACKS
+        if self._bare.exists() and not is_overgrown:
+            try:
+                return work(self._bare)
+            except GitFailed as error:
+                log.info("starting the cache afresh", repo=self._repo, cause=error)
+        self._bare.create()
+        return work(self._bare)

@@ -1,0 +1,87 @@
+"""Finds revisions on their servers, and fetches many at once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from driftbot._config.repos import Repo
+from driftbot._config.schema import Config
+from driftbot._remote.session import Session, side_by_side
+from driftbot._util import limits
+from driftbot._util.errors import DriftbotError, ReadError
+from driftbot._util.names import is_branch, is_glob, natural
+from driftbot._watcher.revisions import RemoteRevision, Revision
+
+
+class Want(NamedTuple):
+    """Files that will be read soon."""
+
+    repo: Repo
+    revisions: Callable[[], Iterable[Revision]]
+    """Finding them may cost a request, so it is done beside the work on other repositories."""
+    paths: tuple[str, ...]
+
+
+class Remotes:
+    """The repositories that one run reads over the network."""
+
+    def __init__(self, session: Session, config: Config | None = None) -> None:
+        """With a config, a glob never matches a branch that driftbot's pull requests come from."""
+        self.session = session
+        self._config = config
+        self._matches: dict[tuple[Repo, str], list[str]] = {}
+
+    def branch(self, repo: Repo, name: str) -> RemoteRevision:
+        return RemoteRevision(repo, name, self.session.clone(repo))
+
+    def commit(self, repo: Repo, commit: str) -> RemoteRevision:
+        return RemoteRevision(repo, commit[:12], self.session.clone(repo), commit)
+
+    def branches(self, repo: Repo, patterns: Sequence[str]) -> list[RemoteRevision]:
+        """The branches that a list of names and globs stands for."""
+        found = []
+        for pattern in patterns:
+            found += self._matching(repo, pattern) if is_glob(pattern) else [pattern]
+        names = list(dict.fromkeys(found))
+        if len(names) > limits.BRANCHES:
+            raise ReadError(
+                f"{repo}: {len(names)} branches match, and one list may have {limits.BRANCHES} at most"
+            )
+        return [self.branch(repo, name) for name in names]
+
+    def prefetch(self, wants: Iterable[Want]) -> None:
+        """Fetch the repositories side by side, each in one go. A fault shows when the file is read."""
+        by_repo: dict[Repo, list[Want]] = {}
+        for want in wants:
+            by_repo.setdefault(want.repo, []).append(want)
+        self.session.progress(f"reading {', '.join(map(str, list(by_repo)[:4]))}")
+        side_by_side(lambda repo: self._prefetch(repo, by_repo[repo]), by_repo)
+
+    def _prefetch(self, repo: Repo, wants: Iterable[Want]) -> None:
+        paths: dict[RemoteRevision, list[str]] = {}
+        for want in wants:
+            with suppress(DriftbotError):
+                for revision in want.revisions():
+                    if isinstance(revision, RemoteRevision):
+                        paths.setdefault(revision, []).extend(want.paths)
+        clone = self.session.clone(repo)
+        with suppress(DriftbotError):
+            clone.fetch(revision.name for revision in paths)
+        files = []
+        for revision, wanted in paths.items():
+            with suppress(DriftbotError):
+                files += [(revision.commit, path) for path in wanted]
+        clone.load(files)
+
+    def _matching(self, repo: Repo, glob: str) -> list[str]:
+        if (repo, glob) not in self._matches:
+            names = [name for name in self.session.clone(repo).branches() if fnmatchcase(name, glob)]
+            usable = [name for name in names if is_branch(name) and not self._is_own(repo, name)]
+            self._matches[repo, glob] = sorted(usable, key=natural)
+        if not self._matches[repo, glob]:
+            raise ReadError(f"no branch matches {repo}@{glob}; correct the list of branches")
+        return self._matches[repo, glob]
+
+    def _is_own(self, repo: Repo, branch: str) -> bool:
+        return self._config is not None and self._config.is_own_branch(repo, branch)

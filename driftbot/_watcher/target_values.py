@@ -1,0 +1,131 @@
+"""Values that the config says to read from a file of the target, such as branches or Python versions."""
+
+import ast
+import warnings
+from collections.abc import Callable, Iterator
+
+from driftbot._config.schema import FromTarget
+from driftbot._util import limits, slow_imports
+from driftbot._util.encoding import decode
+from driftbot._util.errors import BadFile, ReadError
+from driftbot._util.safe_text import shorten
+from driftbot._watcher.revisions import Revision
+
+_CHANGERS = ("append", "extend", "insert", "update", "add", "remove", "pop", "clear", "discard", "setdefault")
+
+
+def values_from(
+    target: Revision, wanted: FromTarget, noun: str, is_valid: Callable[[str], object]
+) -> list[str]:
+    """The values, of which there is at least one. `noun` says in an error what each should have been."""
+    where = f"{target.repo}@{target.name} {wanted.file}"
+    values = _strings_in(target.read(wanted.file), wanted, where)
+    for value in values:
+        if not is_valid(value):
+            raise ReadError(f"{where}: {shorten(value, 80)!r} is no {noun}")
+    return values
+
+
+def _strings_in(data: bytes | None, wanted: FromTarget, where: str) -> list[str]:
+    if data is None:
+        raise BadFile(f"{where}: there is no such file")
+    if len(data) > limits.FILE_BYTES:
+        raise BadFile(
+            f"{where}: a file that lists are read from may have {limits.FILE_BYTES:,} bytes at most"
+        )
+    text = decode(data, where)[0].replace("\r\n", "\n")
+    if wanted.variable:
+        found = _literal(text, wanted.variable, where)
+    else:
+        found = _matches(text, wanted.pattern or "", where)
+    if not found:
+        asked = wanted.variable or f"the pattern {wanted.pattern}"
+        raise BadFile(f"{where}: {asked} gives nothing")
+    return list(dict.fromkeys(found))
+
+
+def _matches(text: str, pattern: str, where: str) -> list[str]:
+    regex = slow_imports.regex  # Unlike re, it can be given a time limit.
+    try:
+        found = regex.finditer(pattern, text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS)
+        return [match[1] for match in found if match[1]]
+    except TimeoutError:
+        raise BadFile(f"{where}: the pattern {pattern} ran for over {limits.PATTERN_SECONDS} s") from None
+    except (regex.error, MemoryError) as error:
+        raise BadFile(f"{where}: the pattern {pattern} cannot be used: {error!r}") from None
+
+
+def _literal(text: str, variable: str, where: str) -> list[str]:
+    """The strings in the last literal that the module assigns to the variable."""
+    value = None
+    for statement in _parse(text, where).body:
+        if assigned := _assigned_value(statement, variable):
+            value = assigned
+        elif value and _changes(statement, variable):
+            raise BadFile(
+                f"{where}:{statement.lineno}: {variable} is changed here, so its literal is not its value"
+            )
+    if value is None:
+        raise BadFile(f"{where}: has no top-level variable {variable}")
+    return list(_strings(value, f"{where}:{value.lineno}: {variable}"))
+
+
+def _parse(text: str, where: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text.encode(errors="replace").decode())
+    except SyntaxError as error:
+        raise BadFile(
+            f"{where}:{error.lineno}: not Python that can be parsed: {error.msg}; use `pattern`"
+        ) from None
+    except (RecursionError, MemoryError):
+        raise BadFile(f"{where}: nests too deep to be parsed; use `pattern`") from None
+
+
+def _assigned_value(statement: ast.stmt, variable: str) -> ast.expr | None:
+    if isinstance(statement, ast.Assign) and any(_is_name(name, variable) for name in statement.targets):
+        return statement.value
+    if isinstance(statement, ast.AnnAssign) and _is_name(statement.target, variable):
+        return statement.value
+    return None
+
+
+def _is_name(node: ast.AST, variable: str) -> bool:
+    return isinstance(node, ast.Name) and node.id == variable
+
+
+def _changes(statement: ast.stmt, variable: str) -> bool:
+    """Whether the statement, as the module is loaded, may change the variable or something inside it."""
+    if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+        return False
+    if isinstance(statement, ast.AnnAssign) and statement.value is None:
+        return False
+    for node in ast.walk(statement):
+        is_method = isinstance(node, ast.Attribute) and node.attr in _CHANGERS
+        is_written = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
+        if (is_method or is_written) and _is_name(_owner(node), variable):
+            return True
+    return False
+
+
+def _owner(node: ast.AST) -> ast.AST:
+    """The `a` of `a`, `a.b`, `a[0]` and `a[0].b`."""
+    if isinstance(node, ast.Attribute):
+        node = node.value
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return node
+
+
+def _strings(node: ast.expr, where: str) -> Iterator[str]:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        yield node.value
+    elif isinstance(node, ast.Dict):
+        for item in node.values:
+            yield from _strings(item, where)
+    elif isinstance(node, ast.List | ast.Tuple | ast.Set):
+        for item in node.elts:
+            yield from _strings(item, where)
+    else:
+        what = repr(node.value) if isinstance(node, ast.Constant) else f"a {type(node).__name__} expression"
+        raise BadFile(f"{where} must be a literal of strings, but holds {shorten(what, 60)}")
