@@ -22,6 +22,11 @@ class Want(NamedTuple):
     """Finding them may cost a request, so it is done beside the work on other repositories."""
     paths: tuple[str, ...]
 
+    @classmethod
+    def of(cls, revision: Revision, paths: tuple[str, ...] = ()) -> "Want":
+        """Files of a revision that is known already."""
+        return cls(revision.repo, lambda: [revision], paths)
+
 
 class Remotes:
     """The repositories that one run reads over the network."""

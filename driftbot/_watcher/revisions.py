@@ -10,7 +10,7 @@ from driftbot._remote.clone import Clone
 
 
 class Revision(Protocol):
-    """One state of a repository. Nothing is read until it is asked for, and a failed read raises `ReadError`."""
+    """One state of a repository. Nothing is read until it is asked for. A failed read raises `ReadError`."""
 
     @property
     def repo(self) -> Repo: ...

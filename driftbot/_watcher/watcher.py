@@ -86,9 +86,7 @@ class Watcher:
         """An upstream whose branch is no longer at the commit that was read, if there is one."""
         with self._session.afresh() as session:
             remotes = Remotes(session)
-            remotes.prefetch(
-                Want(u.repo, partial(remotes.branches, u.repo, [u.branch]), ()) for u in snapshot.upstreams
-            )
+            remotes.prefetch(Want.of(remotes.branch(u.repo, u.branch)) for u in snapshot.upstreams)
             for upstream in snapshot.upstreams:
                 if remotes.branch(upstream.repo, upstream.branch).commit != upstream.commit:
                     return upstream
@@ -154,8 +152,7 @@ class Watcher:
 
 def _chosen_wants(draft: _Draft) -> Iterator[Want]:
     for upstream, choice in draft.chosen:
-        revisions = partial(list, [choice.revision])
-        yield Want(choice.revision.repo, revisions, _paths(draft.snapshot.watch, upstream))
+        yield Want.of(choice.revision, _paths(draft.snapshot.watch, upstream))
 
 
 def _paths(watch: Watch, upstream: Upstream) -> tuple[str, ...]:

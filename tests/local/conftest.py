@@ -1,0 +1,1 @@
+from tests.watcher.conftest import ready as ready
