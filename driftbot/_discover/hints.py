@@ -20,6 +20,8 @@ _REFERENCE = re.compile(
 
 
 class Hint(NamedTuple):
+    """A file in another repository that a comment or a flag names."""
+
     repo: str
     branch: str | None
     path: str
@@ -29,6 +31,8 @@ class Hint(NamedTuple):
 
 
 class Suggestion(NamedTuple):
+    """A pin whose comment says that it is to go, and the issue or pull request that it names."""
+
     package: str
     comment: str
     reference: str | None
@@ -39,7 +43,10 @@ def hint_from_address(url: str, server_url: str) -> Hint | None:
     hosts = rf"(?:https?://(?:www\.)?github\.com|{re.escape(server_url)})"
     page = rf"{hosts}/({SLUG})/(?:blob|raw|tree)/|https?://raw\.githubusercontent\.com/({SLUG})/"
     found = re.match(rf"(?:{page})(?:refs/heads/)?([^\s#?]+/[^\s#?]+)", url, re.ASCII)
-    return Hint(found[1] or found[2], None, unquote(found[3]).rstrip(".,;:)>]`'\""), True) if found else None
+    if found is None:
+        return None
+    ref_and_path = unquote(found[3]).rstrip(".,;:)>]`'\"")
+    return Hint(found[1] or found[2], None, ref_and_path, from_address=True)
 
 
 def upstream_hints(text: str, server_url: str) -> list[Hint]:
@@ -50,9 +57,8 @@ def upstream_hints(text: str, server_url: str) -> list[Hint]:
         start = re.search(r"(?:^|\s)#", line[:2000])
         comment = line[start.start() : 2000].strip() if start else ""
         # A sentence may go on in the next comment line.
-        copied = bool(_COPIED.search(comment)) or (
-            copied and bool(re.match(r"(?i)#\W*(and\W+)?\w+://", comment))
-        )
+        goes_on = copied and re.match(r"(?i)#\W*(and\W+)?\w+://", comment)
+        copied = bool(goes_on or _COPIED.search(comment))
         if (origin := read_annotations([comment]).source) and is_slug(origin.repo):
             sources.append(Hint(origin.repo, origin.branch, origin.file, line=number))
         elif copied or re.match(r"(?i)#+\s*source:", comment):
@@ -76,27 +82,43 @@ def section_text(listing: Listing, section: str | None) -> str:
 
 def until_suggestions(listing: Listing, repo: str) -> Iterator[Suggestion]:
     for package, pin in listing.pins.items():
-        lines = (c for entry in pin.entries for c in (*entry.comments, entry.inline) if c and not label_of(c))
+        lines = []
+        for entry in pin.entries:
+            lines += [line for line in (*entry.comments, entry.inline) if line and not label_of(line)]
         comment = " ".join(line.strip().lstrip("#").strip() for line in lines)[:2000]
-        if (found := _TEMPORARY.search(comment)) and not pin.annotations.until:
-            named = _REFERENCE.search(comment, found.start()) or _REFERENCE.search(comment)
-            reference = f"{named[1] or named[4] or repo}#{named[3] or named[5]}" if named else None
-            yield Suggestion(package, comment[found.start() :], reference, bool(named and named[2] == "pull"))
+        found = _TEMPORARY.search(comment)
+        if found is None or pin.annotations.until:
+            continue
+        excerpt = comment[found.start() :]
+        if named := _REFERENCE.search(comment, found.start()) or _REFERENCE.search(comment):
+            reference = f"{named[1] or named[4] or repo}#{named[3] or named[5]}"
+            yield Suggestion(package, excerpt, reference, is_pull=named[2] == "pull")
+        else:
+            yield Suggestion(package, excerpt, None, is_pull=False)
 
 
 def pythons_in_markers(listing: Listing) -> list[str]:
     """Every version from the lowest that a marker speaks of to the highest, if that is more than one."""
     named = re.findall(r"""python_version\s*([<>=!~]+)\s*["']3\.([0-9]{1,2})\b""", _markers(listing))
-    # `< "3.12"` is there for 3.11, and `> "3.12"` for 3.13.
-    minors = {int(minor) + step for sign, minor in named for step in (0, {"<": -1, ">": 1}.get(sign, 0))}
-    return [f"3.{n}" for n in range(max(min(minors), 0), max(minors) + 1)][-20:] if len(minors) > 1 else []
+    minors = set()
+    for operator, minor in named:
+        minors.add(int(minor))
+        # `< "3.12"` is there for 3.11, and `> "3.12"` for 3.13.
+        if operator == "<":
+            minors.add(int(minor) - 1)
+        elif operator == ">":
+            minors.add(int(minor) + 1)
+    if len(minors) < 2:
+        return []
+    return [f"3.{minor}" for minor in range(max(min(minors), 0), max(minors) + 1)][-20:]
 
 
 def platforms_in_markers(listing: Listing) -> list[str]:
     """Linux, and the others that a marker asks for."""
     named = set(re.findall(r"""==\s*["'](\w+)""", _markers(listing)))
     usual = set(PLATFORMS["linux-x86_64"])
-    return [name for name, facts in PLATFORMS.items() if set(facts) == usual or named & set(facts) - usual]
+    unusual = named - usual
+    return [name for name, facts in PLATFORMS.items() if set(facts) == usual or unusual & set(facts)]
 
 
 def _markers(listing: Listing) -> str:

@@ -4,12 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from driftbot._env.torch_version import Torch
+from driftbot._env.pasted import Pasted
+from driftbot._env.torch_version import Torch, explain_torch, mixed_builds
+from driftbot._env.upstreams import Upstreams
 from driftbot._pins.cells import Cell
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._util.errors import ReadError
+from driftbot._util.safe_text import explain
+
+_OFFER = "give --against owner/repo@branch to compare with another"
 
 
 class Row(NamedTuple):
+    """One package that both the environment and the branch have."""
+
     package: str
     installed: str
     expected: str
@@ -18,6 +26,8 @@ class Row(NamedTuple):
 
 @dataclass
 class Comparison:
+    """All that `env` found out about one environment."""
+
     torch: Torch
     cell: Cell | None = None
     against: Sequence[Tracked] = ()
@@ -26,13 +36,68 @@ class Comparison:
     errors: list[str] = field(default_factory=list)
 
 
-def compare(installed: Mapping[str, str], files: Sequence[Tracked], cell: Cell) -> Iterator[Row]:
+def compare(
+    pasted: Pasted, upstreams: Upstreams, against: str | None, python: str | None, platform: str | None
+) -> Comparison:
+    """`against`, `python` and `platform` take the place of what the input implies."""
+    found = Comparison(explain_torch(pasted.packages.get("torch")))
+    if warning := mixed_builds(pasted.packages):
+        found.warnings.append(warning)
+    if pasted.repeated:
+        repeated = ", ".join(sorted(pasted.repeated))
+        found.warnings.append(f"the input gives several versions of {repeated}; the last is used")
+    try:
+        if against:
+            found.against = upstreams.named(against)
+        else:
+            found.against = _implied_lists(found.torch.branch, upstreams, found.warnings)
+    except ReadError as error:
+        found.errors.append(explain(error))
+    found.cell = _cell(python or pasted.python, platform or pasted.platform, found.warnings)
+    if found.cell:
+        found.rows = list(_rows(pasted.packages, found.against, found.cell))
+    return found
+
+
+def _implied_lists(branch: str | None, upstreams: Upstreams, warnings: list[str]) -> list[Tracked]:
+    """The lists of the first tracked branch that has the name that torch's version implies."""
+    if branch is None:
+        warnings.append("the input has no torch version to pick a branch by; give --against owner/repo@branch")
+        return []
+    if not upstreams.has_config:
+        warnings.append(
+            f"there is no config, so {branch} is not tracked; give --against owner/repo@{branch}:path"
+        )
+        return []
+    tracked = upstreams.tracked()
+    fitting = [file for file in tracked if file.branch == branch]
+    if not fitting:
+        known = branch_list(file.where for file in tracked)
+        warnings.append(f"{branch} is not tracked (these are: {known}); {_OFFER}")
+        return []
+    first = fitting[0].where
+    if others := [file.where for file in fitting if file.where != first]:
+        warnings.append(f"{branch_list(others)} would fit too; {_OFFER}")
+    return [file for file in fitting if file.where == first]
+
+
+def _cell(python: str | None, platform: str | None, warnings: list[str]) -> Cell | None:
+    if not python:
+        warnings.append("the input names no Python version; give --python X.Y to compare packages")
+        return None
+    if not platform:
+        warnings.append("the input names no known platform, so linux-x86_64 is assumed; see --platform")
+    return Cell(python, platform or "linux-x86_64")
+
+
+def _rows(installed: Mapping[str, str], files: Sequence[Tracked], cell: Cell) -> Iterator[Row]:
     """A package that the input leaves out gets no row: `collect_env` lists only a few."""
     for package, version in sorted(installed.items()):
-        values = (file.listing.values(package, (cell,)).get(cell) for file in files)
-        rows = [
-            Row(package, version, value.text, value.specifiers.contains(version, prereleases=True))
-            for value in filter(None, values)
-        ]
-        if rows:  # of several files, the one that it departs from, else one that pins it
+        rows = []
+        for file in files:
+            if value := file.listing.values(package, (cell,)).get(cell):
+                ok = value.specifiers.contains(version, prereleases=True)
+                rows.append(Row(package, version, value.text, ok))
+        if rows:
+            # Of several files, show the one that the package departs from, or else one that pins it.
             yield min(rows, key=lambda row: (row.ok, not row.expected))

@@ -2,11 +2,16 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import BinaryIO
 from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
 from driftbot._pins.line import NAME
+from driftbot._util import limits
+from driftbot._util.encoding import decode
+from driftbot._util.errors import BadFile, UsageError
 
 _VERSION = r"[0-9][A-Za-z0-9.!+_-]{0,99}"
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -29,6 +34,8 @@ _TORCH = re.compile(rf"(?i)pytorch version ?: ({_VERSION})")
 
 @dataclass
 class Pasted:
+    """What the input says about an environment."""
+
     packages: dict[str, str] = field(default_factory=dict)
     python: str | None = None
     platform: str | None = None
@@ -36,46 +43,103 @@ class Pasted:
     """Packages that it gives more than one version of; the last is kept."""
 
 
+def load_pasted(file: BinaryIO) -> Pasted:
+    """Raises `UsageError` if the input cannot be used."""
+    data = file.read(limits.SOURCE_BYTES + 1)
+    if len(data) > limits.SOURCE_BYTES:
+        raise UsageError(f"the input may have {limits.SOURCE_BYTES:,} bytes at most")
+    try:
+        text, _ = decode(data, "the input")
+    except BadFile as error:
+        raise UsageError(str(error)) from None
+    pasted = read_pasted(text)
+    if not (pasted.packages or pasted.python):
+        raise UsageError("the input lists no package; give the output of collect_env, pip freeze or pip list")
+    return pasted
+
+
 def read_pasted(text: str) -> Pasted:
-    found = Pasted()
-    conda: dict[str, str] = {}
-    imported: dict[str, str] = {}
-    pythons: dict[int, list[str]] = {}
-    in_table = False
-
-    def add(name: str, version: str) -> None:
-        if found.packages.get(name := canonicalize_name(name), version) != version:
-            found.repeated.add(name)
-        found.packages[name] = version
-
-    for raw in _COLOUR.sub("", text).splitlines():
-        unstamped = _STAMP.sub("", raw[:1000].lstrip("> "))
-        line = " ".join(unstamped.replace("\udca0", " ").replace("|", " ").split()).strip("`> ")
-        if python := _PYTHON.match(line):
-            # collect_env's own line outranks a program's output, which outranks a person's sentence.
-            rank = 2 if ":" in python[0] else 1 if _BANNER.match(line) else 0
-            pythons.setdefault(rank, []).append(python[1] + ("t" if "free-threading" in line else ""))
-        elif re.match("(?i)python platform ?:", line) or (re.match("OS ?:", line) and not found.platform):
-            found.platform = _platform(line.lower())
-        elif torch := _TORCH.match(line):
-            imported["torch"] = torch[1]
-        elif row := _CONDA.fullmatch(line):
-            conda[canonicalize_name("torch" if row[1] == "pytorch" else row[1])] = row[2]
-        elif row := _FROZEN.fullmatch(line) or _BY_URL.fullmatch(unquote(line)):
-            add(row[1], row[2])
-        elif re.match(r"(?i)package version", line):
-            in_table = True
-        # Without the table's header, a word and a number are a package only if the number has a dot.
-        elif (row := _LISTED.fullmatch(line)) and (in_table or "." in row[2]):
-            add(row[1], row[2])
+    reader = _Reader()
+    for line in _COLOUR.sub("", text).splitlines():
+        reader.read(_without_decoration(line))
     for name, version in _AS_JSON.findall(text):
-        add(name, version)
-    if pythons:
-        found.python = (best := pythons[max(pythons)])[-1]
-        found.repeated |= {"Python"} if len(set(best)) > 1 else set()
-    # The torch that Python imported is the one in use, whatever pip or conda list.
-    found.packages = conda | found.packages | imported
-    return found
+        reader.add(name, version)
+    return reader.finish()
+
+
+def _without_decoration(line: str) -> str:
+    """The line without a quote mark, a CI time stamp, a table's bars, backticks or extra spaces."""
+    line = _STAMP.sub("", line[:1000].lstrip("> "))
+    words = line.replace("\udca0", " ").replace("|", " ").split()
+    return " ".join(words).strip("`> ")
+
+
+class _Trust(IntEnum):
+    """How sure a statement of the Python version is. The highest wins."""
+
+    SENTENCE = 1
+    PROGRAM_OUTPUT = 2
+    COLLECT_ENV = 3
+
+
+class _Reader:
+    """Takes the input line by line, and passes over the lines that it does not know."""
+
+    def __init__(self) -> None:
+        self._found = Pasted()
+        self._conda: dict[str, str] = {}
+        self._imported: dict[str, str] = {}
+        self._pythons: dict[_Trust, list[str]] = {}
+        self._in_table = False
+
+    def read(self, line: str) -> None:
+        if python := _PYTHON.match(line):
+            self._add_python(python, line)
+        elif self._names_platform(line):
+            self._found.platform = _platform(line.lower())
+        elif torch := _TORCH.match(line):
+            self._imported["torch"] = torch[1]
+        elif row := _CONDA.fullmatch(line):
+            self._conda[canonicalize_name("torch" if row[1] == "pytorch" else row[1])] = row[2]
+        elif row := _FROZEN.fullmatch(line) or _BY_URL.fullmatch(unquote(line)):
+            self.add(row[1], row[2])
+        elif re.match(r"(?i)package version", line):
+            self._in_table = True
+        # Without the table's header, a word and a number are a package only if the number has a dot.
+        elif (row := _LISTED.fullmatch(line)) and (self._in_table or "." in row[2]):
+            self.add(row[1], row[2])
+
+    def add(self, name: str, version: str) -> None:
+        package = canonicalize_name(name)
+        if self._found.packages.get(package, version) != version:
+            self._found.repeated.add(package)
+        self._found.packages[package] = version
+
+    def finish(self) -> Pasted:
+        found = self._found
+        if self._pythons:
+            surest = self._pythons[max(self._pythons)]
+            found.python = surest[-1]
+            if len(set(surest)) > 1:
+                found.repeated.add("Python")
+        # The torch that Python imported is the one in use, whatever pip or conda list.
+        found.packages = self._conda | found.packages | self._imported
+        return found
+
+    def _names_platform(self, line: str) -> bool:
+        if re.match("(?i)python platform ?:", line):
+            return True
+        return self._found.platform is None and bool(re.match("OS ?:", line))
+
+    def _add_python(self, python: re.Match[str], line: str) -> None:
+        if ":" in python[0]:
+            trust = _Trust.COLLECT_ENV
+        elif _BANNER.match(line):
+            trust = _Trust.PROGRAM_OUTPUT
+        else:
+            trust = _Trust.SENTENCE
+        suffix = "t" if "free-threading" in line else ""
+        self._pythons.setdefault(trust, []).append(python[1] + suffix)
 
 
 def _platform(line: str) -> str | None:
@@ -84,4 +148,6 @@ def _platform(line: str) -> str | None:
         return None if arm else "windows-amd64"
     if "macos" in line or "darwin" in line:
         return "macos-arm64" if arm else None
-    return "linux-aarch64" if arm else "linux-x86_64" if "x86_64" in line else None
+    if arm:
+        return "linux-aarch64"
+    return "linux-x86_64" if "x86_64" in line else None

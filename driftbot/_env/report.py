@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from driftbot._env.comparison import Comparison
+from driftbot._env.torch_version import Torch
 from driftbot._report.markup import code, prose, table
 from driftbot._util.safe_text import explain
 from driftbot._util.words import counted, listed
@@ -11,44 +12,66 @@ from driftbot._util.words import counted, listed
 _HEADER = ("package", "installed", "expected")
 
 
-def render_environment(found: Comparison, form: str) -> str:
-    if form == "json":
-        data = {
-            "format": 1,
-            "torch": found.torch._asdict(),
-            "cell": str(found.cell) if found.cell else None,
-            "against": found.against[0].where if found.against else None,
-            "packages": [row._asdict() for row in found.rows],
-            "warnings": found.warnings,
-            "errors": found.errors,
-        }
-        return json.dumps(data, indent=2)
-    differing = [row[:3] for row in found.rows if not row.ok]
-    if form == "markdown":
-        grid = [table(_HEADER, [list(map(code, row)) for row in differing])] if differing else []
-        return "\n\n".join((*map(prose, _sentences(found)), *grid))
-    rows = [_HEADER, *differing] if differing else []
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join((*map(explain, _sentences(found)), *lines))
+def _text(found: Comparison) -> str:
+    lines = [explain(sentence) for sentence in _sentences(found)]
+    if differing := _differing(found):
+        rows = [_HEADER, *differing]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            lines.append("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+    return "\n".join(lines)
+
+
+def _json(found: Comparison) -> str:
+    data = {
+        "format": 1,
+        "torch": found.torch._asdict(),
+        "cell": str(found.cell) if found.cell else None,
+        "against": found.against[0].where if found.against else None,
+        "packages": [row._asdict() for row in found.rows],
+        "warnings": found.warnings,
+        "errors": found.errors,
+    }
+    return json.dumps(data, indent=2)
+
+
+def _markdown(found: Comparison) -> str:
+    blocks = [prose(sentence) for sentence in _sentences(found)]
+    if differing := _differing(found):
+        blocks.append(table(_HEADER, [list(map(code, row)) for row in differing]))
+    return "\n\n".join(blocks)
+
+
+RENDERERS = {"text": _text, "json": _json, "markdown": _markdown}
+
+
+def _differing(found: Comparison) -> list[tuple[str, str, str]]:
+    return [(row.package, row.installed, row.expected) for row in found.rows if not row.ok]
 
 
 def _sentences(found: Comparison) -> Iterator[str]:
-    torch = found.torch
-    if torch.version:
-        rocm = f"ROCm {torch.rocm} ({torch.channel} channel)" if torch.rocm else "names no ROCm version"
-        facts = (
-            rocm,
-            torch.built and f"built {torch.built}",
-            torch.branch and f"torch branch {torch.branch}",
-        )
-        yield f"torch {torch.version}: {', '.join(filter(None, facts))}"
+    if found.torch.version:
+        yield _torch_sentence(found.torch)
     yield from (f"warning: {warning}" for warning in found.warnings)
     yield from (f"error: {error}" for error in found.errors)
-    if found.against and found.cell:
-        branch, wrong = found.against[0], sum(not row.ok for row in found.rows)
-        files = f" ({listed([file.file for file in found.against])})" if len(found.against) > 1 else ""
-        yield f"Against {branch.where}{files} at {branch.commit[:12]}, in {found.cell}:"
-        yield f"{counted(len(found.rows), 'package')} in common, {wrong or 'none'} different" + ":" * bool(
-            wrong
-        )
+    if not (found.against and found.cell):
+        return
+    first = found.against[0]
+    where = first.where
+    if len(found.against) > 1:
+        where += f" ({listed([file.file for file in found.against])})"
+    yield f"Against {where} at {first.commit[:12]}, in {found.cell}:"
+    common = f"{counted(len(found.rows), 'package')} in common"
+    if differing := _differing(found):
+        yield f"{common}, {len(differing)} different:"
+    else:
+        yield f"{common}, none different"
+
+
+def _torch_sentence(torch: Torch) -> str:
+    facts = [f"ROCm {torch.rocm} ({torch.channel} channel)" if torch.rocm else "names no ROCm version"]
+    if torch.built:
+        facts.append(f"built {torch.built}")
+    if torch.branch:
+        facts.append(f"torch branch {torch.branch}")
+    return f"torch {torch.version}: {', '.join(facts)}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import NamedTuple
 
 _ROCM = re.compile(
@@ -10,10 +11,22 @@ _ROCM = re.compile(
 _FAMILY = ("torch", "torchvision", "torchaudio")
 
 
+class Channel(StrEnum):
+    """The kind of ROCm build."""
+
+    STABLE = "stable"
+    PRERELEASE = "prerelease"
+    NIGHTLY = "nightly"
+    NIGHTLY_BKC = "nightly-bkc"
+    DEV = "dev"
+
+
 class Torch(NamedTuple):
+    """A torch version and what it implies. The fields are the keys of the JSON."""
+
     version: str | None = None
     rocm: str | None = None
-    channel: str | None = None
+    channel: Channel | None = None
     branch: str | None = None
     built: str | None = None
 
@@ -22,23 +35,33 @@ def explain_torch(version: str | None) -> Torch:
     if version is None:
         return Torch()
     own, _, local = version.lower().partition("+")
-    release = re.match(r"(\d+\.\d+)(?:\.\d+)*(a|\.dev)?", own)
-    branch = None if release is None else "nightly" if release[2] else f"release/{release[1]}"
+    rocm, channel = _rocm(local)
     days = re.findall(r"(?:a|dev|bkc[-._])(20\d\d)(\d\d)(\d\d)(?!\d)", version)
-    return Torch(version, *_rocm(local), branch, "-".join(days[-1]) if days else None)
+    built = "-".join(days[-1]) if days else None
+    return Torch(version, rocm, channel, _branch(own), built)
 
 
-def _rocm(local: str) -> tuple[str | None, str | None]:
+def _branch(version: str) -> str | None:
+    found = re.match(r"(?P<series>\d+\.\d+)(?:\.\d+)*(?P<unreleased>a|\.dev)?", version)
+    if found is None:
+        return None
+    return "nightly" if found["unreleased"] else f"release/{found['series']}"
+
+
+def _rocm(local: str) -> tuple[str | None, Channel | None]:
     found = _ROCM.search(local)
     if found is None:
         return None, None
-    stage, rest = found["stage"] or "", found["rest"] or ""
+    stage = found["stage"] or ""
+    rest = found["rest"] or ""
     version = found["release"] + stage
     if found["dev"] or stage.startswith(".dev"):
-        return version + (f"+{rest}" if rest else ""), "dev"
+        return f"{version}+{rest}" if rest else version, Channel.DEV
     if rest.startswith("bkc"):
-        return f"{version}+{rest}", "nightly-bkc"
-    return version, "nightly" if stage.startswith("a") else "prerelease" if stage else "stable"
+        return f"{version}+{rest}", Channel.NIGHTLY_BKC
+    if stage.startswith("a"):
+        return version, Channel.NIGHTLY
+    return version, Channel.PRERELEASE if stage else Channel.STABLE
 
 
 def mixed_builds(packages: Mapping[str, str]) -> str | None:
@@ -46,7 +69,7 @@ def mixed_builds(packages: Mapping[str, str]) -> str | None:
     builds = {name: explain_torch(packages[name]).rocm for name in _FAMILY if name in packages}
     if len(set(builds.values())) < 2:
         return None
-    said = ", ".join(
-        f"{name} {f'is for ROCm {rocm}' if rocm else 'names no ROCm'}" for name, rocm in builds.items()
-    )
-    return f"these come from different ROCm builds: {said}"
+    clauses = []
+    for name, rocm in builds.items():
+        clauses.append(f"{name} is for ROCm {rocm}" if rocm else f"{name} names no ROCm")
+    return f"these come from different ROCm builds: {', '.join(clauses)}"

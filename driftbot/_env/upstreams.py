@@ -1,50 +1,105 @@
-"""The upstream branch that a command's argument names."""
+"""The upstream lists that a command's arguments name."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
-from driftbot._cli.common import chosen_watches
+from driftbot._config.repos import Repo, name_of_remote
+from driftbot._config.schema import Config
+from driftbot._config.settings import Settings
+from driftbot._formats.listing import load_listing
+from driftbot._local.checkout import Checkout
 from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError, UsageError
-from driftbot._watcher.branches import Branches
-from driftbot._watcher.config_source import find_config, parse_address
+from driftbot._watcher.config_source import DEFAULT_PATHS, Address, find_config, parse_address
+from driftbot._watcher.named import read_named
 from driftbot._watcher.watcher import Watcher
 
 
-def tracked_branches(session: Session, config_name: str | None, names: Sequence[str]) -> list[Tracked]:
-    config = find_config(config_name, session.settings.server_url).load(session)
-    watcher = Watcher(session, config, datetime.now(UTC).date())
-    found: list[Tracked] = []
-    for snapshot in watcher.read(chosen_watches(config, names), conditions=False):
-        if snapshot.errors:
-            raise ReadError(snapshot.errors[0])
-        found += snapshot.upstreams
-    return list(dict.fromkeys(found))
+@dataclass(frozen=True)
+class Upstreams:
+    """Reads upstream lists. The config is loaded only if the arguments leave something open."""
 
+    session: Session
+    config_name: str | None
+    watch_names: Sequence[str]
 
-def named_files(session: Session, text: str, config_name: str | None, names: Sequence[str]) -> list[Tracked]:
-    """`owner/repo@branch:path` needs no config; without a path, the config says which file."""
-    address, branches = parse_address(text, session.settings.server_url), Branches(session)
-    if address and address.path:
-        return [branches.read(address.repo, address.branch, address.path, None)]
-    if address:
-        watches = chosen_watches(find_config(config_name, session.settings.server_url).load(session), names)
-        upstreams = [
-            upstream for watch in watches for upstream in watch.upstream if upstream.repo == address.repo
-        ]
-        listing = [
-            u for u in upstreams if isinstance(u.branches, list) and address.branch in u.branches
-        ] or upstreams
-        if not listing:
+    @property
+    def has_config(self) -> bool:
+        return self.config_name is not None or any(path.exists() for path in DEFAULT_PATHS)
+
+    def tracked(self) -> list[Tracked]:
+        """Every list that the chosen watches track."""
+        config = self._config()
+        watcher = Watcher(self.session, config, datetime.now(UTC).date())
+        found: list[Tracked] = []
+        for snapshot in watcher.read(config.watches_named(self.watch_names), conditions=False):
+            if snapshot.errors:
+                raise ReadError(snapshot.errors[0])
+            found += snapshot.upstreams
+        return list(dict.fromkeys(found))
+
+    def named(self, text: str) -> list[Tracked]:
+        """The lists of one branch. `owner/repo@branch:path` needs no config."""
+        address = parse_address(text, self.session.settings.server_url)
+        if address is None:
+            return self._among_tracked(text)
+        if address.path is None:
+            return self._configured_files(address, text)
+        return [read_named(self.session, address.repo, address.branch, address.path)]
+
+    def _config(self) -> Config:
+        return find_config(self.config_name, self.session.settings.server_url).load(self.session)
+
+    def _among_tracked(self, text: str) -> list[Tracked]:
+        tracked = self.tracked()
+        found = [file for file in tracked if file.matches(text)]
+        if len({file.where for file in found}) != 1:
+            known = branch_list(file.where for file in tracked)
+            raise UsageError(f"{text!r} does not name one of the tracked branches: {known}")
+        return found
+
+    def _configured_files(self, address: Address, text: str) -> list[Tracked]:
+        """The files that the config tracks on this branch, or else on the repository's other branches."""
+        in_repo = []
+        for watch in self._config().watches_named(self.watch_names):
+            in_repo += [upstream for upstream in watch.upstream if upstream.repo == address.repo]
+        if not in_repo:
             raise UsageError(
                 f"the config tracks no file in {address.repo}; write {text}:path/to/requirements.txt"
             )
-        return list(dict.fromkeys(branches.read(u.repo, address.branch, u.file, u.section) for u in listing))
-    tracked = tracked_branches(session, config_name, names)
-    found = [branch for branch in tracked if branch.matches(text)]
-    if len({branch.where for branch in found}) != 1:
-        raise UsageError(
-            f"{text!r} does not name one of the tracked branches: {branch_list(b.where for b in tracked)}"
-        )
-    return found
+        on_branch = [
+            upstream
+            for upstream in in_repo
+            if isinstance(upstream.branches, list) and address.branch in upstream.branches
+        ]
+        files = dict.fromkeys((upstream.file, upstream.section) for upstream in on_branch or in_repo)
+        return [read_named(self.session, address.repo, address.branch, *file) for file in files]
+
+
+def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tracked:
+    """A file on this machine. `where` is the `owner/repo@branch` that it stands for, if the user said."""
+    file = file.resolve()
+    top = Checkout(file.parent, settings.git_timeout).ask("rev-parse", "--show-toplevel")
+    checkout = Checkout(Path(top) if top else file.parent, settings.git_timeout)
+    path = file.relative_to(checkout.root).as_posix()
+    if where is None:
+        repo = Repo(_remote_name(checkout, settings.server_url), "")
+        branch = checkout.branch() or ""
+    elif address := parse_address(where, settings.server_url):
+        repo, branch = address.repo, address.branch
+    else:
+        raise UsageError(f"{where!r} is not owner/repo@branch")
+    listing = load_listing(checkout.read, path, "the checkout's")
+    # The commit is named only if it really holds these lines.
+    changed = checkout.ask("status", "--porcelain", "--ignored", "--", *listing.documents)
+    commit = None if changed else checkout.commit()
+    return Tracked(repo, branch, commit or "", path, listing)
+
+
+def _remote_name(checkout: Checkout, server_url: str) -> str:
+    remotes = checkout.remotes()
+    url = remotes.get("origin") or next(iter(remotes.values()), ".")
+    return name_of_remote(url, server_url)

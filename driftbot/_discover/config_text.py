@@ -11,13 +11,20 @@ from driftbot._util.safe_text import one_line, shorten
 
 
 class UpstreamDraft(NamedTuple):
+    """One `[[watch.upstream]]` table."""
+
     repo: str
     branch: str
     file: str
     section: str | None = None
 
+    def __str__(self) -> str:
+        return f"{self.repo}@{self.branch}:{self.file}"
+
 
 class WatchDraft(NamedTuple):
+    """One `[[watch]]` table, and what its comments suggest."""
+
     name: str
     repo: str
     branch: str
@@ -46,7 +53,8 @@ def config_text(watches: Sequence[WatchDraft]) -> str:
 def _watch(draft: WatchDraft) -> Table:
     table = tomlkit.table()
     table.update({"name": draft.name, "repo": draft.repo, "branches": [draft.branch], "file": draft.file})
-    table.update({"section": draft.section} if draft.section else {})
+    if draft.section:
+        table["section"] = draft.section
     _comments(table, "The environments that CI tests. A difference outside them is no drift.")
     table.update({"python": list(draft.pythons), "platforms": list(draft.platforms)})
     _comments(
@@ -55,21 +63,19 @@ def _watch(draft: WatchDraft) -> Table:
     upstreams = tomlkit.aot()
     for repo, branch, file, section in draft.upstreams:
         upstream = tomlkit.table()
-        upstream.update(
-            {"repo": repo, "branches": [branch], "file": file} | ({"section": section} if section else {})
-        )
+        upstream.update({"repo": repo, "branches": [branch], "file": file})
+        if section:
+            upstream["section"] = section
         upstream.add(tomlkit.nl())
         upstreams.append(upstream)
     # Comments for tables that do not exist yet go last, where taking the # away leaves valid TOML.
-    following = (
-        f"{', '.join(draft.followers[:10])}: followed already, by a Source comment. "
-        if draft.followers
-        else ""
-    )
+    following = ""
+    if draft.followers:
+        following = f"{', '.join(draft.followers[:10])}: followed already, by a Source comment. "
     _comments(upstream, f"{following}Other pins are only reported.", "To have them all follow upstream:")
     _comments(upstream, '[watch.pins."*"]', 'policy = "follow"')
     if len(draft.upstreams) > 1:
-        _comments(upstream, 'source = "{}@{}:{}"'.format(*draft.upstreams[0]))
+        _comments(upstream, f'source = "{draft.upstreams[0]}"')
     for suggestion in draft.suggestions:
         upstream.add(tomlkit.nl())
         _comments(upstream, *_suggested(suggestion, suggestion.package in draft.followers))

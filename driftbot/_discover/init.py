@@ -1,0 +1,65 @@
+"""Writes a checkout's first config."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from driftbot._discover.config_text import WatchDraft, config_text
+from driftbot._discover.drafts import Choices, Drafter
+from driftbot._local.checkout import Checkout
+from driftbot._remote.session import Session
+from driftbot._util.errors import UsageError, WriteError
+from driftbot._util.names import inside_path
+from driftbot._util.safe_text import explain
+from driftbot._watcher.config_source import DEFAULT_PATHS, ConfigSource
+
+
+def write_config(session: Session, path: Path | None, choices: Choices) -> str:
+    """Write the config of the checkout that holds the current folder, and return a summary for the user."""
+    settings = session.settings
+    top = Checkout(Path(), settings.git_timeout).ask("rev-parse", "--show-toplevel")
+    if top is None:
+        raise UsageError("`init` must be run inside a git checkout")
+    path = _free_path(path, top)
+    choices = replace(choices, files=[_from_top(file, top) for file in choices.files])
+    drafter = Drafter(session, Checkout(Path(top), settings.git_timeout), choices)
+    drafts = drafter.watches(folder=os.path.relpath(top, path.absolute().parent))
+    data = config_text(drafts).encode()
+    # A config that `validate` would refuse is never written.
+    ConfigSource(str(path)).parse(data, settings.server_url)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(data)
+    except OSError as error:
+        raise WriteError(f"cannot write {path}: {error.strerror}") from None
+    return _summary(path, drafter.notes, drafts)
+
+
+def _free_path(given: Path | None, top: str) -> Path:
+    paths = [given] if given else [Path(os.path.relpath(Path(top, name))) for name in DEFAULT_PATHS]
+    for path in paths:
+        if os.path.lexists(path):
+            raise UsageError(f"{path} exists already, and `init` never overwrites a config")
+    return paths[0]
+
+
+def _from_top(file: str, top: str) -> str:
+    path = inside_path(os.path.relpath(file, top))
+    if not path:
+        raise UsageError("--file must name a file inside this checkout")
+    return path
+
+
+def _summary(path: Path, notes: Sequence[str], drafts: Sequence[WatchDraft]) -> str:
+    lines = [f"Wrote {path}. Guessed:"]
+    lines += [f"  - {explain(note)}" for note in notes]
+    if suggested := [suggestion.package for draft in drafts for suggestion in draft.suggestions]:
+        lines.append(f"It suggests an `until`, commented out, for: {', '.join(suggested)}")
+    command = "driftbot plan"
+    if path not in DEFAULT_PATHS:
+        command += f" --config {shlex.quote(str(path))}"
+    lines.append(f"Next: {command}")
+    return "\n".join(lines)
