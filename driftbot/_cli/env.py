@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from driftbot._cli.common import config_option, log_options, open_session, watch_option
-from driftbot._env.comparison import compare
+from driftbot._env.comparison import examine
 from driftbot._env.pasted import load_pasted
 from driftbot._env.report import RENDERERS
 from driftbot._env.upstreams import Upstreams
@@ -23,9 +23,7 @@ from driftbot._util.errors import UsageError
 @click.option(
     "--platform", type=click.Choice(list(PLATFORMS)), help="The platform, if the input does not say."
 )
-@click.option(
-    "--format", "form", type=click.Choice(list(RENDERERS)), default="text", show_default=True
-)
+@click.option("--format", "form", type=click.Choice(list(RENDERERS)), default="text", show_default=True)
 @log_options()
 def env(
     file: BinaryIO,
@@ -44,6 +42,6 @@ def env(
         raise UsageError(f"--python is {python!r}; write a version such as 3.12")
     pasted = load_pasted(file)
     with open_session() as session:
-        found = compare(pasted, Upstreams(session, config_name, names), against, python, platform)
+        found = examine(pasted, Upstreams(session, config_name, names), against, python, platform)
     click.echo(RENDERERS[form](found))
     click.get_current_context().exit(3 if found.errors else 0)

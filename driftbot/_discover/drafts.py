@@ -65,7 +65,9 @@ class Drafter:
                 platforms=self._choices.platforms or self._platforms(listing),
                 upstreams=self._finder.find(file, listing, given or self._hints(file), given=bool(given)),
                 followers=[package for package, pin in listing.pins.items() if pin.annotations.source],
-                suggestions=list(until_suggestions(listing, repo if repo and is_slug(repo) else "owner/repo")),
+                suggestions=list(
+                    until_suggestions(listing, repo if repo and is_slug(repo) else "owner/repo")
+                ),
             )
             drafts.append(draft)
         if given or self._choices.files or not self._finder.readable:
@@ -111,7 +113,9 @@ class Drafter:
         files = self._choices.files or self._found_files()
         sources_known = self._choices.upstreams or all(map(self._hints, files))
         if not files or not sources_known:
-            raise UsageError("no comment says where the pins come from; give --upstream owner/repo@branch:path")
+            raise UsageError(
+                "no comment says where the pins come from; give --upstream owner/repo@branch:path"
+            )
         for file in files:
             lists = load_sections(self._checkout.read, file, "the checkout's")
             # The sections that hold the comments are watched, or else the usual one.

@@ -21,7 +21,9 @@ def hint_from_flag(text: str, server_url: str) -> Hint:
         return hint
     address = parse_address(text, server_url)
     if address is None or address.path is None:
-        raise UsageError(f"--upstream {text!r} is neither owner/repo@branch:path nor a file's address on GitHub")
+        raise UsageError(
+            f"--upstream {text!r} is neither owner/repo@branch:path nor a file's address on GitHub"
+        )
     return Hint(address.repo.name, address.branch, address.path)
 
 

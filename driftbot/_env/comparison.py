@@ -36,7 +36,7 @@ class Comparison:
     errors: list[str] = field(default_factory=list)
 
 
-def compare(
+def examine(
     pasted: Pasted, upstreams: Upstreams, against: str | None, python: str | None, platform: str | None
 ) -> Comparison:
     """`against`, `python` and `platform` take the place of what the input implies."""
@@ -55,14 +55,16 @@ def compare(
         found.errors.append(explain(error))
     found.cell = _cell(python or pasted.python, platform or pasted.platform, found.warnings)
     if found.cell:
-        found.rows = list(_rows(pasted.packages, found.against, found.cell))
+        found.rows = list(compare(pasted.packages, found.against, found.cell))
     return found
 
 
 def _implied_lists(branch: str | None, upstreams: Upstreams, warnings: list[str]) -> list[Tracked]:
     """The lists of the first tracked branch that has the name that torch's version implies."""
     if branch is None:
-        warnings.append("the input has no torch version to pick a branch by; give --against owner/repo@branch")
+        warnings.append(
+            "the input has no torch version to pick a branch by; give --against owner/repo@branch"
+        )
         return []
     if not upstreams.has_config:
         warnings.append(
@@ -90,7 +92,7 @@ def _cell(python: str | None, platform: str | None, warnings: list[str]) -> Cell
     return Cell(python, platform or "linux-x86_64")
 
 
-def _rows(installed: Mapping[str, str], files: Sequence[Tracked], cell: Cell) -> Iterator[Row]:
+def compare(installed: Mapping[str, str], files: Sequence[Tracked], cell: Cell) -> Iterator[Row]:
     """A package that the input leaves out gets no row: `collect_env` lists only a few."""
     for package, version in sorted(installed.items()):
         rows = []

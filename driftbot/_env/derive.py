@@ -17,7 +17,9 @@ from driftbot._policy.tracked import Tracked
 from driftbot._util.errors import UsageError
 
 
-def derive_lines(upstreams: Upstreams, words: Sequence[str], file: Path | None, constraints: bool) -> list[str]:
+def derive_lines(
+    upstreams: Upstreams, words: Sequence[str], file: Path | None, constraints: bool
+) -> list[str]:
     """`words` are a branch and then packages. Beside a `file`, the branch may be left out."""
     if file is None:
         if not words:

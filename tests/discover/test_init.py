@@ -36,11 +36,11 @@ def test_from_a_source_comment_to_a_right_plan(start):
         {"ci/pins.txt": f"{header}# Source: up/lib ci.txt @ 1234abc\n{PINS}", "notes.txt": "Hello there"}
     )
     said = world.cli("init").stdout
-    assert all(
-        words in said for words in ("acme/app", "ci/pins.txt", "up/lib@trunk:ci.txt", "gone.txt is left out")
-    )
+    for words in ("acme/app", "ci/pins.txt", "up/lib@trunk:ci.txt", "gone.txt is left out"):
+        assert words in said
     watch, upstreams = written()
-    assert (watch["repo"], watch["python"]) == ("acme/app", ["3.10", "3.11", "3.12", "3.13"])
+    assert watch["repo"] == "acme/app"
+    assert watch["python"] == ["3.10", "3.11", "3.12", "3.13"]
     assert upstreams == [("up/lib", "trunk", "ci.txt")]
     assert verdicts(world.plan()) == {"numpy": "resync drifted"}
 
@@ -53,6 +53,7 @@ def test_from_a_source_comment_to_a_right_plan(start):
         ("six  # same as https://github.com/up/lib/blob/0123456789abcdef/ci.txt", "trunk"),
         ("# Partially retrieved from our wiki\n# and https://github.com/up/lib/blob/trunk/ci.txt", "trunk"),
     ],
+    ids=["branch with a slash", "raw address", "commit", "two lines"],
 )
 def test_comments_that_people_write(start, comment, branch):
     start({"requirements.txt": f"{comment}\nnumpy\n"}).cli("init")
@@ -70,7 +71,9 @@ def test_a_given_upstream_and_a_remote_with_a_password(start, upstream):
     )
     world.cli("init", "--upstream", upstream, "--python", "3.10")
     watch, upstreams = written()
-    assert (watch["repo"], watch["file"], watch["python"]) == ("acme/app", "pyproject.toml", ["3.10"])
+    assert watch["repo"] == "acme/app"
+    assert watch["file"] == "pyproject.toml"
+    assert watch["python"] == ["3.10"]
     assert upstreams == [("up/lib", "release/1", "ci.txt")]
     assert verdicts(world.plan()) == {"numpy": "keep not-managed"}
 
@@ -108,10 +111,8 @@ def test_sections_and_platforms_are_taken_from_where_the_comment_stands(start):
     world.host.commit("up/lib@trunk", {"pyproject.toml": theirs})
     world.cli("init")
     watch, _ = written()
-    assert (watch["section"], watch["upstream"][0]["section"]) == (
-        "dependency-groups.t",
-        "build-system.requires",
-    )
+    assert watch["section"] == "dependency-groups.t"
+    assert watch["upstream"][0]["section"] == "build-system.requires"
     assert verdicts(world.plan()) == {"numpy": "resync drifted"}
 
 
@@ -125,6 +126,7 @@ LINK = "# Copied from https://github.com/up/lib/blob/trunk"
         f"[dependency-groups]\nt = [  {LINK}/ci.txt\n  'numpy==1',\n]",
         f"{LINK}/ci.txt\n[dependency-groups]\nt = ['numpy==1']",
     ],
+    ids=["above the key", "after the bracket", "above the table"],
 )
 def test_a_comment_above_an_array_picks_its_section(start, group):
     start({"pyproject.toml": f"[project]\ndependencies = ['attrs']\n\n{group}\n"}).cli("init")
@@ -139,7 +141,8 @@ def test_a_deleted_branch_and_a_dead_link_do_not_fail_the_plan(start):
         }
     )
     said = world.cli("init").stdout
-    assert ("release/0 is gone" in said, "vendor/requirements.txt is left out" in said) == (True, True)
+    assert "release/0 is gone" in said
+    assert "vendor/requirements.txt is left out" in said
     assert verdicts(world.plan()) == {"numpy": "resync drifted"}
 
 

@@ -21,7 +21,8 @@ def test_a_branchs_lines_with_their_markers(world, head):
 
 def test_a_package_that_is_not_listed_prints_nothing(world, head):
     done = world.cli("derive", f"{NIGHTLY}:ci.txt", "numpy", "pandas", status=2)
-    assert (done.stdout, "does not list pandas" in done.stderr) == ("", True)
+    assert done.stdout == ""
+    assert "does not list pandas" in done.stderr
     assert world.cli("derive", "up/lib@gone:ci.txt", status=3).stdout == ""
 
 
@@ -49,5 +50,6 @@ def test_two_files_on_one_branch_that_disagree_are_named(world):
     assert f"{NIGHTLY}:ci.txt" in world.cli("derive", NIGHTLY, "a", status=2).stderr
     assert "b==1" in world.cli("derive", NIGHTLY, "b").stdout
     said = world.cli("env", "-", "--against", NIGHTLY, "--python", "3.12", stdin="a==2").stdout
-    assert ("ci.txt and more.txt" in said, "==3" in said) == (True, True)
+    assert "ci.txt and more.txt" in said
+    assert "==3" in said
     assert "==3 (more.txt)" in world.cli("plan").stdout

@@ -37,6 +37,7 @@ BogoMIPS:    6000.00
         ("2.6.0.dev20241112+rocm6.2", "6.2", "stable", "nightly", "2024-11-12"),
         ("2.5.1+cu121", None, None, "release/2.5", None),
     ],
+    ids=lambda row: row[0],
 )
 def test_torch_versions(row):
     assert explain_torch(row[0]) == row
@@ -52,6 +53,7 @@ def test_torch_versions(row):
         "numpy\xa02.5.1\ntorch @ file:///w/torch-2.9.1%2Brocm7.10.0-cp312-cp312-win_amd64.whl#a=b",
         json.dumps([{"name": "numpy", "version": "2.5.1"}, {"name": "torch", "version": TORCH}]),
     ],
+    ids=["code fence", "PowerShell", "CI time stamps", "quoted and coloured", "wheel address", "JSON"],
 )
 def test_output_as_people_paste_it(text):
     assert read_pasted(text).packages == {"numpy": "2.5.1", "torch": TORCH}
@@ -74,7 +76,8 @@ def tracked(world):
 
 def test_the_branch_and_the_cell_are_picked(tracked):
     answer = ask(tracked, COLLECTED.encode("utf-16"))
-    assert (answer["against"], answer["cell"]) == ("fork/lib@release/2.9", "3.12/windows-amd64")
+    assert answer["against"] == "fork/lib@release/2.9"
+    assert answer["cell"] == "3.12/windows-amd64"
     assert answer["packages"] == [
         {"package": "numpy", "installed": "2.5.1", "expected": "==2.1.2", "ok": False}
     ]
@@ -85,15 +88,15 @@ def test_the_branch_and_the_cell_are_picked(tracked):
 
 def test_an_untracked_branch_and_no_python_are_said_and_the_version_still_explained(tracked):
     answer = ask(tracked, "torch==2.0.0+rocm5.4.2\nnumpy==1\n")
-    assert (answer["torch"]["rocm"], answer["against"], answer["cell"], answer["packages"]) == (
-        "5.4.2",
-        None,
-        None,
-        [],
-    )
-    assert ["--against" in answer["warnings"][0], "--python" in answer["warnings"][1]] == [True, True]
+    assert answer["torch"]["rocm"] == "5.4.2"
+    assert answer["against"] is None
+    assert answer["cell"] is None
+    assert answer["packages"] == []
+    assert "--against" in answer["warnings"][0]
+    assert "--python" in answer["warnings"][1]
     given = ask(tracked, "numpy==1\n", "--against", NIGHTLY, "--python", "3.11")
-    assert (given["cell"], given["packages"][0]["ok"]) == ("3.11/linux-x86_64", False)
+    assert given["cell"] == "3.11/linux-x86_64"
+    assert given["packages"][0]["ok"] is False
 
 
 def test_no_config_no_packages_and_a_failed_read(world):
@@ -105,7 +108,8 @@ def test_no_config_no_packages_and_a_failed_read(world):
 def test_padded_and_other_tools_forms():
     assert read_pasted("Python version    : 3.12.1 (main)").python == "3.12"
     found = read_pasted("Using Python 3.13.2 environment at: .venv\nnumpy 1.26.2 2.5.0 wheel")
-    assert (found.python, found.packages) == ("3.13", {"numpy": "1.26.2"})
+    assert found.python == "3.13"
+    assert found.packages == {"numpy": "1.26.2"}
 
 
 @pytest.mark.parametrize(
@@ -116,7 +120,9 @@ def test_padded_and_other_tools_forms():
         ("Python 3.10 on my laptop", "3.10", False),
         (f"{COLLECTED}\nPython version: 3.13.1", "3.13", True),
     ],
+    ids=["collect_env", "a program's output", "a sentence", "two reports"],
 )
 def test_the_surest_statement_of_the_python_version_wins(text, python, doubted):
     found = read_pasted(text)
-    assert (found.python, "Python" in found.repeated) == (python, doubted)
+    assert found.python == python
+    assert ("Python" in found.repeated) is doubted
