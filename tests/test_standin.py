@@ -10,7 +10,7 @@ import pytest
 import requests
 from github import Auth, Github, GithubException, GithubIntegration, InputGitAuthor, InputGitTreeElement
 
-from tests.standin import GitHub, Host, Refused, routes, shapes
+from tests.standin import GitHub, Host, Refused, executable, routes, shapes, submodule
 from tests.standin.emulate import emulate
 from tests.standin.host import GitError
 from tests.standin.openapi import NODE_MODULES
@@ -122,6 +122,11 @@ def test_every_route(gh):
     assert [i.body for i in gh.issues(REPO)] == ["New"]
     assert [i.number for i in repo.get_issues(state="all", labels=["deps"])] == [2, 1]
     assert repo.get_collaborator_permission("ann") == "write"
+    assert [c.sha for c in repo.get_pull(1).get_commits()] == [first.sha, second.sha]
+    assert {e.event for e in repo.get_issue(1).get_timeline()} == {"commented", "labeled", "closed"}
+    assert not list(repo.get_commit(second.sha).get_pulls())
+    assert not list(repo.get_commit(second.sha).get_check_runs())
+    assert repo.get_commit(second.sha).get_combined_status().state == "pending"
     assert {routes.find(r).handler for r in gh.requests} == {r.handler for r in routes.ROUTES}
 
 
@@ -159,6 +164,8 @@ def test_credentials(gh):
     gh.denied.add("issues")
     error = refused(403, "not accessible by integration", repo.create_issue, "Hello")
     assert error.headers["x-accepted-github-permissions"] == "issues=write"
+    refused(403, "permission to create labels", repo.get_pull(1).add_to_labels, "deps")
+    gh.labels.add("deps")
     repo.get_pull(1).add_to_labels("deps")
     gh.expire_tokens()
     refused(401, "Bad credentials", repo.get_pull, 1)
@@ -219,6 +226,110 @@ def test_a_forks_files_are_paged(gh):
     assert (renamed.status, renamed.previous_filename, bare.patch) == ("renamed", "docs/a b.md", None)
     assert [f.patch for f in rest] == [f"@@ -0,0 +1 @@\n+{n}" for n in range(1, 40)]
     assert gh.requests[-1].query == {"page": "2"}
+
+
+def test_host_keeps_tags_submodules_and_modes(gh):
+    commit = gh.host.commit(MAIN, {"lib": submodule("1" * 40), "run.sh": executable("true\n")})
+    modes = {entry["path"]: entry["mode"] for entry in gh.host.entries(REPO, commit, "lib", "run.sh")}
+    assert modes == {"lib": "160000", "run.sh": "100755"}
+    assert gh.host.tag(f"{REPO}@v1", annotated=True) == commit
+    assert gh.host.git(REPO, "cat-file", "-t", "v1") == "tag"
+
+
+def test_a_rebase_that_would_differ_from_a_merge_is_refused(gh):
+    pull = propose(gh)
+    later = gh.host.commit(MAIN, {"other": "1\n"})
+    undone = {"pins.txt": "numpy\n", "other": "1\n", "more": "1\n"}
+    gh.host.commit(f"{REPO}@topic", undone, parents=[pull.head_sha, later])
+    with pytest.raises(GitError, match="cannot be rebased"):
+        gh.merge(pull, "bob", "rebase")
+
+
+def test_a_merge_closes_the_issue_that_it_fixes(gh):
+    fixed, mentioned = (gh.open_issue(REPO, "Fault", "", "ann") for _ in range(2))
+    pull = propose(gh)
+    pull.body = "Fixes #1, see #2"
+    gh.merge(pull, "bob")
+    assert fixed.state_reason == "completed"
+    assert mentioned.state == "open"
+    mention, closed = connect(gh).get_issue(1).get_timeline()
+    assert mention.source.issue.pull_request.merged_at
+    assert closed.commit_id is None
+
+
+def test_checks_and_statuses_are_paged_and_the_newest_counts(gh):
+    sha = gh.host.head(MAIN)
+    for number in range(31):
+        gh.check(REPO, sha, f"test {number}", "failure")
+        gh.status(REPO, sha, f"ci/{number}")
+    gh.check(REPO, sha, "test 0", None)
+    commit = connect(gh).get_commit(sha)
+    runs = {run.name: run.status for run in commit.get_check_runs()}
+    assert len(runs) == 31
+    assert runs["test 0"] == "in_progress"
+    assert gh.requests[-1].query["page"] == "2"
+    assert len(commit.get_combined_status().statuses) == 30
+
+
+@pytest.mark.parametrize(
+    ("stale", "force", "rule", "moves"),
+    [
+        pytest.param(False, True, False, True, id="forced"),
+        pytest.param(True, True, False, False, id="stale"),
+        pytest.param(False, False, False, False, id="not forced"),
+        pytest.param(False, True, True, False, id="forbidden"),
+    ],
+)
+def test_update_refs_compares_and_swaps(gh, stale, force, rule, moves):
+    gh.force_pushes = not rule
+    start, pull = gh.host.head(MAIN), propose(gh)
+    other = gh.host.commit(f"{REPO}@other", {"a": "1"}, parents=[start])
+    before = start if stale else pull.head_sha
+    update = {"name": "refs/heads/topic", "afterOid": other, "beforeOid": before, "force": force}
+    query = "mutation($input: UpdateRefsInput!) { updateRefs(input: $input) { clientMutationId } }"
+    variables = {"input": {"repositoryId": connect(gh).node_id, "refUpdates": [update]}}
+    body = {"query": query, "variables": variables}
+    reply = requests.post(f"{gh.server_url}/api/graphql", json=body, auth=("", gh.user("ann")))
+    assert reply.status_code == 200
+    assert ("errors" not in reply.json()) == moves
+    assert (pull.head_sha == other) == moves
+
+
+def test_a_draft_is_marked_ready(gh):
+    pull = propose(gh)
+    pull.draft = True
+    connect(gh, gh.user("ann")).get_pull(1).mark_ready_for_review()
+    assert not pull.draft
+
+
+def test_a_fork_with_its_parents_owner_lists_nothing_by_head(gh):
+    gh.host.branch("acme/origin@main", MAIN)
+    gh.fork(REPO, "acme/origin")
+    propose(gh)
+    repo = connect(gh)
+    assert repo.parent.full_name == "acme/origin"
+    assert not list(repo.get_pulls(head="acme:topic"))
+    assert len(list(repo.get_pulls())) == 1
+
+
+def test_the_newer_api_version_has_no_merge_commit(gh):
+    gh.merge(propose(gh), "bob")
+    gh.default_api_version = "2026-03-10"
+    assert "merge_commit_sha" not in connect(gh).get_pull(1).raw_data
+
+
+@pytest.mark.parametrize(
+    ("signed_in", "cause"),
+    [(False, "limiting some unauthenticated downloads"), (True, "IP allow list")],
+    ids=["throttled", "allow list"],
+)
+def test_git_is_refused(gh, signed_in, cause):
+    gh.anonymous_git = False
+    gh.ip_allow_lists.add("acme")
+    basic = base64.b64encode(f"x-access-token:{gh.user('ann')}".encode()).decode()
+    header = ["-c", f"http.extraHeader=Authorization: Basic {basic}"] if signed_in else []
+    command = ["git", *header, "ls-remote", f"{gh.server_url}/{REPO}.git"]
+    assert cause in subprocess.run(command, capture_output=True, text=True).stderr
 
 
 def test_git_over_http(gh, tmp_path):

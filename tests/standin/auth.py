@@ -14,6 +14,7 @@ APP_ID = 4242
 APP_SLUG = "driftbot"
 APP_LOGIN = f"{APP_SLUG}[bot]"
 APP_PERMISSIONS = {"contents": "write", "pull_requests": "write", "issues": "write", "metadata": "read"}
+APP_PERMISSIONS |= {"workflows": "write", "checks": "read", "statuses": "read"}
 
 
 @functools.cache
@@ -50,6 +51,17 @@ def identify(gh, secret):
     if not token or token.expired:
         raise Refused(401, "Bad credentials", general=True)
     return token
+
+
+def check_address(gh, token, repo):
+    """An IP allow list refuses every token, even for a public repository, but no anonymous request."""
+    owner = repo.split("/")[0]
+    if token and owner in gh.ip_allow_lists:
+        message = (
+            f"Although you appear to have the correct authorization credentials, the `{owner}` organization "
+            "has an IP allow list enabled, and your IP address is not permitted to access this resource."
+        )
+        raise Refused(403, message, general=True)
 
 
 def covers(gh, token, repo):

@@ -7,6 +7,12 @@ from dataclasses import dataclass
 from .forge import Refused
 
 KINDS = ("500", "502", "403-primary", "403-secondary", "429", "timeout", "lost", "applied-502")
+# Refusals that only some requests meet, so they are for use with `match`.
+REFUSALS = {
+    "422-node": (422, "Could not resolve to a node with the global id of 'PR_1'."),
+    "422": (422, "Server Error: Sorry, this diff is taking too long to generate."),
+    "403-denied": (403, "Resource not accessible by integration"),
+}
 TAKE_EFFECT = ("lost", "applied-502")
 NO_REPLY = ("lost", "timeout")
 
@@ -36,6 +42,8 @@ def pick(faults, line):
 
 
 def refusal(kind, wait):
+    if kind in REFUSALS:
+        return Refused(*REFUSALS[kind], general=True)
     if kind == "403-primary":
         headers = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time() + wait)}
         return Refused(403, "API rate limit exceeded for 127.0.0.1.", headers=headers, general=True)
@@ -43,3 +51,12 @@ def refusal(kind, wait):
         message = "You have exceeded a secondary rate limit. Please wait a few minutes before you try again."
         return Refused(int(kind[:3]), message, headers={"Retry-After": wait}, general=True)
     return Refused(int(kind[-3:]), "Server Error", general=True)
+
+
+def reply(kind, wait, is_graphql):
+    """Status, headers and body. GraphQL reports these two with status 200."""
+    refused = refusal(kind, wait)
+    error = {"403-primary": "RATE_LIMITED", "422-node": "NOT_FOUND"}.get(kind)
+    if is_graphql and error:
+        return 200, refused.headers, {"errors": [{"type": error, "message": refused.body["message"]}]}
+    return refused.status, refused.headers, refused.body

@@ -2,10 +2,14 @@
 
 import functools
 import itertools
+import re
 import secrets
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
-from .host import Host, ident, stamp
+from .host import GitError, Host, ident, stamp
+
+CLOSING = r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +"
 
 
 class Refused(Exception):
@@ -59,6 +63,20 @@ class Event:
     commit_id: str | None = None
     label: str | None = None
     created_at: str = field(default_factory=stamp)
+    state_reason: str | None = None
+
+
+@dataclass
+class Report:
+    """A check run or a commit status."""
+
+    id: int
+    repo: str
+    sha: str
+    name: str
+    result: str | None
+    suite: int = 1
+    created_at: str = field(default_factory=stamp)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -96,6 +114,15 @@ class Pull(Issue):
     omit_patch: set = field(default_factory=set)
 
 
+def mentions(item, other, before=""):
+    """Whether the body of `item` names `other`, as `#1`, `owner/name#1` or an address, after `before`."""
+    repo = re.escape(other.repo)
+    forms = [rf"{repo}#", rf"https?://(?!redirect\.)[^/\s]+/{repo}/(?:issues|pull)/"]
+    if item.repo == other.repo:
+        forms.append(r"(?<![\w/])#")
+    return bool(re.search(rf"{before}(?:{'|'.join(forms)}){other.number}\b", item.body or ""))
+
+
 def locked(method):
     @functools.wraps(method)
     def wrapper(self, *args, **kwargs):
@@ -114,6 +141,47 @@ class Forge:
         self.tokens = {}
         self.items = []
         self.ids = itertools.count(1001)
+        self.check_runs, self.statuses = [], []
+        self.labels = set()  # The labels that exist, in every repository.
+        self.parents = {}  # Each fork's parent.
+        self.renamed = {}  # The new name for each old one, which is in lower case.
+        self.allowed_branches = None  # A ruleset's globs for new branches.
+        self.force_pushes = True  # False is a ruleset that blocks them.
+
+    def fork(self, repo, parent):
+        """Make `repo` a fork. If it does not exist, it starts with its parent's default branch."""
+        if not self.host.find(repo):
+            branch = self.host.default_branch(parent)
+            self.host.branch(f"{repo}@{branch}", f"{parent}@{branch}")
+        self.parents[repo] = parent
+
+    @locked
+    def rename(self, old, new):
+        """Rename or transfer a repository."""
+        self.host.rename(old, new)
+        self.renamed[old.lower()] = new
+        for thing in (*self.items, *self.check_runs, *self.statuses):
+            for name in ("repo", "head_repo"):
+                if getattr(thing, name, None) == old:
+                    setattr(thing, name, new)
+
+    def allows_branch(self, branch):
+        return self.allowed_branches is None or any(fnmatchcase(branch, p) for p in self.allowed_branches)
+
+    def why_not_move(self, repo, old, new, force):
+        """Why a branch may not go from one commit to another, or None."""
+        if self.host.contains(repo, new, old):
+            return None
+        if not force:
+            return "Update is not a fast forward"
+        return None if self.force_pushes else "Cannot force-push to this branch"
+
+    def check(self, repo, sha, name, conclusion="success", suite=1):
+        """Add a check run; with no conclusion it is still running. A second in one suite is a re-run."""
+        self.check_runs.append(Report(next(self.ids), repo, sha, name, conclusion, suite))
+
+    def status(self, repo, sha, context, state="success"):
+        self.statuses.append(Report(next(self.ids), repo, sha, context, state))
 
     def account(self, login):
         """The account with that login. One that `user` did not make is no collaborator."""
@@ -205,19 +273,33 @@ class Forge:
         item.events.append(Event(next(self.ids), event, by, commit_id, label))
         item.updated_at = stamp()
 
-    def _close(self, item, by, commit_id=None):
+    def _close(self, item, by, commit_id=None, reason="completed"):
         item.state, item.closed_at, item.closed_by = "closed", stamp(), by
         self.add_event(item, "closed", by, commit_id)
+        if not isinstance(item, Pull):
+            item.state_reason = item.events[-1].state_reason = reason
 
     def _merged(self, pull, by, sha):
         pull.merged, pull.merge_commit_sha = True, sha
         self.add_event(pull, "merged", by, sha)
         self._close(pull, by)
+        if pull.base != self.host.default_branch(pull.repo):
+            return
+        for item in self.items:
+            if type(item) is Issue and item.state == "open" and mentions(pull, item, CLOSING):
+                self._close(item, by)  # The event names neither the pull request nor its commit.
 
     @locked
-    def close(self, item, by, commit_id=None):
+    def close(self, item, by, commit_id=None, reason="completed"):
+        """An issue's `reason` may also be `not_planned` or `duplicate`."""
         if item.state == "open":
-            self._close(item, by, commit_id)
+            self._close(item, by, commit_id, reason)
+
+    @locked
+    def mark_ready(self, pull, by):
+        if pull.draft:
+            pull.draft = False
+            self.add_event(pull, "ready_for_review", by)
 
     @locked
     def reopen(self, item, by):
@@ -227,6 +309,8 @@ class Forge:
             if reason := self._why_not_reopen(item):
                 raise invalid("PullRequest", f"state cannot be changed. {reason}", field="state")
             self._follow(item)
+        else:
+            item.state_reason = "reopened"
         item.state, item.closed_at, item.closed_by = "open", None, None
         self.add_event(item, "reopened", by)
 
@@ -252,7 +336,7 @@ class Forge:
 
     @locked
     def merge(self, pull, by, method="merge"):
-        """Press the merge button. The branch stays. Raises GitError on a conflict."""
+        """Press the merge button. The branch stays. Raises GitError where GitHub would refuse."""
         assert pull.state == "open", f"#{pull.number} is closed"
         host, repo, (head, base) = self.host, pull.repo, self._tips(pull)
         tree = host.merged_tree(repo, base, head)
@@ -266,14 +350,22 @@ class Forge:
             sha = self._web_commit(repo, tree, [base], message, ident(pull.user))
         else:
             assert method == "rebase", method
-            sha = base
-            for commit in commits:
-                patch = host.run(repo, "diff-tree", "-p", "--binary", "--full-index", commit.sha)
-                tree = host.write_tree(repo, sha, patch=patch)
-                sha = host.write_commit(repo, tree, [sha], commit.message, ident(**commit.author), ident(by))
+            sha = self._rebase(repo, base, commits, by)
+            if host.resolve(repo, sha, "tree") != tree:
+                raise GitError("This branch cannot be rebased safely: the result differs from a merge's")
         pull.base_sha = base
         self._merged(pull, by, sha)
         return host.branch(f"{repo}@{pull.base}", sha, by)
+
+    def _rebase(self, repo, tip, commits, by):
+        """Each commit is made anew, and an empty one is left out."""
+        for commit in commits:
+            patch = self.host.run(repo, "diff-tree", "-p", "--binary", "--full-index", commit.sha)
+            if not patch:
+                continue
+            tree = self.host.write_tree(repo, tip, patch=patch)
+            tip = self.host.write_commit(repo, tree, [tip], commit.message, ident(**commit.author), ident(by))
+        return tip
 
     @locked
     def update_branch(self, pull, by):
@@ -288,6 +380,7 @@ class Forge:
 
     @locked
     def label(self, item, name, by="Tester"):
+        self.labels.add(name)
         if name not in item.labels:
             item.labels.append(name)
             self.add_event(item, "labeled", by, label=name)

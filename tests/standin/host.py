@@ -37,6 +37,30 @@ class Commit(NamedTuple):
     message: str
 
 
+class Special(NamedTuple):
+    """A value for `Host.commit`'s files that is not a plain file."""
+
+    mode: str
+    content: str | bytes
+
+
+def executable(content):
+    return Special("100755", content)
+
+
+def symlink(target):
+    return Special("120000", target)
+
+
+def submodule(commit):
+    """The entry alone. Its address goes in a `.gitmodules` file."""
+    return Special("160000", commit)
+
+
+def is_sha(revision):
+    return bool(re.fullmatch("[0-9a-f]{40}", str(revision)))
+
+
 def moment(date=None):
     """An aware datetime from a datetime, an ISO string or epoch seconds. Naive means UTC, None means now."""
     if date is None:
@@ -67,14 +91,25 @@ class Host:
         self.url = self.root.as_uri()
         self.lock = threading.RLock()
         self.on_change = lambda by: None
+        self._known = {}
 
     def path(self, repo):
         return self.root / f"{repo}.git"
 
+    def names(self):
+        """A link is a renamed repository's old name."""
+        paths = [path for path in self.root.glob("*/*.git") if not path.is_symlink()]
+        return [f"{path.parent.name}/{path.stem}" for path in paths]
+
+    def rename(self, old, new):
+        """The old name goes on working for git, as on GitHub."""
+        self.path(new).parent.mkdir(exist_ok=True)
+        self.path(old).rename(self.path(new))
+        self.path(old).symlink_to(self.path(new))
+
     def find(self, repo):
         """The repository's name as it was created, or None. GitHub ignores letter case."""
-        names = (f"{path.parent.name}/{path.stem}" for path in self.root.glob("*/*.git"))
-        return next((name for name in names if name.lower() == repo.lower()), None)
+        return next((name for name in self.names() if name.lower() == repo.lower()), None)
 
     def run(self, repo, *args, stdin=None, env=None):
         done = subprocess.run(
@@ -101,6 +136,13 @@ class Host:
             return self.git(repo, *args)
         except GitError:
             return None
+
+    def recall(self, repo, revisions, *args):
+        """Like `ask`. What git says of full ids cannot change, so it is asked only once."""
+        answer = self._known.get((repo, *args)) or self.ask(repo, *args)
+        if all(map(is_sha, revisions)):
+            self._known[repo, *args] = answer
+        return answer
 
     def _create(self, repo, branch):
         path = self.path(repo)
@@ -133,9 +175,13 @@ class Host:
             stream += [f"{'merge' if i else 'from'} {parent}\n" for i, parent in enumerate(parents)]
             for path, content in files.items():
                 quoted = '"' + "".join(f"\\{byte:03o}" for byte in path.encode()) + '"'
-                stream += (
-                    [f"D {quoted}\n"] if content is None else [f"M 644 inline {quoted}\n", data(content)]
-                )
+                entry = content if isinstance(content, Special) else Special("100644", content)
+                if content is None:
+                    stream.append(f"D {quoted}\n")
+                elif entry.mode == "160000":
+                    stream.append(f"M {entry.mode} {entry.content} {quoted}\n")
+                else:
+                    stream += [f"M {entry.mode} inline {quoted}\n", data(entry.content)]
             stream.append("\nget-mark :1\n")
             sha = self.git(repo, "fast-import", "--quiet", "--force", stdin=b"".join(map(as_bytes, stream)))
             self.on_change(author)
@@ -153,6 +199,13 @@ class Host:
             self.git(repo, "update-ref", f"refs/heads/{branch}", start)
             self.on_change(by)
             return self.head(where)
+
+    def tag(self, where, start="HEAD", annotated=False):
+        """Create or move the tag `owner/name@tag`. Gives the commit that it names."""
+        repo, name = where.split("@", 1)
+        message = ["--annotate", "--message", f"Release {name}"] if annotated else []
+        self.git(repo, "tag", "--force", *message, name, start)
+        return self.resolve(repo, f"refs/tags/{name}")
 
     def delete_branch(self, where, by="Tester"):
         repo, branch = where.split("@", 1)
@@ -180,17 +233,29 @@ class Host:
             self.git(repo, "fetch", "--quiet", "--no-tags", self.path(source), sha)
 
     def resolve(self, repo, revision, kind="commit"):
-        return self.ask(repo, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{{kind}}}")
+        return self.recall(
+            repo, [revision], "rev-parse", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"
+        )
 
     def has(self, repo, sha, kind):
         """Whether `sha` is the full id of an object of exactly that kind."""
-        return bool(re.fullmatch("[0-9a-f]{40}", str(sha))) and self.resolve(repo, sha, kind) == sha
+        return is_sha(sha) and self.resolve(repo, sha, kind) == sha
 
     def merge_base(self, repo, a, b):
-        return self.ask(repo, "merge-base", a, b)
+        return self.recall(repo, [a, b], "merge-base", a, b)
 
     def contains(self, repo, tip, sha):
         return self.merge_base(repo, tip, sha) == sha
+
+    def count(self, repo, old, new):
+        """How many commits `new` has that `old` lacks."""
+        return int(self.recall(repo, [old, new], "rev-list", "--count", f"{old}..{new}"))
+
+    def one_commit(self, repo, sha):
+        assert is_sha(sha), sha
+        if (repo, sha) not in self._known:
+            self._known[repo, sha] = self.log(repo, "-1", sha)[0]
+        return self._known[repo, sha]
 
     def log(self, repo, *args):
         fields = "%n".join(["%H", "%T", "%P", "%an", "%ae", "%at", "%cn", "%ce", "%ct", "%B"])
@@ -213,9 +278,8 @@ class Host:
 
     def diff(self, repo, old, new):
         """The changed files, with the API's field names. With no `old`, `new` is a root commit."""
-        output = self.git(
-            repo, "diff-tree", "-M", "-z", "-p", "--raw", "--no-commit-id", old or "--root", new
-        )
+        command = ("diff-tree", "-M", "-z", "-p", "--raw", "--no-commit-id", old or "--root", new)
+        output = self.recall(repo, [old or new, new], *command)
         raw, _, text = output.partition("\0\0")
         fields, patches = iter(raw.split("\0") if raw else []), iter(re.split("(?m)^diff --git ", text)[1:])
         files = []

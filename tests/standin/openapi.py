@@ -26,6 +26,7 @@ class Description:
     def __init__(self, path):
         self.document = json.loads(path.read_bytes())
         self.converted = {}
+        self.sound = set()
         self.lock = threading.Lock()
 
     def follow(self, node):
@@ -99,4 +100,11 @@ class Description:
             if not general:
                 yield f"status {status} is not documented"
         elif (schema := self.body_schema(replies[str(status)])) and not isinstance(body, bytes):
-            yield from self.mismatches(f"reply {status}", schema, body)
+            # Checking is slow, and most replies differ from an earlier one only in ids, dates and ports.
+            key = id(schema), re.sub(r"[0-9a-f]{40}|\d+", "0", json.dumps(body))
+            if key in self.sound:
+                return
+            found = list(self.mismatches(f"reply {status}", schema, body))
+            if not found:
+                self.sound.add(key)
+            yield from found

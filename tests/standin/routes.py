@@ -3,12 +3,11 @@
 import base64
 import re
 import time
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 from . import auth
-from .forge import Pull, Refused, Token, invalid
+from .forge import Pull, Refused, Token, invalid, mentions
 from .host import GitError, ident, moment, stamp
 from .shapes import Shapes, number
 
@@ -47,7 +46,9 @@ def route(line, needs, status=200, query=""):
 
 
 def find(request):
-    return next((r for r in ROUTES if r.method == request.method and r.pattern.fullmatch(request.path)), None)
+    """A ref may hold slashes, so `commits/{ref}/status` must win over `commits/{ref}`."""
+    fitting = [r for r in ROUTES if r.method == request.method and r.pattern.fullmatch(request.path)]
+    return max(fitting, key=lambda route: route.template.count("/"), default=None)
 
 
 def not_found():
@@ -70,6 +71,7 @@ class Call:
             if self.route.needs != "jwt":
                 if not auth.can_see(self.gh, self.token, self.repo):
                     raise not_found()
+                auth.check_address(self.gh, self.token, self.repo)
                 self.require(self.route.needs)
         return self.route.handler(self, *args)
 
@@ -139,7 +141,7 @@ class Call:
         return item
 
     def commit(self, sha):
-        return self.host.log(self.repo, "-1", sha)[0]
+        return self.host.one_commit(self.repo, sha)
 
     def branch(self, ref):
         branch = ref.removeprefix("heads/")
@@ -151,7 +153,13 @@ class Call:
 
 @route("GET", "metadata")
 def get_repository(c):
-    return c.shape.repository()
+    family = [c.repo]
+    while family[-1] in c.gh.parents:
+        family.append(c.gh.parents[family[-1]])
+    if len(family) == 1:
+        return c.shape.repository()
+    parent, source = (Shapes(c.gh, repo).repository() for repo in (family[1], family[-1]))
+    return c.shape.repository() | {"parent": parent, "source": source}
 
 
 @route("GET collaborators/{username}/permission", "metadata")
@@ -225,8 +233,7 @@ def create_ref(c):
     if current:
         raise Refused(422, "Reference already exists")
     # GitHub names no cause, be it a ruleset or a branch `a` in the way of `a/b`.
-    allowed = c.gh.allowed_branches is None or any(fnmatchcase(branch, p) for p in c.gh.allowed_branches)
-    if not allowed or c.host.ask(c.repo, "update-ref", ref, sha, "") is None:
+    if not c.gh.allows_branch(branch) or c.host.ask(c.repo, "update-ref", ref, sha, "") is None:
         raise Refused(422, "Reference update failed")
     return c.shape.ref(branch, sha)
 
@@ -238,8 +245,8 @@ def update_ref(c, ref):
         raise Refused(422, "Reference does not exist")
     if not c.host.has(c.repo, sha, "commit"):
         raise Refused(422, "Object does not exist")
-    if not c.body.get("force") and not c.host.contains(c.repo, sha, current):
-        raise Refused(422, "Update is not a fast forward")
+    if cause := c.gh.why_not_move(c.repo, current, sha, c.body.get("force")):
+        raise Refused(422, cause)
     return c.shape.ref(branch, c.host.branch(f"{c.repo}@{branch}", sha, c.login))
 
 
@@ -265,6 +272,16 @@ def get_blob(c, sha):
     return c.shape.pointer("blob", sha) | encoded(data) | {"size": len(data), "node_id": f"N_{sha}"}
 
 
+def require_workflows(c):
+    """The refusal does not name the permission."""
+    held = c.token.permissions or auth.APP_PERMISSIONS
+    if "workflows" in held and "workflows" not in c.gh.denied:
+        return
+    if c.gh.account(c.login).bot:
+        raise Refused(403, "Resource not accessible by integration", general=True)
+    raise not_found()
+
+
 @route("POST git/trees", "contents", 201)
 def create_tree(c):
     (wanted,), base, entries = c.fields("tree"), c.body.get("base_tree"), []
@@ -278,6 +295,8 @@ def create_tree(c):
             raise Refused(422, "tree.path contains a malformed path component")
         if ("sha" in entry) == ("content" in entry):
             raise Refused(422, "Must supply either tree.sha or tree.content")
+        if path.startswith(".github/workflows/"):
+            require_workflows(c)
         kind = "tree" if mode == "040000" else "blob"
         if sha and not c.host.has(c.repo, sha, kind):
             raise Refused(422, f"tree.sha {sha} is not a valid {kind}")
@@ -377,7 +396,7 @@ def compare(c, basehead):
     if not (start := c.host.merge_base(c.repo, base, head)):
         raise Refused(404, f"No common ancestor between {names[0]} and {names[1]}.")
     commits = c.host.log(c.repo, "--reverse", "--date-order", f"{base}..{head}")
-    behind = int(c.host.git(c.repo, "rev-list", "--count", f"{head}..{base}"))
+    behind = c.host.count(c.repo, head, base)
     reply = {
         **{
             f"{kind}_url": f"{c.shape.web}/compare/{basehead}"
@@ -406,6 +425,8 @@ def compare(c, basehead):
 def list_pulls(c):
     pulls = [pull for pull in c.gh.pulls(c.repo) if c.query.get("base", pull.base) == pull.base]
     owner, colon, branch = c.query.get("head", "").partition(":")
+    if colon and c.gh.parents.get(c.repo, "").lower().startswith(f"{owner.lower()}/"):
+        return []  # GitHub takes the owner's other repository, the parent, for the head's.
     if colon:  # GitHub ignores a head without its owner.
         pulls = [p for p in pulls if p.head == branch and p.head_repo.lower().startswith(f"{owner.lower()}/")]
     return [c.shape.listed_pull(pull) for pull in c.listed(pulls)]
@@ -462,6 +483,20 @@ def update_pull(c, number):
 def list_files(c, number):
     pull = c.pull(number)
     return [c.shape.file(file, pull.head_sha) for file in c.page(c.gh.files(pull)[:3000])]
+
+
+@route("GET pulls/{pull_number}/commits", "pull_requests", query=PAGED)
+def list_pull_commits(c, number):
+    pull = c.pull(number)
+    commits = c.host.log(c.repo, "--reverse", f"{pull.base_sha}..{pull.head_sha}")
+    return [c.shape.commit(commit) for commit in c.page(commits[:250])]
+
+
+@route("GET commits/{commit_sha}/pulls", "pull_requests", query=PAGED)
+def list_commit_pulls(c, sha):
+    pulls = [pull for pull in c.gh.pulls(c.repo) if pull.merged or pull.state == "open"]
+    pulls = [pull for pull in pulls if sha in (pull.merge_commit_sha, pull.head_sha)]
+    return [c.shape.listed_pull(pull) for pull in c.page(pulls)]
 
 
 @route("POST pulls/{pull_number}/requested_reviewers", "pull_requests", 201)
@@ -524,6 +559,17 @@ def list_events(c, number):
     return [c.shape.event(event) for event in c.page(c.item(number).events)]
 
 
+@route("GET issues/{issue_number}/timeline", EITHER, query=PAGED)
+def list_timeline(c, number):
+    """A mention is listed alike whether or not it closed the issue."""
+    item = c.item(number)
+    others = [other for other in c.gh.items if other is not item and mentions(other, item)]
+    entries = [c.shape.mention(other) for other in others if auth.can_see(c.gh, c.token, other.repo)]
+    entries += [c.shape.timeline_comment(item, comment) for comment in item.comments]
+    entries += [c.shape.event(event) for event in item.events]
+    return c.page(sorted(entries, key=lambda entry: entry["created_at"]))
+
+
 @route("GET issues/{issue_number}/comments", EITHER, query=PAGED)
 def list_comments(c, number):
     item = c.item(number)
@@ -551,6 +597,11 @@ def delete_comment(c, key):
 def add_labels(c, number):
     item = c.item(number)
     c.must_own()
-    for name in names(c.body if isinstance(c.body, list) else c.body.get("labels", [])):
+    wanted = names(c.body if isinstance(c.body, list) else c.body.get("labels", []))
+    if "issues" in c.gh.denied and not c.gh.labels.issuperset(wanted):
+        errors = [{"resource": "Repository", "field": "label", "code": "unauthorized"}]
+        message = "You do not have permission to create labels on this repository."
+        raise Refused(403, message, errors, general=True)
+    for name in wanted:
         c.gh.label(item, name, c.login)
     return [c.shape.label(name) for name in item.labels]

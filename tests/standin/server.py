@@ -13,19 +13,25 @@ import time
 import traceback
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, unquote
+from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from . import auth, faults, openapi, routes
+from . import auth, checks, faults, mutations, openapi, routes  # noqa: F401 (`checks` adds routes)
 from .forge import Forge, Refused
 from .host import GIT_ENV
+from .shapes import number
 
 API = "/api/v3"
+GRAPHQL = "/api/graphql"
+THROTTLED = (
+    "GitHub is temporarily limiting some unauthenticated downloads to protect the stability of the platform. "
+    "Please retry later or authenticate."
+)
 
 
 @dataclass
 class Request:
     method: str
-    path: str  # Unquoted, and without /api/v3.
+    path: str  # Unquoted, and without /api/v3. GraphQL's is /graphql.
     query: dict
     body: object = None
     login: str | None = None
@@ -33,6 +39,8 @@ class Request:
     fault: str | None = None
     authorization: str | None = None
     accept: str = ""
+    api_version: str | None = None
+    is_graphql: bool = False
 
     def __str__(self):
         return f"{self.method} {self.path}"
@@ -43,7 +51,10 @@ class GitHub(Forge):
         super().__init__(root)
         self.private, self.uninstalled, self.denied, self.verified = set(), set(), set(), set()
         self.requests, self.git_requests, self.violations = [], [], []
-        self.allowed_branches = None
+        self.ip_allow_lists = set()  # The owners whose list lacks this machine.
+        self.anonymous_git = True  # False throttles every fetch that comes without a token.
+        self.api_versions = ["2022-11-28", "2026-03-10"]
+        self.default_api_version = "2022-11-28"
         self.latency = 0
         self.retry_after = 0  # Seconds, both for Retry-After and until the primary limit's reset.
         self.hang = 2
@@ -92,7 +103,7 @@ class GitHub(Forge):
 
     def fail(self, kind, at=None, match=None, times=1):
         """Fail `times` API requests (None: all), from the `at`-th on. With `match`, only matches count."""
-        assert kind in faults.KINDS, kind
+        assert kind in (*faults.KINDS, *faults.REFUSALS), kind
         with self.host.lock:
             self._faults.append(faults.Fault(kind, match, at or 0, math.inf if times is None else times))
 
@@ -108,6 +119,7 @@ class GitHub(Forge):
     def serve_api(self, request):
         """Status, headers and body, or None to drop the connection."""
         with self.host.lock:
+            redirect = self._redirect(request)
             self.requests.append(request)
             request.login = getattr(self.tokens.get(secret(request)), "login", None)
             fault = request.fault = faults.pick(self._faults, str(request))
@@ -116,39 +128,64 @@ class GitHub(Forge):
         for _, callback in due:
             callback()
         route = routes.find(request)
-        if not route:
+        if not route and not request.is_graphql:
             self._note(request, ["the stand-in has no such route"])
-        else:
+        elif route:
             self._note(request, [f"{name} is not modelled" for name in request.query.keys() - route.query])
             if self._description:
                 self._note(request, self._description.check_request(route, request))
         if not fault or fault in faults.TAKE_EFFECT:
-            reply = self._answer(request, route)
+            reply = redirect or self._answer(request, route)
         if fault == "timeout":
             self._stopping.wait(self.hang)
         if fault in faults.NO_REPLY:
             return None
         if fault:
-            refusal = faults.refusal(fault, self.retry_after)
-            return refusal.status, refusal.headers, refusal.body
+            return faults.reply(fault, self.retry_after, request.is_graphql)
         return reply
+
+    def _redirect(self, request):
+        """The reply for a repository's old name. It leads to /repositories/ID, which is resolved here too."""
+        if found := re.match(r"/repositories/(\d+)", request.path):
+            (repo,) = [name for name in self.host.names() if number(name) == int(found[1])]
+            request.path = f"/repos/{repo}{request.path[found.end() :]}"
+            return None
+        found = re.match(r"/repos/([^/]+/[^/]+)", request.path)
+        if not found or not (new := self.renamed.get(found[1].lower())):
+            return None
+        url = f"{self.api_url}/repositories/{number(new)}{quote(request.path[found.end() :])}"
+        if request.query:
+            url += f"?{urlencode(request.query)}"
+        status = 301 if request.method == "GET" else 307
+        return status, {"Location": url}, {"message": "Moved Permanently", "url": url}
 
     def _note(self, request, problems):
         self.violations.extend([f"{request}: {problem}" for problem in problems])
 
     def _answer(self, request, route):
         general = False
+        version = request.api_version or self.default_api_version
         try:
             with self.host.lock:
+                self.sync()
+                if request.is_graphql:
+                    token = request.authorization and auth.identify(self, secret(request))
+                    return 200, {}, mutations.answer(self, token, request.body)
                 if not route:
                     raise routes.not_found()
-                self.sync()
+                if version not in self.api_versions:
+                    message = f"Unsupported 'X-GitHub-Api-Version' {version}"
+                    raise Refused(400, message, general=True)
                 call = routes.Call(self, request, route, self._admit(request, route))
                 status, headers, body = route.status, call.headers, call.answer()
         except Refused as refusal:
             status, headers, body, general = refusal.status, refusal.headers, refusal.body, refusal.general
         if route and self._description:
             self._note(request, self._description.check_reply(route, status, body, general))
+        if version >= "2026-03-10":
+            for thing in body if isinstance(body, list) else [body]:
+                if isinstance(thing, dict):
+                    thing.pop("merge_commit_sha", None)
         limit = 5000 if request.authorization else self.anonymous_limit
         left = limit - 1 if request.authorization else max(limit - self._anonymous, 0)
         quota = {"Limit": limit, "Remaining": left, "Reset": int(time.time()) + 3600}
@@ -169,7 +206,7 @@ class GitHub(Forge):
         self.git_requests.append(request)
         challenge = 401, {"WWW-Authenticate": 'Basic realm="GitHub"'}, b"Invalid username or token.\n"
         match = re.fullmatch(r"/([^/]+/[^/]+?)(?:\.git)?/(info/refs|git-\w+-pack)", request.path)
-        repo, token = match and self.host.find(match[1]), None
+        repo, token = match and self.host.find(self.renamed.get(match[1].lower(), match[1])), None
         if request.authorization:
             token = (
                 self.tokens.get(secret(request))
@@ -181,6 +218,12 @@ class GitHub(Forge):
             request.login = token.login
         if not auth.can_see(self, token, repo):
             return (404, {}, b"Repository not found.\n") if token else challenge
+        try:
+            auth.check_address(self, token, repo)
+        except Refused as refusal:
+            return 403, {"Content-Type": "text/plain"}, f"{refusal.body['message']}\n".encode()
+        if not token and not self.anonymous_git:
+            return throttled(request)
         env = GIT_ENV | {
             "GIT_PROJECT_ROOT": str(self.host.root),
             "GIT_HTTP_EXPORT_ALL": "1",
@@ -196,6 +239,17 @@ class GitHub(Forge):
         head, _, body = output.partition(b"\r\n\r\n")
         fields = dict(line.split(": ", 1) for line in head.decode().splitlines())
         return int(fields.pop("Status", "200")[:3]), fields, body
+
+
+def throttled(request):
+    """Status 200, so git asks no credential helper, with an error in git's own protocol."""
+    kind = "advertisement" if request.method == "GET" else "result"
+    line = f"ERR {THROTTLED}"
+    return (
+        200,
+        {"Content-Type": f"application/x-git-upload-pack-{kind}"},
+        f"{len(line) + 4:04x}{line}".encode(),
+    )
 
 
 def secret(request):
@@ -250,9 +304,12 @@ class Handler(BaseHTTPRequestHandler):
         path, _, query = self.path.partition("?")
         request = Request(self.command, unquote(path).removeprefix(API), dict(parse_qsl(query)))
         request.authorization, request.accept = self.headers["Authorization"], self.headers.get("Accept", "")
+        request.api_version = self.headers["X-GitHub-Api-Version"]
+        if path == GRAPHQL:
+            request.path, request.is_graphql = "/graphql", True
         gh._stopping.wait(gh.latency)
         try:
-            if path.startswith(f"{API}/"):
+            if request.is_graphql or path.startswith(f"{API}/"):
                 request.body = json.loads(data) if data else None
                 reply = gh.serve_api(request)
             else:

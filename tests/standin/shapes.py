@@ -16,7 +16,7 @@ REPO_LINKS = """archive assignees blobs branches collaborators comments commits 
     subscription tags teams trees git ssh svn"""
 REPO_COUNTS = """forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count
     network_count subscribers_count"""
-REPO_FLAGS = "fork archived disabled has_downloads has_projects has_wiki has_pages has_discussions"
+REPO_FLAGS = "archived disabled has_downloads has_projects has_wiki has_pages has_discussions"
 
 
 def fill(names, value):
@@ -31,8 +31,12 @@ def number(name):
     return zlib.crc32(name.encode()) >> 1
 
 
+def node_id(key):
+    return f"N_{key}"
+
+
 def node(key, url):
-    return {"id": key if isinstance(key, int) else number(key), "node_id": f"N_{key}", "url": url}
+    return {"id": key if isinstance(key, int) else number(key), "node_id": node_id(key), "url": url}
 
 
 class Shapes:
@@ -84,6 +88,7 @@ class Shapes:
             "name": name,
             "full_name": self.repo,
             "owner": self.user(owner),
+            "fork": self.repo in self.gh.parents,
             "private": self.repo in self.gh.private,
             "default_branch": self.gh.host.default_branch(self.repo),
             "has_issues": True,
@@ -209,12 +214,52 @@ class Shapes:
         return {
             **node(event.id, f"{self.api}/issues/events/{event.id}"),
             **({"label": {"name": event.label, "color": "ededed"}} if event.label else {}),
+            **({"state_reason": event.state_reason} if event.state_reason else {}),
             "event": event.event,
             "actor": self.user(event.actor),
             "commit_id": event.commit_id,
             "commit_url": event.commit_id and f"{self.api}/commits/{event.commit_id}",
             "created_at": event.created_at,
             "performed_via_github_app": None,
+        }
+
+    def timeline_comment(self, item, comment):
+        return self.comment(item, comment) | {"event": "commented", "actor": self.user(comment.user)}
+
+    def mention(self, source):
+        return {
+            **fill("created_at updated_at", source.created_at),
+            "event": "cross-referenced",
+            "actor": self.user(source.user),
+            "source": {"type": "issue", "issue": Shapes(self.gh, source.repo).issue(source, away=True)},
+        }
+
+    def check_run(self, run):
+        url = f"{self.api}/check-runs/{run.id}"
+        output = fill("title summary text", None) | {"annotations_count": 0} | links(url, "annotations")
+        return {
+            **node(run.id, url),
+            **fill("html_url details_url", f"{self.web}/runs/{run.id}"),
+            "name": run.name,
+            "head_sha": run.sha,
+            "status": "completed" if run.result else "in_progress",
+            "conclusion": run.result,
+            "started_at": run.created_at,
+            "completed_at": run.created_at if run.result else None,
+            "external_id": "",
+            "check_suite": {"id": run.suite},
+            "output": output,
+            "app": None,
+            "pull_requests": [],
+        }
+
+    def status(self, status):
+        return {
+            **node(status.id, f"{self.api}/statuses/{status.sha}"),
+            **fill("description target_url avatar_url", None),
+            **fill("created_at updated_at", status.created_at),
+            "context": status.name,
+            "state": status.result,
         }
 
     def _item(self, item, route):
@@ -233,8 +278,11 @@ class Shapes:
             "comments_url": f"{self.api}/issues/{item.number}/comments",
         }
 
-    def issue(self, item):
+    def issue(self, item, away=False):
+        """Where it is shown `away` from its own route, it says which repository it is in."""
         issue = self._item(item, "issues")
+        if away:
+            issue["repository"] = self.repository()
         issue |= links(issue["url"], "events labels") | {
             "repository_url": self.api,
             "comments": len(item.comments),
@@ -278,7 +326,7 @@ class Shapes:
 
     def pull(self, pull):
         files = self.gh.files(pull)
-        commits = self.gh.host.git(self.repo, "rev-list", "--count", f"{pull.base_sha}..{pull.head_sha}")
+        commits = self.gh.host.count(self.repo, pull.base_sha, pull.head_sha)
         return self.listed_pull(pull) | {
             "merged": pull.merged,
             "merged_by": self.user(pull.closed_by if pull.merged else None),
@@ -287,7 +335,7 @@ class Shapes:
             "maintainer_can_modify": False,
             "comments": len(pull.comments),
             "review_comments": 0,
-            "commits": int(commits),
+            "commits": commits,
             "changed_files": len(files),
             "additions": sum(file["additions"] for file in files),
             "deletions": sum(file["deletions"] for file in files),
