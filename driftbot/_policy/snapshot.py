@@ -29,6 +29,10 @@ class Snapshot:
     statuses: Mapping[Terms, Status] = field(default_factory=dict)
     baselines: Mapping[Origin, Listing | None] = field(default_factory=dict)
     """Sources as they were at the commits in `Source:` lines; None where there is no such commit."""
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    """The files under `files` that cannot be parsed: the cause, by path."""
+    companions: tuple[Tracked, ...] = ()
+    """The lists in the files that `install_check.installed_with` names."""
     errors: tuple[str, ...] = ()
 
     @property

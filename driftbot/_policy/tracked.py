@@ -12,16 +12,21 @@ from driftbot._util.names import branch_part
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
-    """A file on a branch, at the commit that was read."""
+    """One list of requirements in a file, and the revision that it was read at."""
 
     repo: Repo
     branch: str
+    """The revision's name: a branch, a tag or a full commit id."""
     commit: str
-    """Empty for a working tree that has none."""
+    """It is empty for a working tree that has none."""
     file: str
     listing: Listing
     link: str | None = None
     """The web page of the revision that it was read at, if that has one."""
+    next_door: bool = False
+    """Whether this upstream was read from the target's own commit or working tree."""
+    chosen_because: str | None = None
+    """Why this revision is followed, as a clause: "the submodule third_party/lib records it"."""
 
     @property
     def where(self) -> str:
@@ -30,6 +35,14 @@ class Tracked:
     @property
     def origin(self) -> Origin:
         return Origin(self.repo.name, self.file, self.commit, self.branch)
+
+    def changes_since(self, commit: str | None) -> str | None:
+        """A link to what upstream has changed since the commit; without one, to the revision itself."""
+        if self.link is None or self.next_door:
+            return None
+        if not commit or self.commit.startswith(commit):
+            return self.link
+        return f"{self.repo.url.removesuffix('.git')}/compare/{commit}...{self.commit}"
 
     def matches(self, pattern: str) -> bool:
         """`pattern` is `owner/repo@branch`, `owner/repo@branch:file` or a branch, which may be a glob."""
