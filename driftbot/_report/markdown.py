@@ -2,45 +2,64 @@
 
 from collections.abc import Iterator, Sequence
 
+from driftbot._policy.decisions import Reason
+from driftbot._policy.plan import Plan
 from driftbot._policy.tracked import branch_list
-from driftbot._report.grouping import causes, columns, pin_on
+from driftbot._report.causes import causes
+from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.markup import block, code, file_url, link, prose, table
-from driftbot._report.proposal import evidence_table
+from driftbot._report.proposal.conditions import evidence_table
 from driftbot._report.result import Result
 from driftbot._util.safe_text import redact
 
 
-def render_markdown(results: Sequence[Result], *, done: bool) -> str:
-    return "\n\n".join(part for result in results for part in (*standing(result), *_ending(result, done)))
+def render(results: Sequence[Result], *, done: bool) -> str:
+    parts: list[str] = []
+    for result in results:
+        parts += standing(result)
+        parts += _ending(result, done)
+    return "\n\n".join(parts) + "\n"
 
 
 def standing(result: Result) -> Iterator[str]:
     """How the pins stand, the most urgent first."""
     snapshot, decisions = result.plan.snapshot, result.plan.decisions
-    file = link(code(snapshot.watch.file), file_url(snapshot.target) if snapshot.target else None)
-    yield f"## {code(snapshot.watch.name)}: {file} on {code(snapshot.where)}"
-    yield from (f"> **Error:** {prose(error)}" for error in result.errors)
+    url = file_url(snapshot.targets[0]) if snapshot.targets else None
+    yield f"## {code(snapshot.watch.name)}: {link(code(snapshot.watch.file), url)} on {code(snapshot.where)}"
+    for error in result.errors:
+        yield f"> **Error:** {prose(error)}"
     if found := causes(result.findings, snapshot):
         yield "### Findings"
         yield "\n".join(f"- **{cause.kind}** {prose(str(cause))}" for cause in found)
-    if snapshot.target and decisions:
-        groups = columns(snapshot, [decision.package for decision in decisions])
-        headers = (
-            link(code(branch_list(map(snapshot.label, group))), file_url(group[0])) for group, _ in groups
-        )
-        rows = []
-        for index, decision in enumerate(decisions):
-            pins = (pin_on(snapshot.target, decision.package, snapshot), *(said[index] for _, said in groups))
-            action = f"**{decision.action}**" if decision.edit else decision.action
-            why = "" if decision.reason == "not-managed" else prose(decision.detail)
-            cells = ("<br>".join(map(prose, phrases)) or "-" for phrases in pins)
-            rows.append((code(decision.package), f"{action} ({decision.reason})", *cells, why))
+    if decisions:
         yield "### Pins"
-        yield table(("Package", "Decision", "Here", *headers, "Why"), rows)
+        yield _pins_table(result.plan)
     for decision in decisions:
         if status := snapshot.status(decision.pin):
             yield f"{code(decision.package)}: {prose(status.progress)}"
-            yield from filter(None, [evidence_table(status)])
+            if evidence := evidence_table(status):
+                yield evidence
+
+
+def _pins_table(plan: Plan) -> str:
+    snapshot = plan.snapshot
+    columns = upstream_columns(snapshot, [decision.package for decision in plan.decisions])
+    headers = []
+    for column in columns:
+        names = branch_list(map(snapshot.label, column.branches))
+        headers.append(link(code(names), file_url(column.branches[0])))
+    rows = []
+    for index, decision in enumerate(plan.decisions):
+        action = f"**{decision.action}**" if decision.edit else decision.action
+        here = _values(pin_on(decision.target, decision.package, snapshot))
+        there = [_values(column.rows[index]) for column in columns]
+        why = "" if decision.reason is Reason.NOT_MANAGED else prose(decision.detail)
+        rows.append((code(decision.package), f"{action} ({decision.reason})", here, *there, why))
+    return table(("Package", "Decision", "Here", *headers, "Why"), rows)
+
+
+def _values(phrases: Sequence[str]) -> str:
+    return "<br>".join(map(prose, phrases)) or "-"
 
 
 def _ending(result: Result, done: bool) -> Iterator[str]:
@@ -50,4 +69,5 @@ def _ending(result: Result, done: bool) -> Iterator[str]:
     elif not result.errors:
         yield "No edits."
     if news := result.news(done=done):
-        yield prose(news[0].upper() + news[1:]) + (f" <{result.url}>" if result.url else "")
+        sentence = prose(news[0].upper() + news[1:])
+        yield f"{sentence} <{result.url}>" if result.url else sentence

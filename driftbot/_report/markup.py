@@ -16,6 +16,7 @@ _BREAK = "\u200b"
 _WORD = re.compile(r"`([^`]+)`|[^\s`]+|`")
 _HARMLESS = re.compile(r"[A-Za-z0-9][A-Za-z0-9'-]*(?:\.[A-Za-z0-9-]+)*")
 _REFERENCE = re.compile(r"(?i)gh-\d|www\.")
+_ROUND_BRACKETS = str.maketrans("[]", "()")
 _LONGEST = 1500
 
 
@@ -24,26 +25,46 @@ def _tidy(text: str) -> str:
     return explain(shorten(text, _LONGEST)).replace("<!--", f"<{_BREAK}!--")
 
 
+def _fence(text: str, shortest: int) -> str:
+    """More backticks than stand in a row anywhere in the text."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(shortest, longest + 1)
+
+
 def code(text: str) -> str:
     text = _tidy(text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`" if text else ""
+    if "`" in text:
+        fence = _fence(text, 1)
+        return f"{fence} {text} {fence}"
+    return f"`{text}`" if text else ""
 
 
 def prose(text: str) -> str:
-    def safe(found: re.Match[str]) -> str:
-        if found[1]:
-            return code(found[1]) + " " * found.string.startswith("`", found.end())
-        if found[0] == "`":
-            return "'"
-        word = found[0].lstrip("([").rstrip(".,:;)]")
-        before, _, after = found[0].partition(word) if word else (found[0], "", "")
-        if word and not (_HARMLESS.fullmatch(word) and not _REFERENCE.search(word)):
-            word = code(word) + " " * (not after and found.string.startswith("`", found.end()))
-        glued = " " * found.string.endswith("`", 0, found.start()) * (not before and word.startswith("`"))
-        return glued + (before.replace("[", "(").replace("]", ")") + word + after.replace("]", ")"))
+    """A sentence in which only harmless words stand outside code spans."""
+    return _WORD.sub(_safe_word, _tidy(text))
 
-    return _WORD.sub(safe, _tidy(text))
+
+def _safe_word(found: re.Match[str]) -> str:
+    if found[0] == "`":
+        return "'"
+    safe = code(found[1]) if found[1] else _spanned(found[0])
+    # Two spans that touch would read as one with a longer fence, so a space parts them.
+    if not found[1] and safe.startswith("`") and found.string.endswith("`", 0, found.start()):
+        safe = f" {safe}"
+    if safe.endswith("`") and found.string.startswith("`", found.end()):
+        safe = f"{safe} "
+    return safe
+
+
+def _spanned(text: str) -> str:
+    """A word in a span if it needs one. The punctuation round it stays outside, but can make no link."""
+    word = text.lstrip("([").rstrip(".,:;)]")
+    if not word:
+        return text.translate(_ROUND_BRACKETS)
+    before, _, after = text.partition(word)
+    if not _HARMLESS.fullmatch(word) or _REFERENCE.search(word):
+        word = code(word)
+    return before.translate(_ROUND_BRACKETS) + word + after.translate(_ROUND_BRACKETS)
 
 
 def plain(text: str) -> str:
@@ -56,16 +77,20 @@ def plain(text: str) -> str:
 
 
 def block(text: str, language: str = "") -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}{language}\n{printable(text.replace(chr(13) + chr(10), chr(10))).rstrip()}\n{fence}"
+    fence = _fence(text, 3)
+    content = printable(text.replace("\r\n", "\n")).rstrip()
+    return f"{fence}{language}\n{content}\n{fence}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """The cells are Markdown already. A bar ends a cell even inside a code span, unless it is escaped."""
-    lines = (header, ["---"] * len(header), *rows)
-    return "\n".join(
-        "| " + " | ".join(re.sub(r"\\*\|", r"\\|", cell) for cell in line) + " |" for line in lines
-    )
+    """The cells are Markdown already."""
+    return "\n".join(map(_row, (header, ["---"] * len(header), *rows)))
+
+
+def _row(cells: Sequence[str]) -> str:
+    # A bar ends a cell even inside a code span, unless it is escaped.
+    escaped = [re.sub(r"\\*\|", r"\\|", cell) for cell in cells]
+    return f"| {' | '.join(escaped)} |"
 
 
 def link(label: str, url: str | None) -> str:
@@ -80,7 +105,7 @@ def file_url(file: Tracked, package: str | None = None) -> str | None:
     if pin := file.listing.pins.get(package or ""):
         entries = pin.parts[0]
         path, first, last = entries[0].path, entries[0].number, entries[-1].last + 1
-        lines = f"#L{first}" + (f"-L{last}" if last > first else "")
+        lines = f"#L{first}-L{last}" if last > first else f"#L{first}"
     return f"{file.repo.url.removesuffix('.git')}/blob/{file.commit}/{quote(path)}{lines}"
 
 

@@ -6,49 +6,46 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from driftbot._policy.decisions import Decision
+from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._policy.until import Answer
-from driftbot._report.fitting import fitted
-from driftbot._report.grouping import causes, columns, pin_on
-from driftbot._report.result import Outcome, Result
+from driftbot._policy.until import Answer, Status
+from driftbot._report.causes import causes
+from driftbot._report.columns import pin_on, upstream_columns
+from driftbot._report.result import Result
+from driftbot._report.terminal_table import fitted
 from driftbot._util.safe_text import one_line, printable, redact
 
-_ROUTINE = ("not-managed", "in-sync", "installable", "already-dropped")
-_ACTIONS = {"resync": "bold cyan", "drop": "bold green"}
+_ROUTINE = (Reason.NOT_MANAGED, Reason.IN_SYNC, Reason.INSTALLABLE, Reason.ALREADY_DROPPED)
+_ACTIONS = {Action.RESYNC: "bold cyan", Action.DROP: "bold green"}
 _ANSWERS = {Answer.YES: "green", Answer.NO: "yellow", Answer.UNKNOWN: "red"}
 _DIFF = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def terminal() -> Console:
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 160)
+def render(results: Sequence[Result], *, done: bool) -> str:
+    console = Console(highlight=False, width=None if sys.stdout.isatty() else 160)
+    with console.capture() as captured:
+        print_text(console, results, done=done)
+    return captured.get()
 
 
 def print_text(console: Console, results: Sequence[Result], *, done: bool) -> None:
     for index, result in enumerate(results):
-        snapshot = result.plan.snapshot
-        commit = f" at {snapshot.target.commit[:12]}" if snapshot.target and snapshot.target.commit else ""
-        heading = _said(snapshot.watch.name, "bold") + _said(
-            f"  {snapshot.where} {snapshot.watch.file}{commit}"
-        )
-        console.print(Text("\n" if index else "") + heading, soft_wrap=True)
-        for table in fitted(_columns(result), console.width) if result.plan.decisions else ():
+        if index > 0:
             console.print()
-            console.print(table)
+        console.print(_heading(result.plan.snapshot), soft_wrap=True)
+        if result.plan.decisions:
+            for table in fitted(_columns(result), console.width):
+                console.print()
+                console.print(table)
         console.print(Text("\n").join(_lines(result, done)), soft_wrap=True)
 
 
-def print_news(console: Console, results: Sequence[Result]) -> None:
-    """Only what happened or needs a person, so that cron stays silent otherwise."""
-    for result in results:
-        snapshot = result.plan.snapshot
-        lines = [f"error: {error}" for error in result.errors]
-        if result.outcome not in (Outcome.UNCHANGED, Outcome.REFUSED) and (news := result.news(done=True)):
-            title = f": {result.proposal.title}" if result.proposal and not result.held else ""
-            lines.append(f"{news}{title} {result.url or ''}".rstrip())
-        for line in lines:
-            console.print(_said(f"{snapshot.watch.name} ({snapshot.base}): {line}"), soft_wrap=True)
+def _heading(snapshot: Snapshot) -> Text:
+    place = f"  {snapshot.where} {snapshot.watch.file}"
+    if snapshot.targets and snapshot.commit:
+        place += f" at {snapshot.commit[:12]}"
+    return _said(snapshot.watch.name, "bold") + _said(place)
 
 
 def _said(text: str, style: str = "") -> Text:
@@ -57,7 +54,6 @@ def _said(text: str, style: str = "") -> Text:
 
 def _columns(result: Result) -> list[list[Text]]:
     snapshot, decisions = result.plan.snapshot, result.plan.decisions
-    assert snapshot.target
 
     def pins(header: str, said: Sequence[Sequence[str]]) -> list[Text]:
         return [
@@ -68,9 +64,9 @@ def _columns(result: Result) -> list[list[Text]]:
     found = [
         [Text("package"), *(Text(d.package) for d in decisions)],
         [Text("decision"), *(Text(f"{d.action} ({d.reason})", _style(d)) for d in decisions)],
-        pins("here", [pin_on(snapshot.target, d.package, snapshot) for d in decisions]),
+        pins("here", [pin_on(d.target, d.package, snapshot) for d in decisions]),
     ]
-    for branches, said in columns(snapshot, [decision.package for decision in decisions]):
+    for branches, said in upstream_columns(snapshot, [decision.package for decision in decisions]):
         names = map(snapshot.short_label, branches)
         found.append(pins("\n".join((str(branches[0].repo), *names)), said))
     return found
@@ -110,10 +106,18 @@ def _lines(result: Result, done: bool) -> Iterator[Text]:
 
 
 def _evidence(snapshot: Snapshot, decision: Decision) -> Iterator[Text]:
-    if condition := snapshot.status(decision.pin):
-        if condition.progress not in decision.detail:
-            yield _said(
-                f"    until {', '.join(map(str, condition.fixes))}".rstrip() + f": {condition.progress}"
-            )
-        for (answer, why), wheres in condition.by_evidence().items():
-            yield _said(f"    {answer:<7} ", _ANSWERS[answer]) + _said(f"{branch_list(wheres)}: {why}")
+    status = snapshot.status(decision.pin)
+    if status is None:
+        return
+    if status.progress and not _tells_progress(decision, status):
+        until = f"until {', '.join(map(str, status.fixes))}" if status.fixes else "until"
+        yield _said(f"    {until}: {status.progress}")
+    for (answer, why), wheres in status.by_evidence().items():
+        yield _said(f"    {answer:<7} ", _ANSWERS[answer]) + _said(f"{branch_list(wheres)}: {why}")
+
+
+def _tells_progress(decision: Decision, status: Status) -> bool:
+    """Whether the decision rests on the condition, so that its detail already says how that stands."""
+    if decision.reason is Reason.UNKNOWN:
+        return not status.by_branch() and all(item.answer is Answer.UNKNOWN for item in status.evidence)
+    return decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED)

@@ -1,0 +1,16 @@
+"""What `apply` says of the edits that it has written."""
+
+from driftbot._report.result import Result
+from driftbot._util.safe_text import explain
+
+
+def applied_lines(result: Result) -> list[str]:
+    """One line for each edit. A result with errors has written nothing."""
+    if result.errors:
+        return []
+    if not result.plan.changes:
+        return [f"{result.plan.snapshot.watch.name}: no edits"]
+    return [
+        explain(f"{decision.file}: {decision.action} {decision.package}: {decision.detail}")
+        for decision in result.plan.edited
+    ]

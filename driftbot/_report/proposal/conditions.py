@@ -1,0 +1,41 @@
+"""What a pull request says of a pin's `until`."""
+
+from driftbot._policy.tracked import branch_list
+from driftbot._policy.until import Status
+from driftbot._report.markup import code, prose, pull_link, table
+from driftbot._util.words import listed
+
+
+def what_happened(status: Status, server_url: str) -> str:
+    """Why a condition is met, as a clause."""
+    facts = [prose(item.why) for item in status.evidence if not item.branch]
+    if status.by_branch():
+        facts.insert(0, f"{_fix(status, server_url)} is now on {_asked(status)}")
+    return listed(facts)
+
+
+def what_is_awaited(status: Status, server_url: str) -> str:
+    """A clause that can follow "once"."""
+    needs = [prose(clause) for clause in status.awaited]
+    if status.by_branch():
+        needs.insert(0, f"{_fix(status, server_url)} is on {_asked(status)}")
+    return listed(needs)
+
+
+def evidence_table(status: Status) -> str | None:
+    rows = [
+        (code(branch_list(wheres)), str(answer), prose(why))
+        for (answer, why), wheres in status.by_evidence().items()
+    ]
+    return table(("Branch", "Has the fix", "Evidence"), rows) if rows else None
+
+
+def _fix(status: Status, server_url: str) -> str:
+    pulls = listed([pull_link(pull, server_url) for pull in status.fixes])
+    return f"the fix ({pulls})" if pulls else "the fix"
+
+
+def _asked(status: Status) -> str:
+    if status.asks_every_branch:
+        return "every tracked branch"
+    return listed([code(where) for where in status.by_branch()])
