@@ -8,6 +8,8 @@ from typing import Any
 import click
 
 from driftbot import __version__
+from driftbot._cli.status import ExitStatus
+from driftbot._util import log
 from driftbot._util.errors import DriftbotError, UsageError
 from driftbot._util.safe_text import explain
 
@@ -16,6 +18,8 @@ _COMMANDS = ("plan", "apply", "run", "serve", "worker", "derive", "env", "init",
 
 
 class _Commands(click.Group):
+    """Loads a command when it is asked for, and turns every fault into a message and an exit status."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -30,20 +34,18 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except DriftbotError as error:
             click.echo(f"error: {explain(error)}", err=True)
-            ctx.exit(2 if isinstance(error, UsageError) else 3)
+            ctx.exit(ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.FAILED)
         except (click.ClickException, click.exceptions.Exit):
             raise
         # click would exit with 1 for all of these, which scripts take to mean "the plan has edits".
         except (KeyboardInterrupt, click.Abort):
-            ctx.exit(130)
+            ctx.exit(ExitStatus.INTERRUPTED)
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(141)
+            ctx.exit(ExitStatus.READER_GONE)
         except Exception as error:
-            from driftbot._util import log
-
             log.crash("driftbot failed", error)
-            ctx.exit(3)
+            ctx.exit(ExitStatus.FAILED)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

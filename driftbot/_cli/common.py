@@ -11,8 +11,7 @@ import click
 from driftbot._config.schema import Config, Watch
 from driftbot._config.settings import read_settings
 from driftbot._remote.session import Session
-from driftbot._util import log
-from driftbot._util.errors import UsageError
+from driftbot._util import log, slow_imports
 from driftbot._util.safe_text import one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -41,9 +40,9 @@ def log_options(level: str = "warning") -> Callable[[F], F]:
             help="For the logs on stderr.",
         )
 
-    return lambda command: option("level", log.LEVELS, level)(
-        option("format", ("text", "json"), "text")(command)
-    )
+    level_option = option("level", log.LEVELS, level)
+    format_option = option("format", ("text", "json"), "text")
+    return lambda command: level_option(format_option(command))
 
 
 @contextmanager
@@ -54,19 +53,16 @@ def open_session() -> Iterator[Session]:
         with Session(settings) as session:
             yield session
         return
-    from rich.console import Console
-    from rich.text import Text
+    slow_imports.rich.reconfigure(stderr=True)
+    console = slow_imports.rich.get_console()
+    with console.status("starting") as status:
 
-    with (
-        Console(stderr=True).status("starting") as status,
-        Session(settings, lambda doing: status.update(Text(one_line(doing)))) as session,
-    ):
-        yield session
+        def show(doing: str) -> None:
+            status.update(console.render_str(one_line(doing), markup=False, emoji=False, highlight=False))
+
+        with Session(settings, show) as session:
+            yield session
 
 
 def chosen_watches(config: Config, names: Sequence[str]) -> list[Watch]:
-    known = [watch.name for watch in config.watch]
-    for name in names:
-        if name not in known:
-            raise UsageError(f"there is no watch named {name!r}; the config has: {', '.join(known[:20])}")
-    return [watch for watch in config.watch if not names or watch.name in names]
+    return config.watches_named(names)

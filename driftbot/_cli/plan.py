@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from driftbot._cli.common import config_option, log_options, watch_option
-from driftbot._cli.planning import FOLDER, REPORT_FORMATS, base_option, finish, prepared, report
+from driftbot._cli.common import config_option, log_options, open_session, watch_option
+from driftbot._cli.planning import FOLDER, REPORT_FORMATS, base_option, finish, load_config, report
+from driftbot._pipeline import commands
 from driftbot._policy.findings import FindingKind
+from driftbot._report.output import Format
 from driftbot._util.errors import UsageError
 
 
@@ -38,9 +40,9 @@ def plan(
     """Show what a run would do. Writes nothing but its cache, and needs no token."""
     if base and not checkout:
         raise UsageError("--base goes with --checkout")
-    with prepared(config_name, names, checkout=checkout, base=base) as (runner, watches, _):
-        results = runner.over(watches)
-    report(results, form, done=False, local=bool(checkout))
-    has_edits = any(result.plan.changes for result in results)
+    with open_session() as session:
+        config = load_config(session, config_name, checkout)
+        results = commands.plan(session, config, config.watches_named(names), checkout, base)
+    report(results, Format(form), done=False, from_checkout=checkout is not None)
     has_finding = any(finding.kind in fail_on for result in results for finding in result.findings)
-    finish(results, flagged=(check and has_edits) or has_finding)
+    finish(results, flagged=has_finding or (check and commands.has_edits(results)))

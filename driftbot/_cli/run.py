@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import click
 
-from driftbot._cli.common import config_option, log_options, watch_option
-from driftbot._cli.planning import REPORT_FORMATS, finish, prepared, report
+from driftbot._cli.common import config_option, log_options, open_session, watch_option
+from driftbot._cli.planning import REPORT_FORMATS, finish, load_config, report
+from driftbot._pipeline import commands
+from driftbot._report.output import Format
 
 
 @click.command()
@@ -18,7 +20,9 @@ from driftbot._cli.planning import REPORT_FORMATS, finish, prepared, report
 @log_options()
 def run(config_name: str | None, names: Sequence[str], form: str | None) -> None:
     """Plan, then open, update or close pull requests. This is what cron calls."""
-    with prepared(config_name, names, write=True) as (runner, watches, _):
-        results = runner.over(watches)
-    report(results, form or ("text" if sys.stdout.isatty() else "news"), done=True, local=False)
+    with open_session() as session:
+        config = load_config(session, config_name)
+        results = commands.run(session, config, config.watches_named(names))
+    default = Format.TEXT if sys.stdout.isatty() else Format.NEWS
+    report(results, Format(form or default), done=True, from_checkout=False)
     finish(results)

@@ -23,11 +23,20 @@ def test_version(world):
     assert world.cli("--version").stdout == f"driftbot {__version__}\n"
 
 
-def test_exit_statuses(ready):
-    ready.cli("plan", "--fail-on", "loose", status=0)
-    ready.cli("plan", "--check", status=1)
-    ready.cli("plan", "--fail-on", "loose", "--fail-on", "conflict", status=1)
-    ready.cli("plan", "--fail-on", "typo", status=2)
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        pytest.param("--fail-on loose", 0, id="no such finding"),
+        pytest.param("--check", 1, id="edits"),
+        pytest.param("--fail-on loose --fail-on conflict", 1, id="one of two kinds"),
+        pytest.param("--fail-on typo", 2, id="no such kind"),
+    ],
+)
+def test_exit_statuses(ready, flags, status):
+    assert ready.cli("plan", *flags.split(), status=None).exit_code == status
+
+
+def test_a_failed_watch_fails_the_command_and_hides_no_other(ready):
     ready.configure(more=watch_text(name="broken", file="gone.txt"))
     assert "+numpy==2.0" in ready.cli("plan", "--check", status=3).stdout
     ready.cli("plan", "--watch", "tests", status=0)
@@ -138,12 +147,13 @@ def test_under_actions_there_are_annotations_and_a_summary(ready):
     assert "file=" not in ready.cli("plan", GITHUB_REPOSITORY="acme/ops", **actions).stderr
 
 
-def test_a_plain_plan_loads_no_client_that_it_does_not_use(ready):
-    process = ready.spawn("plan", env={"PYTHONPROFILEIMPORTTIME": "1"})
+@pytest.mark.parametrize(("form", "unused"), [("text", set()), ("json", {"rich"})], ids=["text", "json"])
+def test_a_plain_plan_loads_no_library_that_it_does_not_use(ready, form, unused):
+    process = ready.spawn("plan", "--format", form, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
     assert "git" in loaded
     assert loaded.isdisjoint(
-        {"github", "requests", "starlette", "uvicorn", "huey", "uv", "jinja2", "pypi_simple"}
+        {"github", "requests", "starlette", "uvicorn", "huey", "uv", "jinja2", "pypi_simple", *unused}
     )
 
 
@@ -178,7 +188,7 @@ def test_the_demo_tells_the_whole_story(world):
         ),
         ({"m.py": "P = " + "[" * 5000}, 'python = { file = "m.py", variable = "P" }', "m.py"),
     ],
-    ids=range(7),
+    ids=["huge blob", "long file", "continuations", "deep marker", "long line", "slow pattern", "deep list"],
 )
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the caps")
 def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(ready, files, extra, cause):
@@ -190,7 +200,8 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(ready, fil
     ready.configure(extra, **({"python": None} if extra else {}))
     process = ready.spawn("plan", preexec_fn=caps)
     output, errors = process.communicate()
-    assert (process.returncode, errors) == (3, "")
+    assert process.returncode == 3
+    assert errors == ""
     assert cause in output
 
 

@@ -35,7 +35,8 @@ def test_the_resync_then_nothing_then_the_drop(rock):
     assert b"# Until: pytorch/pytorch#189273\nnumpy==1.26.4" in rock.host.read(BRANCH, therock.TARGET)
 
     writes = len(rock.github.writes)
-    assert (rock.cli("run", *CONFIG).output, len(rock.github.writes)) == ("", writes)
+    assert rock.cli("run", *CONFIG).output == ""
+    assert len(rock.github.writes) == writes
 
     for where in therock.RELEASES:
         rock.host.commit(where, {therock.PROBED: therock.FIXED})

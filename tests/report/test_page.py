@@ -43,22 +43,22 @@ def page(world, index):
 
 def test_the_page_is_self_contained_and_labelled(world, page):
     assert not re.search(r"<script|<link|<img|src=|url\(", page)
-    assert all(
-        words in page for words in ("fix on 1 of 4 branches", ">overrides ours<", "3.14/windows-amd64")
-    )
+    assert "fix on 1 of 4 branches" in page
+    assert ">overrides ours<" in page
+    assert "3.14/windows-amd64" in page
     assert f"/blob/{world.host.head(therock.NIGHTLY)}/{therock.UPSTREAM}#L1-L2" in page
 
 
 @needs("chromium")
-@pytest.mark.parametrize("dark", [False, True])
+@pytest.mark.parametrize("dark", [False, True], ids=["light", "dark"])
 def test_in_a_browser_rows_open_and_text_is_readable(tmp_path, page, dark):
     copy = tmp_path / "page.html"
     copy.write_text(re.sub("<meta http-equiv[^>]*>", "", page).replace("</body>", f"{PROBE}</body>"))
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
     flags += " --disable-component-update --disable-sync --window-size=1280,900 --dump-dom"
-    flags += f" --blink-settings=preferredColorScheme={0 if dark else 1}" + " --no-sandbox" * (
-        os.geteuid() == 0
-    )
+    flags += f" --blink-settings=preferredColorScheme={0 if dark else 1}"
+    if os.geteuid() == 0:
+        flags += " --no-sandbox"
     command = ["chromium", *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", copy.as_uri()]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     seen = json.loads(re.search(r"<body>(\{.*\})", dom)[1])

@@ -60,7 +60,8 @@ def test_a_hostile_upstream_gets_nowhere(world):
     (pull,) = world.pulls
     for body in (pull.body, world.github.issues(APP)[0].body):
         assert not re.search(r"@ann|#1", outside_code(body)[0])
-    assert (read_marker(pull.body).withdrawn, pull.body.count("<!--")) == (0, 1)
+    assert read_marker(pull.body).withdrawn == 0
+    assert pull.body.count("<!--") == 1
     assert not re.search(r"#\d", pull.title + world.host.git(APP, "log", "-1", "--format=%B", BRANCH))
     assert "@ann" not in pull.title
 
@@ -79,14 +80,16 @@ def test_a_huge_plan_fits_githubs_limits_with_its_marker_and_source(world):
     head = world.upstream("".join(f"{name}==2.{n * 7919}\n" for n, name in enumerate(names)))
     world.cli("run")
     (pull,) = world.pulls
-    assert (len(pull.title), len(pull.body) <= 65_536, head in pull.body) == (256, True, True)
+    assert len(pull.title) == 256
+    assert len(pull.body) <= 65_536
+    assert head in pull.body
     assert world.quiet_run()["outcome"] == "unchanged"
     world.upstream("")
     assert world.run()["outcome"] == "closed"
 
 
 @pytest.mark.parametrize(
-    "body", [None, "<!-- driftbot:1 AAAA -->", "<!-- driftbot:2 AAAA -->", "<!-- driftbot:1 A -->"]
+    "body", [None, "<!-- driftbot:1 AAAA -->", "<!-- driftbot:2 AAAA -->", "<!-- driftbot:1 A -->"], ids=["no body", "not compressed", "later format", "not base64"]
 )
 def test_a_broken_marker_is_no_marker(body):
     assert read_marker(body) is None
@@ -112,4 +115,5 @@ def test_an_error_that_quotes_a_long_line_shows_no_piece_of_its_password(world):
     world.drifted()
     world.upstream(f"numpy=2 {'x' * 85} https://ann:hunter2hunter2hunter2hunter2@a.b/n.whl\n")
     (error,) = world.plan(status=3)["errors"]
-    assert ("numpy=2" in error, "hunter" in error) == (True, False)
+    assert "numpy=2" in error
+    assert "hunter" not in error
