@@ -89,7 +89,9 @@ def test_a_huge_plan_fits_githubs_limits_with_its_marker_and_source(world):
 
 
 @pytest.mark.parametrize(
-    "body", [None, "<!-- driftbot:1 AAAA -->", "<!-- driftbot:2 AAAA -->", "<!-- driftbot:1 A -->"], ids=["no body", "not compressed", "later format", "not base64"]
+    "body",
+    [None, "<!-- driftbot:1 AAAA -->", "<!-- driftbot:2 AAAA -->", "<!-- driftbot:1 A -->"],
+    ids=["no body", "not compressed", "later format", "not base64"],
 )
 def test_a_broken_marker_is_no_marker(body):
     assert read_marker(body) is None

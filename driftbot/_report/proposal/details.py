@@ -29,7 +29,9 @@ def details(snapshot: Snapshot, decision: Decision, server_url: str) -> str:
     parts += _other_branches(snapshot, package, sources)
     if status := snapshot.status(decision.pin):
         if status.answer is not Answer.YES:
-            parts.append(f"driftbot will propose to drop this pin once {what_is_awaited(status, server_url)}.")
+            parts.append(
+                f"driftbot will propose to drop this pin once {what_is_awaited(status, server_url)}."
+            )
         if evidence := evidence_table(status):
             parts.append(evidence)
     return "\n\n".join(parts)
