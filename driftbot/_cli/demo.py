@@ -1,56 +1,16 @@
 """`demo`."""
 
-import re
 import sys
-import tempfile
-from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.markdown import Markdown
-from rich.panel import Panel
-from rich.text import Text
 
-from driftbot._cli.common import chosen_watches, log_options
-from driftbot._config.load import parse_config
-from driftbot._config.settings import Settings
-from driftbot._demo.samples import commit
-from driftbot._demo.story import config_for, scenes
-from driftbot._pipeline.run import Run
-from driftbot._remote.session import Session
-from driftbot._report.text import print_text
-from driftbot._util.errors import ReadError
+from driftbot._cli.common import log_options
+from driftbot._demo.showing import show_story
 
 
 @click.command()
 @log_options()
 def demo() -> None:
     """Show the whole job offline, on sample repositories."""
-    console = Console(highlight=False, width=None if sys.stdout.isatty() else 110)
-    console.print(
-        "The repositories and the index here are samples in a temporary folder. The planner is the real one."
-    )
-    with tempfile.TemporaryDirectory(prefix="driftbot-demo-") as folder:
-        host, index = Path(folder, "host"), Path(folder, "index")
-        settings = Settings(host.as_uri(), "", Path(folder, "cache"))
-        config = parse_config(
-            config_for(index).encode(), "the sample config", settings.server_url, Path(folder)
-        )
-        for number, scene in enumerate(scenes(host, index), 1):
-            console.print(Text(f"\n{number}. {scene.caption}\n", "bold underline"))
-            with Session(settings) as session:
-                (result,) = Run(session, config, write=False).over(chosen_watches(config, [scene.watch]))
-            if result.errors:
-                raise ReadError(result.errors[0])
-            print_text(console, [result], done=False)
-            if result.proposal and scene.show_body:
-                # The links lead into the temporary folder, so only their words are shown.
-                body = Markdown(re.sub(r"</?sub>|\[(`[^`]*`)\]\(file:[^)]*\)", r"\1", result.proposal.body))
-                console.print(Panel(body, title="The pull request that a run would open"))
-            if result.plan.changes:
-                console.print("(The demo merges it.)", style="dim")
-                commit(
-                    host,
-                    result.plan.snapshot.where,
-                    {change.path: change.text for change in result.plan.changes},
-                )
+    show_story(Console(highlight=False, width=None if sys.stdout.isatty() else 110))

@@ -44,7 +44,7 @@ def _conditions_in(terms: Terms) -> tuple[list[Condition], list[Evidence]]:
         if condition := registry.from_comment(text):
             conditions.append(condition)
         else:
-            forms = "one pull request (owner/repo#123) or one date (2027-03-01)"
+            forms = " or ".join(form.description for form in registry.comment_forms())
             doubts.append(Evidence(Answer.UNKNOWN, f"`Until: {shorten(text, 80)}` is not {forms}"))
     return conditions, doubts
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Self
+from typing import ClassVar, Self
 
-from driftbot._conditions.interface import Inquiry, Words
+from driftbot._conditions.interface import CommentForm, Inquiry, Words
 from driftbot._config.schema import Until
 from driftbot._policy.until import Answer, Evidence
 
@@ -14,6 +14,8 @@ from driftbot._policy.until import Answer, Evidence
 @dataclass(frozen=True)
 class DayHasCome:
     """It is met from this day on, in UTC."""
+
+    form: ClassVar[CommentForm | None] = CommentForm("one date (2027-03-01)", r"\d{4}-\d\d-\d\d")
 
     day: date
 

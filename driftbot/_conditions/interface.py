@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from driftbot._conditions.fixes import Fixes
 from driftbot._config.schema import Until
@@ -61,8 +61,21 @@ class Words:
     """The pull request that it waits for."""
 
 
+@dataclass(frozen=True)
+class CommentForm:
+    """How a kind is written in an `Until:` comment."""
+
+    description: str
+    """For people, with an example."""
+    mark: str
+    """A pattern that finds it anywhere in a comment."""
+
+
 class Condition(Protocol):
     """One thing that must be so before a pin is dropped."""
+
+    form: ClassVar[CommentForm | None]
+    """None if only the config can state it."""
 
     @classmethod
     def from_config(cls, until: Until) -> "Condition | None":

@@ -1,114 +1,111 @@
-"""Whether a pull request's change stands in a branch's files, and what commit messages say of it."""
+"""Whether a closed pull request has landed, as which commit, and with what change."""
 
-import re
-from collections.abc import Iterable, Sequence
-from enum import Enum, auto
-from itertools import takewhile
+import msgspec
 
-from driftbot._util.names import PullRef
+from driftbot._conditions import commit_messages
+from driftbot._remote import replies
+from driftbot._remote.clone import Clone, NoSuchCommit, NotAFile
+from driftbot._remote.github import Api
+from driftbot._util import slow_imports
+from driftbot._util.names import PullRef, inside_path
 
-_UNDO = r"revert|back(s|ed|ing)?[ -]?out|roll(s|ed|ing)?[ -]?back|unland|undo(es|ne)?\b"
-_UNDOING = re.compile(r"(\[[^\]]*\]\s*)*(revert|back[ -]?out|backing out|unland)", re.I)
-
-
-class Standing(Enum):
-    NEW = auto()
-    """The changed text is there."""
-    OLD = auto()
-    """The text from before is there."""
-    ABSENT = auto()
-    """A file that the change adds is not there: it has not arrived, or it has moved since."""
-    UNCLEAR = auto()
+_MOST_DIFFS = 20
 
 
-def hunk_standings(patch: str, text: str, fixed: str | None) -> list[Standing]:
-    """How each hunk stands in `text`. Line numbers play no part, since a backport shifts them.
+class Landing(msgspec.Struct):
+    """A change that has reached its own repository."""
 
-    `fixed` is the file just after the change, if it is known. It tells how often each text ought to occur,
-    so that similar code elsewhere in the file is not taken for the fix.
-    """
-    hunks = re.split(r"(?m)^@@.*\n?", patch.removesuffix("\n"))[1:]
-    rows = ([row or " " for row in hunk.removesuffix("\n").split("\n") if row[:1] != "\\"] for hunk in hunks)
-    haystack, model = _whole(text), None if fixed is None else _whole(fixed)
-    return [_standing(hunk, haystack, model) for hunk in rows] or [Standing.UNCLEAR]
-
-
-def _standing(rows: list[str], haystack: str, model: str | None) -> Standing:
-    changed = [index for index, row in enumerate(rows) if row[0] != " "]
-    # Less context is tried too, but only where the added lines are telling enough by themselves.
-    telling = model and sum(len(re.sub(r"\W", "", row)) for row in rows if row[0] == "+") >= 8
-    for context in (len(rows), 2, 1) if changed else ():
-        part = rows[max(0, changed[0] - context) : changed[-1] + 1 + context]
-        old, new = (
-            _block(row[1:].removeprefix("\ufeff").rstrip() for row in part if row[0] != other)
-            for other in "+-"
-        )
-        if old == new or new == "\n":
-            break
-        olds, news = _counts(haystack, old, new)
-        due_olds, due_news = _counts(model, old, new) if model else (0, 1)
-        has_old, has_new = olds > due_olds, news >= max(due_news, 1)
-        if has_old:
-            return Standing.UNCLEAR if has_new else Standing.OLD
-        if has_new:
-            sure = (telling or context == len(rows)) and _edges_hold(part, new, haystack)
-            return Standing.NEW if sure else Standing.UNCLEAR
-    return Standing.UNCLEAR
+    title: str
+    commit: str | None
+    """None if no commit is known to be the pull request's own."""
+    date: str | None
+    files: list[replies.File]
+    head: str
+    parts: list[str]
+    """The commits that it brought, if they were not squashed. Each can be reverted by itself."""
 
 
-def _edges_hold(rows: list[str], new: str, haystack: str) -> bool:
-    """Lines taken from a file's top or end have context on one side only: the edge itself is the other."""
-
-    def only_takes(edge: Iterable[str]) -> bool:
-        return {row[0] for row in takewhile(lambda row: row[0] != " ", edge)} == {"-"}
-
-    return (not only_takes(rows) or haystack.startswith(new)) and (
-        not only_takes(reversed(rows)) or haystack.endswith(new)
-    )
-
-
-def _counts(text: str, old: str, new: str) -> tuple[int, int]:
-    olds, news = text.count(old) if old != "\n" else 0, text.count(new)  # an empty file has no old text
-    # Where lines were only added or taken at an edge, each copy of the longer text holds the shorter.
-    return max(0, olds - news * new.count(old)), max(0, news - olds * old.count(new))
-
-
-def _whole(text: str) -> str:
-    return _block(line.rstrip() for line in text.removeprefix("\ufeff").removesuffix("\n").split("\n"))
+def landing_of(ref: PullRef, pull: replies.Pull, api: Api, clone: Clone) -> Landing | None:
+    """None if the pull request was closed without landing. `api` and `clone` are its repository's."""
+    sha = pull.merge_commit_sha if pull.merged_at else _closing_commit(ref, api)
+    files = api.pages(f"/pulls/{ref.number}/files", list[replies.File])
+    commit = api.find(f"/commits/{sha}", replies.Commit) if sha else None
+    if not pull.merged_at and not (commit and _holds_whole(commit, ref)):
+        commit = _commit_with_trailer(ref, pull, files, api)
+        if not (commit or sha or pull.has_label("Merged")):
+            return None
+    if commit is None:
+        return Landing(pull.title, None, None, files, pull.head.sha, [])
+    if pull.commits == 1 or len(commit.parents) > 1 or _holds_whole(commit, ref):
+        _fill_in_patches(files, commit, clone)
+    committer = commit.commit.committer
+    parts = _parts(ref, pull, commit, api) if pull.merged_at else []
+    return Landing(pull.title, commit.sha, committer.date if committer else None, files, pull.head.sha, parts)
 
 
-def _block(lines: Iterable[str]) -> str:
-    return "\n" + "".join(f"{line}\n" for line in lines)
+def text_at(clone: Clone, commit: str, path: str) -> str | None:
+    """A file's text, or None if the commit has no such file or is not there itself."""
+    if inside_path(path) != path:
+        return None
+    try:
+        data = clone.read(commit, path)
+    except (NoSuchCommit, NotAFile):
+        return None
+    return None if data is None else data.decode(errors="replace")
 
 
-def lands(message: str, pull: PullRef) -> bool:
-    """Whether this is the commit that a bot made of the pull request. A bare `#N` proves nothing."""
-    trailer = (
-        rf"(?im)^pull[ -]request(?:[ -]resolved)?:\s*\S*/{re.escape(pull.repo)}/pull/{pull.number}/?\s*$"
-    )
-    return re.search(trailer, message) is not None and not is_undoing(message)
+def _holds_whole(commit: replies.Commit, ref: PullRef) -> bool:
+    return commit_messages.holds_whole(commit.commit.message, ref)
 
 
-def is_undoing(message: str) -> bool:
-    return _UNDOING.match(message) is not None
+def _closing_commit(ref: PullRef, api: Api) -> str | None:
+    events = api.pages(f"/issues/{ref.number}/events", list[replies.Event])
+    return next((event.commit_id for event in reversed(events) if event.event == "closed"), None)
 
 
-def titled(message: str, pull: PullRef) -> bool:
-    """Whether the subject ends as a squashed or bot-made commit's does."""
-    return message.partition("\n")[0].rstrip().endswith(f"(#{pull.number})")
+def _commit_with_trailer(
+    ref: PullRef, pull: replies.Pull, files: list[replies.File], api: Api
+) -> replies.Commit | None:
+    """Search the default branch, where a bot lands even a pull request whose base is a scratch branch."""
+    if not files:
+        return None
+    since = {"since": pull.created_at} if pull.created_at else {}
+    later = api.pages("/commits", list[replies.Commit], path=files[0].filename, **since)
+    return next((commit for commit in later if commit_messages.lands(commit.commit.message, ref)), None)
 
 
-def reverts(message: str, pull: PullRef, title: str, commits: Sequence[str]) -> bool:
-    """Whether it may undo the pull request, which landed as `commits`, in whole or in part."""
-    named: Sequence[str] = re.findall(r"(?i)reverts?(?: commit)? ([0-9a-f]{7,40})\b", message)
-    if any(commit.startswith(sha.lower()) for sha in named for commit in commits):
-        return True
+def _parts(ref: PullRef, pull: replies.Pull, commit: replies.Commit, api: Api) -> list[str]:
+    if len(commit.parents) > 1:
+        merged = api.find(f"/compare/{commit.parents[0].sha}...{commit.sha}", replies.Comparison)
+        return [part.sha for part in merged.commits] if merged else []
+    if pull.commits < 2 or _holds_whole(commit, ref):
+        return []
+    # A rebase gives them new ids, and puts them right below the one that GitHub names.
+    rebased = api.get("/commits", list[replies.Commit], sha=commit.sha, per_page=min(pull.commits, 100))
+    return [part.sha for part in rebased]
 
-    def mentions(text: str) -> bool:
-        return bool(re.search(rf"(#|/pull/){pull.number}(?!\d)", text) or (title and title in text))
 
-    # What the subject says is said of the whole message.
-    return any(
-        re.search(rf"(?i)\b({_UNDO})", line) and mentions(line if index else message)
-        for index, line in enumerate(message.splitlines())
-    )
+def _fill_in_patches(files: list[replies.File], commit: replies.Commit, clone: Clone) -> None:
+    """GitHub leaves out the patch of a large file. Work it out from the commit that holds the change."""
+    if not commit.parents:
+        return
+    without_patch = [file for file in files if file.patch is None]
+    for file in without_patch[:_MOST_DIFFS]:
+        before = text_at(clone, commit.parents[0].sha, file.previous_filename or file.filename)
+        after = text_at(clone, commit.sha, file.filename)
+        if after is None or "\0" in after:
+            continue
+        if before is not None or file.status == "added":
+            file.patch = _patch(before or "", after)
+
+
+def _patch(before: str, after: str) -> str | None:
+    library = slow_imports.patiencediff
+    rows = library.unified_diff(_rows(before), _rows(after), sequencematcher=library.PatienceSequenceMatcher)
+    return "".join(rows) or None
+
+
+def _rows(text: str) -> list[str]:
+    if not text:
+        return []
+    return [f"{row}\n" for row in text.removesuffix("\n").split("\n")]

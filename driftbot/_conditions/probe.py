@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import ClassVar, Self
 
-from driftbot._conditions.interface import Inquiry, Outside, Words
+from driftbot._conditions.interface import CommentForm, Inquiry, Outside, Words
 from driftbot._config.schema import Probe, Until
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Answer, Evidence
@@ -18,6 +18,8 @@ from driftbot._util.safe_text import explain, shorten
 @dataclass(frozen=True)
 class ProbePasses:
     """It is met on a branch whose file holds the probe's `contains` and not its `lacks`."""
+
+    form: ClassVar[CommentForm | None] = None
 
     probe: Probe
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
-from driftbot._conditions.interface import Inquiry, Words
+from driftbot._conditions.interface import CommentForm, Inquiry, Words
 from driftbot._config.schema import Until
 from driftbot._policy.until import Evidence
 from driftbot._util.names import PullRef, pull_ref
@@ -13,6 +13,8 @@ from driftbot._util.names import PullRef, pull_ref
 @dataclass(frozen=True)
 class FixHasArrived:
     """It is met on a branch where the pull request's change stands."""
+
+    form: ClassVar[CommentForm | None] = CommentForm("one pull request (owner/repo#123)", r"\w#\d|/pull/\d")
 
     pull: PullRef
     is_only_a_name: bool = False

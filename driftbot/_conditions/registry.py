@@ -3,7 +3,7 @@
 import re
 
 from driftbot._conditions.date import DayHasCome
-from driftbot._conditions.interface import Condition
+from driftbot._conditions.interface import CommentForm, Condition
 from driftbot._conditions.probe import ProbePasses
 from driftbot._conditions.pull_request import FixHasArrived
 from driftbot._conditions.released import Released
@@ -18,6 +18,10 @@ CONDITIONS: dict[str, type[Condition]] = {
 """A config's `Until:` comment says the first of its conditions that a comment can say."""
 
 
+def comment_forms() -> list[CommentForm]:
+    return [kind.form for kind in CONDITIONS.values() if kind.form]
+
+
 def from_config(until: Until) -> list[Condition]:
     return [condition for kind in CONDITIONS.values() if (condition := kind.from_config(until))]
 
@@ -25,7 +29,7 @@ def from_config(until: Until) -> list[Condition]:
 def from_comment(text: str) -> Condition | None:
     """The one condition that the text after `Until:` states, or None if it states none or several."""
     # Prose may follow, but a second condition must not be passed over in silence.
-    if len(re.findall(r"\w#\d|/pull/\d|\d{4}-\d\d-\d\d", text)) > 1:
+    if sum(len(re.findall(form.mark, text)) for form in comment_forms()) > 1:
         return None
     for kind in CONDITIONS.values():
         if condition := kind.from_comment(text):

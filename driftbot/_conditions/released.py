@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
-from driftbot._conditions.interface import Inquiry, Words
+from driftbot._conditions.interface import CommentForm, Inquiry, Words
 from driftbot._config.schema import Until
 from driftbot._pins.line import Line, parse_line
 from driftbot._pins.releases import Project
@@ -15,6 +15,8 @@ from driftbot._policy.until import Answer, Evidence
 @dataclass(frozen=True)
 class Released:
     """It is met when the index has a release that the requirement admits."""
+
+    form: ClassVar[CommentForm | None] = None
 
     wanted: Line
 

@@ -38,6 +38,8 @@ _BROKEN, _FIXED = {"ops.py": "fill = -9\n"}, {"ops.py": "fill = 247\n"}
 
 
 class Scene(NamedTuple):
+    """One step of the story, and the watch that is planned in it."""
+
     caption: str
     watch: str = "tests"
     show_body: bool = False

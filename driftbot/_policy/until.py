@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
 
 from driftbot._config.schema import Until
@@ -23,7 +24,9 @@ def together(answers: Iterable[Answer]) -> Answer:
     given = set(answers)
     if Answer.NO in given:
         return Answer.NO
-    return Answer.YES if given == {Answer.YES} else Answer.UNKNOWN
+    if given == {Answer.YES}:
+        return Answer.YES
+    return Answer.UNKNOWN
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,8 @@ class Terms:
     """If the config has one, it takes the place of the comments."""
     comments: tuple[str, ...] = ()
     """What follows `Until:` in each comment."""
+    fault: str | None = None
+    """Why the comments cannot be told to be this pin's, if they cannot. The answer is then unknown."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,17 @@ class Evidence:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """A drop that only the project's own CI can approve."""
+
+    versions: tuple[tuple[str, str], ...]
+    """Each package with its newest release: the pinned one first, then those that its comment names."""
+
+    def __str__(self) -> str:
+        return ", ".join(f"{package} {version}" for package, version in self.versions)
+
+
+@dataclass(frozen=True)
 class Status:
     """How an `until` stands: the evidence of all its conditions, and their words."""
 
@@ -62,6 +78,10 @@ class Status:
     asks_every_branch: bool = True
     comment: str | None = None
     """What the `Until:` line should say, if the config decides that and the line does not say it yet."""
+    since: date | None = None
+    """The day that the pin came. It is looked up only for a pin that is to go, and may be unknown."""
+    trial: Trial | None = None
+    """Set when nothing but a trial is missing. The answer is then no."""
 
     @property
     def answer(self) -> Answer:

@@ -68,7 +68,7 @@ def test_githubs_ways_of_merging_by_hunks_then_by_history(story, method):
     assert "history" in story.entry["pull_request"]["body"]
 
 
-@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("named", [True, False], ids=["named by the event", "found by its trailer"])
 def test_a_bots_landing_reaches_the_synthetic_nightly_later(story, named):
     story.nightly()
     story.land(named=named)
@@ -107,7 +107,7 @@ def test_reverted_while_labelled_merged_then_relanded(story):
     assert story.answers() == ["yes"]
 
 
-@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("named", [True, False], ids=["named by the event", "found by its trailer"])
 def test_code_rewritten_since_is_yes_by_history_and_unknown_without(story, named):
     story.land(named=named)
     story.host.commit(TRUNK, {"ops.py": REWRITTEN})
@@ -176,7 +176,8 @@ def test_without_a_token_a_warm_run_costs_one_request(story):
     assert story.answers(*branches) == ["yes"] * 4
     cold = len(story.github.requests)
     story.answers(*branches)
-    assert (cold <= 12, len(story.github.requests) - cold) == (True, 1)
+    assert cold <= 12
+    assert len(story.github.requests) == cold + 1
 
 
 def test_an_app_reads_where_it_is_not_installed(story):
