@@ -1,4 +1,4 @@
-"""A plan: all that is to be done for one watch on one base branch."""
+"""A plan: what is to be done for one watch on one base branch, or for one of its pull requests."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,10 +19,39 @@ class Plan:
     decisions: Sequence[Decision]
     findings: Sequence[Finding]
     changes: Sequence[FileChange]
+    """What the decisions in `edited` make of the files."""
+    together: Sequence[frozenset[str]] = ()
+    """Sets of packages whose edits only install together, and so share a pull request."""
+    branch_name: str = ""
+    """Set in a plan for one of several pull requests; `branch` is the one to ask."""
+    package: str | None = None
+    """The package that its pull request is named after, if there is one for each."""
+    is_trial: bool = False
+    """It is the plan of a trial's draft, and its edits are drops that are still to be tried."""
+    split_from: "Plan | None" = None
+
+    @property
+    def whole(self) -> "Plan":
+        """The plan of the whole watch."""
+        return self.split_from or self
+
+    @property
+    def branch(self) -> str:
+        """The branch that its pull request comes from."""
+        return self.branch_name or self.snapshot.watch.branch_for(self.snapshot.base)
+
+    @cached_property
+    def trials(self) -> list[Decision]:
+        """The drops that CI has to pass first."""
+        return [decision for decision in self.decisions if decision.reason.value == "on-trial"]
 
     @cached_property
     def edited(self) -> list[Decision]:
-        return [decision for decision in self.decisions if decision.edit]
+        """The decisions that change a file. A drop on trial does so only in its own draft."""
+        edited = [decision for decision in self.decisions if decision.edit]
+        if self.is_trial:
+            return edited
+        return [decision for decision in edited if decision.reason.value != "on-trial"]
 
     @cached_property
     def sources(self) -> list[Tracked]:
