@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -10,16 +9,18 @@ from msgspec import Meta, field
 
 from driftbot._config.repos import Repo
 from driftbot._util.errors import UsageError
+from driftbot._util.names import is_among
 
-Policy = Literal["follow", "keep", "report", "repair"]
+Policy = Literal["follow", "keep", "report", "repair", "mirror", "align"]
+Drop = Literal["uncap", "unpin", "remove"]
 PlatformName = Literal["linux-x86_64", "linux-aarch64", "windows-amd64", "macos-arm64"]
 Text = Annotated[str, Meta(min_length=1)]
 _Names = Annotated[list[Text], Meta(min_length=1)]
 _Level = Annotated[str, Meta(pattern=r"^[0-9]{1,2}\.[0-9]{1,2}$")]
 _Repo = Annotated[Repo, Meta(description="owner/repo, a git URL, or a path relative to this file.")]
-_File = Annotated[
-    Text, Meta(description="A requirements file or a pyproject.toml, from the repository's root.")
-]
+_File = Annotated[Text, Meta(description="A file that holds pins, from the repository's root.")]
+_Variable = Annotated[Text | None, Meta(description="A top-level Python literal. The file is never run.")]
+_Pattern = Annotated[Text | None, Meta(description="A regular expression; its first group is taken.")]
 _Section = Annotated[
     Text | None,
     Meta(
@@ -27,6 +28,7 @@ _Section = Annotated[
         "project.optional-dependencies.NAME or dependency-groups.NAME."
     ),
 ]
+_NO_REPO = Repo("", "")
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,21 +39,43 @@ class FromTarget(_Table, frozen=True):
     """A list that is read from a file in the target's repository, at the base branch."""
 
     file: Text
-    variable: Annotated[
-        Text | None, Meta(description="A top-level Python literal. The file is never run.")
-    ] = None
-    pattern: Annotated[Text | None, Meta(description="A regular expression; its first group is taken.")] = (
-        None
-    )
+    variable: _Variable = None
+    pattern: _Pattern = None
+    exclude: Annotated[list[Text], Meta(description="Globs of items to leave out.")] = []
+
+
+class Ref(_Table, frozen=True):
+    """Where to learn which tag or commit to follow. It takes one of file, submodule and latest."""
+
+    file: Annotated[Text | None, Meta(description="A file of the target's that names it.")] = None
+    variable: _Variable = None
+    pattern: _Pattern = None
+    format: Annotated[Text, Meta(description="The ref, with {} for the text in the file.")] = "{}"
+    submodule: Annotated[Text | None, Meta(description="The path of a submodule in the target.")] = None
+    latest: Annotated[Text | None, Meta(description="A glob; the tag with the highest final version.")] = None
 
 
 class Upstream(_Table, frozen=True):
-    """A file that the target is compared with, on one or more branches."""
+    """A file that the target is compared with: on branches, at a tag or commit, or next door."""
 
-    repo: _Repo
-    branches: Annotated[_Names | FromTarget, Meta(description="Names or globs, or where to read them.")]
     file: _File
+    repo: _Repo = field(default_factory=lambda: _NO_REPO)
+    branches: Annotated[_Names | FromTarget, Meta(description="Names or globs, or where to read them.")] = []
+    ref: Annotated[Text | Ref | None, Meta(description="A tag or full commit, or where to learn it.")] = None
     section: _Section = None
+
+    @property
+    def is_next_door(self) -> bool:
+        """Whether it names no repository, and so is a file of the target's own."""
+        return self.repo is _NO_REPO
+
+
+class Pattern(_Table, frozen=True):
+    """A version in a file that no format reads."""
+
+    file: Annotated[Text, Meta(description="A path or a glob.")]
+    package: Text
+    pattern: Annotated[Text, Meta(description="A regular expression whose one group is an exact version.")]
 
 
 class Probe(_Table, frozen=True):
@@ -62,6 +86,13 @@ class Probe(_Table, frozen=True):
     lacks: Annotated[Text | None, Meta(description="Text that only the unfixed file has.")] = None
 
 
+class Supports(_Table, frozen=True):
+    """The release of one package that would be installed must admit some versions of another."""
+
+    by: Annotated[Text, Meta(description="The package that stands in the way, such as numba.")]
+    what: Annotated[Text, Meta(description="What it must admit, such as numpy>=2.3.")]
+
+
 class Until(_Table, frozen=True):
     """When the pin is dropped. Every condition that is given must be met."""
 
@@ -70,6 +101,11 @@ class Until(_Table, frozen=True):
     date: Annotated[datetime.date | None, Meta(description="Met on this day, UTC.")] = None
     released: Annotated[Text | None, Meta(description="A requirement that the index must satisfy.")] = None
     branches: Annotated[_Names | None, Meta(description="The tracked branches to ask. Default: all.")] = None
+    issue: Annotated[Text | None, Meta(description="owner/repo#N, whose fix must have arrived.")] = None
+    package: Annotated[Text | None, Meta(description="The package whose release must hold the fix.")] = None
+    supports: Supports | None = None
+    python: Annotated[Text | None, Meta(description="A range that every tested Python must be in.")] = None
+    trial: Annotated[bool, Meta(description="The project's CI must pass without the pin.")] = False
 
 
 class PinConfig(_Table, frozen=True):
@@ -80,8 +116,8 @@ class PinConfig(_Table, frozen=True):
         None
     )
     allow_downgrade: Annotated[bool, Meta(description="Follow even below a version chosen here.")] = False
-    drop: Annotated[Literal["unpin", "remove"], Meta(description="Leave the bare name, or no line.")] = (
-        "unpin"
+    drop: Annotated[Drop, Meta(description="Lift the ceiling, leave the bare name, or leave no line.")] = (
+        "uncap"
     )
     reason: Annotated[Text | None, Meta(description="Why; shown in reports and pull requests.")] = None
     until: Until | None = None
@@ -105,6 +141,36 @@ class InstallCheck(_Table, frozen=True):
     macos: Annotated[_Level, Meta(description="The macOS version of the macOS cells.")] = "14.0"
     index_url: Annotated[Text | None, Meta(description="Default: the one in pip's or uv's settings.")] = None
     extra_index_urls: list[Text] = []
+    installed_with: Annotated[
+        list[Text], Meta(description="Files and requirements that go into the same environment.")
+    ] = []
+
+    @property
+    def files_installed_with(self) -> list[str]:
+        return [item for item in self.installed_with if not _is_requirement(item)]
+
+    @property
+    def requirements_installed_with(self) -> list[str]:
+        return [item for item in self.installed_with if _is_requirement(item)]
+
+
+def _is_requirement(item: str) -> bool:
+    """A bare name could be a file's too, so a requirement is told by its version."""
+    return any(sign in item for sign in "<>=")
+
+
+class Trial(_Table, frozen=True):
+    """How a drop is tried on a draft pull request."""
+
+    checks: Annotated[_Names, Meta(description="Globs of the CI checks that really install the file.")]
+
+
+class Accept(_Table, frozen=True):
+    """A finding that is known. It is counted but not listed, and fails nothing."""
+
+    kind: Text
+    reason: Text
+    package: Annotated[str, Meta(description="Leave it out for a finding about no one package.")] = ""
 
 
 class Headings(_Table, frozen=True):
@@ -119,23 +185,34 @@ class Headings(_Table, frozen=True):
 class PullRequest(_Table, frozen=True):
     """How the watch's pull requests look."""
 
-    branch: Annotated[Text, Meta(description="May hold {watch} and {base}.")] = "driftbot/{watch}/{base}"
+    per: Annotated[Literal["watch", "package"], Meta(description="What each pull request is for.")] = "watch"
+    branch: Annotated[Text | None, Meta(description="May hold {watch}, {base} and {package}.")] = None
     title: Annotated[Text, Meta(description="May hold {summary}, {watch} and {base}.")] = "deps: {summary}"
     issue: Annotated[Text | None, Meta(description="Mentioned in the body, never closed by it.")] = None
     labels: list[Text] = []
     reviewers: Annotated[list[Text], Meta(description="Logins, or org/team.")] = []
     draft: bool = False
     headings: Headings = field(default_factory=Headings)
+    signoff: Annotated[Text | None, Meta(description="Name <address>, for Signed-off-by.")] = None
+
+    @property
+    def branch_template(self) -> str:
+        if self.branch:
+            return self.branch
+        return "driftbot/{watch}/{base}--{package}" if self.per == "package" else "driftbot/{watch}/{base}"
 
 
 class Watch(_Table, frozen=True):
-    """One target file, and the upstream files that it is compared with."""
+    """One or more target files, and the upstream files that they are compared with."""
 
     name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$")]
     repo: _Repo
-    file: _File
     python: Annotated[_Names | FromTarget, Meta(description='Such as "3.12", or "3.14t" for free-threaded.')]
-    upstream: Annotated[list[Upstream], Meta(min_length=1)]
+    file: _File = ""
+    files: Annotated[list[Text], Meta(description='Globs, in place of file; ["**"] is everything.')] = []
+    exclude: Annotated[list[Text], Meta(description="Globs of files to leave out.")] = []
+    pattern: list[Pattern] = []
+    upstream: list[Upstream] = []
     branches: Annotated[_Names, Meta(description="The base branches: names or globs.")] = field(
         default_factory=lambda: ["main"]
     )
@@ -150,9 +227,22 @@ class Watch(_Table, frozen=True):
     install_check: InstallCheck | None = None
     pull_request: PullRequest = field(default_factory=PullRequest)
     dashboard: Annotated[bool | None, Meta(description="Overrides the top-level key.")] = None
+    trial: Trial | None = None
+    accept: list[Accept] = []
 
-    def branch_for(self, base: str) -> str:
-        return self.pull_request.branch.format(watch=self.name, base=base)
+    def branch_for(self, base: str, package: str | None = None) -> str:
+        """The branch of the pull request. It needs the package only where each has its own."""
+        return self.pull_request.branch_template.format(watch=self.name, base=base, package=package or "")
+
+    def trial_branch_for(self, base: str, package: str) -> str:
+        """It begins as the watch's other branches do, so a ruleset that allows those allows it."""
+        if self.pull_request.per == "package":
+            return f"{self.branch_for(base, package)}--trial"
+        return f"{self.branch_for(base)}--{package}--trial"
+
+    def branch_globs(self, base: str) -> list[str]:
+        """Every branch that its pull requests for this base can come from."""
+        return [self.branch_for(base, "*"), self.trial_branch_for(base, "*")]
 
 
 class Config(_Table, frozen=True):
@@ -175,7 +265,7 @@ class Config(_Table, frozen=True):
     def is_own_branch(self, repo: Repo, branch: str) -> bool:
         """Whether driftbot's pull requests come from this branch."""
         return any(
-            fnmatchcase(branch, watch.branch_for(base))
+            is_among(branch, watch.branch_globs(base))
             for watch in self.watch
             if watch.repo == repo
             for base in watch.branches

@@ -44,7 +44,7 @@ def test_a_bad_config_names_the_cause(world, text, cause):
         ('pins.foo.policy = "folow"', "'follow'"),
         ('pins.foo = { policy = "keep", until.prob = 1 }', "'probe'"),
         ('pins.foo = { policy = "keep", until = {} }', "needs one of"),
-        ('pins.foo = { policy = "keep", until.pr = "#12" }', "owner/repo#123"),
+        ('pins.foo = { policy = "keep", until.pr = "12" }', "owner/repo#123"),
         ('pins.foo = { policy = "keep", until.date = "soon" }', "must be a date"),
         ('pins.foo = { policy = "keep", until.probe.file = "a" }', "contains, lacks or both"),
         ('pins.foo = { policy = "follow", source = "up/lib@main" }', "no [[watch.upstream]] tracks"),
