@@ -8,6 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import configparser as configparser
+    import zipfile as zipfile
+
+    import cachetools as cachetools
     import cronsim as cronsim
     import filelock as filelock
     import git as git
