@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from driftbot._formats.interface import Document
+from driftbot._formats.interface import Document, File
 from driftbot._formats.listing import Listing
-from driftbot._pins.edit import Edit, PartEdit
+from driftbot._pins.edit import Edit, ListEdit, PartEdit
 from driftbot._util import slow_imports
 from driftbot._util.encoding import lf_lines
 
@@ -47,13 +47,29 @@ def _with_line_end(row: str) -> str:
 
 def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]:
     """The files that change, given each edit with the listing that its pin is from."""
-    by_document: dict[Document, list[PartEdit]] = {}
+    parts: dict[Document, list[PartEdit]] = {}
+    mirrored: dict[Document, list[Edit]] = {}
     for listing, edit in edits:
         for part in edit.parts:
-            by_document.setdefault(listing.documents[part.path], []).append(part)
+            parts.setdefault(listing.documents[part.path], []).append(part)
+        if edit.is_mirrored:
+            mirrored.setdefault(listing.document, []).append(edit)
     changes = []
-    for document, parts in by_document.items():
-        text = document.format.render(document, parts)
+    for document in dict.fromkeys((*parts, *mirrored)):
+        text = document.format.render(document, parts[document]) if document in parts else document.text
+        if document in mirrored:
+            text = _extended(document, text, mirrored[document])
         if text != document.text:
             changes.append(FileChange(document, text))
     return tuple(changes)
+
+
+def _extended(document: Document, text: str, edits: list[Edit]) -> str:
+    """`text` has the other edits already, so added lines find their neighbours as they will be."""
+    additions = sorted((edit.addition for edit in edits if edit.addition), key=lambda added: len(added.after))
+    origin = edits[0].mirror
+    if not (document.format.can_add and (additions or origin)):
+        return text
+    file = File(document.path, document.encoding.encode(text), "the edited")
+    edited = document.format.parse(file, document.section)
+    return document.format.extend(edited, ListEdit(tuple(additions), origin))

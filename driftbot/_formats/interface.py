@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from driftbot._pins.edit import PartEdit
+from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._util.encoding import Encoding
 
@@ -72,3 +72,6 @@ class Format(Protocol):
 
     def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
         """The document's text after the edits. Every other character stays as it is."""
+
+    def extend(self, document: Document, edit: ListEdit) -> str:
+        """The document's text with a mirror's added lines and its comment. Only asked if it `can_add`."""

@@ -1,18 +1,30 @@
 """A list of requirements with all that it includes, seen as pins."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from packaging.utils import canonicalize_name
+
+from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import Document, File, Include
 from driftbot._formats.registry import FORMATS, format_for
 from driftbot._pins.cells import Matrix
 from driftbot._pins.entry import Entry
-from driftbot._pins.pin import Pin
+from driftbot._pins.pin import Generator, Pin, Place
 from driftbot._pins.values import Values
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
+
+
+class UnreadInclude(NamedTuple):
+    """An include by URL, which is never followed."""
+
+    place: Place
+    url: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,23 +32,66 @@ class Listing:
     """One list of requirements with all that it includes, as pins by package."""
 
     documents: Mapping[str, Document]
+    """The file that holds the list comes first."""
     pins: Mapping[str, Pin]
+    generators: Mapping[str, Generator] = field(default_factory=dict)
+    """Those of its files that a program wrote."""
+    unread: tuple[UnreadInclude, ...] = ()
+    with_includes: "Listing | None" = None
+    """It is set where each file is decided by itself, so that `pins` leaves out what the list includes."""
+
+    @property
+    def whole(self) -> "Listing":
+        """All that installing this list installs."""
+        return self.with_includes or self
+
+    @property
+    def document(self) -> Document:
+        return next(iter(self.documents.values()))
+
+    def is_own(self, entry: Entry) -> bool:
+        """Whether the entry stands in the list itself, and not in a file or group that it includes."""
+        section = self.document.section
+        is_in_section = not section or canonicalize_name(entry.section) == canonicalize_name(section)
+        return entry.path == self.document.path and is_in_section
 
     def values(self, package: str, matrix: Matrix) -> Values:
-        """The package's values; none if it is not listed or cannot be read."""
+        """The package's values in the cells where they are known. A URL or a variable hides them all."""
         pin = self.pins.get(package)
-        return pin.values(matrix) if pin and not pin.unreadable(matrix) else {}
+        return pin.values(matrix) if pin and not pin.opaque else {}
 
 
 Read = Callable[[str], bytes | None]
 """Gives the file at a path, or None if there is none. A failed read raises `ReadError`."""
 
 
-def load_listing(read: Read, path: str, origin: str, section: str | None = None) -> Listing:
-    """Read one list and its includes. `origin` names the repository and branch in errors."""
-    loader = _Loader(read, origin, section)
+def load_listing(
+    read: Read, path: str, origin: str, section: str | None = None, *, is_target: bool = False
+) -> Listing:
+    """Read one list and its includes. `origin` names the repository and branch in errors.
+
+    A target's own pins can be decided without an include by URL. A source without it would be incomplete.
+    """
+    loader = _Loader(read, origin, section, is_target)
     loader.visit(path, constraint=False, trail=(), named_at=origin)
-    return Listing(loader.documents, _pins(loader.entries.values(), origin))
+    return replace(listing_of(loader.documents, loader.entries.values(), origin), unread=tuple(loader.unread))
+
+
+def listing_of(documents: Mapping[str, Document], entries: Iterable[Entry], origin: str) -> Listing:
+    """The list that these entries of these documents make."""
+    by_package: dict[str, list[Entry]] = {}
+    for entry in entries:
+        own = by_package.setdefault(entry.line.package, [])
+        own.append(entry)
+        if len(own) > limits.LINES_PER_PIN:
+            here = f"{origin} {entry.path}:{entry.number}"
+            raise BadFile(f"{here}: a package may have {limits.LINES_PER_PIN} lines at most")
+    generators = {}
+    for path, document in documents.items():
+        if generator := generator_of(path, document.lines):
+            generators[path] = generator
+    pins = {name: Pin(name, tuple(own), generators) for name, own in by_package.items()}
+    return Listing(documents, pins, generators)
 
 
 def load_sections(read: Read, path: str, origin: str) -> dict[str | None, Listing]:
@@ -54,6 +109,8 @@ class _Loader:
     read: Read
     origin: str
     section: str | None
+    is_target: bool
+    unread: list[UnreadInclude] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)
     entries: dict[tuple[str, int], Entry] = field(default_factory=dict)
     visited: set[tuple[str, bool]] = field(default_factory=set)
@@ -81,6 +138,9 @@ class _Loader:
             else:
                 self.entries[path, index] = entry
         for include in document.includes:
+            if self.is_target and re.match(r"(?i)https?://", include.path):
+                self.unread.append(UnreadInclude(Place(path, include.number), include.path))
+                continue
             here = f"{file.where}:{include.number}"
             self.visit(_included_path(include, path, here), include.constraint, (*trail, path), here)
 
@@ -92,17 +152,6 @@ class _Loader:
         if len(data) + others > limits.FILE_BYTES:
             raise BadFile(f"{self.origin} {path}: the limit, with includes, is {limits.FILE_BYTES:,} bytes")
         return File(path, data, self.origin)
-
-
-def _pins(entries: Iterable[Entry], origin: str) -> dict[str, Pin]:
-    by_package: dict[str, list[Entry]] = {}
-    for entry in entries:
-        own = by_package.setdefault(entry.line.package, [])
-        own.append(entry)
-        if len(own) > limits.LINES_PER_PIN:
-            here = f"{origin} {entry.path}:{entry.number}"
-            raise BadFile(f"{here}: a package may have {limits.LINES_PER_PIN} lines at most")
-    return {package: Pin(package, tuple(own)) for package, own in by_package.items()}
 
 
 def _included_path(include: Include, parent: str, here: str) -> str:

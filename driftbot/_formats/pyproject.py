@@ -14,12 +14,11 @@ from typing import Any, NamedTuple
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import Document, File
-from driftbot._formats.splicing import comments_above, edit_lines
+from driftbot._formats.splicing import Layout, comments_above, edit_lines, extend_lines, indent_of
 from driftbot._pins.comments import label_of
-from driftbot._pins.edit import PartEdit
+from driftbot._pins.edit import ListEdit, PartEdit, flatten
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line, parse_line
-from driftbot._pins.rewrite import flatten
 from driftbot._util import limits
 from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
@@ -94,6 +93,24 @@ class Pyproject:
         edits = [replace(edit, entries=tuple(placed[edit.package, edit.section])) for edit in edits]
         return edit_lines(document, edits, lambda entry, line: quoted(str(line), _own(entry).quote) + ",")
 
+    def extend(self, document: Document, edit: ListEdit) -> str:
+        section = document.section or DEFAULT_SECTION
+        own = _arrays(document.text, section, document.path)[0].section
+        text = _spread_arrays(document, {own})
+        array = _arrays(text, section, document.path)[0]
+        # The last item needs its comma, now that a line may follow it.
+        items = [token for token in _TOKEN.finditer(array.text) if token["item"]]
+        if edit.additions and items and not _LATE_COMMA.match(array.text, items[-1].end()):
+            end = array.start + items[-1].end()
+            text = f"{text[:end]},{text[end:]}"
+        document = self.parse(File(document.path, document.encoding.encode(text), "the edited"), section)
+        top = text.count("\n", 0, array.start) + 1
+        entries = [_own(entry) for entry in document.entries if entry.section == own]
+        indent = indent_of(document.lines[entries[0].first]) if entries else "    "
+        quote = entries[0].quote if entries else '"'
+        layout = Layout(top, top + array.text.count("\n") - 1, indent, lambda x: quoted(str(x), quote) + ",")
+        return extend_lines(document, edit, layout)
+
 
 def _own(entry: Entry) -> ArrayEntry:
     assert isinstance(entry, ArrayEntry), "a format is given only the entries that it made"
@@ -102,7 +119,7 @@ def _own(entry: Entry) -> ArrayEntry:
 
 def _is_one_for_one(edit: PartEdit) -> bool:
     """Whether it adds and removes no line, of requirements or of comments."""
-    if edit.source or edit.ported:
+    if edit.source or edit.until or edit.ported or edit.retired:
         return False
     if any(label_of(comment) for entry in edit.entries for comment in entry.comments):
         return False
@@ -140,6 +157,7 @@ def _parse(own: Pyproject, path: str, data: bytes, origin: str, section: str) ->
                         comments=comments_above(lines, first, floor),
                         inline=(rest and rest["comment"]) or "",
                         section=array.section,
+                        published=array.section.startswith(("project.", "build-system.")),
                         quote=token[0][0],
                         span=span,
                         alone=bool(

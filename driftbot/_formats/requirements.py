@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from driftbot._formats.interface import Document, File, Include
 from driftbot._formats.pip_options import index_options_in, parse_options
-from driftbot._formats.splicing import comments_above, edit_lines
-from driftbot._pins.edit import PartEdit
+from driftbot._formats.splicing import Layout, comments_above, edit_lines, extend_lines
+from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 from driftbot._util import limits, slow_imports
@@ -95,6 +95,9 @@ class Requirements:
     def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
         return edit_lines(document, edits, lambda entry, line: str(line) + entry.attachment)
 
+    def extend(self, document: Document, edit: ListEdit) -> str:
+        return extend_lines(document, edit, Layout(0, len(document.lines), "", str))
+
 
 class _LogicalLine(NamedTuple):
     """Physical lines that backslashes join, cut where a comment starts."""
@@ -144,7 +147,7 @@ def _statement(logical: _LogicalLine) -> _Statement | None:
     rest = logical.code[len(requirement) :]
     options = parse_options(rest)
     if requirement:
-        return _Statement(_requirement(requirement), options, attached=rest)
+        return _Statement(read_requirement(requirement), options, attached=rest)
     line = _located(options["--editable"], logical.code, editable=True) if "--editable" in options else None
     return _Statement(line, options, is_only_options=True)
 
@@ -156,7 +159,8 @@ def _includes(options: dict[str, str], number: int) -> Iterator[Include]:
         yield Include(options["--constraint"], constraint=True, number=number)
 
 
-def _requirement(text: str) -> Line | None:
+def read_requirement(text: str) -> Line | None:
+    """A requirement as pip takes it. It is None for a path or URL that names no package."""
     named = _NAMED.match(text)
     if named and named[2] == "@":
         return opaque_line(named[1], text, "a URL")

@@ -1,15 +1,25 @@
 """Edits for formats that have one requirement to a line, with `#` comments above it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import NamedTuple
 
 from driftbot._formats.interface import Document
 from driftbot._pins.cells import EVERYWHERE
-from driftbot._pins.comments import label_of, names_package, source_remark
-from driftbot._pins.edit import PartEdit
+from driftbot._pins.comments import (
+    Label,
+    Origin,
+    inline_until,
+    is_trailing,
+    label_of,
+    read_annotations,
+    read_comment,
+    written,
+)
+from driftbot._pins.edit import Addition, ListEdit, PartEdit, flatten
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
-from driftbot._pins.rewrite import flatten
 
 Spelling = Callable[[Entry, Line], str]
 """How a format writes a new line in an entry's place, without indent or comment."""
@@ -31,114 +41,127 @@ def comments_above(lines: tuple[str, ...], index: int, floor: int) -> tuple[str,
     return tuple(line.strip() for line in lines[start:index])
 
 
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
 def edit_lines(document: Document, edits: Sequence[PartEdit], spell: Spelling) -> str:
     """The document's text after the edits."""
     splices: list[Splice] = []
     for edit in edits:
-        splices += _retired_comments(document, edit)
-        splices += _new_comments(document, edit)
-        splices += _comments_of_later_lines(edit)
-        splices += _new_lines(document, edit, spell)
+        inline = _inline_comments(edit)
+        for entry, slot in zip(edit.entries, edit.rewrite, strict=True):
+            indent = indent_of(document.lines[entry.first])
+            comments = edit.comments_after(entry, entry.comments)
+            splices += comment_splices(entry.first, entry.comments, comments, indent)
+            own_inline = entry.inline if entry.inline.strip() else ""
+            if slot != (entry.line,) or inline.get(entry.line, "") != own_inline:
+                texts = [indent + spell(entry, line) + inline.get(line, "") for line in slot]
+                splices.append(Splice(entry.first, entry.last + 1, texts))
     return spliced(document.lines, splices)
 
 
-def _labels(entry: Entry) -> dict[int, str | None]:
-    """For the index of each comment line above the entry, which of driftbot's comments it is."""
-    start = entry.first - len(entry.comments)
-    return {index: label_of(comment) for index, comment in enumerate(entry.comments, start)}
-
-
-def _retired_comments(document: Document, edit: PartEdit) -> Iterator[Splice]:
-    """driftbot's own comments go, and with a met `Until:`, the prose about the package too."""
-    if not edit.retire:
+def comment_splices(below: int, old: Sequence[str], new: Sequence[str], indent: str) -> Iterator[Splice]:
+    """Turn the block of comments above line `below` into another. Lines that stay keep their bytes."""
+    if list(old) == list(new):
         return
-    first = edit.entries[0]
-    labels = _labels(first)
-    prose = [document.lines[index] for index, label in labels.items() if not label]
-    is_header = not any(line.strip() for line in document.lines[: first.first - len(first.comments)])
-    was_managed = "source" in labels.values() or "until" in labels.values()
-    prose_goes = (
-        "until" in edit.retire and was_managed and not is_header and names_package(prose, edit.package)
-    )
-    for index, label in labels.items():
-        if prose_goes or label in edit.retire:
-            yield Splice(index, index + 1)
-
-
-def _new_comments(document: Document, edit: PartEdit) -> Iterator[Splice]:
-    first = edit.entries[0]
-    indent = _indent(document, first)
-    # Earlier `Ported from:` lines stay, since they speak of other cells.
-    ported = [f"# Ported from: {origin}" for origin in edit.ported]
-    yield Splice(first.first, first.first, [indent + text for text in ported if text not in first.comments])
-    if edit.source:
-        yield from _written(
-            first, "source", f"{indent}# Source: {edit.source}{source_remark(first.comments)}"
-        )
-    if edit.until:
-        yield from _written(first, "until", f"{indent}# Until: {edit.until}")
-
-
-def _written(entry: Entry, label: str, comment: str) -> Iterator[Splice]:
-    """The comment takes the place of those with its label. A new `Source:` goes above any `Until:`."""
-    labels = _labels(entry)
-    old = [index for index, found in labels.items() if found == label]
-    if old:
-        yield from (Splice(index, index + 1) for index in old[:-1])
-        yield Splice(old[-1], old[-1] + 1, [comment])
-        return
-    place = min((index for index, found in labels.items() if found == "until"), default=entry.first)
-    yield Splice(place, place, [comment])
-
-
-def _comments_of_later_lines(edit: PartEdit) -> Iterator[Splice]:
-    for entry, slot in zip(edit.entries[1:], edit.rewrite[1:], strict=True):
-        for index, label in _labels(entry).items():
-            is_renewed = label == "source" and edit.source is not None
-            # Above a line that goes, it would become the next package's comment.
-            if label and (not slot or edit.retire or is_renewed):
-                yield Splice(index, index + 1)
-
-
-def _new_lines(document: Document, edit: PartEdit, spell: Spelling) -> Iterator[Splice]:
-    inline = _inline_comments(edit)
-    for entry, slot in zip(edit.entries, edit.rewrite, strict=True):
-        own_comment = entry.inline if entry.inline.strip() else ""
-        if slot == (entry.line,) and inline.get(entry.line, "") == own_comment:
-            continue
-        indent = _indent(document, entry)
-        texts = [indent + spell(entry, line) + inline.get(line, "") for line in slot]
-        yield Splice(entry.first, entry.last + 1, texts)
+    start = below - len(old)
+    for tag, first, stop, new_first, new_stop in SequenceMatcher(None, old, new, False).get_opcodes():
+        if tag != "equal":
+            yield Splice(start + first, start + stop, [indent + text for text in new[new_first:new_stop]])
 
 
 def _inline_comments(edit: PartEdit) -> dict[Line, str]:
-    """Each comment at a line's end goes to the first new line for the same cells."""
+    """Each comment at a line's end goes to the first new line for the same cells.
+
+    An `Until:` there governs just that line, so it goes to every line that takes its place.
+    """
     lines = flatten(edit.rewrite)
     comments: dict[Line, dict[str, str]] = {}
     for entry, slot in zip(edit.entries, edit.rewrite, strict=True):
-        if lines and entry.inline.strip():
-            reach = entry.line.cells(EVERYWHERE)
-            candidates = (*slot, *lines)
-            line = next((line for line in candidates if line.cells(EVERYWHERE) & reach), candidates[0])
-            comments.setdefault(line, {}).setdefault(entry.inline.strip(), entry.inline)
+        inline = edit.inline_after(entry)
+        if not (lines and inline.strip()):
+            continue
+        reach = entry.line.cells(EVERYWHERE)
+        candidates = (*slot, *lines)
+        nearest = next((line for line in candidates if line.cells(EVERYWHERE) & reach), candidates[0])
+        for line in slot if inline_until(inline) is not None else [nearest]:
+            comments.setdefault(line, {}).setdefault(inline.strip(), inline)
     return {line: "".join(texts.values()) for line, texts in comments.items()}
 
 
-def _indent(document: Document, entry: Entry) -> str:
-    line = document.lines[entry.first]
-    return line[: len(line) - len(line.lstrip(" \t"))]
+class Layout(NamedTuple):
+    """Where a list stands in its file, and how a new line of it is written."""
+
+    top: int
+    """The index of its first physical line."""
+    end: int
+    """The index of the first physical line after it."""
+    indent: str
+    spell: Callable[[Line], str]
+
+
+def extend_lines(document: Document, edit: ListEdit, layout: Layout) -> str:
+    """The document's text with a mirror's added lines and its `Mirror:` comment."""
+    entries = [entry for entry in document.entries if layout.top <= entry.first < layout.end]
+    splices = []
+    if edit.origin:
+        splices.append(_mirror_comment(document, edit.origin, layout))
+    for addition in edit.additions:
+        place = _place_of(addition, document, entries, layout)
+        splices.append(Splice(place, place, [layout.indent + layout.spell(line) for line in addition.lines]))
+    return spliced(document.lines, splices)
+
+
+def _mirror_comment(document: Document, origin: Origin, layout: Layout) -> Splice:
+    for index in range(layout.top, layout.end):
+        comment = read_comment(document.lines[index].strip())
+        if comment and comment.label is Label.MIRROR:
+            return Splice(
+                index, index + 1, [layout.indent + written(Label.MIRROR, f"{origin}{comment.remark}")]
+            )
+    return Splice(layout.top, layout.top, [layout.indent + written(Label.MIRROR, str(origin))])
+
+
+def _place_of(addition: Addition, document: Document, entries: Sequence[Entry], layout: Layout) -> int:
+    """Below the nearest package that precedes it in the source; with none, above the first package."""
+    last_of = {entry.line.package: entry for entry in entries}
+    for package in addition.after:
+        if package in last_of:
+            return _below(last_of[package], document, layout.end)
+    if not entries:
+        return layout.end
+    first = entries[0]
+    start = first.first - len(first.comments)
+    # A comment at the very top is the list's heading, unless it holds the first pin's own comments.
+    if start == layout.top and not read_annotations(first.comments):
+        return first.first
+    return start + 1 if first.comments and label_of(first.comments[0]) is Label.MIRROR else start
+
+
+def _below(entry: Entry, document: Document, end: int) -> int:
+    """The line after the entry, and after the comments that belong to it from below."""
+    following = document.lines[entry.last + 1 : end]
+    block = [line.strip() for line in takewhile(lambda line: line.lstrip().startswith("#"), following)]
+    own = list(takewhile(lambda comment: label_of(comment) is None, block))
+    return entry.last + 1 + (len(own) if own and is_trailing(own[0]) else 0)
 
 
 def spliced(lines: tuple[str, ...], splices: Sequence[Splice]) -> str:
     """New lines end as the line they replace or precede does. A file with no final line end gets none."""
     ends = [line[len(line.rstrip("\r\n")) :] for line in lines]
     usual = next(filter(None, reversed(ends)), "\n")
+    is_open = bool(lines) and not ends[-1]
+    if is_open:
+        lines = (*lines[:-1], lines[-1] + usual)
+    ends.append(usual)
     result: list[str] = []
     done = 0
     for start, stop, texts in sorted(splices, key=lambda splice: (splice.start, splice.stop)):
         result += lines[done:start]
         result += [text + (ends[start] or usual) for text in texts]
         done = stop
-    if done == len(lines) and not ends[-1] and result:
+    result += lines[done:]
+    if is_open and result:
         result[-1] = result[-1].rstrip("\r\n")
-    return "".join((*result, *lines[done:]))
+    return "".join(result)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -11,6 +10,8 @@ PYTHON = re.compile(r"[23]\.[0-9]{1,2}t?")
 
 
 class Platform(NamedTuple):
+    """What markers see of a platform."""
+
     sys_platform: str
     platform_system: str
     platform_machine: str
@@ -26,6 +27,8 @@ PLATFORMS = {
 
 
 class Cell(NamedTuple):
+    """One tested environment."""
+
     python: str
     platform: str
 
@@ -51,13 +54,9 @@ def matrix_of(pythons: Iterable[str], platforms: Collection[str]) -> Matrix:
     return tuple(Cell(python, platform) for python in ordered for platform in dict.fromkeys(platforms))
 
 
-# Wider than any project's matrix: edits use it to do no harm to environments that are not tested.
-EVERYWHERE = matrix_of(["2.7", *(f"3.{minor}" for minor in range(5, 25))], PLATFORMS)
-
-
-@lru_cache(maxsize=64)
-def on_every_platform(matrix: Matrix) -> Matrix:
-    return matrix_of((cell.python for cell in matrix), PLATFORMS)
+# These are wider than any project's matrix, so that edits can look at environments that are not tested.
+PYTHONS = ("2.7", *(f"3.{minor}" for minor in range(5, 25)))
+EVERYWHERE = matrix_of(PYTHONS, PLATFORMS)
 
 
 def describe(cells: Collection[Cell], matrix: Matrix) -> str:
@@ -78,16 +77,17 @@ def runs(chosen: Collection[str], ordered: list[str]) -> list[tuple[int, int]]:
     found: list[tuple[int, int]] = []
     for index, item in enumerate(ordered):
         if item in chosen:
-            first = found.pop()[0] if found and found[-1][1] == index - 1 else index
+            goes_on = bool(found) and found[-1][1] == index - 1
+            first = found.pop()[0] if goes_on else index
             found.append((first, index))
     return found
 
 
 def _span(chosen: Collection[str], pythons: list[str]) -> str:
-    return ", ".join(
-        pythons[first] if first == last else f"{pythons[first]}-{pythons[last]}"
-        for first, last in runs(chosen, pythons)
-    )
+    stretches = []
+    for first, last in runs(chosen, pythons):
+        stretches.append(pythons[first] if first == last else f"{pythons[first]}-{pythons[last]}")
+    return ", ".join(stretches)
 
 
 def grouped(by_cell: Mapping[Cell, T]) -> dict[T, list[Cell]]:

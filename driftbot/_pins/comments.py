@@ -1,13 +1,29 @@
-"""The `Source:`, `Until:` and `Ported from:` comments above a pin. A stored format: see docs/formats.md."""
+"""driftbot's comments: `Source:`, `Until:`, `Ported from:` and `Mirror:`. docs/formats.md has their form."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
-LABELS = ("source", "until", "ported")
+from packaging.utils import canonicalize_name
 
-_LABEL = re.compile(r"#+\s*(source|until|ported\s+from)\s*:\s*(.*)", re.I | re.S)
+_COMMENT = re.compile(
+    r"#+ ?(?P<label>source|until|ported from|mirror) ?(?:\( ?(?P<package>[\w.-]+) ?\) ?)?: ?(?P<text>.*)",
+    re.IGNORECASE,
+)
+_INLINE_UNTIL = re.compile(r"\s*(?<!\S)#+\s*until\s*(?:\(\s*[\w.-]+\s*\)\s*)?:", re.IGNORECASE)
 _ORIGIN = re.compile(r"(\S+) (\S.*?) ?@ ?([0-9a-fA-F]{4,64})(?!\w)(?: ?\((\S+)\))?")
+_TRAILING = re.compile(r"(?i)#\s*(via\b|description:|pinned versions?:|tests? that imports?:)")
+
+
+class Label(StrEnum):
+    """Which of driftbot's comments a line is, as it is written."""
+
+    SOURCE = "Source"
+    UNTIL = "Until"
+    PORTED = "Ported from"
+    MIRROR = "Mirror"
 
 
 @dataclass(frozen=True)
@@ -23,8 +39,22 @@ class Origin:
         return f"{self.repo} {self.file} @ {self.commit}" + (f" ({self.branch})" if self.branch else "")
 
 
+class Comment(NamedTuple):
+    """One of driftbot's comments, taken apart."""
+
+    label: Label
+    package: str | None
+    """The package that it names, as in `# Until (numpy): …`."""
+    text: str
+    origin: Origin | None = None
+    remark: str = ""
+    """What a person wrote after the origin."""
+
+
 @dataclass(frozen=True)
 class Annotations:
+    """What a pin's comments tell driftbot."""
+
     source: Origin | None = None
     until: tuple[str, ...] = ()
     """What follows `Until:` in each such comment."""
@@ -33,36 +63,58 @@ class Annotations:
         return bool(self.source or self.until)
 
 
-def label_of(comment: str) -> str | None:
-    """Which of driftbot's comments this is: "source", "until", "ported" or none."""
-    label, text = _split(comment)
-    return label if label == "until" or _origin(text) else None
+def read_comment(line: str) -> Comment | None:
+    """None for prose, which includes a `Source:` that names no file and commit."""
+    found = _COMMENT.match(" ".join(line[:2000].replace("\udca0", " ").split()))
+    if found is None:
+        return None
+    label, text = Label(found["label"].capitalize()), found["text"]
+    package = canonicalize_name(found["package"]) if found["package"] else None
+    if label is Label.UNTIL:
+        return Comment(label, package, text)
+    named = _ORIGIN.match(text)
+    if named is None:
+        return None
+    origin = Origin(named[1], named[2], named[3].lower(), named[4])
+    return Comment(label, package, text, origin, text[named.end() :])
 
 
-def read_annotations(comments: Iterable[str]) -> Annotations:
-    labelled = [_split(comment) for comment in comments]
-    sources = [origin for label, text in labelled if label == "source" and (origin := _origin(text))]
-    until = tuple(text for label, text in labelled if label == "until")
-    return Annotations(sources[-1] if sources else None, until)
+def written(label: Label, text: str, package: str | None = None) -> str:
+    return f"# {label} ({package}): {text}" if package else f"# {label}: {text}"
 
 
-def source_remark(comments: Iterable[str]) -> str:
-    """What a person wrote after the commit and branch on the `Source:` line."""
-    found = [(text, _ORIGIN.match(text)) for label, text in map(_split, comments) if label == "source"]
-    return next((text[origin.end() :] for text, origin in reversed(found) if origin), "")
+def label_of(line: str) -> Label | None:
+    comment = read_comment(line)
+    return comment.label if comment else None
 
 
-def names_package(comments: Iterable[str], package: str) -> bool:
+def read_annotations(lines: Iterable[str]) -> Annotations:
+    """What these comments say, whichever package they name. Of several `Source:` lines the last counts."""
+    source, until = None, []
+    for comment in filter(None, map(read_comment, lines)):
+        if comment.label is Label.SOURCE:
+            source = comment.origin
+        elif comment.label is Label.UNTIL:
+            until.append(comment.text)
+    return Annotations(source, tuple(until))
+
+
+def inline_until(inline: str) -> Comment | None:
+    """The `Until:` in the comment at a line's end. It may follow prose, after a `#` of its own."""
+    found = _INLINE_UNTIL.search(inline[:2000])
+    return read_comment(inline[found.start() :].strip()) if found else None
+
+
+def without_until(inline: str) -> str:
+    return _INLINE_UNTIL.split(inline, maxsplit=1)[0]
+
+
+def is_trailing(line: str) -> bool:
+    """Whether it is the sort of comment that stands below its pin, as pip-compile's and PyTorch's do."""
+    return _TRAILING.match(line) is not None
+
+
+def names_package(lines: Iterable[str], package: str) -> bool:
     spelling = "[-_.]+".join(map(re.escape, package.split("-")))
-    pattern = re.compile(rf"(?<!\w)(?<!\w[-.]){spelling}(?!\w|[-.][a-z_])", re.I)
-    return any(pattern.search(comment) for comment in comments)
-
-
-def _split(comment: str) -> tuple[str | None, str]:
-    found = _LABEL.match(" ".join(comment[:2000].replace("\udca0", " ").split()))
-    return (found[1].split()[0].lower(), found[2]) if found else (None, "")
-
-
-def _origin(text: str) -> Origin | None:
-    found = _ORIGIN.match(text)
-    return Origin(found[1], found[2], found[3].lower(), found[4]) if found else None
+    pattern = re.compile(rf"(?<!\w)(?<!\w[-.]){spelling}(?!\w|[-.][a-z_])", re.IGNORECASE)
+    return any(pattern.search(line) for line in lines)

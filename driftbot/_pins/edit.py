@@ -1,13 +1,27 @@
 """What is to change in one pin, whatever the format of its file."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from driftbot._pins.comments import Origin
+from driftbot._pins.comments import Label, Origin, read_comment, without_until, written
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
-from driftbot._pins.rewrite import Rewrite, flatten
+
+Rewrite = tuple[tuple[Line, ...], ...]
+"""For each of some entries, the lines that take its place."""
+
+
+def flatten(rewrite: Rewrite) -> list[Line]:
+    return [line for slot in rewrite for line in slot]
+
+
+class Retired(NamedTuple):
+    """Which of an entry's comments go."""
+
+    labels: Collection[Label] = ()
+    prose: bool = False
 
 
 @dataclass(frozen=True)
@@ -22,8 +36,8 @@ class PartEdit:
     """What the `Until:` comment should say. None leaves it as it is."""
     ported: tuple[Origin, ...] = ()
     """What new `Ported from:` comments should name."""
-    retire: Collection[str] = ()
-    """Which of driftbot's comments go, once the pin has done its job."""
+    retired: Mapping[int, Retired] = field(default_factory=dict)
+    """The comments that go, by the index of their entry."""
 
     @property
     def package(self) -> str:
@@ -37,34 +51,110 @@ class PartEdit:
     def section(self) -> str:
         return self.entries[0].section
 
+    def comments_after(self, entry: Entry, block: Sequence[str]) -> list[str]:
+        """What the block of comments above one of its entries becomes.
+
+        Where several packages share a block, put it through each one's edit in turn.
+        """
+        index = self.entries.index(entry)
+        labels, prose_goes = self.retired.get(index, Retired())
+        going = set(labels)
+        if index > 0 and (self.source or not self.rewrite[index]):
+            # One `Source:` speaks for the pin. Above a line that goes, it would become the next package's.
+            going.add(Label.SOURCE)
+        if index > 0 and not self.rewrite[index]:
+            going |= {Label.UNTIL, Label.PORTED}
+        kept = []
+        for line in block:
+            is_prose = read_comment(line) is None
+            if not (prose_goes and is_prose) and entry.own_label(line) not in going:
+                kept.append(line)
+        return self._with_new_comments(entry, kept) if index == 0 and entry.can_annotate else kept
+
+    def inline_after(self, entry: Entry) -> str:
+        """What the comment at the end of one of its entries' lines becomes."""
+        labels = self.retired.get(self.entries.index(entry), Retired()).labels
+        return without_until(entry.inline) if Label.UNTIL in labels and entry.inline_until else entry.inline
+
+    def _with_new_comments(self, entry: Entry, block: list[str]) -> list[str]:
+        name = self.package if entry.shares_comments else None
+        # Earlier `Ported from:` lines stay, since they speak of other cells.
+        ported = [written(Label.PORTED, str(origin), name) for origin in self.ported]
+        block = block + [line for line in ported if line not in block]
+        if self.source:
+            old = [read_comment(line) for line in block if entry.own_label(line) is Label.SOURCE]
+            remark = old[-1].remark if old and old[-1] else ""
+            block = _put(entry, block, Label.SOURCE, written(Label.SOURCE, f"{self.source}{remark}", name))
+        if self.until:
+            block = _put(entry, block, Label.UNTIL, written(Label.UNTIL, self.until, name))
+        return block
+
+
+def _put(entry: Entry, block: list[str], label: Label, comment: str) -> list[str]:
+    """The comment takes the place of those with its label. A new `Source:` goes above any `Until:`."""
+    labels = [entry.own_label(line) for line in block]
+    if label in labels:
+        place = max(index for index, found in enumerate(labels) if found is label)
+    elif Label.UNTIL in labels:
+        place = labels.index(Label.UNTIL)
+    else:
+        place = len(block)
+    others = [(index, line) for index, line in enumerate(block) if labels[index] is not label]
+    above = [line for index, line in others if index < place]
+    return [*above, comment, *(line for _, line in others[len(above) :])]
+
+
+class Addition(NamedTuple):
+    """The lines of a package that a list does not have yet."""
+
+    lines: tuple[Line, ...]
+    after: Sequence[str]
+    """The packages that precede it in the source, the nearest first."""
+
+
+class ListEdit(NamedTuple):
+    """What a mirror asks a format to write beside the edits of its pins."""
+
+    additions: tuple[Addition, ...]
+    origin: Origin | None
+    """What the `Mirror:` comment should name. None leaves it as it is."""
+
 
 @dataclass(frozen=True)
 class Edit:
-    """A pin's new lines and comments. The comments' fields are those of `PartEdit`."""
+    """A pin's new lines and comments. `PartEdit` explains the comments' fields."""
 
     pin: Pin
-    rewrite: Rewrite
-    """The new lines for the entries of the pin's first part."""
+    slots: Mapping[Entry, tuple[Line, ...]] = field(default_factory=dict)
+    """The lines that take each entry's place. An entry that is left out stays as it is."""
     source: Origin | None = None
     until: str | None = None
     ported: tuple[Origin, ...] = ()
-    retire: Collection[str] = ()
-    others: tuple[Rewrite, ...] = ()
-    """The new lines for the pin's other parts, if they change too."""
+    retired: Mapping[Entry, Retired] = field(default_factory=dict)
+    leaves_prose: bool = False
+    """Whether a comment stays above a lifted pin, and may no longer be true."""
+    is_mirrored: bool = False
+    mirror: Origin | None = None
+    addition: Addition | None = None
+
+    def slot(self, entry: Entry) -> tuple[Line, ...]:
+        return self.slots.get(entry, (entry.line,))
 
     @property
     def parts(self) -> list[PartEdit]:
         """The edit of each file or section that changes. New comments go above the first only."""
-        first = PartEdit(self.pin.parts[0], self.rewrite, self.source, self.until, self.ported, self.retire)
-        parts = [first]
-        for entries, rewrite in zip(self.pin.parts[1:], self.others, strict=False):
-            parts.append(replace(first, entries=entries, rewrite=rewrite, source=None, until=None))
+        parts = []
+        for number, entries in enumerate(self.pin.parts):
+            rewrite = tuple(map(self.slot, entries))
+            retired = {index: self.retired[e] for index, e in enumerate(entries) if e in self.retired}
+            if number == 0 and (self.source or self.until or self.ported):
+                parts.append(PartEdit(entries, rewrite, self.source, self.until, self.ported, retired))
+            elif retired or any(self.slot(entry) != (entry.line,) for entry in entries):
+                parts.append(PartEdit(entries, rewrite, retired=retired))
         return parts
 
     @property
     def lines(self) -> list[Line]:
         """All the package's lines afterwards."""
-        lines = [line for rewrite in (self.rewrite, *self.others) for line in flatten(rewrite)]
-        for untouched in self.pin.parts[1 + len(self.others) :]:
-            lines += [entry.line for entry in untouched]
-        return lines
+        lines = [line for part in self.pin.parts for entry in part for line in self.slot(entry)]
+        return [*lines, *self.addition.lines] if self.addition else lines

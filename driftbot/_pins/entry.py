@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from driftbot._pins.comments import Annotations, Comment, Label, inline_until, read_annotations, read_comment
 from driftbot._pins.line import Line
 
 
@@ -27,6 +28,12 @@ class Entry:
     """Whether the format can write it as several lines, or with another marker, or take it out."""
     can_annotate: bool = True
     """Whether the format can write a comment above it."""
+    shares_comments: bool = False
+    """Whether its comments are those of a command that installs several packages, and so must name it."""
+    on_index: bool = True
+    """Whether it is installed from the package index, and not from a conda channel."""
+    published: bool = False
+    """Whether it is published metadata, which the project's users install from."""
 
     @property
     def number(self) -> int:
@@ -42,3 +49,35 @@ class Entry:
     def obstacle(self) -> str | None:
         """What it carries that a new version would make wrong, such as "hashes"."""
         return None
+
+    def can_hold(self, line: Line) -> bool:
+        """Whether the format can write this requirement in its place."""
+        return True
+
+    def own_label(self, line: str) -> Label | None:
+        """Which of driftbot's comments the line is, if it is one and speaks of this entry's package."""
+        comment = read_comment(line)
+        return comment.label if comment and self._is_meant_by(comment) else None
+
+    @property
+    def annotations(self) -> Annotations:
+        """What the comments above it say of it."""
+        return read_annotations(filter(self.own_label, self.comments))
+
+    @property
+    def inline_until(self) -> Comment | None:
+        comment = inline_until(self.inline) if self.inline else None
+        return comment if comment and self._is_meant_by(comment) else None
+
+    @property
+    def has_nameless_until(self) -> bool:
+        """Whether its command has an `Until:` that does not say which of the packages it is for."""
+        if not self.shares_comments:
+            return False
+        comments = (*map(read_comment, self.comments), inline_until(self.inline))
+        return any(c and c.label is Label.UNTIL and c.package is None for c in comments)
+
+    def _is_meant_by(self, comment: Comment) -> bool:
+        if comment.package is None:
+            return not self.shares_comments
+        return comment.package == self.line.package

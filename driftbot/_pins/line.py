@@ -19,6 +19,8 @@ _HEAD = re.compile(rf"{NAME}(?:\s*\[[^\]]*\])?")
 
 @dataclass(frozen=True, slots=True)
 class Line:
+    """One requirement: a package, its versions and its marker."""
+
     package: str
     head: str
     """The name and extras, as written."""
@@ -37,7 +39,7 @@ class Line:
         return value_of(self.specifier)
 
     def cells(self, matrix: Matrix) -> frozenset[Cell]:
-        return cells_where(self.marker, matrix) or frozenset()
+        return cells_where(self.marker, matrix)
 
     def with_value(self, value: Value) -> "Line":
         return self if value == self.value else replace(self, specifier=value.text)

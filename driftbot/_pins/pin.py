@@ -1,33 +1,59 @@
 """A pin: all the lines of one package."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from driftbot._pins.cells import Cell, Matrix
-from driftbot._pins.comments import Annotations, read_annotations
+from driftbot._pins.comments import Annotations
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
-from driftbot._pins.markers import cells_where
+from driftbot._pins.markers import reach_of
 from driftbot._pins.values import Values, value_of
 
 
+class Place(NamedTuple):
+    """A file, and if it is known, a line in it."""
+
+    path: str
+    number: int | None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.number}" if self.number else self.path
+
+
+class Generator(NamedTuple):
+    """What a generated file's header says of its making."""
+
+    inputs: tuple[str, ...]
+    """The files to edit in its place."""
+
+
 def values_of(lines: Iterable[Line], matrix: Matrix) -> Values:
-    """The lines' intersection in each cell where any of them holds."""
+    """The lines' intersection in each cell where any of them holds, and none leaves that in doubt."""
     specifiers: dict[Cell, tuple[str, ...]] = dict.fromkeys(matrix, ())
+    unsettled: set[Cell] = set()
     for line in lines:
-        for cell in line.cells(matrix):
+        reach = reach_of(line.marker, matrix)
+        unsettled |= reach.unsettled
+        for cell in reach.holds:
             specifiers[cell] += (line.specifier,)
-    return {cell: value_of(*found) for cell, found in specifiers.items() if found}
+    return {cell: value_of(*found) for cell, found in specifiers.items() if found and cell not in unsettled}
 
 
 @dataclass(frozen=True, eq=False)
 class Pin:
-    """All the lines of one package."""
+    """All the lines of one package in a list and in what it includes."""
 
     package: str
     entries: tuple[Entry, ...]
-    _values: dict[Matrix, Values] = field(default_factory=dict, repr=False)
+    """There are none for a package that a mirror is still to add."""
+    generators: Mapping[str, Generator] = field(default_factory=dict)
+    """Those of the list's files that a program wrote."""
+    home: str = ""
+    """For a pin with no entries, the file that it would be added to."""
+    _values: dict[Matrix, Values] = field(default_factory=dict, repr=False, init=False)
 
     @property
     def lines(self) -> tuple[Line, ...]:
@@ -36,38 +62,52 @@ class Pin:
     @property
     def constraint(self) -> bool:
         """Whether the package is only constrained, and not asked for."""
-        return all(entry.constraint for entry in self.entries)
+        return bool(self.entries) and all(entry.constraint for entry in self.entries)
 
     @cached_property
     def parts(self) -> tuple[tuple[Entry, ...], ...]:
-        """The entries by the file or array that they stand in, the one that an edit goes to first."""
+        """The entries by the file or section that they stand in, the one that an edit goes to first."""
         parts: dict[tuple[str, str], list[Entry]] = {}
         for entry in self.entries:
             parts.setdefault((entry.path, entry.section), []).append(entry)
-        return tuple(
-            sorted(
-                map(tuple, parts.values()),
-                key=lambda part: (
-                    not any(entry.line.value.exact for entry in part),
-                    not _versioned(part),
-                    not read_annotations(part[0].comments),
-                ),
-            )
-        )
+        return tuple(sorted(map(tuple, parts.values()), key=_claim_to_edits, reverse=True))
+
+    @property
+    def place(self) -> Place:
+        """Where an edit goes."""
+        if not self.entries:
+            return Place(self.home, None)
+        return Place(self.parts[0][0].path, self.parts[0][0].number)
+
+    @property
+    def generated(self) -> Generator | None:
+        """Set if a program wrote the file that an edit would go to."""
+        return self.generators.get(self.place.path)
 
     @cached_property
     def annotations(self) -> Annotations:
-        return read_annotations(comment for part in reversed(self.parts) for comment in part[0].comments)
+        """The `Source:` above its first line, and every `Until:` that governs any of its lines."""
+        sources = (part[0].annotations.source for part in self.parts)
+        until: list[str] = []
+        for entry in self.entries:
+            until += entry.annotations.until
+            if entry.inline_until:
+                until.append(entry.inline_until.text)
+        return Annotations(next(filter(None, sources), None), tuple(until))
 
     def values(self, matrix: Matrix) -> Values:
-        """Its value in each cell that lists it. Means nothing if the pin is `unreadable`."""
-        if (values := self._values.get(matrix)) is None:
+        """Its value in each settled cell that lists it. It means nothing if the pin is `opaque`."""
+        if matrix not in self._values:
             values = values_of(self.lines, matrix)
             if not self.constraint and any(entry.constraint for entry in self.entries):
                 asked = values_of((entry.line for entry in self.entries if not entry.constraint), matrix)
-                values = {cell: values[cell] for cell in asked}
+                values = {cell: value for cell, value in values.items() if cell in asked}
             self._values[matrix] = values
-        return values
+        return self._values[matrix]
+
+    def unsettled(self, matrix: Matrix) -> frozenset[Cell]:
+        """The cells that say too little to tell whether one of its markers holds."""
+        return frozenset().union(*(reach_of(line.marker, matrix).unsettled for line in self.lines))
 
     @property
     def opaque(self) -> str | None:
@@ -75,26 +115,34 @@ class Pin:
         return next((line.opaque for line in self.lines if line.opaque), None)
 
     def unreadable(self, matrix: Matrix) -> str | None:
-        """What keeps its values from being known."""
+        """What keeps its value from being known in some cell."""
+        if self.opaque:
+            return self.opaque
         for line in self.lines:
-            if line.opaque:
-                return line.opaque
-            if line.marker and cells_where(line.marker, matrix) is None:
+            if reach_of(line.marker, matrix).unsettled:
                 return f"a marker that a Python version and a platform do not settle ({line.marker})"
         return None
 
     @property
     def scattered(self) -> bool:
         """Whether more than one file or group limits its versions."""
-        return sum(map(_versioned, self.parts)) > 1
+        return len([part for part in self.parts if _is_versioned(part)]) > 1
+
+    @property
+    def obstacle(self) -> str | None:
+        """What its lines carry that rules out any edit: hashes, a URL or a variable."""
+        return next((entry.obstacle for entry in self.entries if entry.obstacle), self.opaque)
 
     def uneditable(self, matrix: Matrix) -> str | None:
-        """What keeps it from being edited."""
-        for entry in self.entries:
-            if entry.obstacle:
-                return entry.obstacle
-        return self.unreadable(matrix)
+        """What keeps it from being edited cell by cell."""
+        return self.obstacle or self.unreadable(matrix)
 
 
-def _versioned(entries: Iterable[Entry]) -> bool:
+def _is_versioned(entries: Iterable[Entry]) -> bool:
     return any(not entry.line.value.bare for entry in entries)
+
+
+def _claim_to_edits(part: tuple[Entry, ...]) -> tuple[bool, bool, bool]:
+    """An exact pin counts most, then any version, then a comment of driftbot's."""
+    is_exact = any(entry.line.value.exact for entry in part)
+    return is_exact, _is_versioned(part), bool(part[0].annotations)

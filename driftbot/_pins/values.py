@@ -51,13 +51,13 @@ class Value:
 
     @cached_property
     def floor(self) -> Version | None:
-        bounds = (_version(s) for s in self.specifiers if s.operator in ("==", "===", ">=", ">", "~="))
+        bounds = (version_of(s) for s in self.specifiers if s.operator in ("==", "===", ">=", ">", "~="))
         return max(filter(None, bounds), default=None)
 
     @cached_property
     def ceiling(self) -> VersionRange | None:
         """Every version up to the highest one admitted, or None if there is no highest."""
-        caps = [SpecifierSet(cap).to_range() for s in self.specifiers if (cap := _cap(s))]
+        caps = [SpecifierSet(cap).to_range() for s in self.specifiers if (cap := cap_of(s))]
         return reduce(and_, caps) if caps else None
 
     def same(self, other: "Value") -> bool:
@@ -118,20 +118,22 @@ def describe_values(values: Values, matrix: Matrix) -> list[str]:
     ]
 
 
-def _version(specifier: Specifier) -> Version | None:
+def version_of(specifier: Specifier) -> Version | None:
     try:
         return Version(specifier.version.removesuffix(".*"))
     except InvalidVersion:  # `===` takes any text
         return None
 
 
-def _cap(specifier: Specifier) -> str | None:
-    version = _version(specifier)
+def cap_of(specifier: Specifier) -> str | None:
+    """The upper bound that a clause sets, written as a clause of its own."""
     if specifier.operator in ("<", "<="):
         return str(specifier)
+    version = version_of(specifier)
     if version is None or specifier.operator not in ("==", "===", "~="):
         return None
     if specifier.operator != "~=" and "*" not in specifier.version:
         return f"<={version.public}"
     *start, last = version.release[:-1] if specifier.operator == "~=" else version.release
-    return f"<{version.epoch}!{'.'.join(map(str, (*start, last + 1)))}"
+    epoch = f"{version.epoch}!" if version.epoch else ""
+    return f"<{epoch}{'.'.join(map(str, (*start, last + 1)))}"

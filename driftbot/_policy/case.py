@@ -1,19 +1,20 @@
 """One pin beside its sources: the facts that the decision table's rows ask about."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from driftbot._pins.bounds import followed, with_label_of
 from driftbot._pins.cells import Cell, Matrix
 from driftbot._pins.edit import Edit
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
-from driftbot._pins.rewrite import Rewrite, unpinned, with_values
 from driftbot._pins.values import Value, Values, value_of
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Status
+from driftbot._policy.until import Status, Terms
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,13 @@ class Case:
     target: Tracked
     pin: Pin
     rule: Rule
+    statuses: Mapping[Terms, Status]
+    """How each of its `until`s stands. It is empty if they were not asked."""
     repair: Decision | None = None
 
     @property
     def matrix(self) -> Matrix:
         return self.snapshot.matrix
-
-    @property
-    def status(self) -> Status | None:
-        return self.snapshot.statuses.get(self.rule.until[0]) if self.rule.until else None
 
     @cached_property
     def values(self) -> Values:
@@ -42,10 +41,21 @@ class Case:
     def is_bare(self) -> bool:
         return all(line.value.bare for line in self.pin.lines)
 
+    @property
+    def beside(self) -> list[Entry]:
+        """The package's lines in files that this one includes, where those are decided by themselves."""
+        whole = self.target.listing.with_includes
+        pin = whole.pins.get(self.pin.package) if whole else None
+        return [entry for entry in pin.entries if entry.path != self.target.file] if pin else []
+
     def offered(self, branch: Tracked) -> Values:
-        """The branch's values, in the cells where the target lists the package too."""
+        """The branch's values with the target's local labels, in the cells where both list the package."""
         theirs = branch.listing.values(self.pin.package, self.matrix)
-        return {cell: theirs[cell] for cell in self.values if cell in theirs}
+        return {
+            cell: with_label_of(ours, theirs[cell]) or theirs[cell]
+            for cell, ours in self.values.items()
+            if cell in theirs
+        }
 
     @cached_property
     def wanted(self) -> Values:
@@ -56,13 +66,48 @@ class Case:
         return {cell: found[cell] for cell in self.values if cell in found}
 
     @cached_property
-    def changes(self) -> Values:
+    def differences(self) -> Values:
+        """The sources' values, where the target's are others."""
         return {cell: value for cell, value in self.wanted.items() if not value.same(self.values[cell])}
+
+    @cached_property
+    def changes(self) -> Values:
+        """The new value of each cell that moves, once what was chosen in the target is respected."""
+        old = self.baseline.values(self.matrix) if self.baseline else {}
+        outcomes: dict[tuple[Value, Value, Value | None], Value] = {}
+        changes = {}
+        for cell, theirs in self.differences.items():
+            question = self.values[cell], theirs, old.get(cell)
+            if question not in outcomes:
+                outcomes[question] = self.follow(*question)
+            if not outcomes[question].same(self.values[cell]):
+                changes[cell] = outcomes[question]
+        return changes
+
+    def follow(self, ours: Value, theirs: Value, old: Value | None) -> Value:
+        """`old` is what the source had at the `Source:` commit, if it listed the package there."""
+        if self.rule.allow_downgrade:
+            return theirs
+        if old is not None:
+            return followed(ours, theirs, with_label_of(ours, old) or old)
+        return followed(ours, theirs, value_of() if self.has_baseline else None)
+
+    @property
+    def has_baseline(self) -> bool:
+        """Whether the source is known as it was at the commit in the pin's `Source:` line."""
+        return bool(self.rule.copied_from and self.snapshot.baselines.get(self.rule.copied_from))
+
+    @property
+    def baseline(self) -> Pin | None:
+        """The source's pin at that commit."""
+        listing = self.snapshot.baselines.get(self.rule.copied_from) if self.rule.copied_from else None
+        pin = listing.pins.get(self.pin.package) if listing else None
+        return None if pin is None or pin.opaque else pin
 
     @cached_property
     def source(self) -> Tracked:
         """The branch to name: the first of those that cover most of the change."""
-        cells = (self.changes or self.wanted).keys()
+        cells = (self.differences or self.wanted).keys()
         return max(self.rule.sources, key=lambda source: len(self.offered(source).keys() & cells))
 
     @property
@@ -70,43 +115,22 @@ class Case:
         """The source, and the other branches that cover changed cells which it does not."""
         left, found = set(self.changes), []
         for branch in (self.source, *self.rule.sources):
-            if not left.isdisjoint(offered := self.offered(branch)):
+            offered = self.offered(branch)
+            if not left.isdisjoint(offered):
                 left -= offered.keys()
                 found.append(branch)
         return tuple(found)
 
-    def is_chosen(self, cell: Cell) -> bool:
-        """Whether the cell's version is the target's own choice, and not a copy of what the source had."""
-        baseline = self.rule.copied_from and self.snapshot.baselines.get(self.rule.copied_from)
-        copied = baseline.values(self.pin.package, self.matrix).get(cell) if baseline else None
-        own = self.values[cell]
-        return copied is None or (not own.same(copied) if own.exact else own.floor != copied.floor)
-
     def keep(self, reason: Reason, detail: str) -> Decision:
         return Decision(self.target, self.pin, Action.KEEP, reason, detail)
 
-    def resynced(self) -> Edit:
-        lines = self.source.listing.pins[self.pin.package].lines
-        return Edit(self.pin, with_values(self.pin.parts[0], self.wanted, self.matrix, lines))
+    def resync(self, reason: Reason, detail: str, edit: Edit, *sources: Tracked) -> Decision:
+        return Decision(self.target, self.pin, Action.RESYNC, reason, detail, edit, sources)
 
-    def dropped(self) -> Edit:
-        def rewrite(entries: tuple[Entry, ...]) -> Rewrite:
-            if self.rule.remove:
-                return tuple(() for _ in entries)
-            if all(entry.line.value.bare for entry in entries):
-                return tuple((entry.line,) for entry in entries)
-            return unpinned(entries, self.matrix)
+    def drop(self, reason: Reason, detail: str, edit: Edit, *sources: Tracked) -> Decision:
+        return Decision(self.target, self.pin, Action.DROP, reason, detail, edit, sources)
 
-        first, *others = map(rewrite, self.pin.parts)
-        return Edit(self.pin, first, others=tuple(others))
-
-    def once_dropped(self) -> "Case | None":
-        """The next plan's case, if the drop takes away the only record of the condition."""
-        if self.rule.remove or self.rule.without_comments is None:
-            return None
-        entries = tuple(replace(e, line=e.line.with_value(value_of()), comments=()) for e in self.pin.entries)
-        return Case(self.snapshot, self.target, Pin(self.pin.package, entries), self.rule.without_comments)
-
-    def annotated(self, edit: Edit) -> Edit:
-        until = self.status.comment if self.status else None
-        return replace(edit, source=self.source.origin, until=until)
+    def annotated(self, edit: Edit, source: Tracked) -> Edit:
+        """The edit with the comments that record where it comes from, and when it ends."""
+        until = next((status.comment for status in self.statuses.values() if status.comment), None)
+        return replace(edit, source=None if source.next_door else source.origin, until=until)

@@ -40,6 +40,11 @@ class Reason(StrEnum):
     DRIFTED = "drifted"
     REFUSED = "refused"
     WOULD_BREAK = "would-break"
+    GENERATED = "generated"
+    UPSTREAM_ADDED = "upstream-added"
+    UPSTREAM_REMOVED = "upstream-removed"
+    ALIGNED = "aligned"
+    ON_TRIAL = "on-trial"
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,12 @@ class Decision:
     @property
     def file(self) -> str:
         """The file that an edit goes to."""
-        return self.pin.parts[0][0].path
+        return self.pin.place.path
+
+    @property
+    def line(self) -> int | None:
+        """Where the pin stands in that file. A package that is still to be added has no line."""
+        return self.pin.place.number
 
     @property
     def before(self) -> list[str]:
@@ -76,6 +86,9 @@ class Decision:
     def values_after(self, matrix: Matrix) -> Values:
         before = self.pin.values(matrix)
         after = values_of(self.edit.lines, matrix) if self.edit else before
+        if self.edit and self.edit.is_mirrored:
+            return after
+        # A constraint's line may hold in cells where nothing asks for the package.
         return {cell: after[cell] for cell in before if cell in after}
 
     def held(self, reason: Reason, detail: str) -> "Decision":

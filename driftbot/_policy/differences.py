@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from driftbot._pins.cells import Cell, Matrix, grouped
+from driftbot._pins.cells import PYTHON, Cell, Matrix, grouped, python_order
+from driftbot._pins.comments import Origin
+from driftbot._pins.marker_tree import tree_of
 from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value, Values
+from driftbot._policy.aligning import conflicts
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.findings import Fact, Finding, FindingKind, stuck
+from driftbot._policy.findings import Fact, Finding, FindingKind, stuck, unreadable
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._util.safe_text import redact
 
 _SENTENCES = {
     FindingKind.OVERRIDDEN: "{ours} has no effect: upstream's {theirs} is installed over it",
@@ -56,10 +60,35 @@ class MarkerOverlap(Fact):
 
 @dataclass(frozen=True)
 class MarkerGap(Fact):
-    """A package's lines leave out a Python between others that they cover."""
+    """A package's lines leave out a tested Python, in a way that looks like an oversight."""
+
+    stops_at: str | None = None
+    """The Python that the last line is for, if the gap is above it and not between two lines."""
 
     def describe(self) -> str:
+        if self.stops_at:
+            return f"no line applies: its lines go by Python version, and the last is for {self.stops_at}"
         return "no line applies, though lines do for an older and a newer Python"
+
+
+@dataclass(frozen=True)
+class NotFollowed(Fact):
+    """The target includes a file by its URL."""
+
+    url: str
+
+    def describe(self) -> str:
+        return f"`{redact(self.url)}` is included by its URL, so the pins in it were not read"
+
+
+@dataclass(frozen=True)
+class GoneUpstream(Fact):
+    """The source listed the package at the commit in the `Source:` line, and lists it no longer."""
+
+    origin: Origin
+
+    def describe(self) -> str:
+        return f"{self.origin.repo} listed it at {self.origin.commit[:12]}, and lists it no longer"
 
 
 def _either(values: Iterable[Value]) -> str:
@@ -67,16 +96,41 @@ def _either(values: Iterable[Value]) -> str:
 
 
 def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[Finding]:
+    """Give it the snapshot with its baselines, which tell whether upstream has removed a package."""
+    seen: set[str] = set()
     for decision in decisions:
         pin = decision.pin
         ours = decision.target.listing.values(pin.package, snapshot.matrix)
         for upstream in snapshot.upstreams:
             yield from _differences(snapshot, pin, ours, upstream)
         yield from _disagreement(snapshot, pin, ours)
-        for file in (decision.target, *snapshot.upstreams):
+        yield from conflicts(snapshot, pin)
+        yield from _gone_upstream(snapshot, decision)
+        # A package may have many places, and upstream's markers are looked at once.
+        for file in (decision.target, *(() if pin.package in seen else snapshot.upstreams)):
             yield from _marker_faults(file, pin, snapshot.matrix)
+        seen.add(pin.package)
         if decision.reason is Reason.UNKNOWN and not snapshot.errors:
             yield stuck(pin, snapshot.where, decision.detail)
+    yield from _what_was_not_read(snapshot)
+
+
+def _what_was_not_read(snapshot: Snapshot) -> Iterator[Finding]:
+    includes = (include for target in snapshot.targets for include in target.listing.whole.unread)
+    for place, url in dict.fromkeys(includes):
+        yield Finding(FindingKind.UNREAD_INCLUDE, "", snapshot.where, (), NotFollowed(url), place=place)
+    for path, cause in snapshot.unreadable.items():
+        yield unreadable(path, cause, snapshot.where)
+
+
+def _gone_upstream(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:
+    package, rule = decision.package, snapshot.rules[decision.pin]
+    if decision.reason is not Reason.NOT_UPSTREAM or rule.copied_from is None or not rule.sources:
+        return
+    baseline = snapshot.baselines.get(rule.copied_from)
+    if baseline and package in baseline.pins and not any(package in s.listing.pins for s in rule.sources):
+        fact = GoneUpstream(rule.copied_from)
+        yield Finding(FindingKind.UPSTREAM_REMOVED, package, rule.sources[0].where, (), fact, decision.pin)
 
 
 def _differences(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) -> Iterator[Finding]:
@@ -126,25 +180,50 @@ def _disagreement(snapshot: Snapshot, pin: Pin, ours: Values) -> Iterator[Findin
     yield Finding(FindingKind.DISAGREEMENT, pin.package, snapshot.where, cells, fact, pin)
 
 
-def _marker_faults(file: Tracked, pin: Pin, matrix: Matrix) -> Iterator[Finding]:
-    values = file.listing.values(pin.package, matrix)
-    own = pin if file.listing.pins.get(pin.package) is pin else None
+def _marker_faults(file: Tracked, ours: Pin, matrix: Matrix) -> Iterator[Finding]:
+    pin = file.listing.pins.get(ours.package)
+    if pin is None or pin.opaque:
+        return
+    values = pin.values(matrix)
+    own = pin if pin is ours else None
     for value, cells in grouped(values).items():
         if value.range.is_empty:
             fact = MarkerOverlap(value)
             yield Finding(FindingKind.MARKER_OVERLAP, pin.package, file.where, tuple(cells), fact, own)
-    if gaps := _gaps(values, matrix):
-        yield Finding(FindingKind.MARKER_GAP, pin.package, file.where, gaps, MarkerGap(), own)
+    for gap, cells in grouped(_gaps(pin, matrix)).items():
+        yield Finding(FindingKind.MARKER_GAP, pin.package, file.where, tuple(cells), gap, own)
 
 
-def _gaps(values: Values, matrix: Matrix) -> tuple[Cell, ...]:
-    """The cells with no value whose platform has one for an older and for a newer Python."""
-    if not values:
-        return ()
-    gaps = []
+def _gaps(pin: Pin, matrix: Matrix) -> dict[Cell, MarkerGap]:
+    if len(pin.values(matrix)) == len(matrix):
+        return {}
+    listed = pin.values(matrix).keys() | pin.unsettled(matrix)
+    last = _last_of_a_series(pin)
+    gaps = {}
     for index, cell in enumerate(matrix):
-        if cell not in values:
-            covered = {other for other in values if other.platform == cell.platform}
-            if covered.intersection(matrix[:index]) and covered.intersection(matrix[index:]):
-                gaps.append(cell)
-    return tuple(gaps)
+        if cell in listed:
+            continue
+        covered = {other for other in listed if other.platform == cell.platform}
+        if covered.intersection(matrix[:index]) and covered.intersection(matrix[index:]):
+            gaps[cell] = MarkerGap()
+        elif last and python_order(cell.version) > python_order(last) and _holds_for(pin, last, cell):
+            gaps[cell] = MarkerGap(last)
+    return gaps
+
+
+def _last_of_a_series(pin: Pin) -> str | None:
+    """The newest Python that the pin's lines name, if there are several lines and that one says `==`."""
+    named: dict[str, set[str]] = {}
+    for line in pin.lines:
+        for test in tree_of(line.marker).comparisons():
+            if test.variable == "python_version" and PYTHON.fullmatch(test.literal):
+                named.setdefault(test.literal, set()).add(test.operator)
+    if len({line.marker for line in pin.lines}) < 2 or not named:
+        return None
+    last = max(named, key=python_order)
+    return last if "==" in named[last] else None
+
+
+def _holds_for(pin: Pin, python: str, cell: Cell) -> bool:
+    """Whether the package is listed for that Python on the cell's platform."""
+    return bool(pin.values((Cell(python, cell.platform),)))

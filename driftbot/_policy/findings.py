@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from driftbot._pins.cells import Cell
-from driftbot._pins.pin import Pin
+from driftbot._pins.pin import Pin, Place
 
 
 class FindingKind(StrEnum):
@@ -25,6 +25,14 @@ class FindingKind(StrEnum):
     UNRESOLVABLE = "unresolvable"
     INSTALLABLE_AGAIN = "installable-again"
     INDEX_OPTION = "index-option"
+    UNREAD_INCLUDE = "unread-include"
+    UPSTREAM_REMOVED = "upstream-removed"
+    UNREADABLE = "unreadable"
+    DRIFTED_COPY = "drifted-copy"
+    INCONSISTENT = "inconsistent"
+    LIFTABLE = "liftable"
+    CLASH = "clash"
+    UNUSED_ACCEPT = "unused-accept"
 
 
 class Fact(ABC):
@@ -33,6 +41,19 @@ class Fact(ABC):
     @abstractmethod
     def describe(self) -> str:
         """The fact in words. Only reports call this, and nothing parses the result."""
+
+    def summary(self) -> str:
+        """The words without what `advice` repeats."""
+        return self.describe()
+
+    def advice(self) -> str | None:
+        """What to do, as an imperative clause in lower case, if the fields say more than the kind."""
+        return None
+
+    @property
+    def fails_install(self) -> bool:
+        """Whether an install fails outright, where the kind alone does not say."""
+        return False
 
     @property
     def starts_with_package(self) -> bool:
@@ -45,9 +66,13 @@ class Stuck(Fact):
     """A managed pin cannot move without a person."""
 
     why: str
+    way_out: str | None = None
 
     def describe(self) -> str:
         return self.why
+
+    def advice(self) -> str | None:
+        return self.way_out
 
 
 @dataclass(frozen=True)
@@ -61,6 +86,8 @@ class Finding:
     fact: Fact
     pin: Pin | None = None
     """The target's pin, if one has a part in this."""
+    place: Place | None = None
+    """Its place in the target, if that is not the pin's."""
 
     @property
     def detail(self) -> str:
@@ -69,12 +96,32 @@ class Finding:
     @property
     def file(self) -> str | None:
         """The place in the target that it is about, if there is one."""
-        return self.pin.parts[0][0].path if self.pin else None
+        return self._place.path if self._place else None
 
     @property
     def line(self) -> int | None:
-        return self.pin.parts[0][0].number if self.pin else None
+        return self._place.number if self._place else None
+
+    @property
+    def _place(self) -> Place | None:
+        if self.place or self.pin is None:
+            return self.place
+        return self.pin.place
 
 
-def stuck(pin: Pin | None, where: str, why: str) -> Finding:
-    return Finding(FindingKind.STUCK, pin.package if pin else "", where, (), Stuck(why), pin)
+@dataclass(frozen=True)
+class Unreadable(Fact):
+    """A file that may hold pins could not be parsed."""
+
+    cause: str
+
+    def describe(self) -> str:
+        return self.cause
+
+
+def unreadable(path: str, cause: str, where: str) -> Finding:
+    return Finding(FindingKind.UNREADABLE, "", where, (), Unreadable(cause), place=Place(path, None))
+
+
+def stuck(pin: Pin | None, where: str, why: str, advice: str | None = None) -> Finding:
+    return Finding(FindingKind.STUCK, pin.package if pin else "", where, (), Stuck(why, advice), pin)

@@ -6,53 +6,91 @@ from dataclasses import dataclass
 import msgspec
 
 from driftbot._pins.cells import Matrix
-from driftbot._pins.line import parse_line
+from driftbot._pins.line import Line, parse_line
+from driftbot._pins.markers import canonical_marker, reach_of
 from driftbot._pins.pin import values_of
-from driftbot._pins.values import Values, same_values
-from driftbot._policy.decisions import Decision
+from driftbot._pins.values import same_values
+from driftbot._policy.decisions import Action, Decision
+from driftbot._policy.snapshot import Snapshot
 
 RETRY_LABEL = "driftbot-retry"
 
 
-class Change(msgspec.Struct, frozen=True):
+class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     """One pin's edit, as a pull request's marker stores it. Lines, not cells, since the matrix may change."""
 
     package: str
     before: list[str]
     after: list[str]
+    file: str = ""
+    """Where it was made, if the watch has several files. Without one, it stands for any place."""
 
 
 @dataclass(frozen=True)
 class Refusal:
+    """A change whose pull request a person closed, or merged and then undid."""
+
     change: Change
     number: int
     merged: bool
 
     @property
     def explanation(self) -> str:
-        what = "made this change, and it was undone" if self.merged else "offered this change, and was closed"
-        how = f"{'' if self.merged else 'reopen it or '}label it {RETRY_LABEL}"
-        return f"pull request {self.number} {what}; {how} to have it offered again"
+        if self.merged:
+            what, how = "made this change, and it was undone", "label it"
+        else:
+            what, how = "offered this change, and was closed", "reopen it or label it"
+        return f"pull request {self.number} {what}; {how} {RETRY_LABEL} to have it offered again"
+
+
+def change_of(decision: Decision, snapshot: Snapshot) -> Change:
+    file = "" if snapshot.watch.file else decision.file
+    return Change(decision.package, decision.before, decision.after, file)
 
 
 def refusal_of(decision: Decision, refusals: Sequence[Refusal], matrix: Matrix) -> Refusal | None:
-    if not (decision.edit and refusals):
+    """The refusal of this very change. `refusals` are those of the decision's package."""
+    if decision.edit is None:
         return None
-    before, after = values_of(decision.pin.lines, matrix), values_of(decision.edit.lines, matrix)
     for refusal in refusals:
         try:
-            had, offered = _values(refusal.change.before, matrix), _values(refusal.change.after, matrix)
+            had = list(map(parse_line, refusal.change.before))
+            offered = list(map(parse_line, refusal.change.after))
         except ValueError:
             continue
-        pins_a_bare_name = not _pins(before) and _pins(after) and _pins(offered)
-        if same_values(had, before) and (pins_a_bare_name or same_values(offered, after)):
+        if refusal.change.file in ("", decision.file) and _is_the_same(decision, had, offered, matrix):
             return refusal
     return None
 
 
-def _values(lines: Iterable[str], matrix: Matrix) -> Values:
-    return values_of(map(parse_line, lines), matrix)
+def _is_the_same(decision: Decision, had: list[Line], offered: list[Line], matrix: Matrix) -> bool:
+    assert decision.edit
+    before, after = decision.pin.lines, decision.edit.lines
+    if not _say_the_same(had, before, matrix):
+        return False
+    # Refusing to pin a bare name covers every version.
+    if before and not _pins(before, matrix) and _pins(after, matrix) and _pins(offered, matrix):
+        return True
+    # A refused drop that left the bare name covers one that leaves the floor, as a drop now does by default.
+    if decision.action is Action.DROP and after and offered and not _pins(offered, matrix):
+        return True
+    if decision.edit.is_mirrored and _say_the_same(before, after, matrix):
+        return _spelled(offered) == _spelled(after)
+    return _say_the_same(offered, after, matrix)
 
 
-def _pins(values: Values) -> bool:
-    return any(not value.bare for value in values.values())
+def _say_the_same(one: Sequence[Line], other: Sequence[Line], matrix: Matrix) -> bool:
+    """Lines whose marker some cell cannot settle are compared as they are spelled."""
+    unsettled = [[x for x in lines if reach_of(x.marker, matrix).unsettled] for lines in (one, other)]
+    if _spelled(unsettled[0]) != _spelled(unsettled[1]):
+        return False
+    return same_values(values_of(one, matrix), values_of(other, matrix))
+
+
+def _spelled(lines: Iterable[Line]) -> set[tuple[str, str, frozenset[str]]]:
+    return {(line.value.canonical, canonical_marker(line.marker), line.extras) for line in lines}
+
+
+def _pins(lines: Iterable[Line], matrix: Matrix) -> bool:
+    """Whether the lines limit the versions in any cell."""
+    return any(not line.value.bare and any(reach_of(line.marker, matrix)) for line in lines)

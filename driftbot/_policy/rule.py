@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from driftbot._config.schema import Policy
+from driftbot._config.schema import Drop, Policy
 from driftbot._pins.comments import Origin
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Terms
@@ -10,15 +10,16 @@ from driftbot._policy.until import Terms
 
 @dataclass(frozen=True)
 class Rule:
-    """How one pin is looked after."""
+    """What the config and the pin's comments say of it, taken together."""
 
     policy: Policy
     sources: tuple[Tracked, ...] = ()
     allow_downgrade: bool = False
-    remove: bool = False
+    drop: Drop = "uncap"
     reason: str | None = None
     until: tuple[Terms, ...] = ()
+    """Each governs some of the pin's lines, and no line is governed by two."""
     copied_from: Origin | None = None
     """Its `Source:` comment, if that names a tracked repository and file."""
-    without_comments: "Rule | None" = None
-    """Where `until` comes from a comment: the rule that would apply if the comments were gone."""
+    kept_by_config: bool = False
+    """Whether the config says `keep`. An `Until:` comment gives a pin that policy too."""

@@ -1,26 +1,33 @@
-"""Which policy a pin has."""
+"""Which policy a pin has, and which `until` governs each of its lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from driftbot._config.schema import PinConfig, Watch
-from driftbot._pins.comments import Annotations, Origin
+from msgspec.structs import replace
+
+from driftbot._config.schema import PinConfig, Until, Watch
+from driftbot._pins.comments import Origin
+from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Terms
 from driftbot._util.names import is_glob
 
+_KEPT_UNTIL = PinConfig("keep")
+
 
 def rules_for(watch: Watch, targets: Sequence[Tracked], upstreams: Sequence[Tracked]) -> dict[Pin, Rule]:
-    book = _RuleBook(watch, upstreams)
-    return {
-        pin: book.rule(pin, pin.annotations) for target in targets for pin in target.listing.pins.values()
-    }
+    """A rule for each pin, and for each package that a mirror lacks."""
+    book = RuleBook(watch, upstreams)
+    rules = {pin: book.rule(pin) for target in targets for pin in target.listing.pins.values()}
+    if len(targets) == 1:
+        rules |= book.rules_for_missing(targets[0])
+    return rules
 
 
-class _RuleBook:
+class RuleBook:
     """A watch's `pins`, ready to be looked up. docs/policy.md gives the order in which they count."""
 
     def __init__(self, watch: Watch, upstreams: Sequence[Tracked]) -> None:
@@ -29,41 +36,51 @@ class _RuleBook:
         self._entries = {_canonical(key): entry for key, entry in watch.pins.items()}
         self._globs = {key: entry for key, entry in self._entries.items() if is_glob(key)}
 
-    def rule(self, pin: Pin, annotations: Annotations) -> Rule:
-        origin = annotations.source if self._is_tracked(annotations.source) else None
-        entry = self._entry(pin.package, annotations, origin)
+    def rule(self, pin: Pin) -> Rule:
+        origin = pin.annotations.source if self._is_tracked(pin.annotations.source) else None
+        entry = self._entry(pin, origin)
         if entry:
-            sources = [u for u in self._upstreams if not entry.source or u.matches(entry.source)]
+            sources = _sources(entry, self._upstreams)
         elif origin:
             entry, sources = PinConfig("follow"), self._named_by(origin)
         else:
-            return Rule("report", reason=_untracked(annotations.source))
+            return Rule("report", reason=_untracked(pin.annotations.source))
         if entry.policy == "report":
             return Rule("report", reason=entry.reason)
-        until = (
-            (Terms(pin.entries, entry.until, annotations.until),) if entry.until or annotations.until else ()
-        )
-        is_only_commented = annotations.until and not entry.until
         return Rule(
             entry.policy,
             tuple(sources),
             allow_downgrade=entry.allow_downgrade,
-            remove=entry.drop == "remove",
+            drop=entry.drop,
             reason=entry.reason,
-            until=until,
+            until=tuple(_terms(pin, entry.until)),
             copied_from=origin,
-            without_comments=self.rule(pin, Annotations()) if is_only_commented else None,
+            kept_by_config=entry.policy == "keep" and any(entry is own for own in self._entries.values()),
         )
 
-    def _entry(self, package: str, annotations: Annotations, origin: Origin | None) -> PinConfig | None:
-        if package in self._entries:
-            return self._entries[package]
-        if annotations.until and origin is None:
-            return PinConfig("keep")
-        for glob, entry in self._globs.items():
-            if fnmatchcase(package, glob):
-                return entry
-        return None
+    def rules_for_missing(self, target: Tracked) -> dict[Pin, Rule]:
+        """Rules for the packages that only a mirror's source lists, each as a pin with no lines."""
+        rules = {}
+        mirrors = [entry for entry in self._entries.values() if entry.policy == "mirror"]
+        for source in dict.fromkeys(s for entry in mirrors for s in _sources(entry, self._upstreams)):
+            for package, theirs in source.listing.pins.items():
+                if package not in target.listing.pins and not theirs.constraint:
+                    pin = Pin(package, (), target.listing.generators, home=target.file)
+                    rule = self.rule(pin)
+                    # A package that the config's `until` has dropped must not come back.
+                    if rule.policy == "mirror" and rule.sources == (source,) and not rule.until:
+                        rules[pin] = rule
+        return rules
+
+    def _entry(self, pin: Pin, origin: Origin | None) -> PinConfig | None:
+        is_temporary = bool(pin.annotations.until) or any(e.has_nameless_until for e in pin.entries)
+        entry = self._entries.get(pin.package)
+        if entry is None and is_temporary and origin is None:
+            return _KEPT_UNTIL
+        entry = entry or next((e for glob, e in self._globs.items() if fnmatchcase(pin.package, glob)), None)
+        if entry and entry.policy == "mirror" and is_temporary and not entry.until:
+            return replace(_KEPT_UNTIL, drop=entry.drop)
+        return entry
 
     def _is_tracked(self, origin: Origin | None) -> bool:
         if origin is None:
@@ -76,6 +93,10 @@ class _RuleBook:
         return [file for file in files if file.branch == origin.branch] or files
 
 
+def _sources(entry: PinConfig, upstreams: Sequence[Tracked]) -> list[Tracked]:
+    return [upstream for upstream in upstreams if not entry.source or upstream.matches(entry.source)]
+
+
 def _canonical(key: str) -> str:
     """A package name or glob as PEP 503 spells it. A dash inside a glob's brackets is a range."""
     return re.sub(r"[-_.]+(?![^\[]*\])", "-", key).lower()
@@ -85,12 +106,58 @@ def _untracked(origin: Origin | None) -> str | None:
     return f"its Source comment names {origin.repo} {origin.file}, which is not tracked" if origin else None
 
 
+def _terms(pin: Pin, configured: Until | None) -> Iterator[Terms]:
+    if configured:
+        yield Terms(pin.entries, configured, pin.parts[0][0].annotations.until if pin.entries else ())
+    elif any(entry.has_nameless_until for entry in pin.entries):
+        fault = f"the command installs several packages, so write `# Until ({pin.package}): …` above it"
+        yield Terms(pin.entries, fault=fault)
+    else:
+        for part in pin.parts:
+            for comments, entries in _blocks(part):
+                yield from _commented(comments, entries)
+
+
+def _blocks(part: Sequence[Entry]) -> list[tuple[tuple[str, ...], list[Entry]]]:
+    """Each block of `Until:` comments with the lines from there to the next. The first may have none."""
+    blocks: list[tuple[tuple[str, ...], list[Entry]]] = [((), [])]
+    for entry in part:
+        if entry.annotations.until:
+            blocks.append((entry.annotations.until, []))
+        blocks[-1][1].append(entry)
+    return blocks
+
+
+def _commented(above: tuple[str, ...], entries: list[Entry]) -> Iterator[Terms]:
+    """A line with an `Until:` at its end waits for that one as well as for those above."""
+    plain = tuple(entry for entry in entries if not entry.inline_until)
+    if above and plain:
+        yield Terms(plain, comments=above)
+    for entry in entries:
+        if entry.inline_until:
+            yield Terms((entry,), comments=(*above, entry.inline_until.text))
+
+
 def untracked_names(watch: Watch, upstreams: Sequence[Tracked], own: Tracked) -> list[str]:
-    """Faults in the config that show only once the lists of branches have been read."""
-    tracked = ", ".join(upstream.where for upstream in upstreams)
-    return [
-        f"pins.{key} names {name}, which is not tracked; the tracked branches are: {tracked or 'none'}"
-        for key, entry in watch.pins.items()
-        for name in filter(None, (entry.source, *((entry.until and entry.until.branches) or ())))
-        if not any(upstream.matches(name) for upstream in (*upstreams, own))
-    ]
+    """Faults in the config, or in a mirror's source, that show only once the sources have been read."""
+    faults = []
+    for key, entry in watch.pins.items():
+        asked = entry.until.branches if entry.until else None
+        for name in filter(None, (entry.source, *(asked or ()))):
+            if not any(upstream.matches(name) for upstream in (*upstreams, own)):
+                tracked = ", ".join(upstream.where for upstream in upstreams) or "none"
+                faults.append(
+                    f"pins.{key} names {name}, which is not tracked; the tracked branches are: {tracked}"
+                )
+        if entry.policy == "mirror":
+            faults += _mirror_faults(key, _sources(entry, upstreams))
+    return faults
+
+
+def _mirror_faults(key: str, sources: Sequence[Tracked]) -> Iterator[str]:
+    if len(sources) > 1:
+        names = ", ".join(f"{source.where}:{source.file}" for source in sources)
+        yield f"pins.{key} is a mirror, which needs one source; set its `source` to one of {names}"
+    for source in sources:
+        if all(pin.constraint for pin in source.listing.pins.values()):
+            yield f"{source.where} {source.file} lists no requirement, and a mirror of it would be emptied"

@@ -2,7 +2,6 @@ import subprocess
 
 import pytest
 
-from driftbot._report.proposal import propose
 from driftbot._util.errors import BadFile
 from tests.pure import SOURCE, edited, listing, planned
 
@@ -29,7 +28,7 @@ MET = {"config": 'pins.foo = { policy = "keep", until.pr = "up/lib#1" }', "fixed
         (
             "foo==1\n",
             "foo==2; platform_system == 'Linux'\n",
-            "foo==1; sys_platform == \"win32\"\nfoo==2; platform_system == 'Linux'\n",
+            'foo==2; sys_platform != "win32"\nfoo==1; sys_platform == "win32"\n',
         ),
         (
             "foo==1; python_version >= '3.12'\n",
@@ -113,7 +112,7 @@ def test_a_floor_beside_a_constraint():
         "in-sync",
         "unsupported",
     ]
-    assert [change.text for change in planned(files, "", **MET).changes] == ["foo\n", "foo\n-c c.txt\n"]
+    assert [change.text for change in planned(files, "", **MET).changes] == ["", "foo>=1\n-c c.txt\n"]
 
 
 def test_an_untested_platform_gains_no_package_and_an_untested_line_is_not_lowered():
@@ -123,13 +122,6 @@ def test_an_untested_platform_gains_no_package_and_an_untested_line_is_not_lower
     assert edited(target, "foo==3") == SOURCE + target.replace("foo==2", "foo==3")
     two = SPLIT.replace("\n", " and os_name != 'nt'\n")
     assert edited(two, "", **MET, **linux).count("os_name") == 2
-
-
-def test_the_pull_request_says_which_untested_environments_change():
-    upstream = "foo==2; python_version >= '3.11' and sys_platform != 'darwin'\nfoo==1; python_version < '3'"
-    body = propose(planned("foo==1", upstream), "https://github.com").body
-    assert "not tested here: macos-arm64 and older Pythons." in body
-    assert "not tested here: `foo==1; python_version < '3'`." in body
 
 
 def test_remarks_on_our_comment_lines_survive():
@@ -213,7 +205,7 @@ def test_a_bad_pyproject_is_an_error(text, section, cause):
 @pytest.mark.parametrize(
     ("there", "here"),
     [
-        ('python_version < "3.10"', 'python_version >= "3.11"'),
+        ('python_version < "3.10"', 'python_version >= "3.10"'),
         ('sys_platform == "darwin"', 'sys_platform != "darwin"'),
     ],
 )

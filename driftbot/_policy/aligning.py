@@ -1,0 +1,107 @@
+"""The `align` policy: a package's places in the watch move together, up to the highest among them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from driftbot._pins.bounds import raised_to
+from driftbot._pins.cells import Cell, grouped
+from driftbot._pins.pin import Pin, Place, values_of
+from driftbot._pins.resync import resync
+from driftbot._pins.values import Value, describe_values, same_values
+from driftbot._policy.case import Case
+from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.findings import Fact, Finding, FindingKind
+from driftbot._policy.snapshot import Snapshot
+from driftbot._util.words import listed
+
+
+class Highest(NamedTuple):
+    """The highest exact pin or floor of a package in one cell, and where it stands."""
+
+    version: Version
+    place: Place
+
+
+@dataclass(frozen=True)
+class ShutOut(Fact):
+    """One of a package's places admits no version as high as another place asks for."""
+
+    ours: Value
+    highest: Highest
+
+    def describe(self) -> str:
+        return f"{self.ours} here rules out {self.highest.version}, which {self.highest.place} asks for"
+
+
+def highest_of(snapshot: Snapshot, package: str) -> dict[Cell, Highest]:
+    found: dict[Cell, Highest] = {}
+    for target in snapshot.targets:
+        pin = target.listing.pins.get(package)
+        if pin is None or pin.opaque:
+            continue
+        written = [entry for entry in pin.entries if entry.path not in pin.generators]
+        for cell, value in values_of((entry.line for entry in written), snapshot.matrix).items():
+            version = _lowest_admitted(value)
+            if version and (cell not in found or version > found[cell].version):
+                entry = next(e for e in written if e.line.value.floor == value.floor)
+                found[cell] = Highest(version, Place(entry.path, entry.number))
+    return found
+
+
+def _lowest_admitted(value: Value) -> Version | None:
+    """None for `>1`, which names no version that another place could take. A label is each place's own."""
+    if value.floor is None or not value.specifiers.contains(value.floor, prereleases=True):
+        return None
+    return Version(value.floor.public)
+
+
+def aligned(case: Case) -> Decision | None:
+    if case.rule.policy != "align":
+        return None
+    if case.pin.annotations.until:
+        return case.keep(Reason.KEPT_BY_POLICY, "kept until its condition is met")
+    behind = _behind(case.snapshot, case.pin)
+    raised = {cell: raised_to(case.values[cell], highest.version) for cell, highest in behind.items()}
+    for cell, value in raised.items():
+        if value is None:
+            return case.keep(Reason.UNSUPPORTED, ShutOut(case.values[cell], behind[cell]).describe())
+    changes = {cell: value for cell, value in raised.items() if value and value != case.values[cell]}
+    if not changes:
+        return case.keep(
+            Reason.IN_SYNC, "no other place of the package asks for a higher version than it admits"
+        )
+    if case.pin.parts[0][0].published and not all(case.values[cell].exact for cell in changes):
+        return case.keep(Reason.KEPT_BY_POLICY, "a floor in published metadata is not raised")
+    places = dict.fromkeys(f"{behind[cell].place} has {behind[cell].version}" for cell in changes)
+    detail = f"{listed(list(places))}, which makes {listed(describe_values(changes, case.matrix))} here"
+    edit = resync(case.pin, changes, case.matrix, beside=case.beside)
+    decision = case.resync(Reason.ALIGNED, detail, edit) if edit else None
+    if decision is None or not same_values(decision.values_after(case.matrix), {**case.values, **changes}):
+        return case.keep(Reason.UNSUPPORTED, f"{detail}, but the package's other lines stand in the way")
+    return decision
+
+
+def _behind(snapshot: Snapshot, pin: Pin) -> dict[Cell, Highest]:
+    """The cells where another place asks for more than this pin's floor."""
+    highest = highest_of(snapshot, pin.package)
+    behind = {}
+    for cell, value in pin.values(snapshot.matrix).items():
+        if cell in highest and (value.floor is None or Version(value.floor.public) < highest[cell].version):
+            behind[cell] = highest[cell]
+    return behind
+
+
+def conflicts(snapshot: Snapshot, pin: Pin) -> Iterator[Finding]:
+    """A pin under an `Until:` is meant to differ from the others, so it is no conflict."""
+    if snapshot.rules[pin].policy != "align" or pin.generated or pin.opaque or pin.annotations.until:
+        return
+    values = pin.values(snapshot.matrix)
+    facts = {}
+    for cell, highest in _behind(snapshot, pin).items():
+        if raised_to(values[cell], highest.version) is None:
+            facts[cell] = ShutOut(values[cell], highest)
+    for fact, cells in grouped(facts).items():
+        yield Finding(FindingKind.CONFLICT, pin.package, snapshot.where, tuple(cells), fact, pin)

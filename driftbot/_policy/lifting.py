@@ -1,0 +1,221 @@
+"""The decision table's rows for a pin with an `until`: what a met condition lifts, and what it leaves."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from driftbot._pins.comments import Label
+from driftbot._pins.drop import (
+    PIN_LABELS,
+    NewValues,
+    drop,
+    prose_of,
+    retired_with_prose,
+    without_ceilings,
+    without_versions,
+    without_what_else_limits,
+)
+from driftbot._pins.edit import Edit, Retired
+from driftbot._pins.entry import Entry
+from driftbot._pins.harm import holds_only_on_untested_platforms
+from driftbot._pins.pin import Pin
+from driftbot._pins.values import Value
+from driftbot._policy.case import Case
+from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.rule_book import RuleBook
+from driftbot._policy.tracked import Tracked
+from driftbot._policy.until import Answer, Status, Terms
+from driftbot._util.words import listed
+
+Decide = Callable[[Case], Decision]
+"""The whole table, which is asked what the next plan would say."""
+
+
+def condition_met(case: Case, decide: Decide) -> Decision | None:
+    met = {terms: status for terms, status in case.statuses.items() if status.answer is Answer.YES}
+    if not met:
+        return None
+    detail = f"its condition is met: {_progress(list(met.values()))}"
+    lift = _Lift(case, list(met), decide)
+    if edit := lift.edit():
+        return case.drop(Reason.CONDITION_MET, detail, edit, *_asked(case, list(met.values())))
+    if any(status.answer is Answer.UNKNOWN or status.trial for status in case.statuses.values()):
+        return None
+    if case.pin.generated:
+        return None
+    if without_versions(lift.entries):
+        detail += '; it has no ceiling to lift, and drop = "unpin" would take its other versions too'
+    return case.keep(Reason.ALREADY_DROPPED, detail)
+
+
+def on_trial(case: Case, decide: Decide) -> Decision | None:
+    tried = {terms: status for terms, status in case.statuses.items() if status.trial}
+    edit = _Lift(case, list(tried), decide).edit() if tried else None
+    if edit is None:
+        return None
+    detail = f"only the project's CI can tell: {_progress(list(tried.values()))}"
+    return case.drop(Reason.ON_TRIAL, detail, edit, *_asked(case, list(tried.values())))
+
+
+def condition_unknown(case: Case) -> Decision | None:
+    unknown = [status for status in case.statuses.values() if status.answer is Answer.UNKNOWN]
+    if not unknown:
+        return None
+    doubts: dict[str, list[str]] = {}
+    for item in (item for status in unknown for item in status.evidence):
+        if item.counts and item.answer is Answer.UNKNOWN:
+            branches = doubts.setdefault(item.why, [])
+            if item.branch:
+                branches.append(item.branch)
+    said = "; ".join(f"on {listed(branches)}, {why}" if branches else why for why, branches in doubts.items())
+    return case.keep(Reason.UNKNOWN, f"its condition cannot be told: {said or 'no tracked branch was asked'}")
+
+
+def _progress(statuses: Sequence[Status]) -> str:
+    return "; ".join(dict.fromkeys(status.progress for status in statuses))
+
+
+def _asked(case: Case, statuses: Sequence[Status]) -> list[Tracked]:
+    branches = {branch for status in statuses for branch in status.by_branch()}
+    return [upstream for upstream in case.snapshot.upstreams if upstream.where in branches]
+
+
+@dataclass(frozen=True)
+class _Lift:
+    """Works out the edit for the lines whose conditions are met."""
+
+    case: Case
+    met: Sequence[Terms]
+    decide: Decide
+
+    def edit(self) -> Edit | None:
+        """None means that there is nothing left to lift."""
+        edit = self._written(comments_go=True)
+        if edit and not self._is_configured and self._would_come_back(edit):
+            return self._written(comments_go=False)
+        return edit
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The lines that may change."""
+        return [entry for terms in self.met for entry in self._liftable(terms)]
+
+    def _liftable(self, terms: Terms) -> list[Entry]:
+        """A line for an untested platform keeps its version, unless a comment is about such lines alone."""
+        entries = [entry for entry in terms.entries if entry.path not in self.case.pin.generators]
+        tested = [e for e in entries if not holds_only_on_untested_platforms(e.line, self.case.matrix)]
+        return tested if tested or terms.configured else entries
+
+    @property
+    def _is_configured(self) -> bool:
+        return any(terms.configured for terms in self.met)
+
+    @cached_property
+    def _governed(self) -> list[Entry]:
+        return [e for terms in self.met for e in terms.entries if e.path not in self.case.pin.generators]
+
+    def _written(self, *, comments_go: bool) -> Edit | None:
+        pin = self.case.pin
+        values: dict[Entry, Value | None] = {}
+        for terms in self.met:
+            values |= self._values(terms, comments_go)
+        anchored = [e for e in pin.entries if _has_until(e) and not (comments_go and e in self._governed)]
+        edit = drop(pin, values, self.case.matrix, anchored)
+        retired = self._retired(edit, comments_go)
+        only_tidies = all(edit.slot(entry) == (entry.line,) for entry in pin.entries)
+        if only_tidies and not (retired and self._is_worth_tidying(comments_go)):
+            return None
+        keeps_prose = (
+            prose_of(e) and not retired.get(e, Retired()).prose for e in self._governed if edit.slot(e)
+        )
+        return replace(edit, retired=retired, leaves_prose=any(keeps_prose))
+
+    def _is_worth_tidying(self, comments_go: bool) -> bool:
+        """With no version to lift, comments alone are taken out only from above the bare name."""
+        return bool(self.entries) and not without_versions(self.entries) and (comments_go or self._is_whole)
+
+    def _values(self, terms: Terms, comments_go: bool) -> NewValues:
+        entries = self._liftable(terms)
+        if self.case.rule.drop == "remove":
+            return dict.fromkeys(entries)
+        if self.case.rule.drop == "unpin":
+            return without_versions(entries)
+        if values := without_ceilings(entries):
+            return values
+        if comments_go and any(map(_has_until, terms.entries)):
+            return without_what_else_limits(entries)
+        return {}
+
+    @property
+    def _is_whole(self) -> bool:
+        """Whether none of the pin's conditions is left."""
+        return len(self.met) == len(self.case.rule.until)
+
+    def _retired(self, edit: Edit, comments_go: bool) -> dict[Entry, Retired]:
+        labels = set(PIN_LABELS) if self._is_whole else {Label.UNTIL}
+        if not comments_go:
+            labels &= {Label.SOURCE}
+        retired = {}
+        for entry in self._governed:
+            own = {entry.own_label(line) for line in entry.comments} & labels
+            if own or (entry.inline_until and comments_go):
+                retired[entry] = Retired(labels)
+            is_managed = bool(own - {Label.PORTED}) or not edit.slot(entry)
+            if comments_go and is_managed and self._is_whole and self._is_left_bare(edit, entry):
+                file = self.case.target.listing.documents[entry.path].lines
+                retired[entry] = retired_with_prose(entry, file)
+        return retired
+
+    def _is_left_bare(self, edit: Edit, entry: Entry) -> bool:
+        """Whether the package keeps no version in the entry's file and section."""
+        (part,) = (part for part in self.case.pin.parts if entry in part)
+        return all(line.value.bare for other in part for line in edit.slot(other))
+
+    def _would_come_back(self, edit: Edit) -> bool:
+        """Whether the `Until:` comment is all that keeps the config from pinning the package again."""
+        if self._next_decision(edit).edit:
+            return True
+        if (
+            without_ceilings(self.entries)
+            or not without_versions(self.entries)
+            or self.case.rule.drop != "uncap"
+        ):
+            return False
+        # An earlier drop may have left this comment above the floor for that very reason.
+        untouched = self._next_decision(replace(edit, slots={}))
+        return bool(untouched.edit) or untouched.reason is Reason.WOULD_DOWNGRADE
+
+    def _next_decision(self, edit: Edit) -> Decision:
+        case, pin = self.case, _after(edit)
+        rule = RuleBook(case.snapshot.watch, case.snapshot.upstreams).rule(pin)
+        if not pin.entries and rule.policy != "mirror":
+            return case.keep(Reason.NOT_MANAGED, "it is no pin any more")
+        by_comments = {terms.comments: status for terms, status in case.statuses.items()}
+        statuses = {
+            terms: by_comments[terms.comments] for terms in rule.until if terms.comments in by_comments
+        }
+        if any(status.answer is Answer.YES or status.trial for status in statuses.values()):
+            return case.keep(Reason.ALREADY_DROPPED, "a comment that is met stays in any case")
+        return self.decide(Case(case.snapshot, case.target, pin, rule, statuses))
+
+
+def _has_until(entry: Entry) -> bool:
+    return bool(entry.annotations.until or entry.inline_until)
+
+
+def _after(edit: Edit) -> Pin:
+    """The pin as the next plan will read it."""
+    parts = {entry: part for part in edit.parts for entry in part.entries}
+    entries = []
+    for entry in edit.pin.entries:
+        if entry not in parts:
+            entries.append(entry)
+            continue
+        comments = tuple(parts[entry].comments_after(entry, entry.comments))
+        for line in edit.slot(entry):
+            # In a command, a bare name is no pin.
+            if entry.can_split or not line.value.bare:
+                entries.append(
+                    replace(entry, line=line, comments=comments, inline=parts[entry].inline_after(entry))
+                )
+    return Pin(edit.pin.package, tuple(entries), edit.pin.generators, edit.pin.place.path)

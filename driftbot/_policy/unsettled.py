@@ -1,0 +1,97 @@
+"""The `follow` policy for markers that some cells cannot settle, such as `python_full_version <= '3.11'`.
+
+Cells cannot say which line is which there, so lines are paired by their markers.
+"""
+
+from collections.abc import Iterable
+
+from driftbot._pins.bounds import local_label, with_label_of
+from driftbot._pins.cells import Cell, Matrix
+from driftbot._pins.edit import Edit
+from driftbot._pins.entry import Entry
+from driftbot._pins.line import Line
+from driftbot._pins.markers import canonical_marker, reach_of
+from driftbot._pins.resync import harms_of
+from driftbot._pins.values import Value, value_of
+from driftbot._policy.case import Case
+from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.tracked import Tracked
+from driftbot._policy.until import Answer
+from driftbot._util.words import listed
+
+
+def line_by_line(case: Case) -> Decision | None:
+    """It has nothing to say where every cell that matters is settled on both sides."""
+    cause = _unsettled(case)
+    if cause is None:
+        return None
+    unsupported = case.keep(Reason.UNSUPPORTED, cause)
+    offers = {source: _offer(case, source) for source in case.rule.sources}
+    offers = {source: offer for source, offer in offers.items() if offer}
+    if not offers:
+        return case.keep(Reason.NOT_UPSTREAM, "no source branch lists it for these cells")
+    source, offer = next(iter(offers.items()))
+    entries = {canonical_marker(entry.line.marker): entry for entry in case.pin.entries}
+    is_one_to_one = len(entries) == len(case.pin.entries) and offer.keys() <= entries.keys()
+    if not is_one_to_one or len(case.pin.parts) > 1 or any(other != offer for other in offers.values()):
+        return unsupported
+    # Whether to wait for a branch that lacks the fix cannot be judged without cells.
+    if any(Answer.YES in status.by_branch(all_asked=True).values() for status in case.statuses.values()):
+        return unsupported
+    return _decision(case, source, {entries[marker]: value for marker, value in offer.items()}) or unsupported
+
+
+def _unsettled(case: Case) -> str | None:
+    if cause := case.pin.unreadable(case.matrix):
+        return f"its lines carry {cause}"
+    for source in case.rule.sources:
+        pin = source.listing.pins.get(case.pin.package)
+        if pin and pin.unsettled(case.matrix) & case.values.keys():
+            return f"its lines on {source.where} carry {pin.unreadable(case.matrix)}"
+    return None
+
+
+def _offer(case: Case, source: Tracked) -> dict[str, Value]:
+    """The source's values by marker, for the lines that may hold where one of the target's may."""
+    pin = source.listing.pins.get(case.pin.package)
+    ours = _may_hold(case.pin.lines, case.matrix)
+    return _by_marker(line for line in pin.lines if _may_hold([line], case.matrix) & ours) if pin else {}
+
+
+def _may_hold(lines: Iterable[Line], matrix: Matrix) -> set[Cell]:
+    return {cell for line in lines for cells in reach_of(line.marker, matrix) for cell in cells}
+
+
+def _by_marker(lines: Iterable[Line]) -> dict[str, Value]:
+    values: dict[str, Value] = {}
+    for line in lines:
+        marker = canonical_marker(line.marker)
+        values[marker] = value_of(values.get(marker, value_of()).text, line.specifier)
+    return values
+
+
+def _decision(case: Case, source: Tracked, offer: dict[Entry, Value]) -> Decision | None:
+    """None means that the pairs cannot be followed safely."""
+    old = _by_marker(case.baseline.lines) if case.baseline else {}
+    differs, slots = False, {}
+    for entry, offered in offer.items():
+        ours = entry.line.value
+        theirs = with_label_of(ours, offered)
+        if theirs is None or theirs.range.is_empty:
+            return None
+        differs = differs or not theirs.same(ours)
+        new = case.follow(ours, theirs, old.get(canonical_marker(entry.line.marker)))
+        if local_label(new) != local_label(ours):
+            return None
+        if not new.same(ours):
+            slots[entry] = (entry.line.with_value(new),)
+    if not differs:
+        return case.keep(Reason.IN_SYNC, f"the same as {source.where}")
+    detail = f"{source.where} has {listed(list(dict.fromkeys(map(str, offer.values()))))}"
+    if not slots or any(line.value.range.is_empty for (line,) in slots.values()):
+        why = "but the versions here were chosen here; allow_downgrade would follow it"
+        return case.keep(Reason.WOULD_DOWNGRADE, f"{detail}, {why}")
+    edit = Edit(case.pin, slots)
+    if harms_of(edit, case.matrix, case.beside):
+        return None
+    return case.resync(Reason.DRIFTED, detail, case.annotated(edit, source), source)
