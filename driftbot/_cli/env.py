@@ -34,9 +34,10 @@ def env(
     platform: str | None,
     form: str,
 ) -> None:
-    """Compare `collect_env`, `pip freeze` or `pip list` output with upstream's pins.
+    """Compare an installed environment with upstream's pins.
 
-    FILE may be - for standard input.
+    FILE, or - for standard input, holds the output of `collect_env`, `pip freeze`, `pip list`, `pip show`
+    or `conda list`.
     """
     if python and not PYTHON.fullmatch(python):
         raise UsageError(f"--python is {python!r}; write a version such as 3.12")

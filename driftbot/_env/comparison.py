@@ -40,7 +40,7 @@ def examine(
     pasted: Pasted, upstreams: Upstreams, against: str | None, python: str | None, platform: str | None
 ) -> Comparison:
     """`against`, `python` and `platform` take the place of what the input implies."""
-    found = Comparison(explain_torch(pasted.packages.get("torch")))
+    found = Comparison(explain_torch(pasted.packages.get("torch"), pasted.rocm))
     if warning := mixed_builds(pasted.packages):
         found.warnings.append(warning)
     if pasted.repeated:

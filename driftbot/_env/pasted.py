@@ -1,4 +1,4 @@
-"""Reads `collect_env`, `pip freeze` and `pip list` output, with whatever people paste around it."""
+"""Reads the package lists of `collect_env`, pip, uv and conda, with whatever people paste around them."""
 
 import re
 from dataclasses import dataclass, field
@@ -20,12 +20,19 @@ _STAMP = re.compile(
     r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
     r"|^#\d+ \d+\.\d+(?= )"
 )
-_FROZEN = re.compile(rf"(?:\[pip3?\] |[-*] )?({NAME})(?:\[[^\]]*\])? ?===? ?({_VERSION})(?: #.*)?")
-_BY_URL = re.compile(rf"(?:\[pip3?\] )?({NAME}) @ \S*/[\w.]+-({_VERSION}?)(?:-[\w.]+){{3}}\.whl(?:#\S*)?")
+_INSTALLER = r"\[(?:pip3?|uv)\] "
+_FROZEN = re.compile(rf"(?:{_INSTALLER}|[-*+] )?({NAME})(?:\[[^\]]*\])? ?===? ?({_VERSION})(?: #.*)?")
+_BY_URL = re.compile(rf"(?:{_INSTALLER})?({NAME}) @ \S*/[\w.]+-({_VERSION}?)(?:-[\w.]+){{3}}\.whl(?:#\S*)?")
 _LISTED = re.compile(
     rf"({NAME}) ({_VERSION})(?: \d\w*| {_VERSION} (?:wheel|sdist))?(?: (?:[/~.]|[A-Za-z]:\\).*)?"
 )
 _CONDA = re.compile(rf"\[conda\] ({NAME}) ({_VERSION})(?: .*)?")
+_CONDA_BUILD = r"(?:[\w.]+_\w+|py\w+|h[0-9a-f]{7}\w*|[0-9]+|<pip>)"
+_CONDA_LISTED = re.compile(rf"({NAME}) ({_VERSION}) {_CONDA_BUILD}(?: (?![/~.]|[A-Za-z]:\\)\S+)?")
+_CONDA_EXPORTED = re.compile(rf"(?:- )?({NAME})=({_VERSION})={_CONDA_BUILD}")
+_SHOWN = re.compile(rf"Name ?: ({NAME})|Version ?: ({_VERSION})")
+_SITE_PACKAGES = re.compile(r"Location ?: .*[/\\]python(3\.[0-9]{1,2}t?)[/\\](?:site|dist)-packages")
+_ROCM = re.compile(r"(?i)rocm used to build pytorch ?: (\d+(?:\.\d+)+)")
 _AS_JSON = re.compile(rf'"name": ?"({NAME})",\s*"version": ?"({_VERSION})"')
 _PYTHON = re.compile(r"(?i)(?:using )?python(?: version ?:)? ([23]\.[0-9]{1,2})(?![0-9])(?:\.[0-9]|t| |$)")
 _BANNER = re.compile(r"(?:Using )?Python [\w.+]+(?:$| \(| environment| (?:experimental )?free-threading)")
@@ -39,6 +46,8 @@ class Pasted:
     packages: dict[str, str] = field(default_factory=dict)
     python: str | None = None
     platform: str | None = None
+    rocm: str | None = None
+    """What `collect_env` says that torch was built with."""
     repeated: set[str] = field(default_factory=set)
     """Packages that it gives more than one version of; the last is kept."""
 
@@ -53,8 +62,11 @@ def load_pasted(file: BinaryIO) -> Pasted:
     except BadFile as error:
         raise UsageError(str(error)) from None
     pasted = read_pasted(text)
-    if not (pasted.packages or pasted.python):
-        raise UsageError("the input lists no package; give the output of collect_env, pip freeze or pip list")
+    if not pasted.packages:
+        raise UsageError(
+            "the input lists no package; "
+            "give the output of collect_env, pip freeze, pip list, pip show or conda list"
+        )
     return pasted
 
 
@@ -78,8 +90,9 @@ class _Trust(IntEnum):
     """How sure a statement of the Python version is. The highest wins."""
 
     SENTENCE = 1
-    PROGRAM_OUTPUT = 2
-    COLLECT_ENV = 3
+    FOLDER = 2
+    PROGRAM_OUTPUT = 3
+    COLLECT_ENV = 4
 
 
 class _Reader:
@@ -91,16 +104,23 @@ class _Reader:
         self._imported: dict[str, str] = {}
         self._pythons: dict[_Trust, list[str]] = {}
         self._in_table = False
+        self._shown_name: str | None = None
 
     def read(self, line: str) -> None:
-        if python := _PYTHON.match(line):
+        if row := self._conda_row(line):
+            self._add_conda(row[1], row[2])
+        elif python := _PYTHON.match(line):
             self._add_python(python, line)
         elif self._names_platform(line):
             self._found.platform = _platform(line.lower())
         elif torch := _TORCH.match(line):
             self._imported["torch"] = torch[1]
-        elif row := _CONDA.fullmatch(line):
-            self._conda[canonicalize_name("torch" if row[1] == "pytorch" else row[1])] = row[2]
+        elif rocm := _ROCM.match(line):
+            self._found.rocm = rocm[1]
+        elif shown := _SHOWN.fullmatch(line):
+            self._add_shown(name=shown[1], version=shown[2])
+        elif folder := _SITE_PACKAGES.match(line):
+            self._pythons.setdefault(_Trust.FOLDER, []).append(folder[1])
         elif row := _FROZEN.fullmatch(line) or _BY_URL.fullmatch(unquote(line)):
             self.add(row[1], row[2])
         elif re.match(r"(?i)package version", line):
@@ -125,6 +145,27 @@ class _Reader:
         # The torch that Python imported is the one in use, whatever pip or conda list.
         found.packages = self._conda | found.packages | self._imported
         return found
+
+    def _conda_row(self, line: str) -> re.Match[str] | None:
+        row = _CONDA.fullmatch(line) or _CONDA_EXPORTED.fullmatch(line)
+        if row:
+            return row
+        row = _CONDA_LISTED.fullmatch(line)
+        # Two numbers after a word, as in a table of timings, are no package.
+        return row if row and "." in row[2] else None
+
+    def _add_conda(self, name: str, version: str) -> None:
+        package = canonicalize_name(name)
+        if package != "python":
+            self._conda["torch" if package == "pytorch" else package] = version
+        elif python := re.match(r"3\.[0-9]{1,2}(?![0-9])", version):
+            self._pythons.setdefault(_Trust.PROGRAM_OUTPUT, []).append(python[0])
+
+    def _add_shown(self, name: str | None, version: str | None) -> None:
+        """`pip show` gives a package's name on one line, and its version on the next."""
+        if version and self._shown_name:
+            self.add(self._shown_name, version)
+        self._shown_name = name
 
     def _names_platform(self, line: str) -> bool:
         if re.match("(?i)python platform ?:", line):

@@ -69,7 +69,8 @@ def _sentences(found: Comparison) -> Iterator[str]:
 
 
 def _torch_sentence(torch: Torch) -> str:
-    facts = [f"ROCm {torch.rocm} ({torch.channel} channel)" if torch.rocm else "names no ROCm version"]
+    rocm = f"ROCm {torch.rocm}" if torch.rocm else "names no ROCm version"
+    facts = [f"{rocm} ({torch.channel} channel)" if torch.channel else rocm]
     if torch.built:
         facts.append(f"built {torch.built}")
     if torch.branch:

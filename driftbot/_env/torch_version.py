@@ -8,6 +8,7 @@ from typing import NamedTuple
 _ROCM = re.compile(
     r"(?:^|\.)(?P<dev>dev)?rocm(?P<release>\d+(?:\.\d+){1,3})(?P<stage>(?:a|b|rc|\.dev)\d+)?(?:[-._](?P<rest>.+))?$"
 )
+_SDK_DAY = re.compile(r"(?:^|\.)rocmsdk(20\d{6})$")
 _FAMILY = ("torch", "torchvision", "torchaudio")
 
 
@@ -31,14 +32,15 @@ class Torch(NamedTuple):
     built: str | None = None
 
 
-def explain_torch(version: str | None) -> Torch:
+def explain_torch(version: str | None, built_with: str | None = None) -> Torch:
+    """`built_with` is the ROCm version that `collect_env` gives, for a build whose label names none."""
     if version is None:
         return Torch()
     own, _, local = version.lower().partition("+")
     rocm, channel = _rocm(local)
-    days = re.findall(r"(?:a|dev|bkc[-._])(20\d\d)(\d\d)(\d\d)(?!\d)", version)
+    days = re.findall(r"(?:a|rc|dev|rocmsdk|bkc[-._])(20\d\d)(\d\d)(\d\d)(?!\d)", version)
     built = "-".join(days[-1]) if days else None
-    return Torch(version, rocm, channel, _branch(own), built)
+    return Torch(version, rocm or built_with, channel, _branch(own), built)
 
 
 def _branch(version: str) -> str | None:
@@ -49,6 +51,8 @@ def _branch(version: str) -> str | None:
 
 
 def _rocm(local: str) -> tuple[str | None, Channel | None]:
+    if _SDK_DAY.search(local):
+        return None, Channel.NIGHTLY
     found = _ROCM.search(local)
     if found is None:
         return None, None
@@ -59,17 +63,26 @@ def _rocm(local: str) -> tuple[str | None, Channel | None]:
         return f"{version}+{rest}" if rest else version, Channel.DEV
     if rest.startswith("bkc"):
         return f"{version}+{rest}", Channel.NIGHTLY_BKC
-    if stage.startswith("a"):
+    # Early nightlies were numbered as release candidates, with the day for the number.
+    if stage.startswith("a") or re.fullmatch(r"rc20\d{6}", stage):
         return version, Channel.NIGHTLY
     return version, Channel.PRERELEASE if stage else Channel.STABLE
 
 
 def mixed_builds(packages: Mapping[str, str]) -> str | None:
     """A warning, if torch and its companions were not all built for the same ROCm."""
-    builds = {name: explain_torch(packages[name]).rocm for name in _FAMILY if name in packages}
+    builds = {name: _build(explain_torch(packages[name])) for name in _FAMILY if name in packages}
     if len(set(builds.values())) < 2:
         return None
     clauses = []
     for name, rocm in builds.items():
-        clauses.append(f"{name} is for ROCm {rocm}" if rocm else f"{name} names no ROCm")
+        clauses.append(f"{name} is for {rocm}" if rocm else f"{name} names no ROCm")
     return f"these come from different ROCm builds: {', '.join(clauses)}"
+
+
+def _build(torch: Torch) -> str | None:
+    if torch.rocm:
+        return f"ROCm {torch.rocm}"
+    if torch.channel:
+        return f"the ROCm nightly of {torch.built}"
+    return None

@@ -35,6 +35,8 @@ BogoMIPS:    6000.00
         ("2.9.0+devrocm7.10.0.dev0-efed3c", "7.10.0.dev0+efed3c", "dev", "release/2.9", None),
         ("2.9.0+git1a2b3c4d.devrocm7.10.0.dev0.efed3c", "7.10.0.dev0+efed3c", "dev", "release/2.9", None),
         ("2.6.0.dev20241112+rocm6.2", "6.2", "stable", "nightly", "2024-11-12"),
+        ("2.8.0+rocm7.0.0rc20250801", "7.0.0rc20250801", "nightly", "release/2.8", "2025-08-01"),
+        ("2.9.1+rocmsdk20251201", None, "nightly", "release/2.9", "2025-12-01"),
         ("2.5.1+cu121", None, None, "release/2.5", None),
     ],
     ids=lambda row: row[0],
@@ -57,6 +59,52 @@ def test_torch_versions(row):
 )
 def test_output_as_people_paste_it(text):
     assert read_pasted(text).packages == {"numpy": "2.5.1", "torch": TORCH}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Name  Version  Build  Channel\nnumpy  2.5.1  py313h0a1b2c3_1  conda-forge\npytorch  2.9.1  rocm_0",
+        "$ conda list | grep -E 'numpy|torch'\nnumpy 2.5.1 pypi_0 pypi\npytorch 2.9.1 py3.12_rocm6.4_0 pytorch",
+        "numpy=2.5.1=py313h0a1b2c3_1\n  - pytorch=2.9.1=pypi_0",
+        "Name: numpy\nVersion: 2.5.1\nLicense: see below\n  Name: libgfortran\n---\nName: torch\nVersion: 2.9.1",
+        "[uv] numpy==2.5.1\n[uv] torch==2.9.1\n[conda] Could not collect",
+        "Installed 2 packages in 8ms\n + numpy==2.5.1\n + torch==2.9.1",
+    ],
+    ids=["conda list", "through grep", "conda's export", "pip show", "collect_env with uv", "uv's install"],
+)
+def test_other_tools_lists(text):
+    assert read_pasted(text).packages == {"numpy": "2.5.1", "torch": "2.9.1"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "python  3.11.9  h0a1b2c3_0_cpython  conda-forge\nsix  1.17.0  pyhd8ed1ab_0",
+        "Name: six\nVersion: 1.17.0\nLocation: /srv/env/lib/python3.11/site-packages",
+    ],
+    ids=["conda list", "pip show"],
+)
+def test_the_python_is_read_and_is_no_package(text):
+    found = read_pasted(text)
+    assert found.python == "3.11"
+    assert found.packages == {"six": "1.17.0"}
+
+
+def test_rocm_from_its_own_line_counts_only_where_the_label_names_none(world):
+    line = "ROCM used to build PyTorch: 7.1.25424-abc\n"
+    said = world.cli("env", "-", stdin=f"PyTorch version: 2.10.0+gitabc1234\n{line}").stdout
+    assert "torch 2.10.0+gitabc1234: ROCm 7.1.25424, torch branch release/2.10" in said
+    assert ask(world, f"PyTorch version: {TORCH}\n{line}")["torch"]["rocm"] == "7.10.0"
+
+
+def test_nightlies_of_different_days_are_a_mixed_build(world):
+    answer = ask(world, "torch==2.9.1+rocmsdk20251201\ntorchaudio==2.9.0+rocmsdk20251102")
+    assert "torchaudio is for the ROCm nightly of 2025-11-02" in answer["warnings"][0]
+
+
+def test_a_python_alone_is_no_environment(world):
+    assert "lists no package" in world.cli("env", "-", stdin="Python 3.12.1\n", status=2).stderr
 
 
 def ask(world, text, *args, **options):
