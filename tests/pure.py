@@ -14,31 +14,41 @@ from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 
 HEAD = "a" * 40
 SOURCE = f"# Source: up/lib ci.txt @ {HEAD} (nightly)\n"
+MET, UNMET = "# Until: 2020-01-01\n", "# Until: 2999-01-01\n"
 
 
-def listing(files, path="req.txt", section=None):
+def reader(files):
+    return {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}.get
+
+
+def listing(files, path="req.txt", section=None, **options):
     files = files if isinstance(files, dict) else {path: files}
-    data = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
-    return load_listing(data.get, path, "acme/app@main", section)
+    return load_listing(reader(files), path, "acme/app@main", section, **options)
+
+
+def watch_of(config, count, **keys):
+    """A watch with that many tracked branches."""
+    text = f"version = 1\n{watch_text(config, (NIGHTLY, RELEASE)[:count], **keys)}"
+    return parse_config(text.encode(), "config", "https://github.com", None).watch[0]
 
 
 def planned(target, *upstreams, config=FOLLOW, fixed=None, history=None, refusals=(), **keys):
-    """`fixed` gives each upstream's answer to every `until`."""
-    tracked = (NIGHTLY, RELEASE)[: len(upstreams)]
-    text = f"version = 1\n{watch_text(config, tracked, **keys)}"
-    (watch,) = parse_config(text.encode(), "config", "https://github.com", None).watch
-    own = Tracked(watch.repo, "main", "b" * 40, watch.file, listing(target, watch.file, watch.section))
+    """`fixed` gives each upstream's answer to every `until`. Without it, only 2020-01-01 has come."""
+    watch = watch_of(config, len(upstreams), **keys)
+    lists = [listing(target, watch.file, watch.section, is_target=True)]
+    return plan_of(watch, lists, upstreams, fixed, history, refusals)
+
+
+def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):
+    targets = tuple(Tracked(watch.repo, "main", "b" * 40, own.document.path, own) for own in lists)
     theirs = tuple(
         Tracked(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(files, "ci.txt"))
         for upstream, files in zip(watch.upstream, upstreams, strict=True)
     )
-    rules = rules_for(watch, [own], theirs)
-    evidence = tuple(
-        Evidence(Answer(a), "as given", u.where) for a, u in zip(fixed or (), theirs, strict=False)
-    )
-    statuses = {terms: _status(terms, evidence) for rule in rules.values() for terms in rule.until}
+    rules = rules_for(watch, targets, theirs)
+    statuses = {terms: _status(terms, fixed, theirs) for rule in rules.values() for terms in rule.until}
     matrix = matrix_of(watch.python, watch.platforms)
-    snapshot = Snapshot(watch, "main", own.commit, (own,), theirs, matrix, rules, statuses)
+    snapshot = Snapshot(watch, "main", "b" * 40, targets, theirs, matrix, rules, statuses)
 
     def baseline(_snapshot, origin):
         text = (history or {}).get(origin.commit)
@@ -47,14 +57,35 @@ def planned(target, *upstreams, config=FOLLOW, fixed=None, history=None, refusal
     return Planner(baseline, installers=None).plan(snapshot, refusals)
 
 
-def _status(terms, evidence):
+def _status(terms, fixed, upstreams):
+    if fixed:
+        evidence = [Evidence(Answer(a), "as given", u.where) for a, u in zip(fixed, upstreams, strict=False)]
+    else:
+        texts = [str(terms.configured.date)] if terms.configured else terms.comments
+        evidence = [Evidence(Answer("yes" if text.startswith("2020") else "no"), text) for text in texts]
     conditions = registry.from_config(terms.configured) if terms.configured else []
     words = [condition.words() for condition in conditions]
     fixes = tuple(item.fix for item in words if item.fix)
-    return Status(evidence, fixes, comment=new_comment(terms, words))
+    return Status(tuple(evidence), fixes, comment=new_comment(terms, words))
 
 
 def edited(*args, **options):
     """The target's one changed file afterwards."""
     (change,) = planned(*args, **options).changes
     return change.text
+
+
+def applied(files, *upstreams, **options):
+    """All the files afterwards. A second plan must be empty."""
+    files = files if isinstance(files, dict) else {options.get("file", "req.txt"): files}
+    plan = planned(files, *upstreams, **options)
+    after = files | {change.path: change.text for change in plan.changes}
+    # The edited `Source:` lines name the commit that was read.
+    history = options.pop("history", {}) | ({HEAD: upstreams[0]} if upstreams else {})
+    assert [change.text for change in planned(after, *upstreams, history=history, **options).changes] == []
+    return after
+
+
+def verdict(*args, package="foo", **options):
+    (decision,) = (d for d in planned(*args, **options).decisions if d.package == package)
+    return f"{decision.action} {decision.reason}"

@@ -7,6 +7,11 @@ line first runs, so every module can keep its own imports at the top.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+_DOTTED_NAMES = {
+    "packaging_metadata": "packaging.metadata",
+    "wcmatch_glob": "wcmatch.glob",
+}
+
 if TYPE_CHECKING:
     import configparser as configparser
     import zipfile as zipfile
@@ -17,6 +22,7 @@ if TYPE_CHECKING:
     import git as git
     import github as github
     import jinja2 as jinja2
+    import packaging.metadata
     import patiencediff as patiencediff
     import pypi_simple as pypi_simple
     import regex as regex
@@ -27,12 +33,16 @@ if TYPE_CHECKING:
     import tree_sitter as tree_sitter
     import tree_sitter_bash as tree_sitter_bash
     import uv as uv
+    import wcmatch.glob
     import yaml as yaml
 
     import requirements as requirements
+
+    packaging_metadata = packaging.metadata
+    wcmatch_glob = wcmatch.glob
 else:
 
     def __getattr__(name: str) -> object:
         if name.startswith("__"):
             raise AttributeError(name)
-        return import_module(name)
+        return import_module(_DOTTED_NAMES.get(name, name))
