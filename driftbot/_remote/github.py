@@ -1,8 +1,8 @@
-"""GitHub's REST API through PyGithub, with driftbot's own retries in place of PyGithub's."""
+"""GitHub's API through PyGithub, with driftbot's own retries in place of PyGithub's."""
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,13 +12,13 @@ import msgspec
 
 from driftbot import __version__
 from driftbot._config.settings import Settings
-from driftbot._remote.github_advice import advice_for
+from driftbot._remote import replies
+from driftbot._remote.github_advice import Cause, advice_for, cause_of
 from driftbot._remote.github_response import Response
 from driftbot._util import log, slow_imports
 from driftbot._util.errors import DriftbotError, ReadError, WriteError
-from driftbot._util.retrying import ATTEMPTS as ATTEMPTS
+from driftbot._util.names import is_slug
 from driftbot._util.retrying import Passing, retry
-from driftbot._util.retrying import back_off as back_off
 
 if TYPE_CHECKING:
     from github.Auth import Auth
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# Later versions leave out fields that driftbot reads, such as `merge_commit_sha`.
+API_VERSION = "2022-11-28"
+_GRAPHQL = "/graphql"
 _PAGE = 100
 _MOST_PAGES = 50
 _NO_SUCH_THING = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE, HTTPStatus.UNPROCESSABLE_ENTITY)
@@ -34,10 +37,11 @@ _NO_SUCH_THING = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE, HTTPStatus.UNPROCESSABL
 class Rejected(DriftbotError):
     """GitHub understood and said no, so nothing took effect."""
 
-    def __init__(self, message: str, status: int, advice: str = "") -> None:
+    def __init__(self, message: str, status: int, advice: str = "", cause: Cause | None = None) -> None:
         super().__init__(message + advice)
         self.advice = advice
         self.status = status
+        self.cause = cause
 
 
 class Uncertain(WriteError):
@@ -76,45 +80,85 @@ class Api:
     """One identity's requests. Threads take turns, since a PyGithub client is not thread-safe."""
 
     def __init__(
-        self, settings: Settings, prefix: str, sign_in: Callable[[bool], "Auth | None"], hold: Hold
+        self,
+        settings: Settings,
+        prefix: str,
+        sign_in: Callable[[bool], "Auth | None"],
+        hold: Hold,
+        anonymous: "Api | None" = None,
     ) -> None:
-        """`sign_in` is told whether what it gave before has been turned down."""
+        """`sign_in` is told whether what it gave before has been turned down.
+
+        `anonymous` takes over the reads of a public repository whose IP allow list refuses this identity.
+        """
         self._settings = settings
         self._prefix = prefix
         self._sign_in = sign_in
         self._hold = hold
+        self._anonymous = anonymous
+        self._shut_out: Rejected | None = None
         self._requester: Requester | None = None
         self._turn = threading.Lock()
 
     def get(self, path: str, kind: type[T], **query: object) -> T:
-        return self._ask(_Request("GET", path, repeatable=True, query=query), kind)[0]
+        return self._read(path, kind, query)[0]
 
     def find(self, path: str, kind: type[T], **query: object) -> T | None:
         """Like `get`, but None where GitHub says that there is no such thing."""
         try:
             return self.get(path, kind, **query)
         except Rejected as error:
-            if error.status in _NO_SUCH_THING:
+            if error.status in _NO_SUCH_THING and error.cause is not Cause.API_VERSION:
                 return None
             raise
 
     def pages(self, path: str, kind: type[list[T]], /, **query: object) -> list[T]:
+        """All the items of a list."""
         items: list[T] = []
-        for page in range(1, _MOST_PAGES + 1):
-            paged = {**query, "per_page": _PAGE, "page": page}
-            found, response = self._ask(_Request("GET", path, repeatable=True, query=paged), kind)
-            items += found
+        for page in self.each_page(path, kind, **query):
+            items += page
+        return items
+
+    def each_page(self, path: str, kind: type[T], /, **query: object) -> Iterator[T]:
+        for number in range(1, _MOST_PAGES + 1):
+            page, response = self._read(path, kind, {**query, "per_page": _PAGE, "page": number})
+            yield page
             if not response.has_next_page:
-                return items
+                return
         raise ReadError(f"GET {self._prefix}{path} lists more than {_MOST_PAGES * _PAGE:,} items")
 
     def write(self, verb: str, path: str, body: object, kind: type[T], *, repeatable: bool = False) -> T:
         """Unless it is `repeatable`, a write whose reply is lost raises `Uncertain` and is not sent again."""
         return self._ask(_Request(verb, path, repeatable, body=body), kind)[0]
 
+    def graphql(self, query: str, variables: dict[str, Any], kind: type[T]) -> T:
+        """Send a mutation, as a write, and give its `data`. Its `errors` are a 422, or a 403 if forbidden."""
+        return self.write("POST", _GRAPHQL, {"query": query, "variables": variables}, kind)
+
     def close(self) -> None:
         if self._requester:
             self._requester.close()
+
+    def _read(self, path: str, kind: type[T], query: dict[str, Any]) -> tuple[T, Response]:
+        if not self._shut_out:
+            try:
+                return self._ask(_Request("GET", path, repeatable=True, query=query), kind)
+            except Rejected as error:
+                if error.cause is not Cause.IP_ALLOW_LIST or not self._is_public():
+                    raise
+                log.warning("an IP allow list refuses the token; reading without it", repo=self._repo)
+                self._shut_out = error
+        assert self._anonymous
+        try:
+            return self._anonymous._read(path, kind, query)
+        except Rejected as error:
+            if error.cause is Cause.CREDENTIALS:
+                raise self._shut_out from None
+            raise
+
+    def _is_public(self) -> bool:
+        """Without a token, all of a private repository is "not found", which must not pass for an answer."""
+        return bool(self._anonymous and self._anonymous.find("", replies.Repository))
 
     def _ask(self, request: _Request, kind: type[T]) -> tuple[T, Response]:
         if left := self._hold.left:
@@ -135,26 +179,51 @@ class Api:
             with self._turn:
                 self._connect(stale=True)
             response = self._send(request)
+        if response.status == HTTPStatus.TEMPORARY_REDIRECT and self._follow_rename():
+            response = self._send(request)
         if (seconds := response.rate_limit_seconds) is not None:
             raise self._wait_or_give_up(request, seconds)
         fault = f"{response.status} {response.message}"
         if response.is_refusal:
-            advice = advice_for(request.verb, request.path, response, as_app=bool(self._settings.app))
-            raise Rejected(f"{self._name(request)}: {fault}", response.status, advice)
+            cause = cause_of(request.verb, request.path, request.body, response)
+            advice = advice_for(cause, request.verb, request.path, as_app=bool(self._settings.app))
+            raise Rejected(f"{self._name(request)}: {fault}", response.status, advice, cause)
         if not response.is_success:
             raise self._unanswered(request, fault)
+        if not request.path:
+            self._note_name(response)
         try:
             return msgspec.convert({} if response.data is None else response.data, kind), response
         except msgspec.ValidationError as error:
             fault = f"a reply that is not GitHub's ({error}); check GITHUB_API_URL"
             raise self._unanswered(request, fault) from None
 
+    def _follow_rename(self) -> bool:
+        """Whether the repository has a new name. PyGithub follows a read's redirect, but not a write's."""
+        before = self._prefix
+        if before:
+            self.get("", replies.Repository)
+        return self._prefix != before
+
+    def _note_name(self, repository: Response) -> None:
+        match repository.data:
+            case {"full_name": str(name)} if name.lower() != self._repo.lower() and is_slug(name):
+                log.warning(
+                    "the repository was renamed; put its new name in the config", old=self._repo, new=name
+                )
+                self._prefix = f"/repos/{name}"
+
+    @property
+    def _repo(self) -> str:
+        return self._prefix.removeprefix("/repos/")
+
     def _send(self, request: _Request) -> Response:
         with self._turn:
             requester = self._requester or self._connect(stale=False)
+            url = requester.graphql_url if request.path == _GRAPHQL else quote(self._prefix + request.path)
             try:
                 status, headers, text = requester.requestJson(
-                    request.verb, quote(self._prefix + request.path), request.query, None, request.body
+                    request.verb, url, request.query, None, request.body
                 )
             # PyGithub raises the last two for a redirect that it will not follow.
             except (OSError, RuntimeError, AssertionError) as error:
@@ -163,9 +232,10 @@ class Api:
                 raise self._unanswered(request, fault) from None
         log.debug("github", request=self._name(request), status=status)
         try:
-            return Response(status, headers, msgspec.json.decode(text) if text else None)
+            response = Response(status, headers, msgspec.json.decode(text) if text else None)
         except msgspec.DecodeError:
-            return Response(status, headers, text)
+            response = Response(status, headers, text)
+        return response.from_graphql() if request.path == _GRAPHQL else response
 
     def _connect(self, *, stale: bool) -> "Requester":
         if not self._settings.api_url.startswith("http"):
@@ -177,6 +247,7 @@ class Api:
             base_url=self._settings.api_url,
             user_agent=f"driftbot/{__version__}",
             timeout=max(1, round(self._settings.api_timeout)),
+            api_version=API_VERSION,
             retry=0,  # Its default sends a POST again and again.
             seconds_between_requests=0,
             seconds_between_writes=self._settings.write_interval,
@@ -207,4 +278,6 @@ class Api:
         return kind(f"{self._name(request)}: {fault}")
 
     def _name(self, request: _Request) -> str:
+        if request.path == _GRAPHQL:
+            return f"POST {_GRAPHQL} for {self._repo}"
         return f"{request.verb} {self._prefix}{request.path}"

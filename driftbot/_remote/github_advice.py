@@ -1,41 +1,115 @@
-"""What a user can do about a request that GitHub refused. No I/O."""
+"""Why GitHub refused a request, and what a user can do about it. No I/O."""
 
 import re
+from enum import Enum, auto
 from http import HTTPStatus
 
 from driftbot._remote.github_response import Response
 
+
+class Cause(Enum):
+    """The refusals that can be told apart."""
+
+    CREDENTIALS = auto()
+    PERMISSION = auto()
+    """A permission other than the next two is missing."""
+    WORKFLOWS = auto()
+    """The permission Workflows: write is missing."""
+    NEW_LABEL = auto()
+    """A label does not exist yet, and the permission to make one is missing."""
+    ACTIONS_MAY_NOT_OPEN = auto()
+    IP_ALLOW_LIST = auto()
+    API_VERSION = auto()
+    NO_DRAFTS = auto()
+    UNKNOWN_NODE = auto()
+    """GitHub cannot find something by its id, as for a moment after a pull request is made."""
+
+
+_WORDS = {
+    Cause.IP_ALLOW_LIST: r"IP allow list",
+    Cause.API_VERSION: r"API.version",
+    Cause.WORKFLOWS: r"`?workflows?`? (permission|scope)",
+    Cause.NEW_LABEL: r"permission to create labels",
+    Cause.ACTIONS_MAY_NOT_OPEN: r"not permitted to create",
+    Cause.NO_DRAFTS: r"draft pull requests are not supported",
+    Cause.UNKNOWN_NODE: r"could not resolve to a node",
+}
 _PERMISSIONS = (
+    (r"/commits/.+/check-runs$", "Checks"),
+    (r"/commits/.+/status$", "Commit statuses"),
+    (r"/pulls\b|/commits/.+/pulls$|/issues/\d+/(comments|labels|events)|/issues/comments", "Pull requests"),
     (r"/(git|contents|commits|compare)\b", "Contents"),
-    (r"/pulls\b|/issues/\d+/(comments|labels|events)|/issues/comments", "Pull requests"),
     (r"/issues\b", "Issues"),
 )
 
 
-def advice_for(verb: str, path: str, response: Response, *, as_app: bool) -> str:
-    """A clause to put after GitHub's own words, or nothing."""
+def cause_of(verb: str, path: str, body: object, response: Response) -> Cause | None:
     if response.status == HTTPStatus.UNAUTHORIZED:
-        names = "DRIFTBOT_APP_ID and the private key" if as_app else "GH_TOKEN or GITHUB_TOKEN"
-        return f"; check {names}"
-    if "workflow" in response.message and "permission" in response.message:
-        return "; the base's workflow files came along: grant Workflows: write, or press Update branch"
-    if "not permitted to create" in response.message:
-        return (
-            "; turn on 'Allow GitHub Actions to create and approve pull requests' "
-            "under Settings, Actions, General"
-        )
-    if permission := _missing_permission(verb, path, response.status):
-        holder = "the App" if as_app else "the token (in a workflow: under `permissions:`)"
-        return f"; give {holder} the permission {permission}"
+        return Cause.CREDENTIALS
+    for cause, words in _WORDS.items():
+        if re.search(words, response.message, re.IGNORECASE):
+            return cause
+    # GitHub answers a write with 404 where it would rather not say that the thing exists.
+    is_hidden = response.status == HTTPStatus.NOT_FOUND and verb != "GET"
+    if response.status != HTTPStatus.FORBIDDEN and not is_hidden:
+        return None
+    return Cause.WORKFLOWS if _may_touch_workflows(path, body) else Cause.PERMISSION
+
+
+def _may_touch_workflows(path: str, body: object) -> bool:
+    """GitHub's refusal does not name this permission, so the request has to tell.
+
+    A tree or a branch is written only after its blobs, which show that Contents: write is held.
+    """
+    if not isinstance(body, dict):
+        return False
+    if path == "/git/trees":
+        return any(entry["path"].startswith(".github/workflows/") for entry in body["tree"])
+    return path.startswith("/git/refs") or "updateRefs" in body.get("query", "")
+
+
+def advice_for(cause: Cause | None, verb: str, path: str, *, as_app: bool) -> str:
+    """A clause to put after GitHub's own words, or nothing."""
+    holder = "the App" if as_app else "the token (in a workflow: under `permissions:`)"
+    match cause:
+        case Cause.CREDENTIALS:
+            names = "DRIFTBOT_APP_ID and the private key" if as_app else "GH_TOKEN or GITHUB_TOKEN"
+            return f"; check {names}"
+        case Cause.PERMISSION if permission := _permission(verb, path):
+            return f"; give {holder} the permission {permission}"
+        case Cause.WORKFLOWS:
+            return _workflows_advice(path, as_app=as_app)
+        case Cause.NEW_LABEL:
+            return f"; make the label first, or give {holder} the permission Issues: write"
+        case Cause.ACTIONS_MAY_NOT_OPEN:
+            return (
+                "; turn on 'Allow GitHub Actions to create and approve pull requests' "
+                "under Settings, Actions, General"
+            )
+        case Cause.IP_ALLOW_LIST:
+            return "; add this machine's address to that list, or run driftbot from one that is on it"
+        case Cause.API_VERSION:
+            return (
+                "; the server lacks the API version that driftbot asks for: upgrade driftbot, or the server"
+            )
     return ""
 
 
-def _missing_permission(verb: str, path: str, status: int) -> str | None:
+def _permission(verb: str, path: str) -> str | None:
+    if path == "/graphql":  # Besides moving a branch, it is used only to mark a draft ready.
+        return "Pull requests: write"
     level = "read" if verb == "GET" else "write"
-    # GitHub answers a write with 404 where it would rather not say that the thing exists.
-    is_hidden = status == HTTPStatus.NOT_FOUND and level == "write"
-    if status == HTTPStatus.FORBIDDEN or is_hidden:
-        for pattern, name in _PERMISSIONS:
-            if re.match(pattern, path):
-                return f"{name}: {level}"
+    for pattern, name in _PERMISSIONS:
+        if re.match(pattern, path):
+            return f"{name}: {level}"
     return None
+
+
+def _workflows_advice(path: str, *, as_app: bool) -> str:
+    holder = "the App"
+    if not as_app:
+        holder = "the token (a classic one: the scope `workflow`; a workflow's own cannot have it)"
+    grant = f"give {holder} the permission Workflows: write"
+    if path == "/git/trees":
+        return f"; to edit a file in .github/workflows, {grant}"
+    return f"; the base's workflow files came along: {grant}, or press Update branch on an open pull request"

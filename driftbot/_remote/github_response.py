@@ -2,12 +2,18 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 from driftbot._util.safe_text import shorten
 
 _DEFAULT_WAIT_SECONDS = 60.0
+_GRAPHQL_STATUSES = {
+    "FORBIDDEN": HTTPStatus.FORBIDDEN,
+    "INSUFFICIENT_SCOPES": HTTPStatus.FORBIDDEN,
+    "RATE_LIMIT": HTTPStatus.TOO_MANY_REQUESTS,
+    "RATE_LIMITED": HTTPStatus.TOO_MANY_REQUESTS,
+}
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,18 @@ class Response:
     status: int
     headers: Mapping[str, str]
     data: object
+
+    def from_graphql(self) -> "Response":
+        """The same as REST would put it. GraphQL answers 200 with either `errors` or `data`."""
+        if not self.is_success:
+            return self
+        match self.data:
+            case {"errors": [dict(first), *_]}:
+                status = _GRAPHQL_STATUSES.get(str(first.get("type")), HTTPStatus.UNPROCESSABLE_ENTITY)
+                return replace(self, status=status.value)
+            case {"data": dict(data)}:
+                return replace(self, data=data)
+        return replace(self, data="neither data nor errors")
 
     @property
     def is_success(self) -> bool:

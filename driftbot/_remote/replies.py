@@ -16,7 +16,7 @@ class Ref(Struct):
 
 
 class User(Struct):
-    login: str
+    login: str = ""  # For a commit's author who has no account, GitHub may send an empty object.
     type: str = "User"
 
 
@@ -27,6 +27,7 @@ class Label(Struct):
 class Repository(Struct):
     full_name: str
     default_branch: str | None = None
+    node_id: str = ""
 
 
 class Side(Struct):
@@ -59,6 +60,8 @@ class Pull(Issue, kw_only=True):
     merged_at: str | None = None
     merge_commit_sha: str | None = None
     commits: int = 0
+    node_id: str = ""
+    draft: bool = False
 
 
 class Event(Struct):
@@ -98,6 +101,7 @@ class Commit(Struct):
     commit: GitCommit
     parents: list[Sha]
     files: list[File] = []
+    author: User | None = None
 
 
 class Comparison(Struct):

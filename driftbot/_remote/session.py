@@ -1,7 +1,7 @@
 """The connections and credentials of one run."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
@@ -15,10 +15,11 @@ from driftbot._local.git import stop_all
 from driftbot._local.store import Store
 from driftbot._remote import replies
 from driftbot._remote.clone import Clone
-from driftbot._remote.github import Api, Hold
+from driftbot._remote.github import Api, Hold, Rejected
+from driftbot._remote.github_advice import Cause
 from driftbot._remote.index import Index
 from driftbot._remote.indexes import Indexes
-from driftbot._util import slow_imports
+from driftbot._util import log, slow_imports
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.safe_text import keep_secret
 
@@ -74,6 +75,7 @@ class Session:
         self.closing = ExitStack()
         self._lock = threading.RLock()
         self._clones: dict[Repo, Clone] = {}
+        self._visitors: dict[Repo, Repo] = {}
         self._apis: dict[tuple[str, str | None], Api] = {}
         self._installations: dict[str, replies.Installation | None] = {}
         self._tokens: dict[int, str] = {}
@@ -92,11 +94,21 @@ class Session:
         """A session that has read nothing yet."""
         return Session(self.settings, self.progress, self._holds)
 
-    def clone(self, repo: Repo) -> Clone:
+    def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> Clone:
+        """Where an App is not installed, it fetches as in the first `visitor_from` that is given."""
+        if visitor_from:
+            self._visitors.setdefault(repo, visitor_from)
+
         def renew(rejected: str | None) -> str | None:
             if not self._app or not repo.slug:
                 return None
-            return self._app_token(repo.slug, stale=bool(rejected))
+            try:
+                return self._any_app_token(repo.slug, self._visitors.get(repo), stale=bool(rejected))
+            except Rejected as error:
+                if error.cause is not Cause.IP_ALLOW_LIST:
+                    raise
+                log.warning("fetching without a token", repo=repo.name, cause=error)
+                return None
 
         return self._clones.setdefault(repo, Clone(repo, self.settings, renew))
 
@@ -116,11 +128,9 @@ class Session:
         def sign_in(stale: bool) -> "Auth | None":
             token = self.settings.token
             if self._app:
-                token = self._app_token(slug, stale=stale)
+                token = self._any_app_token(slug, visitor_from, stale=stale)
                 if not token and visitor_from is None:
                     raise ReadError(f"the App is not installed on {slug}; install it there")
-                if not token and visitor_from and visitor_from.slug:
-                    token = self._app_token(visitor_from.slug, stale=stale)
             return slow_imports.github.Auth.Token(token) if token else None
 
         key = slug.lower(), visitor_from.name if visitor_from else None
@@ -128,21 +138,46 @@ class Session:
             self._apis[key] = self._api(f"/repos/{slug}", sign_in)
         return self._apis[key]
 
+    def permissions(self, slug: str) -> Mapping[str, str] | None:
+        """What the App may do there, such as {"contents": "write"}. None for a token, which does not say."""
+        if not self._app:
+            return None
+        installation = self._installation(slug)
+        return installation.permissions if installation else {}
+
     def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
         # A token has one limit; an App has one for each account that it is installed on.
         account = prefix.lower().rpartition("/")[0] if self.settings.app else ""
-        api = Api(self.settings, prefix, sign_in, self._holds.setdefault(account, Hold()))
+        anonymous = None
+        if prefix and self.settings.has_credentials:
+            anonymous = Api(self.settings, prefix, lambda _stale: None, self._hold("anonymous"))
+            self.closing.callback(anonymous.close)
+        api = Api(self.settings, prefix, sign_in, self._hold(account), anonymous)
         self.closing.callback(api.close)
         return api
+
+    def _hold(self, account: str) -> Hold:
+        return self._holds.setdefault(account, Hold())
+
+    def _installation(self, slug: str) -> replies.Installation | None:
+        assert self._app
+        with self._lock:
+            if slug not in self._installations:
+                path = f"/repos/{slug}/installation"
+                self._installations[slug] = self._app.find(path, replies.Installation)
+            return self._installations[slug]
+
+    def _any_app_token(self, slug: str, visitor_from: Repo | None, *, stale: bool) -> str | None:
+        """Any installation's token reads a public repository, with a far higher limit than none."""
+        token = self._app_token(slug, stale=stale)
+        if not token and visitor_from and visitor_from.slug:
+            token = self._app_token(visitor_from.slug, stale=stale)
+        return token
 
     def _app_token(self, slug: str, *, stale: bool) -> str | None:
         assert self._app
         with self._lock:
-            if slug not in self._installations:
-                self._installations[slug] = self._app.find(
-                    f"/repos/{slug}/installation", replies.Installation
-                )
-            if (installation := self._installations[slug]) is None:
+            if (installation := self._installation(slug)) is None:
                 return None
             if stale or installation.id not in self._tokens:
                 path = f"/app/installations/{installation.id}/access_tokens"

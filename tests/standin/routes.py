@@ -193,6 +193,7 @@ def create_token(c, installation):
     owners = [path.name for path in c.host.root.iterdir() if number(path.name) == int(installation)]
     if not owners:
         raise not_found()
+    auth.check_address(c.gh, "the App", owners[0])
     permissions, names = c.body.get("permissions"), c.body.get("repositories")
     if not set(permissions or ()) <= set(granted(c.gh)):
         raise Refused(422, "The permissions requested are not granted to this installation.")

@@ -175,7 +175,7 @@ class GitHub(Forge):
                     raise routes.not_found()
                 if version not in self.api_versions:
                     message = f"Unsupported 'X-GitHub-Api-Version' {version}"
-                    raise Refused(400, message, general=True)
+                    raise Refused(410, message, general=True)
                 call = routes.Call(self, request, route, self._admit(request, route))
                 status, headers, body = route.status, call.headers, call.answer()
         except Refused as refusal:
