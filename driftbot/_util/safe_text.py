@@ -1,4 +1,4 @@
-"""Text made safe to show: no secrets, and nothing that a terminal would act on."""
+"""Text made safe to show: no secrets, and nothing that a terminal or an Actions runner would act on."""
 
 import re
 
@@ -11,6 +11,14 @@ _SECRET_SHAPES = re.compile(
     """,
     re.VERBOSE,
 )
+# The runner's comparisons may skip invisible characters, so any but plain ASCII may stand in between.
+_ACTIONS_COMMAND = re.compile(
+    r"""
+      \#[^ -~\r\n]*\#[^ -~\r\n]*(?=\[)                # `##[error]`, anywhere in a line
+    | (?<![^\r\n])[^!-~\r\n]*:[^ -~\r\n]*(?=:)       # `::error::`, first in a line
+    """,
+    re.VERBOSE,
+)
 _secrets: set[str] = set()
 
 
@@ -19,8 +27,18 @@ def without_password(url: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out whatever a terminal would act on. Line feeds and tabs stay."""
-    return _UNPRINTABLE.sub(_spelled_out, text)
+    """Disarm whatever a terminal or an Actions runner would act on. Line feeds and tabs stay."""
+    return without_commands(_UNPRINTABLE.sub(_spelled_out, text))
+
+
+def without_commands(text: str) -> str:
+    """Put a space into whatever an Actions runner would obey: `## [error]`, `: :error::`."""
+    return _ACTIONS_COMMAND.sub(r"\g<0> ", text)
+
+
+def json_without_commands(document: str) -> str:
+    """The same for JSON, whose values stay as they are: only their spelling changes."""
+    return _ACTIONS_COMMAND.sub(lambda found: found[0].replace("#", "\\u0023"), document)
 
 
 def _spelled_out(found: re.Match[str]) -> str:
