@@ -3,7 +3,7 @@
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -13,8 +13,20 @@ from driftbot._util import log
 from driftbot._util.errors import DriftbotError, UsageError
 from driftbot._util.safe_text import explain
 
-_COMMANDS = ("plan", "apply", "run", "serve", "worker", "derive", "env", "init", "validate", "schema", "demo")
-"""Each is a function in a module of the same name."""
+_COMMANDS = {
+    "plan": "Show what a run would do.",
+    "apply": "Write the plan's edits into a working tree.",
+    "run": "Plan, then open, update or close pull requests.",
+    "serve": "Run the GitHub App.",
+    "worker": "Run the jobs that `serve` queues.",
+    "derive": "Print a branch's lines, for `pip install -r` or `-c`.",
+    "env": "Compare an installed environment with upstream's pins.",
+    "init": "Write a config for this checkout.",
+    "validate": "Check a config, without reading the repositories it names.",
+    "schema": "Print the config's JSON Schema, for editors.",
+    "demo": "Show the whole job offline, on sample repositories.",
+}
+"""Each is a function in a module of the same name. Its line of help stands here, so `--help` loads none."""
 
 
 class _Commands(click.Group):
@@ -29,23 +41,42 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().main(*args, **options)
+        except BrokenPipeError:
+            _leave_quietly()
+        except SystemExit as leaving:
+            # click and rich each answer a closed pipe with status 1, which means "the plan has edits" here.
+            if isinstance(leaving.__context__, BrokenPipeError):
+                _leave_quietly()
+            raise
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except DriftbotError as error:
             click.echo(f"error: {explain(error)}", err=True)
             ctx.exit(ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.FAILED)
-        except (click.ClickException, click.exceptions.Exit):
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         # click would exit with 1 for all of these, which scripts take to mean "the plan has edits".
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(ExitStatus.INTERRUPTED)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(ExitStatus.READER_GONE)
         except Exception as error:
             log.crash("driftbot failed", error)
             ctx.exit(ExitStatus.FAILED)
+
+
+def _leave_quietly() -> NoReturn:
+    """The reader is gone. Python flushes both streams as it ends, which must not fail again."""
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(ExitStatus.READER_GONE)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

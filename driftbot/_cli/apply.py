@@ -9,6 +9,7 @@ from driftbot._cli.common import config_option, log_options, open_session, watch
 from driftbot._cli.planning import FOLDER, base_option, finish, load_config
 from driftbot._pipeline import commands
 from driftbot._report.applied import applied_lines
+from driftbot._util.safe_text import explain
 
 
 @click.command()
@@ -24,7 +25,7 @@ def apply(config_name: str | None, names: Sequence[str], checkout: Path, base: s
         results = commands.apply(session, config, config.watches_named(names), checkout, base)
     for result in results:
         for error in result.errors:
-            click.echo(f"{result.plan.snapshot.watch.name}: error: {error}", err=True)
+            click.echo(explain(f"{result.plan.snapshot.watch.name}: error: {error}"), err=True)
         for line in applied_lines(result):
             click.echo(line)
     finish(results)

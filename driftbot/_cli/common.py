@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
-from driftbot._config.schema import Config, Watch
 from driftbot._config.settings import read_settings
+from driftbot._policy.severity import FAIL_ON_CHOICES
 from driftbot._remote.session import Session
 from driftbot._util import log, slow_imports
 from driftbot._util.safe_text import one_line
@@ -24,6 +24,17 @@ config_option = click.option(
 )
 watch_option = click.option(
     "--watch", "names", metavar="NAME", multiple=True, help="Only this watch; may be repeated."
+)
+
+all_option = click.option(
+    "--all", "everything", is_flag=True, help="List every pin and finding, the notes included."
+)
+fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice(FAIL_ON_CHOICES),
+    metavar="KIND",
+    multiple=True,
+    help="Exit with 1 on any `error`, on a `warning` or worse, or on a kind of finding; may be repeated.",
 )
 
 
@@ -62,7 +73,3 @@ def open_session() -> Iterator[Session]:
 
         with Session(settings, show) as session:
             yield session
-
-
-def chosen_watches(config: Config, names: Sequence[str]) -> list[Watch]:
-    return config.watches_named(names)

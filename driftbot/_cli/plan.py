@@ -5,11 +5,20 @@ from pathlib import Path
 
 import click
 
-from driftbot._cli.common import config_option, log_options, open_session, watch_option
+from driftbot._cli.common import (
+    all_option,
+    config_option,
+    fail_on_option,
+    log_options,
+    open_session,
+    watch_option,
+)
 from driftbot._cli.planning import FOLDER, REPORT_FORMATS, base_option, finish, load_config, report
 from driftbot._pipeline import commands
-from driftbot._policy.findings import FindingKind
+from driftbot._policy.severity import fails
 from driftbot._report.output import Format
+from driftbot._report.overview import rated_findings
+from driftbot._report.view import View
 from driftbot._util.errors import UsageError
 
 
@@ -20,13 +29,8 @@ from driftbot._util.errors import UsageError
 @click.option("--checkout", type=FOLDER, help="Read the target from this working tree.")
 @base_option
 @click.option("--check", is_flag=True, help="Exit with 1 if the plan has edits.")
-@click.option(
-    "--fail-on",
-    type=click.Choice([kind.value for kind in FindingKind]),
-    metavar="KIND",
-    multiple=True,
-    help="Exit with 1 if there is such a finding; may be repeated.",
-)
+@fail_on_option
+@all_option
 @log_options()
 def plan(
     config_name: str | None,
@@ -36,6 +40,7 @@ def plan(
     base: str | None,
     check: bool,
     fail_on: Sequence[str],
+    everything: bool,
 ) -> None:
     """Show what a run would do. Writes nothing but its cache, and needs no token."""
     if base and not checkout:
@@ -43,6 +48,6 @@ def plan(
     with open_session() as session:
         config = load_config(session, config_name, checkout)
         results = commands.plan(session, config, config.watches_named(names), checkout, base)
-    report(results, Format(form), done=False, from_checkout=checkout is not None)
-    has_finding = any(finding.kind in fail_on for result in results for finding in result.findings)
+    report(results, Format(form), View(done=False, everything=everything), from_checkout=checkout is not None)
+    has_finding = any(fails(findings, fail_on) for findings in rated_findings(results))
     finish(results, flagged=has_finding or (check and commands.has_edits(results)))

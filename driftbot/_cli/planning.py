@@ -11,6 +11,7 @@ from driftbot._remote.session import Session
 from driftbot._report.actions import in_actions, tell_actions
 from driftbot._report.output import Format, render
 from driftbot._report.result import Result
+from driftbot._report.view import View
 from driftbot._util import log
 from driftbot._watcher.config_source import find_config
 
@@ -24,8 +25,8 @@ def load_config(session: Session, name: str | None, checkout: Path | None = None
     return find_config(name, session.settings.server_url, (Path(), checkout or Path())).load(session)
 
 
-def report(results: Sequence[Result], form: Format, *, done: bool, from_checkout: bool) -> None:
-    text = render(results, form, done=done)
+def report(results: Sequence[Result], form: Format, view: View, *, from_checkout: bool) -> None:
+    text = render(results, form, done=view.done, everything=view.everything)
     # The page says that it is UTF-8, whatever the locale. The text has colours only where they are wanted.
     click.echo(text.encode() if form is Format.HTML else text, nl=False, color=True)
     if form not in (Format.TEXT, Format.NEWS):
@@ -34,7 +35,7 @@ def report(results: Sequence[Result], form: Format, *, done: bool, from_checkout
             for error in result.errors:
                 log.error(error, watch=result.plan.snapshot.watch.name)
     if in_actions():
-        tell_actions(results, done=done, from_checkout=from_checkout)
+        tell_actions(results, view, from_checkout=from_checkout)
 
 
 def finish(results: Sequence[Result], *, flagged: bool = False) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import click
 
-from driftbot._cli.common import config_option, log_options, open_session, watch_option
+from driftbot._cli.common import all_option, config_option, log_options, open_session, watch_option
 from driftbot._cli.planning import REPORT_FORMATS, finish, load_config, report
 from driftbot._pipeline import commands
 from driftbot._report.output import Format
+from driftbot._report.view import View
 
 
 @click.command()
@@ -17,12 +18,13 @@ from driftbot._report.output import Format
 @click.option(
     "--format", "form", type=REPORT_FORMATS, help="[default: text on a terminal, else only what changed]"
 )
+@all_option
 @log_options()
-def run(config_name: str | None, names: Sequence[str], form: str | None) -> None:
+def run(config_name: str | None, names: Sequence[str], form: str | None, everything: bool) -> None:
     """Plan, then open, update or close pull requests. This is what cron calls."""
     with open_session() as session:
         config = load_config(session, config_name)
         results = commands.run(session, config, config.watches_named(names))
     default = Format.TEXT if sys.stdout.isatty() else Format.NEWS
-    report(results, Format(form or default), done=True, from_checkout=False)
+    report(results, Format(form or default), View(done=True, everything=everything), from_checkout=False)
     finish(results)

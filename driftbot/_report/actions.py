@@ -3,37 +3,33 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
 from pathlib import Path
 
+from driftbot._policy.findings import Finding
+from driftbot._policy.severity import Severity
 from driftbot._report import markdown
-from driftbot._report.causes import causes
+from driftbot._report.causes import to_list
+from driftbot._report.overview import Overview, overviews
 from driftbot._report.result import Result
+from driftbot._report.view import View
 from driftbot._util import log
 from driftbot._util.safe_text import explain
 
 _SUMMARY_BYTES = 1_000_000
 """GitHub takes 1 MiB."""
-
-
-class Level(StrEnum):
-    """The runner's commands that make an annotation."""
-
-    ERROR = "error"
-    WARNING = "warning"
-    NOTICE = "notice"
+_COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 
 
 def in_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
-def tell_actions(results: Sequence[Result], *, done: bool, from_checkout: bool) -> None:
-    for result in results:
-        is_own = result.plan.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
-        for line in annotations(result, in_this_repository=from_checkout or is_own):
+def tell_actions(results: Sequence[Result], view: View, *, from_checkout: bool) -> None:
+    for overview in overviews(results):
+        is_own = overview.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
+        for line in _annotations(overview, view, in_this_repository=from_checkout or is_own):
             print(line, file=sys.stderr)  # The runner reads both streams, and stdout may be JSON.
-    add_to_summary(markdown.render(results, done=done))
+    add_to_summary(markdown.render(results, view))
 
 
 def add_to_summary(text: str) -> None:
@@ -48,23 +44,26 @@ def add_to_summary(text: str) -> None:
         log.warning("the step summary was not written", cause=error.strerror)
 
 
-def annotations(result: Result, *, in_this_repository: bool) -> Iterator[str]:
+def _annotations(overview: Overview, view: View, *, in_this_repository: bool) -> Iterator[str]:
     """A file and line are named only if they are in the repository whose workflow is running."""
-    snapshot = result.plan.snapshot
-    for error in result.errors:
-        yield _command(Level.ERROR, error, title=f"driftbot: {snapshot.watch.name}")
-    for cause in causes(result.findings, snapshot):
-        finding = cause.first
-        place = {}
-        if finding.file and in_this_repository:
-            place = {"file": finding.file, "line": str(finding.line)}
-        level = Level.WARNING if finding.file else Level.NOTICE
-        yield _command(level, str(cause), **place, title=f"driftbot: {cause.kind}")
+    for error in overview.errors:
+        yield annotation(Severity.ERROR, overview.snapshot.watch.name, error)
+    for cause in to_list(overview.causes, overview.snapshot, everything=view.everything):
+        if not cause.accepted:
+            at = cause.findings[0] if in_this_repository else None
+            yield annotation(cause.severity, cause.kind, f"{cause.text}. {cause.next}", at)
 
 
-def _command(level: Level, message: str, **properties: str) -> str:
+def annotation(severity: Severity, title: str, message: str, at: Finding | None = None) -> str:
+    """The runner's command that shows a message, at the finding's file and line if it has them."""
+    properties = {}
+    if at and at.file:
+        properties["file"] = at.file
+    if at and at.line:
+        properties["line"] = str(at.line)
+    properties["title"] = f"driftbot: {title}"
     pairs = [f"{key}={_escaped_property(value)}" for key, value in properties.items()]
-    return f"::{level} {','.join(pairs)}::{_escaped(message)}"
+    return f"::{_COMMANDS[severity]} {','.join(pairs)}::{_escaped(message)}"
 
 
 def _escaped(text: str) -> str:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from driftbot._pins.cells import Cell
 from driftbot._policy.decisions import Decision
-from driftbot._policy.findings import Finding, FindingKind
+from driftbot._policy.findings import FindingKind
+from driftbot._policy.severity import Rated, Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 from driftbot._report.columns import pin_on
@@ -22,18 +23,10 @@ class Comparison(StrEnum):
     NOT_LISTED = "not listed"
 
 
-State = FindingKind | Comparison
-
-_CSS_CLASSES: dict[State, str] = {
-    FindingKind.CONFLICT: "bad",
-    FindingKind.OVERRIDDEN: "bad",
-    FindingKind.MARKER_OVERLAP: "bad",
-    FindingKind.NO_WHEEL: "bad",
-    FindingKind.REQUIRES_PYTHON: "bad",
-    FindingKind.NO_RELEASE: "bad",
-    FindingKind.UNRESOLVABLE: "bad",
-    FindingKind.YANKED: "warn",
-    Comparison.DIFFERS: "warn",
+_CSS_CLASSES = {
+    Severity.ERROR: "error",
+    Severity.WARNING: "warning",
+    Comparison.DIFFERS: "differs",
     Comparison.SAME: "good",
     Comparison.NONE: "plain",
     Comparison.UNREADABLE: "plain",
@@ -45,13 +38,16 @@ _CSS_CLASSES: dict[State, str] = {
 class Square(NamedTuple):
     """A package's state and values in one file."""
 
-    state: State
+    state: Severity | Comparison
     values: Sequence[str]
+    kind: FindingKind | None = None
 
     @property
     def label(self) -> str:
-        """It stands under the branch's pin, which is not the one that is overridden."""
-        return "overrides ours" if self.state is FindingKind.OVERRIDDEN else self.state
+        # The label stands under the branch's pin, which is not the one that is overridden.
+        if self.kind is FindingKind.OVERRIDDEN:
+            return "overrides ours"
+        return self.kind or self.state
 
     @property
     def css_class(self) -> str:
@@ -61,13 +57,21 @@ class Square(NamedTuple):
 class Grid:
     """The squares of one plan."""
 
-    def __init__(self, snapshot: Snapshot, findings: Sequence[Finding]) -> None:
+    def __init__(self, snapshot: Snapshot, findings: Sequence[Rated]) -> None:
         self._snapshot = snapshot
-        self._kinds: dict[tuple[str, str, Cell], FindingKind] = {}
-        for finding in findings:
-            if finding.kind in _CSS_CLASSES:
-                for cell in finding.cells:
-                    self._kinds[finding.package, finding.where, cell] = finding.kind
+        self._findings: dict[str, list[Rated]] = {}
+        for rated in sorted(findings, key=lambda item: item.severity.rank):
+            if rated.needs_a_person:
+                self._findings.setdefault(rated.finding.package, []).append(rated)
+
+    def _finding(self, decision: Decision, file: Tracked, cell: Cell) -> Rated | None:
+        """The gravest finding in a square."""
+        for rated in self._findings.get(decision.package, ()):
+            finding = rated.finding
+            is_here = finding.where == file.where and cell in finding.cells
+            if is_here and finding.pin in (None, decision.pin):
+                return rated
+        return None
 
     def cell(self, decision: Decision, file: Tracked, cell: Cell) -> Square:
         package, matrix = decision.package, self._snapshot.matrix
@@ -76,8 +80,8 @@ class Grid:
             pin = file.listing.pins.get(package)
             is_unreadable = pin and pin.unreadable(matrix)
             return Square(Comparison.UNREADABLE if is_unreadable else Comparison.NOT_LISTED, ())
-        if kind := self._kinds.get((package, file.where, cell)):
-            return Square(kind, [str(value)])
+        if rated := self._finding(decision, file, cell):
+            return Square(rated.severity, [str(value)], rated.finding.kind)
         own = decision.target.listing.values(package, matrix).get(cell)
         if file is decision.target or own is None:
             return Square(Comparison.NONE, [str(value)])
@@ -85,6 +89,6 @@ class Grid:
 
     def pin(self, decision: Decision, file: Tracked) -> Square:
         """It has the gravest state of its cells."""
-        states = {self.cell(decision, file, cell).state for cell in self._snapshot.matrix}
-        gravest = next(state for state in _CSS_CLASSES if state in states)
-        return Square(gravest, pin_on(file, decision.package, self._snapshot))
+        squares = [self.cell(decision, file, cell) for cell in self._snapshot.matrix]
+        gravest = min(squares, key=lambda square: list(_CSS_CLASSES).index(square.state))
+        return gravest._replace(values=pin_on(file, decision.package, self._snapshot))

@@ -5,15 +5,23 @@ from importlib.resources import files
 
 import jinja2
 
+from driftbot._policy.decisions import Decision
 from driftbot._policy.tracked import branch_list
-from driftbot._report.causes import causes
+from driftbot._report.causes import tally, to_list
+from driftbot._report.columns import pin_on
 from driftbot._report.grid import Grid
 from driftbot._report.markup import file_url
+from driftbot._report.names import places_of
+from driftbot._report.overview import Overview, overviews
+from driftbot._report.pins import newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
+from driftbot._report.view import View
 from driftbot._util.safe_text import printable, redact
 
+_MOST_ROWS = 60
 
-def render(results: Sequence[Result], *, done: bool) -> str:
+
+def render(results: Sequence[Result], view: View) -> str:
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -25,5 +33,25 @@ def render(results: Sequence[Result], *, done: bool) -> str:
     environment.tests["linkable"] = lambda url: str(url).startswith(("https://", "http://"))
     template = environment.from_string(files(__package__).joinpath("dashboard.html").read_text("utf-8"))
     return template.render(
-        results=results, done=done, grid_of=Grid, causes=causes, file_url=file_url, branch_list=branch_list
+        overviews=overviews(results),
+        view=view,
+        grid_of=Grid,
+        branch_list=branch_list,
+        file_url=file_url,
+        pin_on=pin_on,
+        places_of=places_of,
+        rows_of=_rows,
+        tally=tally,
+        temporary_pins=temporary_pins,
+        the_rest=the_rest,
+        to_list=to_list,
     )
+
+
+def _rows(overview: Overview, view: View) -> list[Decision]:
+    """The pins of the grid, those with news first. Hundreds of routine ones are only counted."""
+    news = newsworthy(overview.decisions, overview.snapshot)
+    if len(overview.decisions) > _MOST_ROWS and not view.everything:
+        return news
+    with_news = {decision.pin for decision in news}
+    return news + [decision for decision in overview.decisions if decision.pin not in with_news]

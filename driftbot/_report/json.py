@@ -8,35 +8,44 @@ from typing import Any
 import msgspec
 
 from driftbot._policy.decisions import Decision
-from driftbot._policy.findings import Finding
+from driftbot._policy.severity import Rated
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Status
+from driftbot._report.next_steps import next_step
+from driftbot._report.overview import rated_findings
 from driftbot._report.result import Proposal, Result
+from driftbot._report.view import View
+from driftbot._util.safe_text import json_without_commands
 
 Object = dict[str, Any]
 
 
-def render(results: Sequence[Result], *, done: bool) -> str:
-    return to_json({"format": 1, "watches": [_entry(result) for result in results]})
+def render(results: Sequence[Result], view: View) -> str:
+    """It lists everything, whatever the view."""
+    entries = list(map(_entry, results, rated_findings(results)))
+    return to_json({"format": 1, "watches": entries})
 
 
 def to_json(document: Object) -> str:
-    """Indented, and in ASCII only, so that nothing acts on a terminal."""
+    """Indented, and in ASCII only, so that nothing acts on a terminal or an Actions runner."""
     text = json.dumps(document, ensure_ascii=False)
     text = re.sub("[\ud800-\udfff]", "\ufffd", text)  # JSON cannot hold a byte that was not UTF-8.
     text = re.sub("[^ -~]", lambda found: json.dumps(found[0]).strip('"'), text)
-    return msgspec.json.format(text) + "\n"  # This is far faster than json's own indent.
+    text = msgspec.json.format(text)  # This is far faster than json's own indent.
+    return json_without_commands(text) + "\n"
 
 
-def _entry(result: Result) -> Object:
+def _entry(result: Result, findings: Sequence[Rated]) -> Object:
     snapshot = result.plan.snapshot
+    package = {"package": result.plan.package} if result.plan.package else {}
     return {
         "name": snapshot.watch.name,
+        **package,
         "target": _target(snapshot),
         "upstreams": [_upstream(upstream) for upstream in snapshot.upstreams],
         "decisions": [_decision(decision, snapshot) for decision in result.plan.decisions],
-        "findings": [_finding(finding) for finding in result.findings],
+        "findings": [finding_object(rated) for rated in findings],
         "diff": result.plan.diff,
         "pull_request": _pull_request(result.proposal) if result.proposal else None,
         "outcome": result.outcome,
@@ -48,8 +57,14 @@ def _entry(result: Result) -> Object:
 
 def _target(snapshot: Snapshot) -> Object:
     watch = snapshot.watch
-    commit = snapshot.commit if snapshot.targets else None
-    return {"repo": watch.repo.name, "branch": snapshot.base, "commit": commit or None, "file": watch.file}
+    is_unread = bool(snapshot.errors) and not snapshot.targets
+    commit = None if is_unread else snapshot.commit
+    return {
+        "repo": watch.repo.name,
+        "branch": snapshot.base,
+        "commit": commit or None,
+        "file": watch.file or None,
+    }
 
 
 def _upstream(file: Tracked) -> Object:
@@ -60,6 +75,8 @@ def _decision(decision: Decision, snapshot: Snapshot) -> Object:
     status = snapshot.status(decision.pin)
     return {
         "package": decision.package,
+        "file": decision.file,
+        "line": decision.line,
         "action": decision.action,
         "reason": decision.reason,
         "detail": decision.detail,
@@ -75,16 +92,20 @@ def _until(status: Status) -> Object:
         for item in status.evidence
         if item.counts
     ]
-    return {"answer": status.answer, "evidence": evidence}
+    return {"answer": status.answer, "evidence": evidence, "since": status.since and str(status.since)}
 
 
-def _finding(finding: Finding) -> Object:
+def finding_object(rated: Rated) -> Object:
+    finding = rated.finding
     return {
         "kind": finding.kind,
+        "severity": rated.severity,
+        "accepted": rated.accepted,
         "package": finding.package,
         "where": finding.where,
         "cells": [str(cell) for cell in finding.cells],
         "detail": finding.detail,
+        "next": next_step(finding),
         "file": finding.file,
         "line": finding.line,
     }
@@ -95,4 +116,4 @@ def _pull_request(proposal: Proposal) -> Object:
 
 
 def render_json(results: Sequence[Result]) -> str:
-    return render(results, done=False)
+    return render(results, View())

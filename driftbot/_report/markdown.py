@@ -1,73 +1,145 @@
-"""The Markdown report, which is also the step summary and the dashboard's text."""
+"""The Markdown report, which is also the step summary. The dashboard is made of its parts."""
 
 from collections.abc import Iterator, Sequence
 
-from driftbot._policy.decisions import Reason
-from driftbot._policy.plan import Plan
+from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._report.causes import causes
+from driftbot._report.causes import Cause, tally, to_list
 from driftbot._report.columns import pin_on, upstream_columns
-from driftbot._report.markup import block, code, file_url, link, prose, table
-from driftbot._report.proposal.conditions import evidence_table
+from driftbot._report.markup import block, code, file_url, folded, link, prose, table
+from driftbot._report.names import places_of
+from driftbot._report.overview import Overview, overviews
+from driftbot._report.pins import newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
+from driftbot._report.view import View
 from driftbot._util.safe_text import redact
 
+_MOST_ROWS = 50
 
-def render(results: Sequence[Result], *, done: bool) -> str:
-    parts: list[str] = []
-    for result in results:
-        parts += standing(result)
-        parts += _ending(result, done)
+
+def render(results: Sequence[Result], view: View) -> str:
+    parts = []
+    for overview in overviews(results):
+        parts.append(heading(overview))
+        parts += how_pins_stand(overview, everything=view.everything)
+        parts += _endings(overview, view.done)
     return "\n\n".join(parts) + "\n"
 
 
-def standing(result: Result) -> Iterator[str]:
-    """How the pins stand, the most urgent first."""
-    snapshot, decisions = result.plan.snapshot, result.plan.decisions
-    url = file_url(snapshot.targets[0]) if snapshot.targets else None
-    yield f"## {code(snapshot.watch.name)}: {link(code(snapshot.watch.file), url)} on {code(snapshot.where)}"
-    for error in result.errors:
+def heading(overview: Overview) -> str:
+    snapshot = overview.snapshot
+    url = file_url(snapshot.targets[0]) if snapshot.watch.file and snapshot.targets else None
+    return f"## {code(snapshot.watch.name)}: {link(code(overview.subject), url)} on {code(snapshot.where)}"
+
+
+def how_pins_stand(overview: Overview, *, everything: bool) -> Iterator[str]:
+    """Paragraphs, the most urgent first."""
+    for error in overview.errors:
         yield f"> **Error:** {prose(error)}"
-    if found := causes(result.findings, snapshot):
-        yield "### Findings"
-        yield "\n".join(f"- **{cause.kind}** {prose(str(cause))}" for cause in found)
-    if decisions:
-        yield "### Pins"
-        yield _pins_table(result.plan)
-    for decision in decisions:
-        if status := snapshot.status(decision.pin):
-            yield f"{code(decision.package)}: {prose(status.progress)}"
-            if evidence := evidence_table(status):
-                yield evidence
+    yield from _findings(overview, everything)
+    yield from _temporary_pins(overview, everything)
+    yield from _pins(overview, everything)
 
 
-def _pins_table(plan: Plan) -> str:
-    snapshot = plan.snapshot
-    columns = upstream_columns(snapshot, [decision.package for decision in plan.decisions])
+def finding_item(cause: Cause) -> str:
+    """A cause as an item of a list, without its bullet."""
+    item = f"**{cause.label}** {code(cause.kind)} {prose(cause.text)}"
+    return item if cause.accepted else f"{item}<br>Next: {prose(cause.next)}"
+
+
+def _findings(overview: Overview, everything: bool) -> Iterator[str]:
+    if not overview.causes:
+        return
+    yield "### Findings"
+    shown = to_list(overview.causes, overview.snapshot, everything=everything)
+    if shown:
+        yield "\n".join(f"- {finding_item(cause)}" for cause in shown)
+    if members := [member for cause in shown for member in cause.folded]:
+        items = [f"- {finding_item(member)}" for member in members[:_MOST_ROWS]]
+        yield folded("Package by package", ["\n".join(items), *_more(members)])
+    unlisted = tally([cause for cause in overview.causes if not cause.needs_a_person])
+    if unlisted and not everything:
+        yield f"Not shown: {unlisted}. `driftbot plan --all` lists them."
+
+
+def _temporary_pins(overview: Overview, everything: bool) -> Iterator[str]:
+    pins = temporary_pins(overview.decisions, overview.snapshot)
+    if not pins:
+        return
+    rows = []
+    for temporary in pins if everything else pins[:_MOST_ROWS]:
+        decision, status = temporary
+        since = str(status.since or "unknown")
+        here = _values(pin_on(decision.target, decision.package, overview.snapshot))
+        package = _package(decision, overview.snapshot)
+        rows.append((package, here, since, prose(temporary.waits_for), prose(status.progress)))
+    yield "### Temporary pins"
+    yield table(("Package", "Pin", "Since", "Waits", "So far"), rows)
+    if not everything:
+        yield from _more(pins)
+
+
+def _more(items: Sequence[object]) -> Iterator[str]:
+    if len(items) > _MOST_ROWS:
+        yield f"`driftbot plan --all` lists {len(items) - _MOST_ROWS} more."
+
+
+def _pins(overview: Overview, everything: bool) -> Iterator[str]:
+    snapshot, decisions = overview.snapshot, overview.decisions
+    if not decisions:
+        return
+    yield "### Pins"
+    told = decisions if everything else newsworthy(decisions, snapshot)[:_MOST_ROWS]
+    if told:
+        yield _pins_table(told, snapshot)
+    told_pins = {decision.pin for decision in told}
+    rest = [decision for decision in decisions if decision.pin not in told_pins]
+    if len(rest) > _MOST_ROWS:
+        yield f"{the_rest(decisions, told)} `driftbot plan --all` lists them."
+    elif rest:
+        yield folded(the_rest(decisions, told), [_pins_table(rest, snapshot)])
+
+
+def _pins_table(decisions: Sequence[Decision], snapshot: Snapshot) -> str:
+    columns = upstream_columns(snapshot, [decision.package for decision in decisions])
     headers = []
     for column in columns:
         names = branch_list(map(snapshot.label, column.branches))
         headers.append(link(code(names), file_url(column.branches[0])))
     rows = []
-    for index, decision in enumerate(plan.decisions):
+    for index, decision in enumerate(decisions):
         action = f"**{decision.action}**" if decision.edit else decision.action
         here = _values(pin_on(decision.target, decision.package, snapshot))
         there = [_values(column.rows[index]) for column in columns]
         why = "" if decision.reason is Reason.NOT_MANAGED else prose(decision.detail)
-        rows.append((code(decision.package), f"{action} ({decision.reason})", here, *there, why))
+        rows.append((_package(decision, snapshot), f"{action} ({decision.reason})", here, *there, why))
     return table(("Package", "Decision", "Here", *headers, "Why"), rows)
+
+
+def _package(decision: Decision, snapshot: Snapshot) -> str:
+    place = places_of([decision], snapshot)
+    if not place:
+        return code(decision.package)
+    return f"{code(decision.package)}<br>{link(code(place), file_url(decision.target, decision.package))}"
 
 
 def _values(phrases: Sequence[str]) -> str:
     return "<br>".join(map(prose, phrases)) or "-"
 
 
-def _ending(result: Result, done: bool) -> Iterator[str]:
-    if result.proposal:
-        yield f"### Pull request: {code(result.proposal.title)}"
-        yield block(redact(result.plan.diff), "diff")
-    elif not result.errors:
+def _endings(overview: Overview, done: bool) -> Iterator[str]:
+    if not overview.errors and not any(result.proposal for result in overview.results):
         yield "No edits."
-    if news := result.news(done=done):
-        sentence = prose(news[0].upper() + news[1:])
-        yield f"{sentence} <{result.url}>" if result.url else sentence
+    for result in overview.results:
+        if result.proposal:
+            yield f"### Pull request: {code(result.proposal.title)}"
+            yield block(redact(result.plan.diff), "diff")
+        if news := result.news(done=done):
+            sentence = prose(news[0].upper() + news[1:])
+            yield f"{sentence} <{result.url}>" if result.url else sentence
+
+
+def standing(result: Result) -> list[str]:
+    (overview,) = overviews([result])
+    return [heading(overview), *how_pins_stand(overview, everything=False)]

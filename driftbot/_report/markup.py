@@ -93,6 +93,11 @@ def _row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(escaped)} |"
 
 
+def folded(summary: str, paragraphs: Sequence[str]) -> str:
+    """A part that opens on a click. The summary is read as HTML, so it must hold only our own words."""
+    return "\n\n".join((f"<details><summary>{summary}</summary>", *paragraphs, "</details>"))
+
+
 def link(label: str, url: str | None) -> str:
     return f"[{label}]({url})" if url else label
 
@@ -102,7 +107,8 @@ def file_url(file: Tracked, package: str | None = None) -> str | None:
     if not (file.repo.slug and file.commit):
         return None
     path, lines = file.file, ""
-    if pin := file.listing.pins.get(package or ""):
+    pin = file.listing.pins.get(package or "")
+    if pin and pin.entries:
         entries = pin.parts[0]
         path, first, last = entries[0].path, entries[0].number, entries[-1].last + 1
         lines = f"#L{first}-L{last}" if last > first else f"#L{first}"

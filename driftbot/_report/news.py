@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from driftbot._report.result import Outcome, Result
+from driftbot._report.view import View
 from driftbot._util.safe_text import explain
 
 
-def render(results: Sequence[Result], *, done: bool) -> str:
+def render(results: Sequence[Result], view: View) -> str:
     lines = []
     for result in results:
         snapshot = result.plan.snapshot
-        for item in _items(result, done):
+        for item in _items(result, view.done):
             lines.append(explain(f"{snapshot.watch.name} ({snapshot.base}): {item}") + "\n")
     return "".join(lines)
 

@@ -1,10 +1,12 @@
-"""The output formats. Each is a module of this folder, with a function `render(results, *, done)`."""
+"""The output formats. Each is a module of this folder, with a function `render(results, view)`."""
 
 from collections.abc import Sequence
 from enum import StrEnum
 from importlib import import_module
 
 from driftbot._report.result import Result
+from driftbot._report.view import View
+from driftbot._util.safe_text import without_commands
 
 
 class Format(StrEnum):
@@ -18,8 +20,9 @@ class Format(StrEnum):
     """Only what happened or needs a person. It is what `run` prints when nobody is watching."""
 
 
-def render(results: Sequence[Result], form: Format, *, done: bool) -> str:
-    """The whole output, with its last line feed. `done` is False where the results are a prediction."""
+def render(results: Sequence[Result], form: Format, *, done: bool, everything: bool = False) -> str:
+    """The whole output, with its last line feed. `View` explains the options."""
     # Only the chosen module is loaded, since rich and jinja2 are slow to import.
-    text: str = import_module(f"{__package__}.{form}").render(results, done=done)
-    return text
+    text: str = import_module(f"{__package__}.{form}").render(results, View(done, everything))
+    # Each piece is harmless, but joining and wrapping them can make a command. JSON guards itself.
+    return text if form is Format.JSON else without_commands(text)

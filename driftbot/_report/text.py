@@ -1,123 +1,177 @@
 """The report for a terminal. Everything goes through `Text`, so no file's content is read as markup."""
 
 import sys
+import textwrap
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.severity import Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._policy.until import Answer, Status
-from driftbot._report.causes import causes
+from driftbot._report.causes import tally, to_list
 from driftbot._report.columns import pin_on, upstream_columns
+from driftbot._report.names import SHORT_COMMIT, places_of
+from driftbot._report.overview import Overview, overviews
+from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
-from driftbot._report.terminal_table import fitted
-from driftbot._util.safe_text import one_line, printable, redact
+from driftbot._report.view import View
+from driftbot._util.safe_text import explain, printable, redact
 
-_ROUTINE = (Reason.NOT_MANAGED, Reason.IN_SYNC, Reason.INSTALLABLE, Reason.ALREADY_DROPPED)
-_ACTIONS = {Action.RESYNC: "bold cyan", Action.DROP: "bold green"}
-_ANSWERS = {Answer.YES: "green", Answer.NO: "yellow", Answer.UNKNOWN: "red"}
-_DIFF = {"+": "green", "-": "red", "@": "cyan"}
+_STYLES: dict[str, str] = {
+    Severity.ERROR: "bold red",
+    Severity.WARNING: "bold yellow",
+    Action.RESYNC: "bold cyan",
+    Action.DROP: "bold green",
+}
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+_LABEL_WIDTH = 9
+_MOST_PINS = 15
 
 
-def render(results: Sequence[Result], *, done: bool) -> str:
+class _Item(NamedTuple):
+    """A line of the report: a word in the margin, and what is said beside it."""
+
+    label: str
+    words: str
+
+
+def render(results: Sequence[Result], view: View) -> str:
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 160)
     with console.capture() as captured:
-        print_text(console, results, done=done)
+        print_text(console, results, done=view.done, everything=view.everything)
     return captured.get()
 
 
-def print_text(console: Console, results: Sequence[Result], *, done: bool) -> None:
-    for index, result in enumerate(results):
+def print_text(console: Console, results: Sequence[Result], *, done: bool, everything: bool = False) -> None:
+    for index, overview in enumerate(overviews(results)):
         if index > 0:
             console.print()
-        console.print(_heading(result.plan.snapshot), soft_wrap=True)
-        if result.plan.decisions:
-            for table in fitted(_columns(result), console.width):
-                console.print()
-                console.print(table)
-        console.print(Text("\n").join(_lines(result, done)), soft_wrap=True)
+        console.print(_heading(overview), soft_wrap=True)
+        _print_items(console, list(_findings(overview, everything)))
+        _print_items(console, list(_pins(overview, everything)))
+        if everything and overview.decisions:
+            console.print()
+            console.print(_table(console, overview), crop=False)
+        if endings := list(_endings(overview, done)):
+            console.print()
+            console.print(Text("\n").join(endings), soft_wrap=True)
 
 
-def _heading(snapshot: Snapshot) -> Text:
-    place = f"  {snapshot.where} {snapshot.watch.file}"
-    if snapshot.targets and snapshot.commit:
-        place += f" at {snapshot.commit[:12]}"
-    return _said(snapshot.watch.name, "bold") + _said(place)
+def _heading(overview: Overview) -> Text:
+    snapshot = overview.snapshot
+    place = f"{snapshot.where} {overview.subject}"
+    if snapshot.commit:
+        place += f" at {snapshot.commit[:SHORT_COMMIT]}"
+    return Text.assemble((snapshot.watch.name, "bold"), "  ", explain(place))
 
 
-def _said(text: str, style: str = "") -> Text:
-    return Text(printable(redact(text)).replace("\n", " "), style)
+def _print_items(console: Console, items: Sequence[_Item]) -> None:
+    """A terminal gets long items wrapped between words. In a file or a pipe, an item stays one line."""
+    if not items:
+        return
+    width = max(console.width - _LABEL_WIDTH, 20)
+    text = Text()
+    for label, words in items:
+        lines = [explain(words)]
+        if console.is_terminal:
+            lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
+        text.append(f"\n{label:<{_LABEL_WIDTH}}", _STYLES.get(label))
+        text.append(("\n" + " " * _LABEL_WIDTH).join(lines))
+    console.print(text, soft_wrap=True)
 
 
-def _columns(result: Result) -> list[list[Text]]:
-    snapshot, decisions = result.plan.snapshot, result.plan.decisions
-
-    def pins(header: str, said: Sequence[Sequence[str]]) -> list[Text]:
-        return [
-            Text(printable(header)),
-            *(Text("\n".join(map(one_line, phrases)) or "-") for phrases in said),
-        ]
-
-    found = [
-        [Text("package"), *(Text(d.package) for d in decisions)],
-        [Text("decision"), *(Text(f"{d.action} ({d.reason})", _style(d)) for d in decisions)],
-        pins("here", [pin_on(d.target, d.package, snapshot) for d in decisions]),
-    ]
-    for branches, said in upstream_columns(snapshot, [decision.package for decision in decisions]):
-        names = map(snapshot.short_label, branches)
-        found.append(pins("\n".join((str(branches[0].repo), *names)), said))
-    return found
+def _findings(overview: Overview, everything: bool) -> Iterator[_Item]:
+    for error in overview.errors:
+        yield _Item(Severity.ERROR, error)
+    for cause in to_list(overview.causes, overview.snapshot, everything=everything):
+        yield _Item(cause.label, f"{cause.kind}: {cause.text}")
+        if not cause.accepted:
+            yield _Item("", f"Next: {cause.next}")
 
 
-def _style(decision: Decision) -> str:
-    return _ACTIONS.get(decision.action, "dim" if decision.reason in _ROUTINE else "yellow")
+def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
+    snapshot = overview.snapshot
+    groups = [] if snapshot.errors else alike(newsworthy(overview.decisions, snapshot))
+    if not everything:
+        groups = groups[:_MOST_PINS]
+    for group in groups:
+        decision, places = group[0], places_of(group, snapshot)
+        words = f"{decision.package} ({decision.reason}): {decision.detail}"
+        yield _Item(decision.action, f"{words} [{places}]" if places else words)
+        yield from _condition(decision, snapshot, everything)
+    if everything:
+        return
+    told = [decision for group in groups for decision in group]
+    counts = [] if snapshot.errors else [the_rest(overview.decisions, told)]
+    if unlisted := tally([cause for cause in overview.causes if not cause.needs_a_person]):
+        counts.append(f"Findings not shown: {unlisted}.")
+    if any(counts):
+        yield _Item("", f"{' '.join(counts)} --all lists them.")
 
 
-def _lines(result: Result, done: bool) -> Iterator[Text]:
-    plan, snapshot = result.plan, result.plan.snapshot
-    told = [d for d in plan.decisions if d.reason not in _ROUTINE or snapshot.status(d.pin)]
-    if told and not snapshot.errors:
-        yield Text("\nWhy", "bold")
-        for decision in told:
-            yield _said(f"  {decision.package}: ", _style(decision)) + _said(decision.detail)
-            yield from _evidence(snapshot, decision)
-    if found := causes(result.findings, snapshot):
-        yield Text("\nFindings", "bold")
-        yield from (_said(f"  {cause.kind} ", "yellow") + _said(str(cause)) for cause in found)
-    if plan.diff:
-        yield Text()
-        yield from (
-            Text(printable(redact(row.rstrip("\r"))), _DIFF.get(row[:1], ""))
-            for row in plan.diff.split("\n")[:-1]
-        )
-    yield Text()
-    if result.proposal:
-        yield Text("Pull request: ", "bold") + _said(
-            f"{result.proposal.title}  (from {result.proposal.branch})"
-        )
-    elif not result.errors:
-        yield Text("No edits.")
-    if news := result.news(done=done):
-        yield _said(f"{news[0].upper()}{news[1:]} {result.url or ''}".rstrip())
-    yield from (Text("error: ", "bold red") + _said(error) for error in result.errors)
-
-
-def _evidence(snapshot: Snapshot, decision: Decision) -> Iterator[Text]:
+def _condition(decision: Decision, snapshot: Snapshot, everything: bool) -> Iterator[_Item]:
     status = snapshot.status(decision.pin)
     if status is None:
         return
-    if status.progress and not _tells_progress(decision, status):
-        until = f"until {', '.join(map(str, status.fixes))}" if status.fixes else "until"
-        yield _said(f"    {until}: {status.progress}")
-    for (answer, why), wheres in status.by_evidence().items():
-        yield _said(f"    {answer:<7} ", _ANSWERS[answer]) + _said(f"{branch_list(wheres)}: {why}")
+    # A decision that rests on the condition says in its own detail how that stands.
+    if status.progress and decision.reason not in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED):
+        fixes = ", ".join(map(str, status.fixes))
+        yield _Item("", f"Until {fixes}: {status.progress}" if fixes else f"So far: {status.progress}")
+    if everything:
+        for (answer, why), wheres in status.by_evidence().items():
+            yield _Item("", f"{answer} on {branch_list(wheres)}: {why}")
 
 
-def _tells_progress(decision: Decision, status: Status) -> bool:
-    """Whether the decision rests on the condition, so that its detail already says how that stands."""
-    if decision.reason is Reason.UNKNOWN:
-        return not status.by_branch() and all(item.answer is Answer.UNKNOWN for item in status.evidence)
-    return decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED)
+def _table(console: Console, overview: Overview) -> Table:
+    snapshot = overview.snapshot
+    has_places = bool(places_of(overview.decisions, snapshot))
+    rows = [["package", "decision", "here", "upstream"]]
+    for decision in overview.decisions:
+        package = f"{decision.package} {decision.pin.place}" if has_places else decision.package
+        here = "\n".join(pin_on(decision.target, decision.package, snapshot))
+        there = "\n".join(_upstream_lines(snapshot, decision.package))
+        rows.append([package, f"{decision.action} ({decision.reason})", here or "-", there or "-"])
+    if not snapshot.upstreams:
+        rows = [row[:-1] for row in rows]
+    header, *body = [[Text(printable(redact(cell))) for cell in row] for row in rows]
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in zip(header, *body, strict=True):
+        # No column is narrower than its longest word, so no name or version is split.
+        table.add_column(column[0], min_width=console.measure(Text("\n").join(column)).minimum)
+    for row in body:
+        table.add_row(*row)
+    return table
+
+
+def _upstream_lines(snapshot: Snapshot, package: str) -> Iterator[str]:
+    for column in upstream_columns(snapshot, [package]):
+        values = ", ".join(column.rows[0])
+        if values and len(snapshot.upstreams) > 1:
+            yield f"{values} on {branch_list(map(snapshot.label, column.branches))}"
+        elif values:
+            yield values
+
+
+def _endings(overview: Overview, done: bool) -> Iterator[Text]:
+    """The diffs, each with its pull request and what became of that."""
+    if not overview.errors and not any(result.proposal for result in overview.results):
+        yield Text("No edits.")
+    for result in overview.results:
+        if result.plan.diff:
+            for row in result.plan.diff.removesuffix("\n").split("\n"):
+                yield Text(printable(redact(row.rstrip("\r"))), _DIFF_STYLES.get(row[:1], ""))
+            yield Text()
+        if proposal := result.proposal:
+            yield Text.assemble(
+                ("Pull request: ", "bold"), explain(f"{proposal.title} (from {proposal.branch})")
+            )
+        if news := result.news(done=done):
+            yield Text(explain(f"{news[0].upper()}{news[1:]} {result.url or ''}"))
+        if result.proposal and result is not overview.results[-1]:
+            yield Text()

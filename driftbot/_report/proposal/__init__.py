@@ -1,5 +1,7 @@
 """The words of a pull request: its title, its body and its commit's message."""
 
+from datetime import UTC, datetime
+
 from driftbot._policy.plan import Plan
 from driftbot._report.proposal.body import body_of
 from driftbot._report.proposal.message import message_of
@@ -12,5 +14,5 @@ def propose(plan: Plan, server_url: str) -> Proposal | None:
     if not plan.changes:
         return None
     title = title_of(plan)
-    branch = plan.snapshot.watch.branch_for(plan.snapshot.base)
-    return Proposal(branch, title, body_of(plan, server_url), message_of(plan, title))
+    body = body_of(plan, server_url, datetime.now(UTC).date())
+    return Proposal(plan.branch, title, body, message_of(plan, title))

@@ -1,13 +1,19 @@
 """A pull request's body, put together under its four headings."""
 
+from datetime import date
+
 from driftbot._policy.plan import Plan
+from driftbot._report.markup import folded
+from driftbot._report.proposal.cautions import cautions
 from driftbot._report.proposal.checks import method, result
 from driftbot._report.proposal.context import kept_pins, other_findings
 from driftbot._report.proposal.details import details
-from driftbot._report.proposal.length import BODY_CHARACTERS, bullets, cut_to, length_of
-from driftbot._report.proposal.why import why
+from driftbot._report.proposal.edits import by_package
+from driftbot._report.proposal.length import BODY_CHARACTERS, cut_to, length_of
+from driftbot._report.proposal.why import opening
 
-_MOST_DETAILS = 200
+_A_PART = BODY_CHARACTERS // 4
+_MOST_DETAILS = 400
 """More than these could never fit, so they are not worked out."""
 _FOOTER = (
     "<sub>Close this pull request to refuse these changes: driftbot will not offer them again. "
@@ -16,23 +22,22 @@ _FOOTER = (
 )
 
 
-def body_of(plan: Plan, server_url: str) -> str:
+def body_of(plan: Plan, server_url: str, today: date) -> str:
+    """What a reviewer must read stands open. The evidence and the method are folded away."""
     snapshot = plan.snapshot
     settings = snapshot.watch.pull_request
     headings = settings.headings
 
-    reasons = [why(snapshot, decision, server_url) for decision in plan.edited]
-    opening = [f"## {headings.why}", bullets(reasons)]
+    start = cut_to([f"## {headings.why}", *opening(plan, server_url, today), *cautions(plan)], _A_PART)
     if settings.issue:
-        opening.append(f"Related: {settings.issue}")
-    opening = cut_to(opening, BODY_CHARACTERS // 4)
+        start.append(f"Related: {settings.issue}")
 
-    closing = [f"## {headings.method}", *method(plan), f"## {headings.result}", result(plan), _FOOTER]
-    closing = cut_to(closing, BODY_CHARACTERS // 2)
+    context = cut_to([*kept_pins(plan), *other_findings(plan)], _A_PART)
+    how = folded("What was compared", cut_to(list(method(plan)), _A_PART))
+    end = [*context, f"## {headings.method}", how, f"## {headings.result}", result(plan), _FOOTER]
 
-    middle = [f"## {headings.details}"]
-    middle += [details(snapshot, decision, server_url) for decision in plan.edited[:_MOST_DETAILS]]
-    middle += [*kept_pins(plan), *other_findings(plan)]
-    middle = cut_to(middle, BODY_CHARACTERS - length_of(opening) - length_of(closing))
+    evidence = [details(snapshot, group, server_url) for group in by_package(plan.edited)[:_MOST_DETAILS]]
+    evidence = cut_to(evidence, BODY_CHARACTERS - length_of([*start, *end]))
+    middle = [f"## {headings.details}", folded("Each change, with its evidence", evidence)]
 
-    return "\n\n".join((*opening, *middle, *closing))
+    return "\n\n".join((*start, *middle, *end))

@@ -13,20 +13,30 @@ def method(plan: Plan) -> Iterator[str]:
     cells = f"Python {describe(snapshot.matrix, snapshot.matrix)} on {listed(snapshot.watch.platforms)}"
     yield f"driftbot compared the pins for {cells}, as they are at these commits:"
     # The sources come first, so that a cut for length never takes their commits.
-    files = dict.fromkeys((*plan.sources, *snapshot.upstreams, *snapshot.targets))
-    rows = [(code(snapshot.label(file)), link(code(file.commit or "none"), file_url(file))) for file in files]
-    yield table(("Branch", "Commit"), rows)
+    rows = []
+    for file in dict.fromkeys((*plan.sources, *snapshot.upstreams)):
+        rows.append((code(snapshot.label(file)), link(code(file.commit or "none"), file_url(file))))
+    url = file_url(plan.edited[0].target)
+    rows.append((code(snapshot.where), link(code(snapshot.commit or "none"), url)))
+    yield table(("Revision", "Commit"), rows)
 
 
 def result(plan: Plan) -> str:
+    watch = plan.snapshot.watch
     checked = "The package index was not asked whether these versions can be installed."
-    if check := plan.snapshot.watch.install_check:
+    if check := watch.install_check:
         depth = "with their dependencies" if check.transitive else "but not their dependencies"
         checked = (
-            f"The edited file's pins were checked against the package index, {depth}: "
+            f"The edited pins were checked against the package index, {depth}: "
             "no package that installs today loses its wheel or its release."
+        )
+    if plan.is_trial and watch.trial:
+        globs = listed([code(glob) for glob in watch.trial.checks])
+        return (
+            f"{checked} driftbot itself installs nothing: **this project's CI decides.** The draft is marked "
+            f"ready once the checks that match {globs} have passed."
         )
     return (
         f"{checked} **Nothing was installed and no test was run.** "
-        "Green checks here say something about this change only if they install this file."
+        "Green checks here say something about this change only if they install what it edits."
     )

@@ -1,9 +1,11 @@
 """What a pull request says of a pin's `until`."""
 
+from datetime import date
+
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import Status
 from driftbot._report.markup import code, prose, pull_link, table
-from driftbot._util.words import listed
+from driftbot._util.words import counted, listed
 
 
 def what_happened(status: Status, server_url: str) -> str:
@@ -20,6 +22,13 @@ def what_is_awaited(status: Status, server_url: str) -> str:
     if status.by_branch():
         needs.insert(0, f"{_fix(status, server_url)} is on {_asked(status)}")
     return listed(needs)
+
+
+def how_long(since: date, today: date) -> str:
+    days = (today - since).days
+    if days < 1:
+        return "less than a day"
+    return counted(days, "day") if days < 100 else counted(days * 12 // 365, "month")
 
 
 def evidence_table(status: Status) -> str | None:

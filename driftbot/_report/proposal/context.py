@@ -4,8 +4,11 @@ from collections.abc import Iterator
 
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
-from driftbot._report.causes import causes
-from driftbot._report.markup import code, prose
+from driftbot._policy.severity import rate
+from driftbot._report.causes import causes, tally
+from driftbot._report.markdown import finding_item
+from driftbot._report.markup import code, folded, prose
+from driftbot._report.pins import alike
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
 from driftbot._util.words import counted
 
@@ -21,29 +24,28 @@ def kept_pins(plan: Plan) -> Iterator[str]:
     if not kept:
         return
     explained = [
-        f"{code(decision.package)} ({decision.reason}): {prose(decision.detail)}"
-        for decision in kept
-        if decision.reason not in _ROUTINE
+        f"{code(first.package)} ({first.reason}): {prose(first.detail)}"
+        for first, *_ in alike(kept)
+        if first.reason not in _ROUTINE
     ]
     lines = [bullets(explained)] if explained else []
     for reason, words in _ROUTINE.items():
-        names = [code(decision.package) for decision in kept if decision.reason is reason]
-        if len(names) > MOST_ITEMS:
-            lines.append(f"- {words}: {counted(len(names), 'package')}")
-        elif names:
-            lines.append(f"- {words}: {', '.join(names)}")
-    yield "\n".join(("### Left as they are", "", *lines))
+        packages = dict.fromkeys(decision.package for decision in kept if decision.reason is reason)
+        if len(packages) > MOST_ITEMS:
+            lines.append(f"- {words}: {counted(len(packages), 'package')}")
+        elif packages:
+            lines.append(f"- {words}: {', '.join(map(code, packages))}")
+    yield folded(f"Left alone: {counted(len(kept), 'pin')}", ["\n".join(lines)])
 
 
 def other_findings(plan: Plan) -> Iterator[str]:
-    edited = {decision.package for decision in plan.edited}
+    edited = {decision.pin for decision in plan.edited}
     own = []
     for finding in plan.findings:
         # What is wrong only in a tracked branch's own file is for the dashboard, not for this reviewer.
         concerns_target = finding.file or finding.where == plan.snapshot.where
-        if concerns_target and finding.package not in edited:
-            own.append(finding)
-    if found := causes(own, plan.snapshot):
-        items = bullets([f"**{cause.kind}** {prose(str(cause))}" for cause in found])
-        summary = f"{counted(len(found), 'finding')} that this does not address"
-        yield f"<details><summary>{summary}</summary>\n\n{items}\n\n</details>"
+        if concerns_target and finding.pin not in edited:
+            own.append(rate(finding, plan.snapshot))
+    found = causes(own, plan.snapshot)
+    if urgent := [cause for cause in found if cause.needs_a_person]:
+        yield folded(f"Not addressed here: {tally(found)}", [bullets(list(map(finding_item, urgent)))])

@@ -2,11 +2,17 @@
 
 from driftbot._policy.plan import Plan
 from driftbot._report.markup import plain
+from driftbot._report.names import places_of
+from driftbot._report.pins import alike
 from driftbot._report.proposal.length import bullets
 
 
 def message_of(plan: Plan, title: str) -> str:
-    reasons = bullets([plain(f"{decision.package}: {decision.detail}") for decision in plan.edited])
-    trailers = [f"Upstream-Commit: {plain(str(source.origin))}" for source in plan.sources]
+    reasons = []
+    for group in alike(plan.edited):
+        reason, places = f"{group[0].package}: {group[0].detail}", places_of(group, plan.snapshot)
+        reasons.append(plain(f"{reason} ({places})" if places else reason))
+    upstreams = [source for source in plan.sources if not source.next_door]
+    trailers = [f"Upstream-Commit: {plain(str(source.origin))}" for source in upstreams]
     trailers.append(f"Driftbot-Watch: {plan.snapshot.watch.name}")
-    return "\n\n".join((title, reasons, "\n".join(trailers)))
+    return "\n\n".join((title, bullets(reasons), "\n".join(trailers)))

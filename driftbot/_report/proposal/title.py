@@ -4,6 +4,7 @@ from driftbot._policy.decisions import Action
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report.markup import plain
+from driftbot._report.names import source_name
 from driftbot._report.proposal.verbs import Verb, verb_of
 from driftbot._util.names import is_glob
 from driftbot._util.safe_text import shorten
@@ -26,13 +27,13 @@ def title_of(plan: Plan) -> str:
 def _summaries(plan: Plan) -> list[str]:
     """Ways to say what the plan does, the most telling first."""
     by_verb: dict[Verb, list[str]] = {}
-    for decision in plan.edited:
-        by_verb.setdefault(verb_of(decision), []).append(decision.package)
+    for verb, package in dict.fromkeys((verb_of(decision), decision.package) for decision in plan.edited):
+        by_verb.setdefault(verb, []).append(package)
     names = ", ".join(f"{verb} {listed(packages)}" for verb, packages in by_verb.items())
     numbers = ", ".join(f"{verb} {counted(len(packages), 'package')}" for verb, packages in by_verb.items())
-    only_copies = all(decision.action is Action.RESYNC for decision in plan.edited)
+    only_copies = all(decision.action is Action.RESYNC and decision.sources for decision in plan.edited)
     if only_copies and len(plan.sources) == 1:
-        return [f"{names} from {plan.sources[0].where}", names, numbers]
+        return [f"{names} from {source_name(plan.sources[0])}", names, numbers]
     return [names, numbers]
 
 

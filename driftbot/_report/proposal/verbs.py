@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from driftbot._pins.bounds import has_ceiling
 from driftbot._policy.decisions import Action, Decision, Reason
 
 
@@ -11,18 +12,40 @@ class Verb(StrEnum):
     PIN = "pin"
     RESYNC = "re-sync"
     REPAIR = "repair"
+    ADD = "add"
+    ALIGN = "align"
+    UNCAP = "uncap"
+    LOOSEN = "loosen"
     UNPIN = "unpin"
     REMOVE = "remove"
     STOP_TRACKING = "stop tracking"
 
 
+_BY_REASON = {Reason.REPAIRED: Verb.REPAIR, Reason.UPSTREAM_ADDED: Verb.ADD, Reason.ALIGNED: Verb.ALIGN}
+
+
 def verb_of(decision: Decision) -> Verb:
     assert decision.edit
-    if not decision.edit.lines:
+    if not decision.edit.lines or decision.reason is Reason.UPSTREAM_REMOVED:
         return Verb.REMOVE
-    if decision.reason is Reason.REPAIRED:
-        return Verb.REPAIR
-    was_bare = all(line.value.bare for line in decision.pin.lines)
+    if decision.reason in _BY_REASON:
+        return _BY_REASON[decision.reason]
     if decision.action is Action.DROP:
-        return Verb.STOP_TRACKING if was_bare else Verb.UNPIN
-    return Verb.PIN if was_bare else Verb.RESYNC
+        return _verb_of_drop(decision)
+    was_bare = all(line.value.bare for line in decision.pin.lines)
+    is_bare = all(line.value.bare for line in decision.edit.lines)
+    return Verb.PIN if was_bare and not is_bare else Verb.RESYNC
+
+
+def _verb_of_drop(decision: Decision) -> Verb:
+    edit = decision.edit
+    assert edit
+    changed = [entry for entry in decision.pin.entries if edit.slot(entry) != (entry.line,)]
+    before = [entry.line.value for entry in changed if not entry.line.value.bare]
+    if not before:
+        return Verb.STOP_TRACKING
+    keeps_a_version = any(not line.value.bare for entry in changed for line in edit.slot(entry))
+    loses_its_floor = any(value.floor for value in before) and not keeps_a_version
+    if any(map(has_ceiling, before)) and not loses_its_floor:
+        return Verb.UNCAP
+    return Verb.LOOSEN if keeps_a_version else Verb.UNPIN

@@ -1,0 +1,28 @@
+"""The text of the dashboard issue. It holds no ages, so that the issue is edited only when there is news."""
+
+from collections.abc import Iterator, Sequence
+
+from driftbot._report.markdown import heading, how_pins_stand
+from driftbot._report.markup import code, prose
+from driftbot._report.overview import overviews
+from driftbot._report.result import Outcome, Result
+
+
+def sections(results: Sequence[Result]) -> list[str]:
+    """One text for each watch and base branch."""
+    texts = []
+    for overview in overviews(results):
+        parts = [heading(overview)]
+        for result in overview.results:
+            parts += _pull_request(result)
+        parts += how_pins_stand(overview, everything=False)
+        texts.append("\n\n".join(parts))
+    return texts
+
+
+def _pull_request(result: Result) -> Iterator[str]:
+    subject = f" for {code(result.plan.package)}" if result.plan.package else ""
+    if result.url and result.outcome is not Outcome.CLOSED:
+        yield f"{'Trial' if result.plan.is_trial else 'Pull request'}{subject}: <{result.url}>"
+    if result.held and not result.stuck:
+        yield f"Held back{subject}: {prose(result.held)}"
