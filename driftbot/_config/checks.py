@@ -127,10 +127,9 @@ def _targets(watch: Watch) -> Iterator[str]:
 
 def _upstream(upstream: Upstream) -> Iterator[str]:
     yield from _file(".", upstream.file, upstream.section)
-    if upstream.is_next_door:
-        if upstream.branches or upstream.ref:
-            yield " has no repo, so it is read beside the target, and takes neither branches nor ref"
-    elif bool(upstream.branches) == bool(upstream.ref):
+    if upstream.branches and upstream.ref:
+        yield " takes either branches or ref, not both"
+    if not (upstream.branches or upstream.ref or upstream.is_next_door):
         yield " needs either branches or ref"
     yield from _branches(".branches", upstream.branches)
     if isinstance(upstream.ref, Ref):
@@ -250,7 +249,7 @@ def _may_be_tracked(where: str, watch: Watch) -> bool:
             continue
         if isinstance(upstream.branches, FromTarget) or isinstance(upstream.ref, Ref) or is_glob(branch):
             return True
-        names = watch.branches if upstream.is_next_door else upstream.branches
+        names = upstream.branches or (watch.branches if upstream.is_next_door else [])
         if branch == upstream.ref or is_among(branch, names):
             return True
     return False

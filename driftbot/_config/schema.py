@@ -242,7 +242,10 @@ class Watch(_Table, frozen=True):
 
     def branch_globs(self, base: str) -> list[str]:
         """Every branch that its pull requests for this base can come from."""
-        return [self.branch_for(base, "*"), self.trial_branch_for(base, "*")]
+        if self.pull_request.branch:
+            return [self.branch_for(base, "*"), self.trial_branch_for(base, "*")]
+        # After a change of `per`, branches of the other kind are still there.
+        return [f"driftbot/{self.name}/{base}", f"driftbot/{self.name}/{base}--*"]
 
 
 class Config(_Table, frozen=True):

@@ -11,7 +11,7 @@ _HEADER_LINES = 30
 _TOOLS = r"pip[- ]compile(?:-multi)?|pip-tools|uv|pdm|poetry|pipenv|rye|hatch(?:-pip-compile)?|conda-lock"
 _SAYS_GENERATED = re.compile(
     rf"""
-    \b(?:generated|compiled|exported|created|frozen|locked)\b[^.\n]{{0,30}}?\b(?:{_TOOLS})\b
+    \b(?:(?:auto)?generated|compiled|exported|created|frozen|locked)\b[^.\n]{{0,30}}?\b(?:{_TOOLS})\b
     | @generated\b
     | ^\W*(?:\w+:\ )?(?:this\ (?:\w+\ )?file\ (?:is|was|has\ been)\ )?(?:auto-?|automatically\ )generated\b
     | \bfile\ (?:is|was)\ generated\b

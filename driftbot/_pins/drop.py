@@ -57,9 +57,13 @@ def drop(pin: Pin, values: NewValues, matrix: Matrix, anchored: Collection[Entry
         if any(entry in values for entry in part) and all(entry.can_split for entry in part):
             if not any(entry.inline_until or entry != part[0] for entry in part if entry in anchored):
                 slots |= _merged(Edit(pin, slots), part, matrix)
-            movable = [entry for entry in part if entry in values and entry not in anchored]
+            movable = [e for e in part if e not in anchored and (e in values or _is_lone_name(e))]
             slots |= _without_needless_names(Edit(pin, slots), part, movable)
     return Edit(pin, slots)
+
+
+def _is_lone_name(entry: Entry) -> bool:
+    return entry.line.value.bare and not entry.comments and not entry.inline
 
 
 def _merged(edit: Edit, part: Sequence[Entry], matrix: Matrix) -> dict[Entry, tuple[Line, ...]]:
