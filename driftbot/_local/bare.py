@@ -64,6 +64,14 @@ class BareRepository:
         """What the commit has at these paths."""
         return tree_entries(self.git("ls-tree", "-z", commit, "--", *paths))
 
+    def all_entries(self, commit: str) -> Iterator[TreeEntry]:
+        """What the commit has in all its folders."""
+        return tree_entries(self.git("ls-tree", "-z", "-r", commit))
+
+    def tags(self) -> list[str]:
+        listing = self.git("for-each-ref", "--format=%(refname:strip=2)", "refs/tags")
+        return listing.decode(errors="replace").splitlines()
+
     def sizes(self, shas: Collection[str]) -> dict[str, int]:
         """The size of each of these blobs that is here."""
         if not shas:

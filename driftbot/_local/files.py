@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,6 +19,15 @@ def replace_files(contents: Mapping[Path, bytes]) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
+            _copy_owner(path, drafts[path])
             shutil.copymode(path, drafts[path])
         for path, draft in drafts.items():
             draft.replace(path)
+
+
+def _copy_owner(original: Path, draft: Path) -> None:
+    """Anyone may give a file to a group of their own, but only root may give it to another user."""
+    status = original.stat()
+    with suppress(PermissionError):
+        os.chown(draft, -1, status.st_gid)
+        os.chown(draft, status.st_uid, -1)

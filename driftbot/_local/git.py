@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -34,7 +35,16 @@ _starting = threading.Lock()
 
 
 class GitFailed(ReadError):
-    """git ran, and said no."""
+    """git ran, and said no. The message is its cause, and `output` is all that it said."""
+
+    def __init__(self, cause: str, output: str = "") -> None:
+        super().__init__(cause)
+        self.output = output
+
+    @property
+    def server_lines(self) -> list[str]:
+        """The first things that the server gave as its reason."""
+        return re.findall(r"^remote: *(\S.*)", self.output, re.MULTILINE)[:2]
 
 
 def run_git(
@@ -63,7 +73,8 @@ def run_git(
     if process.returncode < 0:
         raise ReadError(f"git was ended by signal {-process.returncode}")
     if process.returncode:
-        raise GitFailed(_cause(errors) or f"git exited with {process.returncode}")
+        said = errors.decode(errors="replace")
+        raise GitFailed(_cause(said) or f"git exited with {process.returncode}", said)
     return bytes(output)
 
 
@@ -97,9 +108,9 @@ def _config_variables(config: Sequence[Setting]) -> dict[str, str]:
     return variables
 
 
-def _cause(errors: bytes) -> str:
+def _cause(said: str) -> str:
     """The first two faults that git names, or else its last line."""
-    lines = errors.decode(errors="replace").splitlines()
+    lines = said.splitlines()
     faults = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
     return "; ".join(faults[:2] or lines[-1:])
 

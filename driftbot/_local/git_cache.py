@@ -4,10 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from driftbot._config.repos import Repo
 from driftbot._local.bare import BareRepository
 from driftbot._local.git import GitFailed
-from driftbot._local.locks import digest, locked
+from driftbot._local.locks import locked
 from driftbot._util import log
 from driftbot._util.errors import ReadError
 
@@ -20,17 +19,18 @@ _MOST_PACKS = 150
 class GitCache:
     """Lends its folder to one process at a time, and replaces it when it is damaged or has grown."""
 
-    def __init__(self, cache: Path, repo: Repo, timeout: float) -> None:
+    def __init__(self, cache: Path, name: str, timeout: float) -> None:
         self._cache = cache
-        self._repo = repo
-        self._bare = BareRepository(cache / "git" / digest(repo.url), timeout)
+        self._bare = BareRepository(cache / "git" / name, timeout)
+        self._spare = BareRepository(cache / "git" / f"{name}.new", timeout)
 
     def use(self, work: Callable[[BareRepository], T], *, tidy: bool = False) -> T:
         """Do `work`. If git fails in a folder that was there before, do it again in a new one.
 
         With `tidy`, a folder that has too many packs is not tried at all.
         """
-        with locked(self._cache, self._repo.name):
+        # The lock is named after the folder, since one repository has many spellings.
+        with locked(self._cache, f"git/{self._bare.folder.name}"):
             try:
                 return self._use(work, tidy)
             except OSError as error:
@@ -42,6 +42,16 @@ class GitCache:
             try:
                 return work(self._bare)
             except GitFailed as error:
-                log.info("starting the cache afresh", repo=self._repo, cause=error)
-        self._bare.create()
-        return work(self._bare)
+                log.info("trying a new cache folder", folder=self._bare.folder, cause=error)
+        return self._start_afresh(work)
+
+    def _start_afresh(self, work: Callable[[BareRepository], T]) -> T:
+        """The old folder goes only if the work succeeds in a new one, for else the fault was not in it."""
+        try:
+            self._spare.create()
+            result = work(self._spare)
+            self._bare.remove()
+            self._spare.folder.rename(self._bare.folder)
+            return result
+        finally:
+            self._spare.remove()

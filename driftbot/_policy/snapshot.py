@@ -10,7 +10,7 @@ from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
 from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Status, Terms
+from driftbot._policy.until import Answer, Status, Terms
 
 
 @dataclass(frozen=True)
@@ -54,13 +54,9 @@ class Snapshot:
     def files(self) -> tuple[Tracked, ...]:
         return (*self.targets, *self.upstreams)
 
-    @property
-    def target(self) -> Tracked | None:
-        """The first target."""
-        return self.targets[0] if self.targets else None
-
     def status(self, pin: Pin) -> Status | None:
-        """How the pin's `until` stands, if it has one and it was asked."""
-        for terms in self.rules[pin].until:
-            return self.statuses.get(terms)
-        return None
+        """How the pin's `until` stands. Of several, it is the one that is nearest to causing an edit."""
+        statuses = [self.statuses[terms] for terms in self.rules[pin].until if terms in self.statuses]
+        met = [status for status in statuses if status.answer is Answer.YES or status.trial]
+        unknown = [status for status in statuses if status.answer is Answer.UNKNOWN]
+        return next(iter(met or unknown or statuses), None)

@@ -3,11 +3,12 @@
 from functools import partial
 
 from driftbot._config.repos import Repo
-from driftbot._formats.listing import Listing
+from driftbot._formats.listing import Listing, load_listing
+from driftbot._local.checkout import Checkout
 from driftbot._pins.comments import Origin
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote import replies
-from driftbot._remote.clone import NoSuchCommit, NotAFile
+from driftbot._remote.clone import NoSuchCommit
 from driftbot._remote.session import Session
 from driftbot._util.errors import BadFile
 from driftbot._watcher.reader import Reader
@@ -16,17 +17,21 @@ from driftbot._watcher.remotes import Remotes
 _FULL_LENGTH = 40
 
 
-def read_baseline(remotes: Remotes, reader: Reader, snapshot: Snapshot, origin: Origin) -> Listing | None:
+def read_baseline(
+    remotes: Remotes, reader: Reader, checkout: Checkout | None, snapshot: Snapshot, origin: Origin
+) -> Listing | None:
     """The list that the comment names; None if there is no such commit, or no such list in it."""
-    upstream = next(
-        u for u in snapshot.watch.upstream if u.repo.is_named(origin.repo) and u.file == origin.file
-    )
-    commit = _full_commit(remotes.session, snapshot, upstream.repo, origin.commit)
-    if commit is None:
+    files = [u for u in snapshot.upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
+    if not files:
         return None
+    repo, section = files[0].repo, files[0].listing.document.section
     try:
-        return reader.read(remotes.commit(upstream.repo, commit), upstream.file, upstream.section).listing
-    except (NoSuchCommit, NotAFile, BadFile):
+        if checkout and all(file.next_door for file in files):
+            return load_listing(partial(checkout.read_at, origin.commit), origin.file, repo.name, section)
+        if commit := _full_commit(remotes.session, snapshot, repo, origin.commit):
+            return reader.listing(remotes.tag_or_commit(repo, commit), origin.file, section)
+        return None
+    except (NoSuchCommit, BadFile):
         return None
 
 

@@ -1,12 +1,31 @@
 """Reads a file at a revision that a person names on the command line."""
 
+from contextlib import suppress
+
 from driftbot._config.repos import Repo
 from driftbot._policy.tracked import Tracked
+from driftbot._remote.clone import NoSuchCommit
+from driftbot._remote.refs import GitRef, RefKind
 from driftbot._remote.session import Session
 from driftbot._watcher.reader import Reader
 from driftbot._watcher.remotes import Remotes
+from driftbot._watcher.revisions import RemoteRevision
+
+
+def find_named(session: Session, repo: Repo, name: str) -> RemoteRevision:
+    """The commit with this full id, or else the branch of this name, or else the tag."""
+    remotes = Remotes(session)
+    fixed = remotes.tag_or_commit(repo, name)
+    if fixed.ref.kind is RefKind.COMMIT:
+        return fixed
+    for ref in (GitRef(RefKind.BRANCH, name), fixed.ref):
+        with suppress(NoSuchCommit):
+            session.clone(repo).commit(ref)
+            return remotes.at(repo, ref)
+    raise NoSuchCommit(f"cannot read {repo}@{name}: there is no such branch or tag")
 
 
 def read_named(session: Session, repo: Repo, name: str, file: str, section: str | None = None) -> Tracked:
-    """The file at the branch of this name."""
-    return Reader().read(Remotes(session).branch(repo, name), file, section)
+    revision = find_named(session, repo, name)
+    reader = Reader()
+    return reader.track(revision, reader.listing(revision, file, section))

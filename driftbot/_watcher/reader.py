@@ -1,6 +1,6 @@
 """Reads lists of requirements at revisions."""
 
-from driftbot._formats.listing import load_listing
+from driftbot._formats.listing import Listing, load_listing
 from driftbot._policy.tracked import Tracked
 from driftbot._util import log
 from driftbot._util.errors import ReadError
@@ -8,32 +8,47 @@ from driftbot._watcher.revisions import Revision
 
 
 class Reader:
-    """Parses each file once, however many watches share it, and remembers where it came from."""
+    """Parses each upstream once, however many watches share it, and remembers where each list came from."""
 
     def __init__(self) -> None:
-        self._lists: dict[object, Tracked | ReadError] = {}
+        self._listings: dict[object, Listing | ReadError] = {}
+        self._tracked: dict[object, Tracked] = {}
         self._revisions: dict[Tracked, Revision] = {}
 
-    def read(self, revision: Revision, file: str, section: str | None) -> Tracked:
+    def listing(self, revision: Revision, file: str, section: str | None) -> Listing:
         # The label is in the key because two watches may spell one repository differently.
         key = revision, revision.label, file, section
-        if key not in self._lists:
+        if key not in self._listings:
             try:
-                self._lists[key] = self._parse(revision, file, section)
+                self._listings[key] = load_listing(revision.read, file, revision.label, section)
+                log.debug("parsed", repo=revision.repo, branch=revision.ref.name, file=file)
             except ReadError as error:
-                self._lists[key] = error
-        found = self._lists[key]
+                self._listings[key] = error
+        found = self._listings[key]
         if isinstance(found, ReadError):
             raise type(found)(str(found))
         return found
 
+    def track(
+        self, revision: Revision, listing: Listing, *, next_door: bool = False, because: str | None = None
+    ) -> Tracked:
+        """The list with its revision. The same arguments give the same object."""
+        key = listing, next_door, because
+        if key not in self._tracked:
+            tracked = Tracked(
+                revision.repo,
+                revision.ref.name,
+                revision.commit,
+                listing.document.path,
+                listing,
+                link=revision.link,
+                next_door=next_door,
+                chosen_because=because,
+            )
+            self._tracked[key] = tracked
+            self._revisions[tracked] = revision
+        return self._tracked[key]
+
     def read_beside(self, file: Tracked, path: str) -> bytes | None:
         """Another file of the revision that this one was read from."""
         return self._revisions[file].read(path)
-
-    def _parse(self, revision: Revision, file: str, section: str | None) -> Tracked:
-        listing = load_listing(revision.read, file, revision.label, section)
-        log.debug("parsed", repo=revision.repo, branch=revision.name, file=file)
-        tracked = Tracked(revision.repo, revision.name, revision.commit, file, listing, link=revision.link)
-        self._revisions[tracked] = revision
-        return tracked

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config
+from driftbot._remote.clone import Clone
+from driftbot._remote.refs import GitRef, RefKind
 from driftbot._remote.session import Session, side_by_side
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
@@ -36,12 +38,23 @@ class Remotes:
         self.session = session
         self._config = config
         self._matches: dict[tuple[Repo, str], list[str]] = {}
+        self._followers: dict[Repo, Repo] = {}
+        for watch in config.watch if config else ():
+            for upstream in watch.upstream:
+                self._followers.setdefault(upstream.repo, watch.repo)
+
+    def at(self, repo: Repo, ref: GitRef) -> RemoteRevision:
+        return RemoteRevision(repo, ref, self._clone(repo))
 
     def branch(self, repo: Repo, name: str) -> RemoteRevision:
-        return RemoteRevision(repo, name, self.session.clone(repo))
+        return self.at(repo, GitRef(RefKind.BRANCH, name))
 
-    def commit(self, repo: Repo, commit: str) -> RemoteRevision:
-        return RemoteRevision(repo, commit[:12], self.session.clone(repo), commit)
+    def tag_or_commit(self, repo: Repo, name: str) -> RemoteRevision:
+        return self.at(repo, GitRef.tag_or_commit(name))
+
+    def tags(self, repo: Repo, prefixes: Sequence[str]) -> list[str]:
+        """The names of the tags that start with one of the prefixes."""
+        return self._clone(repo).tags(prefixes)
 
     def branches(self, repo: Repo, patterns: Sequence[str]) -> list[RemoteRevision]:
         """The branches that a list of names and globs stands for."""
@@ -70,18 +83,22 @@ class Remotes:
                 for revision in want.revisions():
                     if isinstance(revision, RemoteRevision):
                         paths.setdefault(revision, []).extend(want.paths)
-        clone = self.session.clone(repo)
+        clone = self._clone(repo)
         with suppress(DriftbotError):
-            clone.fetch(revision.name for revision in paths)
+            clone.fetch(revision.ref for revision in paths)
         files = []
         for revision, wanted in paths.items():
             with suppress(DriftbotError):
                 files += [(revision.commit, path) for path in wanted]
         clone.load(files)
 
+    def _clone(self, repo: Repo) -> Clone:
+        """Where an App is not installed on an upstream, it signs in as it does for the target."""
+        return self.session.clone(repo, visitor_from=self._followers.get(repo))
+
     def _matching(self, repo: Repo, glob: str) -> list[str]:
         if (repo, glob) not in self._matches:
-            names = [name for name in self.session.clone(repo).branches() if fnmatchcase(name, glob)]
+            names = [name for name in self._clone(repo).branches() if fnmatchcase(name, glob)]
             usable = [name for name in names if is_branch(name) and not self._is_own(repo, name)]
             self._matches[repo, glob] = sorted(usable, key=natural)
         if not self._matches[repo, glob]:

@@ -1,12 +1,25 @@
 """A repository's files at one moment: on its server, or in a working tree."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
+from urllib.parse import quote
 
 from driftbot._config.repos import Repo
-from driftbot._local.checkout import Checkout
+from driftbot._formats.listing import Read
+from driftbot._local.checkout import Checkout, Refused
 from driftbot._remote.clone import Clone
+from driftbot._remote.refs import GitRef, RefKind
+from driftbot._util import log
+
+
+class Files(NamedTuple):
+    """Some of a revision's files."""
+
+    paths: Collection[str]
+    read: Read
+    """It is quick for `paths`, and reads any other file of the revision too."""
 
 
 class Revision(Protocol):
@@ -16,8 +29,8 @@ class Revision(Protocol):
     def repo(self) -> Repo: ...
 
     @property
-    def name(self) -> str:
-        """What comments and reports call it."""
+    def ref(self) -> GitRef:
+        """The branch, tag or commit that it is, or stands for."""
 
     @property
     def label(self) -> str:
@@ -34,32 +47,56 @@ class Revision(Protocol):
     def read(self, path: str) -> bytes | None:
         """The file at the path, or None if there is none."""
 
+    def files(self, is_wanted: Callable[[str], bool]) -> Files:
+        """The plain files whose paths are wanted. Symlinks and submodules are passed over."""
+
+    def submodule(self, path: str) -> str | None:
+        """The commit that it records for the submodule at the path, or None if there is none."""
+
+
+def is_same_ref(one: Revision, other: Revision) -> bool:
+    """It is true of a working tree and the branch that it stands for."""
+    return one.repo == other.repo and one.ref == other.ref
+
 
 @dataclass(frozen=True)
 class RemoteRevision:
-    """A branch on the repository's server, or one commit there."""
+    """A branch, a tag or a commit on the repository's server."""
 
     repo: Repo
-    name: str
+    ref: GitRef
     clone: Clone = field(compare=False)
-    fixed_commit: str | None = None
 
     @property
     def label(self) -> str:
-        return f"{self.repo}@{self.name}"
+        return f"{self.repo}@{self.ref.name}"
 
     @property
     def commit(self) -> str:
-        return self.fixed_commit or self.clone.head(self.name)
+        return self.clone.commit(self.ref)
 
     @property
     def link(self) -> str | None:
         if not self.repo.slug:
             return None
-        return f"{self.repo.url.removesuffix('.git')}/commit/{self.commit}"
+        home = self.repo.url.removesuffix(".git")
+        if self.ref.kind is RefKind.TAG:
+            return f"{home}/releases/tag/{quote(self.ref.name)}"
+        return f"{home}/commit/{self.commit}"
 
     def read(self, path: str) -> bytes | None:
         return self.clone.read(self.commit, path)
+
+    def files(self, is_wanted: Callable[[str], bool]) -> Files:
+        batch = self.clone.fetch_files(self.commit, is_wanted)
+
+        def read(path: str) -> bytes | None:
+            return batch.read(path) if path in batch.paths else self.read(path)
+
+        return Files(batch.paths, read)
+
+    def submodule(self, path: str) -> str | None:
+        return self.clone.submodule(self.commit, path)
 
 
 @dataclass(frozen=True)
@@ -67,16 +104,21 @@ class WorkingRevision:
     """A working tree that stands for a base branch, with all that has not been committed."""
 
     repo: Repo
-    name: str
+    ref: GitRef
     checkout: Checkout
 
     @property
     def label(self) -> str:
-        return f"{self.repo}@{self.name} (checkout)"
+        return f"{self.repo}@{self.ref.name} (checkout)"
 
     @cached_property
     def commit(self) -> str:
-        return self.checkout.commit() or ""
+        try:
+            return self.checkout.commit() or ""
+        except Refused as error:
+            # The files can be planned and edited all the same, as root must in a container.
+            log.warning("the checkout's commit is not known", cause=error)
+            return ""
 
     @property
     def link(self) -> None:
@@ -84,3 +126,9 @@ class WorkingRevision:
 
     def read(self, path: str) -> bytes | None:
         return self.checkout.read(path)
+
+    def files(self, is_wanted: Callable[[str], bool]) -> Files:
+        return Files(list(filter(is_wanted, self.checkout.paths())), self.read)
+
+    def submodule(self, path: str) -> str | None:
+        return self.checkout.submodules().get(path)

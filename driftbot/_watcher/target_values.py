@@ -8,6 +8,7 @@ from driftbot._config.schema import FromTarget
 from driftbot._util import limits, slow_imports
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile, ReadError
+from driftbot._util.names import is_among
 from driftbot._util.safe_text import shorten
 from driftbot._watcher.revisions import Revision
 
@@ -18,30 +19,43 @@ def values_from(
     target: Revision, wanted: FromTarget, noun: str, is_valid: Callable[[str], object]
 ) -> list[str]:
     """The values, of which there is at least one. `noun` says in an error what each should have been."""
-    where = f"{target.repo}@{target.name} {wanted.file}"
-    values = _strings_in(target.read(wanted.file), wanted, where)
+    values = strings_from(target, wanted)
     for value in values:
         if not is_valid(value):
-            raise ReadError(f"{where}: {shorten(value, 80)!r} is no {noun}")
+            raise ReadError(f"{place_of(target, wanted)}: {shorten(value, 80)!r} is no {noun}")
     return values
 
 
-def _strings_in(data: bytes | None, wanted: FromTarget, where: str) -> list[str]:
+def place_of(target: Revision, wanted: FromTarget) -> str:
+    """What errors call the file."""
+    return f"{target.repo}@{target.ref.name} {wanted.file}"
+
+
+def strings_from(target: Revision, wanted: FromTarget) -> list[str]:
+    """What the variable or the pattern gives, less what is excluded. Finding nothing is an error."""
+    where = place_of(target, wanted)
+    text = _text(target.read(wanted.file), where)
+    if wanted.variable:
+        found = _literal(text, wanted.variable, where)
+    else:
+        found = _matches(text, wanted.pattern or "", where)
+    asked = wanted.variable or f"the pattern {wanted.pattern}"
+    if not found:
+        raise BadFile(f"{where}: {asked} gives nothing")
+    kept = [value for value in dict.fromkeys(found) if not is_among(value, wanted.exclude)]
+    if not kept:
+        raise BadFile(f"{where}: `exclude` leaves nothing of what {asked} gives")
+    return kept
+
+
+def _text(data: bytes | None, where: str) -> str:
     if data is None:
         raise BadFile(f"{where}: there is no such file")
     if len(data) > limits.FILE_BYTES:
         raise BadFile(
             f"{where}: a file that lists are read from may have {limits.FILE_BYTES:,} bytes at most"
         )
-    text = decode(data, where)[0].replace("\r\n", "\n")
-    if wanted.variable:
-        found = _literal(text, wanted.variable, where)
-    else:
-        found = _matches(text, wanted.pattern or "", where)
-    if not found:
-        asked = wanted.variable or f"the pattern {wanted.pattern}"
-        raise BadFile(f"{where}: {asked} gives nothing")
-    return list(dict.fromkeys(found))
+    return decode(data, where)[0].replace("\r\n", "\n")
 
 
 def _matches(text: str, pattern: str, where: str) -> list[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from driftbot._conditions.asking import statuses_of
 from driftbot._conditions.fixes import Fixes
 from driftbot._conditions.interface import Outside
-from driftbot._config.schema import Config, FromTarget, Upstream, Watch
+from driftbot._config.schema import Config, FromTarget, Watch
 from driftbot._formats.listing import Listing
 from driftbot._local.checkout import Checkout
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
@@ -18,6 +18,7 @@ from driftbot._pins.comments import Origin
 from driftbot._policy.rule_book import rules_for, untracked_names
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
+from driftbot._remote.refs import GitRef, RefKind
 from driftbot._remote.session import Session
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
@@ -26,9 +27,10 @@ from driftbot._watcher.baselines import read_baseline
 from driftbot._watcher.reader import Reader
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, WorkingRevision
-from driftbot._watcher.sources.interface import Choice
 from driftbot._watcher.sources.registry import source_for
 from driftbot._watcher.target_values import values_from
+from driftbot._watcher.targets import Targets, known_paths, read_companions, read_targets, without_sources
+from driftbot._watcher.upstreams import Followed, expected_want, first_moved, followed, paths_at
 
 
 class WorkingTree(NamedTuple):
@@ -43,7 +45,9 @@ class _Draft:
     """One watch on one base branch, whose upstreams have been chosen but not read."""
 
     snapshot: Snapshot
-    chosen: list[tuple[Upstream, Choice]] = field(default_factory=list)
+    base: Revision | None = None
+    targets: Targets = field(default_factory=Targets)
+    followed: list[Followed] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -61,7 +65,9 @@ class Watcher:
         self, session: Session, config: Config, today: date, tree: WorkingTree | None = None
     ) -> None:
         self._session = session
+        self._config = config
         self._tree = tree
+        self._checkout = tree.checkout if tree else None
         self._remotes = Remotes(session, config)
         self._reader = Reader()
         self._outside = Outside(session, today, self._reader.read_beside, Fixes(session))
@@ -80,33 +86,32 @@ class Watcher:
 
     def baseline(self, snapshot: Snapshot, origin: Origin) -> Listing | None:
         """The source as it was at the commit in a `Source:` line; None if there is no such commit or file."""
-        return read_baseline(self._remotes, self._reader, snapshot, origin)
+        return read_baseline(self._remotes, self._reader, self._checkout, snapshot, origin)
 
     def moved(self, snapshot: Snapshot) -> Tracked | None:
-        """An upstream whose branch is no longer at the commit that was read, if there is one."""
+        """An upstream that is no longer as it was read, if there is one."""
         with self._session.afresh() as session:
-            remotes = Remotes(session)
-            remotes.prefetch(Want.of(remotes.branch(u.repo, u.branch)) for u in snapshot.upstreams)
-            for upstream in snapshot.upstreams:
-                if remotes.branch(upstream.repo, upstream.branch).commit != upstream.commit:
-                    return upstream
-        return None
+            return first_moved(Remotes(session, self._config), snapshot)
 
     def _expected_wants(self, watch: Watch) -> Iterator[Want]:
-        sources = [source_for(watch, upstream) for upstream in watch.upstream]
-        if self._tree is None:
-            paths = [watch.file]
-            if isinstance(watch.python, FromTarget):
-                paths.append(watch.python.file)
-            for source in sources:
-                paths += source.target_files()
+        tree = self._working_revision(watch)
+        if tree is None:
+            paths = known_paths(watch)
+            for upstream in watch.upstream:
+                paths += source_for(watch, upstream).target_files()
             yield Want(watch.repo, partial(self._bases, watch), tuple(paths))
-        for upstream, source in zip(watch.upstream, sources, strict=True):
-            yield Want(upstream.repo, partial(source.expected, self._remotes), _paths(watch, upstream))
+        for upstream in watch.upstream:
+            yield expected_want(self._remotes, watch, upstream, tree)
+
+    def _working_revision(self, watch: Watch) -> WorkingRevision | None:
+        if self._tree is None:
+            return None
+        base = GitRef(RefKind.BRANCH, self._tree.bases[watch.name])
+        return WorkingRevision(watch.repo, base, self._tree.checkout)
 
     def _bases(self, watch: Watch) -> Sequence[Revision]:
-        if self._tree:
-            return [WorkingRevision(watch.repo, self._tree.bases[watch.name], self._tree.checkout)]
+        if tree := self._working_revision(watch):
+            return [tree]
         return self._remotes.branches(watch.repo, watch.branches)
 
     def _drafts(self, watch: Watch) -> list[_Draft]:
@@ -117,31 +122,51 @@ class Watcher:
         return [self._draft(watch, base) for base in bases]
 
     def _draft(self, watch: Watch, base: Revision) -> _Draft:
-        draft = _Draft(Snapshot(watch, base.name))
+        draft = _Draft(Snapshot(watch, base.ref.name), base)
         with draft.noting_errors():
-            target = self._reader.read(base, watch.file, watch.section)
-            draft.snapshot = replace(draft.snapshot, commit=base.commit, targets=(target,))
+            draft.targets = read_targets(watch, base)
+            draft.snapshot = replace(draft.snapshot, commit=base.commit)
             draft.snapshot = replace(draft.snapshot, matrix=_matrix(watch, base))
+            companions = self._track(base, read_companions(watch, base))
+            draft.snapshot = replace(draft.snapshot, companions=companions)
         if draft.errors:
             return draft
         for upstream in watch.upstream:
             with draft.noting_errors():
-                for choice in source_for(watch, upstream).choose(self._remotes, base):
-                    if not _is_the_target(watch, base, upstream, choice.revision):
-                        draft.chosen.append((upstream, choice))
+                draft.followed += followed(self._remotes, watch, upstream, base)
         return draft
 
     def _with_upstreams(self, draft: _Draft) -> Snapshot:
-        snapshot = draft.snapshot
-        upstreams: list[Tracked] = []
-        for upstream, choice in draft.chosen:
+        if draft.base is None:
+            return replace(draft.snapshot, errors=tuple(draft.errors))
+        watch = draft.snapshot.watch
+        upstreams = self._read_upstreams(draft)
+        lists, unreadable = without_sources(draft.targets, watch, upstreams)
+        targets = self._track(draft.base, lists)
+        own = Tracked(watch.repo, draft.snapshot.base, "", watch.file, Listing({}, {}))
+        errors = draft.errors or untracked_names(watch, upstreams, own)
+        return replace(
+            draft.snapshot,
+            targets=targets,
+            unreadable=unreadable,
+            upstreams=upstreams,
+            rules=rules_for(watch, targets, upstreams),
+            errors=tuple(dict.fromkeys(errors)),
+        )
+
+    def _read_upstreams(self, draft: _Draft) -> tuple[Tracked, ...]:
+        """A list that two of the config's upstreams lead to is there once."""
+        found: dict[Listing, Tracked] = {}
+        for upstream, revision, because, next_door in draft.followed:
             with draft.noting_errors():
-                tracked = self._reader.read(choice.revision, upstream.file, upstream.section)
-                if tracked not in upstreams:
-                    upstreams.append(tracked)
-        errors = draft.errors or untracked_names(snapshot.watch, upstreams, snapshot.targets[0])
-        rules = rules_for(snapshot.watch, snapshot.targets, upstreams)
-        return replace(snapshot, upstreams=tuple(upstreams), rules=rules, errors=tuple(dict.fromkeys(errors)))
+                listing = self._reader.listing(revision, upstream.file, upstream.section)
+                found.setdefault(
+                    listing, self._reader.track(revision, listing, next_door=next_door, because=because)
+                )
+        return tuple(found.values())
+
+    def _track(self, base: Revision, lists: Sequence[Listing]) -> tuple[Tracked, ...]:
+        return tuple(self._reader.track(base, listing) for listing in lists)
 
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
@@ -151,20 +176,8 @@ class Watcher:
 
 
 def _chosen_wants(draft: _Draft) -> Iterator[Want]:
-    for upstream, choice in draft.chosen:
-        yield Want.of(choice.revision, _paths(draft.snapshot.watch, upstream))
-
-
-def _paths(watch: Watch, upstream: Upstream) -> tuple[str, ...]:
-    """The files that will be read at each of the upstream's revisions."""
-    probes = [pin.until.probe.file for pin in watch.pins.values() if pin.until and pin.until.probe]
-    return (upstream.file, *probes)
-
-
-def _is_the_target(watch: Watch, base: Revision, upstream: Upstream, revision: Revision) -> bool:
-    """A list is never its own upstream, so sibling branches can share one list of branches."""
-    is_the_base = revision.repo == base.repo and revision.name == base.name
-    return is_the_base and upstream.file == watch.file and upstream.section == watch.section
+    for item in draft.followed:
+        yield Want.of(item.revision, paths_at(draft.snapshot.watch, item.upstream))
 
 
 def _matrix(watch: Watch, base: Revision) -> Matrix:
@@ -173,5 +186,7 @@ def _matrix(watch: Watch, base: Revision) -> Matrix:
     else:
         pythons = watch.python
     if len(pythons) > limits.PYTHONS:
-        raise ReadError(f"{base.repo}@{base.name}: a watch may have {limits.PYTHONS} Python versions at most")
+        raise ReadError(
+            f"{base.repo}@{base.ref.name}: a watch may have {limits.PYTHONS} Python versions at most"
+        )
     return matrix_of(pythons, watch.platforms)

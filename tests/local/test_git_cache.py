@@ -57,6 +57,43 @@ def test_processes_share_a_cold_cache(ready):
     assert "+numpy==2.0" in outputs[0][0]
 
 
+def cached_files(world):
+    return {path for path in (world.folder / "cache/git").rglob("*") if path.is_file()}
+
+
+def hide_the_repository(world):
+    world.host.path("up/lib").rename(world.folder / "away")
+
+
+def lose_an_object_on_the_server(world):
+    head = world.upstream("numpy==3.0\n")
+    (world.host.path("up/lib") / "objects" / head[:2] / head[2:]).unlink()
+
+
+def throttle(world):
+    world.github.anonymous_git = False
+
+
+@pytest.mark.parametrize("fault", [hide_the_repository, lose_an_object_on_the_server, throttle])
+def test_a_failed_fetch_takes_nothing_from_the_cache(ready, fault):
+    ready.env |= ready.github.env(http_git=True)
+    ready.plan()
+    before = cached_files(ready)
+    fault(ready)
+    ready.plan(status=3)
+    assert cached_files(ready) >= before
+
+
+def test_two_spellings_of_a_repository_share_one_lock(ready):
+    ready.configure(tracked=["./host/up/lib.git@nightly"])
+    ready.plan()
+    locks = sorted((ready.folder / "cache/locks").iterdir())
+    ready.configure(tracked=[f"{ready.host.path('up/lib').as_uri()}@nightly"])
+    ready.plan()
+    assert sorted((ready.folder / "cache/locks").iterdir()) == locks
+    assert len(locks) == len(list((ready.folder / "cache/git").iterdir()))
+
+
 def test_a_full_disk_costs_one_run(ready):
     def no_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))

@@ -28,6 +28,18 @@ def test_lists_come_from_the_target_and_follow_it(ready):
     assert read(ready.plan()) == ["nightly"]
 
 
+def test_exclude_leaves_items_out_before_they_are_checked(ready):
+    ready.host.commit(MAIN, {"m.py": 'REFS = ["nightly", "release/1", "not a branch"]'})
+    ready.configure(from_target('variable = "REFS", exclude = ["release/*", "not *"]'), tracked=[])
+    assert read(ready.plan()) == ["nightly"]
+
+
+def test_exclude_leaves_out_pythons_too(ready):
+    ready.host.commit(MAIN, {"m.py": 'PY = ["3.9", "3.13t", "pypy3.10"]'})
+    ready.configure('python = { file = "m.py", variable = "PY", exclude = ["*t", "pypy*"] }', python=None)
+    assert {cell for *_, cell in found(ready.plan())} == {"3.9/linux-x86_64", "3.9/windows-amd64"}
+
+
 @pytest.mark.parametrize(
     ("text", "wanted", "cause"),
     [
@@ -41,6 +53,7 @@ def test_lists_come_from_the_target_and_follow_it(ready):
         ("REFS = ['../../x']", 'variable = "REFS"', "is no branch name"),
         ("REFS = [", 'variable = "REFS"', "m.py:1"),
         ("nothing", 'pattern = "(r\\\\d)"', "gives nothing"),
+        ("REFS = ['nightly']", 'variable = "REFS", exclude = ["*"]', "`exclude` leaves nothing"),
     ],
     ids=[
         "empty",
@@ -53,6 +66,7 @@ def test_lists_come_from_the_target_and_follow_it(ready):
         "a path",
         "not python",
         "no match",
+        "all excluded",
     ],
 )
 def test_a_bad_list_is_a_failed_read(ready, text, wanted, cause):

@@ -8,7 +8,7 @@ from driftbot._config.repos import Repo
 from driftbot._config.schema import Upstream, Watch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, repo_of
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,8 @@ class Branches:
 
     @classmethod
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
-        if isinstance(upstream.branches, list):
-            return cls(upstream.repo, upstream.branches)
+        if isinstance(upstream.branches, list) and upstream.branches:
+            return cls(repo_of(watch, upstream), upstream.branches)
         return None
 
     def target_files(self) -> Sequence[str]:
