@@ -8,6 +8,9 @@ from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._util.encoding import Encoding
 
+EVERY_LIST = "*"
+"""In place of a section, it asks for all the lists of a file."""
+
 
 class File(NamedTuple):
     """A file's bytes, before any format has looked at them."""
@@ -60,6 +63,9 @@ class Format(Protocol):
 
     def takes(self, path: str) -> bool:
         """Whether a file of this name is of this kind."""
+
+    def is_worth_parsing(self, file: File) -> bool:
+        """Whether a file that only a wildcard has matched may hold pins. This is far cheaper than `parse`."""
 
     def sections(self, file: File) -> list[str]:
         """The names of the file's lists, the usual one first. A file that is one list has none."""

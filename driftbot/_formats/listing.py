@@ -9,7 +9,7 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.generated import generator_of
-from driftbot._formats.interface import Document, File, Include
+from driftbot._formats.interface import EVERY_LIST, Document, File, Include
 from driftbot._formats.registry import FORMATS, format_for
 from driftbot._pins.cells import Matrix
 from driftbot._pins.entry import Entry
@@ -51,8 +51,10 @@ class Listing:
 
     def is_own(self, entry: Entry) -> bool:
         """Whether the entry stands in the list itself, and not in a file or group that it includes."""
-        section = self.document.section
-        is_in_section = not section or canonicalize_name(entry.section) == canonicalize_name(section)
+        section = self.document.section or EVERY_LIST
+        is_in_section = section == EVERY_LIST or canonicalize_name(entry.section) == canonicalize_name(
+            section
+        )
         return entry.path == self.document.path and is_in_section
 
     def values(self, package: str, matrix: Matrix) -> Values:
@@ -130,7 +132,7 @@ class _Loader:
         if trail:
             document = FORMATS["requirements"].parse(file, None)
         else:
-            document = format_for(path).parse(file, self.section)
+            document = format_for(path, file.data).parse(file, self.section)
         self.documents[path] = document
         for index, entry in enumerate(document.entries):
             if constraint:

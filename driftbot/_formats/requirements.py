@@ -50,6 +50,9 @@ class Requirements:
     def takes(self, path: str) -> bool:
         return path.lower().endswith((".txt", ".in"))
 
+    def is_worth_parsing(self, file: File) -> bool:
+        return True
+
     def sections(self, file: File) -> list[str]:
         return []
 

@@ -1,0 +1,109 @@
+"""Dockerfiles."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from driftbot._formats.excerpt import Excerpt
+from driftbot._formats.interface import File
+from driftbot._formats.page import Page, Perch, SpotFormat
+from driftbot._formats.script import SHEBANG
+from driftbot._formats.shell import POSIX, UNKNOWN_WINDOWS, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell_syntax import Command, Word
+
+_NAMES = r"(?i)(.*[._-])?(docker|container)file([._-].*)?"
+_NOT_A_DOCKERFILE = r"(?i).*\.(md|rst|txt|py|go|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg)"
+_KEYWORD = r"(?i)\s*(?:ONBUILD\s+)?([a-z]+)\s+(?:--\S+\s+)*"
+_JSON_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
+_EXEC_FORM = rf"\[\s*{_JSON_STRING}(?:\s*,\s*{_JSON_STRING})*+\s*\]\s*"
+_HEREDOC = r"""(?<!\S)\d*<<-?(["']?)([A-Za-z_][\w.-]*)\1|"(?:[^"\\]|\\.)*+"|'[^']*'"""
+_WINDOWS_IMAGE = r"(?i)windows|nanoserver|servercore"
+
+
+class _Instruction(NamedTuple):
+    keyword: str
+    row: int
+    arguments: Excerpt
+    """On one line, as Docker joins them."""
+    heredocs: Excerpt
+    """The lines after it that belong to its heredocs."""
+
+
+class Dockerfile(SpotFormat):
+    """The install commands in `RUN`, `CMD` and `ENTRYPOINT` instructions."""
+
+    def takes(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return bool(re.fullmatch(_NAMES, name)) and not re.fullmatch(_NOT_A_DOCKERFILE, name)
+
+    def is_worth_parsing(self, file: File) -> bool:
+        return mentions_an_installer(file)
+
+    def read(self, page: Page) -> None:
+        shell = ShellReader(page)
+        escape = _escape_character(page)
+        # On Windows, Docker and the shell each take quotes away, so none can be relied on.
+        dialect = UNKNOWN_WINDOWS if escape == "`" else POSIX
+        for instruction in _instructions(page, escape):
+            keyword, arguments = instruction.keyword, instruction.arguments
+            if (keyword == "FROM" and re.search(_WINDOWS_IMAGE, arguments.text)) or (
+                keyword == "SHELL" and re.search(r"(?i)powershell|pwsh|\bcmd\b", arguments.text)
+            ):
+                dialect = UNKNOWN_WINDOWS
+            elif keyword in ("ARG", "ENV"):
+                for found in re.finditer(r"""(?<!\S)(\w+)=("[^"]*"|'[^']*'|\S+)""", arguments.text):
+                    shell.define(found[1], arguments.cut(*found.span(2)))
+            elif keyword in ("RUN", "CMD", "ENTRYPOINT"):
+                script = Script(arguments, dialect, [Perch(instruction.row)], has_own_lines=False)
+                _read_command(shell, script, instruction.heredocs)
+        shell.read_variables()
+
+
+def _read_command(shell: ShellReader, script: Script, heredocs: Excerpt) -> None:
+    code = script.code
+    if re.fullmatch(_EXEC_FORM, code.text):
+        words = [_json_word(string) for string in code.pieces(_JSON_STRING)]
+        shell.read_command(script, Command(words, 0, line_start=None, heredoc=None, is_certain=True))
+    elif not heredocs.text:
+        shell.read(script)
+    elif not re.fullmatch(r"<<\S+\s*", code.text):
+        starts, stops = [*code.starts, *heredocs.starts], [*code.stops, *heredocs.stops]
+        shell.read(script._replace(code=Excerpt(code.text + heredocs.text, starts, stops)))
+    elif re.match(SHEBANG, heredocs.text) or not heredocs.text.startswith("#!"):
+        shell.read(script._replace(code=heredocs, has_own_lines=True))
+
+
+def _json_word(string: Excerpt) -> Word:
+    value = string.cut(1, -1).inside('"').rewritten(r"\\u....|\\.", lambda found: json.loads(f'"{found[0]}"'))
+    return Word(value, string.cut(0, 0), '"')
+
+
+def _escape_character(page: Page) -> str:
+    directives = re.match(r"(?:#[ \t]*\w+[ \t]*=.*\n)*", page.text)
+    return "`" if directives and re.search(r"(?i)#\s*escape\s*=\s*`", directives[0]) else "\\"
+
+
+def _instructions(page: Page, escape: str) -> Iterator[_Instruction]:
+    continuation = rf"{re.escape(escape)}[ \t]*\r?\n(?:[ \t]*(?:#.*|\r)?\n)*+"
+    logical_line = re.compile(rf"(?m)^[ \t]*[^#\s](?:{continuation}|.)*+\n?")
+    offset = 0
+    while found := logical_line.search(page.text, offset):
+        offset = found.end()
+        joined = page.whole.cut(*found.span()).rewritten(continuation, "")
+        if keyword := re.match(_KEYWORD, joined.text):
+            arguments = joined.cut(keyword.end())
+            if keyword[1].upper() in ("RUN", "COPY", "ADD"):
+                offset = _end_of_heredocs(page, arguments.text, offset)
+            heredocs = page.whole.cut(found.end(), offset)
+            yield _Instruction(keyword[1].upper(), page.row(found.start()), arguments, heredocs)
+
+
+def _end_of_heredocs(page: Page, arguments: str, offset: int) -> int:
+    for opening in re.finditer(_HEREDOC, arguments):
+        if name := opening[2]:
+            closing = re.compile(rf"(?m)^\t*{re.escape(name)}\r?$\n?").search(page.text, offset)
+            if closing is None:
+                raise page.fault(offset - 1, f"the heredoc {name} has no end")
+            offset = closing.end()
+    return offset

@@ -1,0 +1,134 @@
+"""setup.cfg and tox.ini. configparser gives no positions, so their lines are followed here as it does."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from driftbot._formats.embedded import line_of, listed_line, version_slot
+from driftbot._formats.excerpt import Excerpt
+from driftbot._formats.page import Page, Perch, Spot, SpotFormat
+from driftbot._util.safe_text import shorten
+
+_PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"
+_TOX = r".+\.deps|(tox:)?tox\.requires"
+_FACTORS = r"([\w{}.,! -]+):\s+"
+
+
+class _Option(NamedTuple):
+    name: str
+    """With its section, as in `testenv.deps`."""
+    indent: int
+    values: list[Excerpt]
+    """One for each line that is not empty."""
+
+
+class Ini(SpotFormat):
+    """setuptools' requirements and extras, and tox's `deps`."""
+
+    comment_marks = ("#", ";")
+
+    def takes(self, path: str) -> bool:
+        return re.search(r"(^|/)(setup\.cfg|tox([._-][\w.-]+)?\.ini)$", path) is not None
+
+    def read(self, page: Page) -> None:
+        for option in _options(page):
+            if re.fullmatch(_PUBLISHED, option.name):
+                _read_published(page, option)
+            elif re.fullmatch(_TOX, option.name):
+                _read_tox(page, option)
+
+
+def _options(page: Page) -> list[_Option]:
+    options: list[_Option] = []
+    section: str | None = None
+    current: _Option | None = None
+    for row, written in enumerate(page.lines):
+        line = page.rows(row, row + 1).stripped()
+        indent = len(written) - len(written.lstrip())
+        if not line.text or line.text.startswith(Ini.comment_marks):
+            continue
+        if current and indent > current.indent:
+            current.values.append(line)
+        elif header := re.match(r"\[(.+)\]", line.text):
+            section, current = header[1], None
+        elif section and (key := re.match(r"([^=:]+)[=:]", line.text)):
+            value = line.cut(key.end()).stripped()
+            current = _Option(f"{section}.{key[1].strip()}", indent, [value] if value.text else [])
+            options.append(current)
+        else:
+            cause = "it is neither a section, an option nor an indented value"
+            raise page.fault(line.span.start, f"cannot read `{shorten(line.text, 120)}`: {cause}")
+    return options
+
+
+def _read_published(page: Page, option: _Option) -> None:
+    for value in option.values:
+        for item in _published_items(_code(value)):
+            if line := listed_line(page, item):
+                slots = version_slot(page, item, line)
+                perches = [Perch(page.row(item.span.start))]
+                page.add(
+                    Spot(
+                        line=line,
+                        span=item.span,
+                        section=option.name,
+                        slots=slots,
+                        perches=perches,
+                        published=True,
+                    )
+                )
+
+
+def _published_items(value: Excerpt) -> Iterator[Excerpt]:
+    """A semicolon starts a marker or, in a list on one line, the next requirement."""
+    if line_of(value.text) or re.search("[\"']", value.text):
+        yield value
+    else:
+        yield from (piece.stripped() for piece in value.pieces("[^;]+"))
+
+
+def _read_tox(page: Page, option: _Option) -> None:
+    spots: list[Spot] = []
+    conditions: dict[str, set[str]] = {}
+    for value in option.values:
+        prefix = re.match(_FACTORS, value.text)
+        factors = prefix[1].strip() if prefix else ""
+        item = _code(value.cut(prefix.end()) if prefix else value)
+        item = item.cut(0, len(re.split(r"\s-|\\$", item.text)[0])).stripped()
+        line = listed_line(page, item)
+        if line is None:
+            continue
+        row = page.row(item.span.start)
+        is_continuation = page.lines[row - 1].rstrip().endswith("\\")
+        slots = [] if re.search(r"--hash|\\$", value.text) else version_slot(page, item, line)
+        if marker := _python_marker(factors):
+            line = line.with_marker(f"({line.marker}) and ({marker})" if line.marker else marker)
+        elif factors and not line.value.bare:
+            conditions.setdefault(line.package, set()).add(factors)
+        section = f"{option.name} ({factors})" if factors else option.name
+        perches = [] if is_continuation else [Perch(row)]
+        spots.append(Spot(line=line, span=item.span, section=section, slots=slots, perches=perches))
+    for spot in spots:
+        # Lines such as `django42: Django<5` and `django52: Django<6` are there to differ.
+        is_test_matrix = len(conditions.get(spot.line.package, ())) > 1
+        page.add(replace(spot, slots=[]) if is_test_matrix else spot)
+
+
+def _python_marker(factors: str) -> str:
+    """The marker that says the same as factors which name only Pythons, such as `py38,py39` or `!py312`."""
+    if grouped := re.fullmatch(r"py(3?)\{([\d.,]+)\}", factors):
+        factors = ",".join(f"py{grouped[1]}{version}" for version in grouped[2].split(","))
+    clauses = []
+    for factor in factors.split(","):
+        found = re.fullmatch(r"(!?)(?:py)?([23])\.?(\d{1,2})", factor.strip())
+        if found is None:
+            return ""
+        operator = "!=" if found[1] else "=="
+        clauses.append(f'python_version {operator} "{found[2]}.{found[3]}"')
+    return " or ".join(clauses)
+
+
+def _code(value: Excerpt) -> Excerpt:
+    """The value without the comment at its end."""
+    return value.cut(0, len(re.split(r"(?:^|\s)#", value.text)[0])).stripped()

@@ -1,0 +1,68 @@
+"""justfiles."""
+
+import re
+
+from driftbot._formats.excerpt import Excerpt
+from driftbot._formats.interface import File
+from driftbot._formats.page import Page, Perch, SpotFormat
+from driftbot._formats.script import SHEBANG
+from driftbot._formats.shell import (
+    POSIX,
+    POSIX_SHELL,
+    UNKNOWN_WINDOWS,
+    Dialect,
+    Script,
+    ShellReader,
+    mentions_an_installer,
+)
+
+_STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
+_ITEM = (
+    rf"(?m)^(?:export[ \t]+)?(?P<variable>[\w-]+)[ \t]*:=(?P<value>(?:{_STRING}|[^#\n])*+)"
+    r"|^(?P<attributes>(?:\[.*\n){0,20})@?[\w-]+[^\n]*?:(?!=).*\n(?P<body>(?:[ \t].*\n?|\r?\n)*+)"
+)
+
+
+class Justfile(SpotFormat):
+    """The install commands in recipes."""
+
+    comment_marks = ("#", "@#")
+
+    def takes(self, path: str) -> bool:
+        return re.fullmatch(r"(?i)\.?justfile|.+\.just(file)?", path.rpartition("/")[2]) is not None
+
+    def is_worth_parsing(self, file: File) -> bool:
+        return mentions_an_installer(file)
+
+    def read(self, page: Page) -> None:
+        shell = ShellReader(page)
+        dialect = _dialect(page.text)
+        for item in re.finditer(_ITEM, page.text):
+            if item["variable"]:
+                shell.define(item["variable"], page.whole.cut(*item.span("value")))
+                continue
+            body = page.whole.cut(*item.span("body"))
+            # `just --list` shows the comment above a recipe, so no first one is put there.
+            recipe = Perch(page.row(item.start()), takes_first_comment=False)
+            if body.text.lstrip().startswith("#!"):
+                if re.match(SHEBANG, body.text.lstrip()):
+                    shell.read(Script(_dedented(body), POSIX, [recipe]))
+            elif not re.search(rf"""\bscript\b(?!\(["']{POSIX_SHELL}["'])""", item["attributes"]):
+                for line in body.pieces(r"\S(?:\\\r?\n|.)*+"):
+                    # just joins a continued line itself, and drops the next one's indent.
+                    code = line.rewritten(r"\A[@-]+|\\\r?\n[ \t]*", "")
+                    own = Perch(page.row(line.span.start), takes_first_comment=dialect.takes_comments)
+                    shell.read(Script(code, dialect, [own, recipe], has_own_lines=False))
+        shell.read_variables()
+
+
+def _dialect(text: str) -> Dialect:
+    for setting in re.finditer(r"(?m)^set[ \t]+(?:windows-)?(?:power)?shell\b(.*)", text):
+        if not re.search(rf"""["']{POSIX_SHELL}(\.exe)?["']|false""", setting[1]):
+            return UNKNOWN_WINDOWS
+    return POSIX
+
+
+def _dedented(body: Excerpt) -> Excerpt:
+    indent = re.search(r"[ \t]+", body.text)
+    return body.rewritten(f"(?m)^{indent[0]}", "") if indent else body

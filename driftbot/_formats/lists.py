@@ -1,0 +1,264 @@
+"""Finds the lists of requirements in many files. Each file, section or install command is one."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from driftbot._formats.interface import EVERY_LIST, Document, File, Format
+from driftbot._formats.listing import Listing, Read, listing_of, load_listing
+from driftbot._formats.patterns import Pattern, Patterned
+from driftbot._formats.registry import FORMATS, format_for, known_format
+from driftbot._pins.entry import Entry
+from driftbot._util import limits
+from driftbot._util.errors import BadFile
+from driftbot._util.globs import path_matcher
+from driftbot._util.names import inside_path
+
+_REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
+_PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
+_SCRIPT_WITHOUT_SUFFIX = r"(^|/)\.?(bin|scripts?|ci|tools|hooks|github|circleci|devcontainer)/(.*/)?[^/.]+$"
+_NEVER_A_LIST = r"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|(readme|licen[cs]e|notice)[^/]*\.(txt|in))$"
+
+
+class Found(NamedTuple):
+    """What a search of many files came to."""
+
+    lists: dict[str, list[Listing]]
+    """By path. Files without a requirement are left out."""
+    unreadable: dict[str, str]
+    """The cause for each file that could not be parsed."""
+
+
+def may_hold_pins(path: str, patterns: Sequence[Pattern] = ()) -> bool:
+    """Whether a file of this name is worth reading."""
+    return _is_of_a_known_kind(path) or bool(_patterns_for(path, patterns))
+
+
+def read_lists(read: Read, path: str, origin: str, patterns: Sequence[Pattern] = ()) -> list[Listing]:
+    """Every list of one file, each by itself. Raises `BadFile` with the place and cause."""
+    finder = _Finder(read, origin, patterns)
+    return finder.lists_of(finder.named_document(path))
+
+
+def target_lists(
+    read: Read, path: str, origin: str, section: str | None = None, patterns: Sequence[Pattern] = ()
+) -> list[Listing]:
+    """The lists that a watch's `file` stands for: the section or the usual list, or else all that it has."""
+    finder = _Finder(read, origin, patterns)
+    if _patterns_for(path, patterns):
+        document = finder.named_document(path, section)
+    else:
+        listing = load_listing(read, path, origin, section, is_target=True)
+        document = listing.document
+        if document.section != EVERY_LIST:
+            return [listing]
+    return finder.lists_of(document) or [listing_of({path: document}, [], origin)]
+
+
+def pattern_lists(read: Read, paths: Iterable[str], origin: str, patterns: Sequence[Pattern]) -> Found:
+    """Only what the patterns find in these files, which the watch does not read otherwise."""
+    finder = _Finder(read, origin, patterns)
+    for path in paths:
+        finder.keep_matches(path)
+    return finder.found()
+
+
+def find_lists(
+    read: Read,
+    paths: Iterable[str],
+    origin: str,
+    patterns: Sequence[Pattern] = (),
+    named: Collection[str] = (),
+) -> Found:
+    """The lists in these files. Those that are `named` were asked for by name, and not through a wildcard."""
+    finder = _Finder(read, origin, patterns)
+    wanted = sorted({path for path in paths if may_hold_pins(path, patterns)}.union(named))
+    finder.parse_all(wanted, named)
+    return finder.found()
+
+
+def _is_of_a_known_kind(path: str) -> bool:
+    own_format = known_format(path)
+    if own_format is None:
+        return re.search(_SCRIPT_WITHOUT_SUFFIX, path) is not None
+    if own_format is FORMATS["pyproject"]:
+        return posixpath.basename(path) in _PROJECT_TOML
+    return not re.search(_NEVER_A_LIST, path)
+
+
+def _patterns_for(path: str, patterns: Sequence[Pattern]) -> list[Pattern]:
+    return [pattern for pattern in patterns if _matcher(pattern.file)(path)]
+
+
+@cache
+def _matcher(glob: str) -> Callable[[str], bool]:
+    return path_matcher([glob])
+
+
+def _is_doubtful(path: str) -> bool:
+    """Whether it is a `.txt` or `.in` file whose name and folder do not say that it holds requirements."""
+    if known_format(path) is not FORMATS["requirements"]:
+        return False
+    return not re.search(_REQUIREMENTS_NAME, "/".join(path.split("/")[-3:]))
+
+
+def _pins_a_version(document: Document) -> bool:
+    return any(not entry.line.value.bare for entry in document.entries)
+
+
+class _Finder:
+    """Parses each file once, and learns from the includes what the other files are."""
+
+    def __init__(self, read: Read, origin: str, patterns: Sequence[Pattern]) -> None:
+        self.documents: dict[str, Document] = {}
+        self.unreadable: dict[str, str] = {}
+        self._read = read
+        self._read_once = cache(read)
+        self._origin = origin
+        self._patterns = patterns
+        self._includes: dict[str, list[tuple[str, bool]]] = {}
+        """For each file, those that it includes, and whether as constraints."""
+        self._constraints: set[str] = set()
+
+    def parse_all(self, paths: Sequence[str], named: Collection[str]) -> None:
+        doubtful = {path for path in paths if _is_doubtful(path) and path not in named}
+        for path in paths:
+            if path not in doubtful:
+                self._keep(path, is_named=path in named)
+        waiting = list(self._includes)
+        while waiting:
+            for path, _ in self._includes.get(waiting.pop(), []):
+                if path in doubtful:
+                    doubtful.remove(path)
+                    self._keep(path, is_named=False)
+                    waiting.append(path)
+        for path in sorted(doubtful):
+            self._keep_if_it_pins(path)
+        self._find_constraints()
+
+    def keep_matches(self, path: str) -> None:
+        try:
+            if file := self._file(path):
+                self._note(self._parse(file, Patterned(_patterns_for(path, self._patterns), None)))
+        except BadFile as error:
+            self.unreadable[path] = str(error)
+
+    def found(self) -> Found:
+        lists = {}
+        for path, document in sorted(self.documents.items()):
+            try:
+                lists[path] = self.lists_of(document)
+            except BadFile as error:
+                self.unreadable[path] = str(error)
+        return Found(lists, dict(sorted(self.unreadable.items())))
+
+    def named_document(self, path: str, section: str | None = EVERY_LIST) -> Document:
+        file = self._file(path)
+        if file is None:
+            raise BadFile(f"{self._origin}: there is no file {path}")
+        if _patterns_for(path, self._patterns):
+            return self._patterned(file, section)
+        return self._parse(file, format_for(path, file.data), section)
+
+    def lists_of(self, document: Document) -> list[Listing]:
+        sections: dict[str, list[Entry]] = {}
+        for entry in document.entries:
+            if document.path in self._constraints and not entry.section:
+                entry = replace(entry, constraint=True)
+            sections.setdefault(entry.section, []).append(entry)
+        lists = []
+        for section, entries in sections.items():
+            own = listing_of({document.path: document}, entries, self._origin)
+            lists.append(self._with_includes(own, document, section))
+        return lists
+
+    def _keep(self, path: str, *, is_named: bool) -> None:
+        try:
+            if document := self.named_document(path) if is_named else self._matched_document(path):
+                self._note(document)
+        except BadFile as error:
+            self.unreadable[path] = str(error)
+
+    def _keep_if_it_pins(self, path: str) -> None:
+        if _patterns_for(path, self._patterns):
+            self._keep(path, is_named=False)
+            return
+        try:
+            file = self._file(path)
+        except BadFile:
+            return
+        if file and (document := self._if_it_pins(file)):
+            self._note(document)
+
+    def _if_it_pins(self, file: File) -> Document | None:
+        if not re.search(rb"[<>=]", file.data):
+            return None
+        try:
+            document = self._parse(file, FORMATS["requirements"])
+        except BadFile:
+            return None
+        return document if _pins_a_version(document) else None
+
+    def _matched_document(self, path: str) -> Document | None:
+        has_patterns = bool(_patterns_for(path, self._patterns))
+        try:
+            file = self._file(path)
+        except BadFile:
+            # A link or a huge file is no fault where only its content could have said that it holds pins.
+            if has_patterns or known_format(path) not in (None, FORMATS["conda"]):
+                raise
+            return None
+        if file is None:
+            return None
+        if has_patterns:
+            return self._patterned(file)
+        own_format = self._format_worth_parsing(file)
+        return self._parse(file, own_format) if own_format else None
+
+    def _patterned(self, file: File, section: str | None = EVERY_LIST) -> Document:
+        own_format = self._format_worth_parsing(file)
+        if _is_doubtful(file.path) and not self._if_it_pins(file):
+            own_format = None
+        return self._parse(file, Patterned(_patterns_for(file.path, self._patterns), own_format), section)
+
+    def _format_worth_parsing(self, file: File) -> Format | None:
+        own_format = known_format(file.path, file.data) if _is_of_a_known_kind(file.path) else None
+        return own_format if own_format and own_format.is_worth_parsing(file) else None
+
+    def _file(self, path: str) -> File | None:
+        data = self._read(path)
+        return None if data is None else File(path, data, self._origin)
+
+    def _parse(self, file: File, own_format: Format, section: str | None = EVERY_LIST) -> Document:
+        if len(file.data) > limits.FILE_BYTES:
+            raise BadFile(f"{file.where}: the limit is {limits.FILE_BYTES:,} bytes")
+        return own_format.parse(file, section)
+
+    def _note(self, document: Document) -> None:
+        if document.entries:
+            self.documents[document.path] = document
+        for include in document.includes:
+            if path := inside_path(posixpath.join(posixpath.dirname(document.path), include.path)):
+                self._includes.setdefault(document.path, []).append((path, include.constraint))
+
+    def _find_constraints(self) -> None:
+        """A file that another includes with `-r` is asked for, even if a third includes it with `-c`."""
+        includes = [include for own in self._includes.values() for include in own]
+        asked_for = {path for path, constraint in includes if not constraint}
+        self._constraints = {path for path, constraint in includes if constraint} - asked_for
+
+    def _with_includes(self, own: Listing, document: Document, section: str) -> Listing:
+        is_including_group = section.startswith("dependency-groups.") and b"include-group" in document.data
+        if not is_including_group and (section or not document.includes):
+            return own
+        try:
+            whole = load_listing(
+                self._read_once, document.path, self._origin, section or None, is_target=True
+            )
+        except BadFile:
+            # The list's own pins are still known. If the included file is at fault, it is reported itself.
+            return own
+        return replace(own, with_includes=whole, unread=whole.unread)

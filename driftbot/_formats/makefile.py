@@ -1,0 +1,59 @@
+"""Makefiles."""
+
+import re
+
+from driftbot._formats.excerpt import Excerpt
+from driftbot._formats.interface import File
+from driftbot._formats.page import Page, Perch, SpotFormat
+from driftbot._formats.shell import POSIX, Script, ShellReader, mentions_an_installer
+
+_LOGICAL_LINE = r"(?:\\\r?\n|.)++\n?"
+_ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(?::{1,3}|[?+])?=((?:[^#])*)"
+_RULE = r"[^\s#=:][^#=:]*:(?!:*=)"
+_CONDITIONAL = r"\s*(#|$|(ifn?eq|ifn?def|else|endif)\b)"
+
+
+class Makefile(SpotFormat):
+    """The install commands in recipes."""
+
+    comment_marks = ("#", "@#")
+
+    def takes(self, path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return (
+            re.fullmatch(r"(?i)(GNU)?makefile(\.(am|in|inc|common|local|dev|ci))?|.+\.(mk|make)", name)
+            is not None
+        )
+
+    def is_worth_parsing(self, file: File) -> bool:
+        return mentions_an_installer(file)
+
+    def read(self, page: Page) -> None:
+        shell = ShellReader(page)
+        rule: list[Perch] = []
+        is_in_define = False
+        for line in page.whole.pieces(_LOGICAL_LINE):
+            row = page.row(line.span.start)
+            if re.match(r" *((export|override) +)*(define|endef)\b", line.text):
+                # What a `define` holds may be a recipe, or a help text.
+                is_in_define = not line.text.lstrip().startswith("endef")
+            elif is_in_define:
+                continue
+            elif line.text.startswith("\t") and rule:
+                # make keeps a comment at the margin to itself, and would echo an indented one.
+                perches = [Perch(row, indent=""), *rule]
+                shell.read(Script(_recipe(line), POSIX, perches, has_own_lines=False))
+            elif assignment := re.match(r"\s*" + _ASSIGNMENT, line.text):
+                shell.define(assignment[1], line.cut(*assignment.span(2)))
+            elif re.match(_RULE, line.text) and not re.match(_CONDITIONAL, line.text):
+                rule = [Perch(row, takes_first_comment=False)]
+                if recipe := re.match(r"[^;#=]*;", line.text):
+                    shell.read(
+                        Script(_recipe(line.cut(recipe.end())), POSIX, [Perch(row)], has_own_lines=False)
+                    )
+        shell.read_variables()
+
+
+def _recipe(line: Excerpt) -> Excerpt:
+    """The line as the shell gets it, but for make's own variables."""
+    return line.rewritten(r"\A[\s@+-]+|(?<=\n)\t", "").rewritten(r"\$\$", "$")

@@ -1,0 +1,119 @@
+"""Versions that a config's `[[watch.pattern]]` finds in any kind of file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from driftbot._formats.excerpt import Span
+from driftbot._formats.interface import Document, File, Format
+from driftbot._formats.page import Page, Perch, Spot, SpotFormat
+from driftbot._formats.spots import Slot, SpotEntry, edit_spots_first
+from driftbot._pins.edit import PartEdit
+from driftbot._pins.entry import Entry
+from driftbot._pins.line import parse_line
+from driftbot._pins.values import Value
+from driftbot._util import limits, slow_imports
+from driftbot._util.errors import BadFile
+from driftbot._util.names import is_glob
+from driftbot._util.safe_text import shorten
+
+_EXACT = r"[A-Za-z0-9][A-Za-z0-9.+!_-]*"
+
+
+class Pattern(Protocol):
+    """A `[[watch.pattern]]` of the config."""
+
+    @property
+    def file(self) -> str: ...
+
+    @property
+    def package(self) -> str: ...
+
+    @property
+    def pattern(self) -> str: ...
+
+
+class Patterned(SpotFormat):
+    """A file with patterns, beside what its own format reads in it, if it has one."""
+
+    def __init__(self, patterns: Sequence[Pattern], own_format: Format | None) -> None:
+        self._patterns = patterns
+        self._own_format = own_format
+
+    def takes(self, path: str) -> bool:
+        return True
+
+    def read(self, page: Page) -> None:
+        for pattern in self._patterns:
+            for span in _matches(page, pattern):
+                page.add(_spot(page, pattern, span))
+
+    def parse(self, file: File, section: str | None) -> Document:
+        matched = super().parse(file, section)
+        if self._own_format is None:
+            return matched
+        document = self._own_format.parse(file, section)
+        # Where both find a version, the format knows better how to write one, unless it cannot.
+        rows = {_row(entry) for entry in document.entries if _is_editable(entry)}
+        added = [entry for entry in matched.entries if _row(entry) not in rows]
+        rows = set(map(_row, added))
+        kept = [entry for entry in document.entries if _row(entry) not in rows]
+        return replace(document, format=self, entries=(*kept, *added))
+
+    def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
+        return edit_spots_first(document, edits, self._edit_own_entries)
+
+    def _edit_own_entries(self, document: Document, edits: list[PartEdit]) -> str:
+        return self._own_format.render(document, edits) if self._own_format else document.text
+
+
+def _row(entry: Entry) -> tuple[str, int]:
+    return entry.line.package, entry.first
+
+
+def _is_editable(entry: Entry) -> bool:
+    if isinstance(entry, SpotEntry):
+        return bool(entry.slots)
+    return not entry.line.opaque and not entry.line.value.bare
+
+
+def _matches(page: Page, pattern: Pattern) -> Iterator[Span]:
+    regex = slow_imports.regex  # Unlike re, it can be given a time limit.
+    fault = f"{page.file.where}: the pattern {pattern.pattern}"
+    text = page.whole.rewritten(r"\r(?=\n)", "")
+    try:
+        matches = regex.finditer(pattern.pattern, text.text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS)
+        spans = [match.span(1) for match in matches if match[1]]
+    except TimeoutError:
+        raise BadFile(f"{fault} ran for over {limits.PATTERN_SECONDS} s") from None
+    except (regex.error, IndexError, MemoryError) as error:
+        raise BadFile(f"{fault} cannot be used: {error!r}") from None
+    if not spans and not is_glob(pattern.file):
+        raise BadFile(f"{fault} matches nothing, so {pattern.package} is not watched there")
+    return (text.cut(*span).span for span in spans)
+
+
+def _spot(page: Page, pattern: Pattern, span: Span) -> Spot:
+    version = page.text[span.start : span.stop]
+    try:
+        if not re.fullmatch(_EXACT, version):
+            raise ValueError("it is no exact version")
+        line = parse_line(f"{pattern.package}=={version}")
+    except ValueError:
+        cause = f"the pattern for {pattern.package} finds `{shorten(version, 60)}`, which is no exact version"
+        raise page.fault(span.start, cause) from None
+    return Spot(
+        line=line,
+        span=span,
+        section=page.new_section("pattern", numbered=True),
+        slots=[Slot(span, before="v" if version.startswith("v") else "")],
+        perches=[Perch(page.row(span.start))],
+        spelling=_exact_version,
+        can_annotate=False,
+    )
+
+
+def _exact_version(value: Value) -> str | None:
+    found = re.fullmatch(f"==v?({_EXACT})", value.text)
+    return found[1] if found else None

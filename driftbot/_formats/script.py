@@ -1,0 +1,28 @@
+"""Shell scripts."""
+
+import re
+
+from driftbot._formats.interface import File
+from driftbot._formats.page import Page, SpotFormat
+from driftbot._formats.shell import POSIX_SHELL, Script, ShellReader, mentions_an_installer
+
+SHEBANG = rf"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?{POSIX_SHELL}(?!\S)"
+
+
+def has_shell_shebang(data: bytes) -> bool:
+    return re.match(SHEBANG, data[:200].decode("utf-8-sig", errors="replace")) is not None
+
+
+class ShellScript(SpotFormat):
+    """The install commands of a script for sh, bash or zsh."""
+
+    def takes(self, path: str) -> bool:
+        return path.lower().endswith((".sh", ".bash", ".zsh"))
+
+    def is_worth_parsing(self, file: File) -> bool:
+        return mentions_an_installer(file)
+
+    def read(self, page: Page) -> None:
+        shell = ShellReader(page)
+        shell.read(Script(page.whole))
+        shell.read_variables()

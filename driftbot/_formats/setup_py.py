@@ -1,0 +1,188 @@
+"""setup.py. It is parsed, and never run."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from driftbot._formats.embedded import has_operator, line_of, version_slot
+from driftbot._formats.excerpt import Excerpt, as_ascii
+from driftbot._formats.page import Page, Perch, Spot, SpotFormat
+from driftbot._pins.line import Line
+from driftbot._util.errors import BadFile
+
+_NO_REQUIREMENTS = (
+    r"(?i).*(classifiers|keywords|description|entry_points|provides|obsoletes|macros|message|msg)"
+)
+_LIST_METHODS = ("append", "add", "insert", "extend")
+_ENVIRONMENT = (
+    r"(?i)version_info|python_version|platform|machine|os\.name|windows|darwin|linux|(?<![a-z])py[23]"
+)
+
+
+class _Place(NamedTuple):
+    """What the code around a value says about it."""
+
+    name: str = "list"
+    """The variable, argument or key that it is given to."""
+    holder: ast.AST | None = None
+    """The list that it is an item of."""
+    is_value: bool = False
+    """Whether a string here could be a requirement, unlike one that is printed or compared."""
+    is_conditional: bool = False
+    """Whether it counts only on some Pythons or platforms, which no marker of its own tells."""
+
+
+class SetupPy(SpotFormat):
+    """The requirements among a setup.py's strings. Each Python list is a list of its own."""
+
+    def takes(self, path: str) -> bool:
+        return path.rpartition("/")[2] == "setup.py"
+
+    def read(self, page: Page) -> None:
+        reader = _Reader(page)
+        waiting: list[tuple[ast.AST, _Place]] = [(reader.module, _Place())]
+        while waiting:
+            node, place = waiting.pop()
+            if not isinstance(node, ast.expr) or not place.is_value or not reader.read_string(node, place):
+                waiting += reversed(list(_children(node, place, reader)))
+
+
+class _Reader:
+    """Turns the strings of one setup.py into spots."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.module = _parse(page)
+        self._sections: dict[ast.AST, str] = {}
+        self._rows_in_strings = {
+            row
+            for node in ast.walk(self.module)
+            if isinstance(node, ast.Constant | ast.JoinedStr)
+            for row in range(node.lineno, node.end_lineno or 0)
+        }
+
+    def source(self, node: ast.expr) -> Excerpt:
+        assert node.end_lineno is not None and node.end_col_offset is not None, "the parser sets them"
+        start = self.page.starts[node.lineno - 1] + node.col_offset
+        return self.page.whole.cut(start, self.page.starts[node.end_lineno - 1] + node.end_col_offset)
+
+    def read_string(self, node: ast.expr, place: _Place) -> bool:
+        """Add the requirements that the expression is. False if it is no string."""
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            for item in self._items(node, node.value):
+                self._add(node, place, item, line_of(item.text))
+            return True
+        text = _template(node)
+        if text is not None and has_operator(text):
+            self._add(node, place, self.source(node), line_of(text))
+        return text is not None
+
+    def _items(self, node: ast.expr, value: str) -> list[Excerpt]:
+        """The string's lines, if each is a requirement or a comment."""
+        source = self.source(node)
+        opening = re.match(r"""[a-zA-Z]*("{3}|'{3}|["'])""", source.text)
+        if opening is None:
+            return []
+        body = source.cut(opening.end(), -len(opening[1]))
+        # Implicit joins and escapes are undone, and the result is used only if it is what Python read.
+        escapes = r"""\\\r?\n|\r(?=\n)|\\(["'])"""
+        joins = rf"""{opening[1]}(?:\s|\\|#.*)*{opening[1]}"""
+        body = body.rewritten(escapes, lambda found: found[1] or "").rewritten(joins, "")
+        if as_ascii(body.text) != value:
+            body = Excerpt(value, [source.span.start] * len(value), [source.span.stop] * len(value))
+        items = [piece.stripped() for piece in body.pieces(r"(?m)^[^#\n]+")]
+        items = [item for item in items if item.text]
+        return items if all(line_of(item.text) for item in items) else []
+
+    def _add(self, node: ast.expr, place: _Place, item: Excerpt, line: Line | None) -> None:
+        if line is None or line.package == "python":
+            return
+        holder = place.holder or node
+        if holder not in self._sections:
+            self._sections[holder] = self.page.new_section(place.name)
+        # setuptools reads an extra called `test:python_version<"3.9"` as having that marker.
+        is_conditional = place.is_conditional or ":" in place.name
+        spot = Spot(
+            line=line,
+            span=item.span,
+            section=self._sections[holder],
+            slots=[] if is_conditional else version_slot(self.page, item, line),
+            perches=self._perches(self.page.row(item.span.start)),
+            closers=[self.source(node).span.stop - 3],
+            published=True,
+        )
+        self.page.add(spot)
+
+    def _perches(self, row: int) -> list[Perch]:
+        is_inside = row in self._rows_in_strings or self.page.lines[row - 1].rstrip("\r\n").endswith("\\")
+        return [Perch(row, takes_first_comment=not is_inside)]
+
+
+def _parse(page: Page) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(re.sub(r"\r(?!\n)", " ", as_ascii(page.text.replace("\f", " "))))
+    except SyntaxError as error:
+        raise BadFile(
+            f"{page.file.where}:{error.lineno}: not Python that can be parsed: {error.msg}"
+        ) from None
+    except (RecursionError, MemoryError):
+        raise BadFile(f"{page.file.where}: nests too deep to be parsed") from None
+
+
+def _template(node: ast.expr) -> str | None:
+    """The text of a string that is put together at run time, with `{}` for what is not known."""
+    match node:
+        case ast.JoinedStr(values=parts):
+            return "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
+        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Add()):
+            return text + "{}"
+        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod()):
+            return text
+        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format")):
+            return text
+    return None
+
+
+def _children(node: ast.AST, place: _Place, reader: _Reader) -> Iterator[tuple[ast.AST, _Place]]:
+    """The nodes within this one that could hold requirements, each with its place."""
+    inner = place._replace(holder=None, is_value=False)
+    value = inner._replace(is_value=True)
+    match node:
+        case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target) | ast.AnnAssign(target=target):
+            yield from _named(node.value, reader.source(target).text, value)
+        case ast.keyword(arg=name):
+            is_requirement = re.search("require", name or "") is not None
+            yield from _named(node.value, name or place.name, inner._replace(is_value=is_requirement))
+        case ast.Dict():
+            for key, item in zip(node.keys, node.values, strict=True):
+                name = f"{place.name}.{key.value!s}" if isinstance(key, ast.Constant) else place.name
+                yield from _named(item, name, value)
+        case ast.List() | ast.Tuple() | ast.Set():
+            yield from ((item, value._replace(holder=node)) for item in node.elts)
+        case ast.If() | ast.IfExp():
+            if re.search(_ENVIRONMENT, reader.source(node.test).text):
+                place = place._replace(is_conditional=True)
+            branches = [child for child in ast.iter_child_nodes(node) if child is not node.test]
+            yield from ((branch, place._replace(holder=None)) for branch in branches)
+        case ast.Call(func=ast.Attribute(attr="split" | "splitlines" | "strip", value=text)):
+            yield text, place
+        case ast.Call(func=ast.Attribute(attr=method, value=target)) if method in _LIST_METHODS:
+            for argument in node.args:
+                yield from _named(argument, reader.source(target).text, value)
+        case ast.FunctionDef(name=name):
+            yield from ((statement, inner._replace(name=name)) for statement in node.body)
+        case ast.Return(value=ast.expr() as returned):
+            yield returned, value
+        case ast.Compare() | ast.Raise() | ast.Assert():
+            return
+        case _:
+            yield from ((child, inner) for child in ast.iter_child_nodes(node))
+
+
+def _named(node: ast.expr | None, name: str, place: _Place) -> Iterator[tuple[ast.AST, _Place]]:
+    name = " ".join(name[:100].split())
+    if node is not None and not re.fullmatch(_NO_REQUIREMENTS, name):
+        yield node, place._replace(name=name)

@@ -1,0 +1,187 @@
+"""Finds the commands of a shell script and their words, through tree-sitter's grammar for bash."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from driftbot._formats.excerpt import Excerpt, as_ascii
+from driftbot._util import slow_imports
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+TEMPLATE = r"\$?\{\{(?:[^{}]|\{\w*\})*+\}\}"
+"""An expression that GitHub or just replaces before a shell sees the script."""
+
+_QUOTING = r"""(?s)'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)"""
+# Inside these, a new line that starts with `#` would be no comment, or would end up in a text.
+_UNBREAKABLE = (
+    "string",
+    "raw_string",
+    "ansi_c_string",
+    "expansion",
+    "command_substitution",
+    "heredoc_redirect",
+)
+
+
+class Word(NamedTuple):
+    """One argument of a command."""
+
+    value: Excerpt
+    """What the program is given."""
+    written: Excerpt
+    quote: str = ""
+    """The kind of quotes that stand round all of it, if any do."""
+
+    @property
+    def is_plain(self) -> bool:
+        return self.value.text == self.written.text
+
+
+class Command(NamedTuple):
+    """A simple command. Its offsets count in the script."""
+
+    words: list[Word]
+    start: int
+    line_start: int | None
+    """The nearest line at or before it above which a comment can stand."""
+    heredoc: Excerpt | None
+    is_certain: bool
+    """False where the parser had to guess."""
+
+
+class Assignment(NamedTuple):
+    name: str
+    values: list[Word]
+    is_array: bool
+
+
+class Syntax:
+    """One parsed script."""
+
+    def __init__(self, script: Excerpt) -> None:
+        self._script = script
+        self._masked = _masked(script.text)
+        self._root = _parser().parse(self._masked.encode()).root_node
+
+    def statements(self, pattern: str) -> Iterator[Command | Assignment]:
+        """The assignments, and the commands in whose statement the pattern is found."""
+        waiting: list[tuple[Node, tuple[Node, ...], bool]] = [(self._root, (), True)]
+        wanted = re.compile(pattern)
+        while waiting:
+            node, redirects, is_certain = waiting.pop()
+            if node.type == "variable_assignment":
+                yield self._assignment(node)
+            elif node.type == "command":
+                stop = max(part.end_byte for part in (node, *redirects))
+                if wanted.search(self._script.text, node.start_byte, stop):
+                    yield self._command(node, redirects, is_certain and not node.has_error)
+            if node.type == "redirected_statement":
+                redirects = (*redirects, *node.children_by_field_name("redirect"))
+            last = node.child_by_field_name("body") if node.type == "redirected_statement" else None
+            children = node.named_children
+            if node.type in ("list", "pipeline", "negated_command") and children:
+                last = children[-1]
+            for child in reversed(children):
+                # The grammar hangs a redirection on a whole list, though it belongs to the last command.
+                own = redirects if child == last else ()
+                waiting.append((child, own, is_certain and not node.is_error))
+
+    def _command(self, node: "Node", redirects: tuple["Node", ...], is_certain: bool) -> Command:
+        parts = [child for child in node.children if child.type not in ("variable_assignment", "comment")]
+        parts = [part for part in parts if not part.type.endswith("redirect")]
+        heredoc = None
+        for redirect in redirects:
+            # In `pip install a >log b`, the grammar takes `b` for a second file.
+            parts += redirect.children_by_field_name("destination")[1:]
+            for child in redirect.children:
+                if child.type == "heredoc_body":
+                    heredoc = self._script.cut(child.start_byte, child.end_byte)
+        line_start = self._line_start(node.start_byte) if is_certain else None
+        return Command(self._words(parts), node.start_byte, line_start, heredoc, is_certain)
+
+    def _assignment(self, node: "Node") -> Assignment:
+        name = self._masked[node.start_byte : node.children[0].end_byte]
+        value = node.child_by_field_name("value")
+        if value is None:
+            return Assignment(name, [], is_array=False)
+        if value.type == "array":
+            items = [child for child in value.named_children if child.type != "comment"]
+            return Assignment(name, self._words(items), is_array=True)
+        return Assignment(name, self._words([value]), is_array=False)
+
+    def _words(self, nodes: list["Node"]) -> list[Word]:
+        """Nodes that touch, or have only a continuation between them, are one word to the shell."""
+        spans: list[tuple[int, int]] = []
+        for node in nodes:
+            start = node.start_byte
+            if spans and not self._masked[spans[-1][1] : start].replace("\\\n", ""):
+                start = spans.pop()[0]
+            spans.append((start, node.end_byte))
+        return [self._word(start, stop) for start, stop in spans if start < stop]
+
+    def _word(self, start: int, stop: int) -> Word:
+        written = self._script.cut(start, stop)
+        quoted = re.fullmatch(_QUOTING, self._masked[start:stop])
+        if quoted and quoted[1] is not None:
+            return Word(written.cut(1, -1).inside("'"), written, "'")
+        if quoted and quoted[2] is not None:
+            return Word(written.cut(1, -1).inside('"').rewritten(r'\\([\\"$`\n])', _escaped), written, '"')
+        return Word(_unquoted(written, self._masked[start:stop]), written)
+
+    def _line_start(self, offset: int) -> int | None:
+        while True:
+            offset = self._masked.rfind("\n", 0, offset) + 1
+            if offset == 0:
+                return 0
+            node = self._root.descendant_for_byte_range(offset - 1, offset)
+            enclosing = None
+            while node is not None:
+                if node.is_error:
+                    return None
+                if node.type in _UNBREAKABLE:
+                    enclosing = node
+                node = node.parent
+            if enclosing is not None:
+                offset = enclosing.start_byte
+            elif self._masked.endswith("\\\n", 0, offset):
+                offset -= 1
+            else:
+                return offset
+
+
+@cache
+def _language() -> "slow_imports.tree_sitter.Language":
+    return slow_imports.tree_sitter.Language(slow_imports.tree_sitter_bash.language())
+
+
+def _parser() -> "Parser":
+    """A new one each time, since threads cannot share one."""
+    return slow_imports.tree_sitter.Parser(_language())
+
+
+def _masked(text: str) -> str:
+    """The script with what the grammar stumbles over replaced by harmless text of the same length."""
+    text = re.sub(TEMPLATE, lambda found: "_" * len(found[0]), as_ascii(text))
+    # A comment in backticks is how people annotate a continued line.
+    text = re.sub(r"`#[^`\n]*`|\r", lambda found: " " * len(found[0]), text)
+    return text.replace("$<", "__")
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return found[1].strip("\n")
+
+
+def _unquoted(written: Excerpt, masked: str) -> Excerpt:
+    """A word that has no quotes, or has them round some parts only."""
+    marks: set[int] = set()
+    for found in re.finditer(_QUOTING, masked):
+        marks.add(found.start())
+        if found[3] is None or found[3] == "\n":
+            marks.add(found.end() - 1)
+    if not marks:
+        return written
+    # A backslash before a letter stays, since that is a path on Windows.
+    return written.rewritten(r"""["'\n]|\\(?!\w)""", lambda found: "" if found.start() in marks else found[0])

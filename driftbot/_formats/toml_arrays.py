@@ -1,0 +1,86 @@
+"""TOML arrays of PEP 508 strings, whose items can be split, added and taken out like a file's lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from driftbot._formats.embedded import line_of
+from driftbot._formats.excerpt import Span
+from driftbot._formats.splicing import comments_above
+from driftbot._formats.toml_lists import Kind, TomlList
+from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._pins.entry import Entry
+from driftbot._pins.line import Line, parse_line
+from driftbot._util.safe_text import shorten
+
+_REST_OF_LINE = re.compile(r"(?:[ \t]*,)?(?P<comment>[ \t]*#[^\r\n]*)?(?P<end>[ \t]*\r?\n)?")
+COMMA = re.compile(r"(?:\s|#[^\n]*\n)*+,")
+_INDENT = re.compile(r"[ \t]*")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ArrayEntry(Entry):
+    """A requirement that is a string in a TOML array."""
+
+    keys: Keys
+    """The way to its string."""
+    quote: str
+    span: Span
+    inline_start: int
+    alone: bool
+    """Whether it has its lines to itself, with its comma."""
+    has_arrays_comments: bool
+    """Whether its array is written on one line, so that its comments stand outside the brackets."""
+
+
+def array_entries(toml: Toml, found: TomlList) -> Iterator[ArrayEntry]:
+    """The strings of one array. Its other items are the caller's to judge."""
+    page, keys = toml.page, found.keys
+    items = toml.get(keys)
+    array = toml.span(keys)
+    floor = page.row(array.start) + 1
+    is_one_line = page.row(array.stop - 1) < floor
+    outer_comments = comments_above(page.lines, floor - 1, 0)
+    section = dotted(keys)
+    for index, item in enumerate(items):
+        span = toml.span((*keys, index))
+        first, last = page.row(span.start), page.row(span.stop - 1)
+        if isinstance(item, str) and (line := _line(toml, keys, item, span)):
+            rest = _match(_REST_OF_LINE, page.text, array.stop if is_one_line else span.stop)
+            starts_its_line = _match(_INDENT, page.text, page.starts[first]).end() == span.start
+            ends_its_line = bool(rest["end"]) and not COMMA.match(page.text, rest.end())
+            yield ArrayEntry(
+                line=line,
+                path=page.file.path,
+                first=first,
+                last=last,
+                section=section,
+                comments=outer_comments if is_one_line else comments_above(page.lines, first, floor),
+                inline=rest["comment"] or "",
+                constraint=found.kind is Kind.CONSTRAINTS,
+                shares_comments=is_one_line and len(items) > 1,
+                published=found.kind is Kind.PUBLISHED,
+                keys=(*keys, index),
+                quote=page.text[span.start],
+                span=span,
+                inline_start=rest.start("comment"),
+                alone=starts_its_line and ends_its_line,
+                has_arrays_comments=is_one_line,
+            )
+        floor = last + 1
+
+
+def _match(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str]:
+    found = pattern.match(text, position)
+    assert found, "each of these patterns also matches the empty text"
+    return found
+
+
+def _line(toml: Toml, keys: Keys, item: str, span: Span) -> Line | None:
+    try:
+        return parse_line(item.strip())
+    except ValueError as error:
+        # Hatch fills in fields such as `{env:NAME}`, and uv has forms of its own.
+        if keys[0] not in ("project", "dependency-groups", "build-system") and re.search(r"^-|\{|://", item):
+            return line_of(item.strip())
+        raise toml.page.fault(span.start, f"cannot read `{shorten(item, 120)}`: {error}") from None

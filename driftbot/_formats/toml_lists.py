@@ -1,0 +1,169 @@
+"""Which lists of requirements a pyproject.toml, a hatch.toml or a pixi.toml can have."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from driftbot._formats.interface import EVERY_LIST
+from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._util import limits
+from driftbot._util.errors import BadFile
+from driftbot._util.safe_text import shorten
+
+
+class Kind(Enum):
+    """How a list is written, and what it is for."""
+
+    PUBLISHED = auto()
+    GROUP = auto()
+    REQUIREMENTS = auto()
+    CONSTRAINTS = auto()
+    HATCH_OVERRIDES = auto()
+    POETRY = auto()
+    PIXI = auto()
+
+    @property
+    def is_array(self) -> bool:
+        """Whether it is an array of PEP 508 strings."""
+        return self in (Kind.PUBLISHED, Kind.GROUP, Kind.REQUIREMENTS, Kind.CONSTRAINTS)
+
+
+_HATCH = {
+    "envs.*.dependencies": Kind.REQUIREMENTS,
+    "envs.*.extra-dependencies": Kind.REQUIREMENTS,
+    "envs.*.overrides.*.*.dependencies": Kind.HATCH_OVERRIDES,
+    "envs.*.overrides.*.*.extra-dependencies": Kind.HATCH_OVERRIDES,
+    "env.requires": Kind.REQUIREMENTS,
+    "build.hooks.*.dependencies": Kind.REQUIREMENTS,
+    "build.targets.*.dependencies": Kind.REQUIREMENTS,
+    "build.targets.*.hooks.*.dependencies": Kind.REQUIREMENTS,
+}
+_PIXI = {
+    f"{owner}{target}{use}dependencies": Kind.PIXI
+    for owner in ("", "feature.*.", "package.")
+    for target in ("", "target.*.")
+    for use in ("", "pypi-", "host-", "build-", "run-")
+}
+_PYPROJECT = {
+    "project.dependencies": Kind.PUBLISHED,
+    "project.optional-dependencies.*": Kind.PUBLISHED,
+    "dependency-groups.*": Kind.GROUP,
+    "build-system.requires": Kind.PUBLISHED,
+    "tool.uv.dev-dependencies": Kind.REQUIREMENTS,
+    "tool.uv.constraint-dependencies": Kind.CONSTRAINTS,
+    "tool.uv.build-constraint-dependencies": Kind.CONSTRAINTS,
+    # Like a constraint, an override installs nothing, and should go once it has no version.
+    "tool.uv.override-dependencies": Kind.CONSTRAINTS,
+    "tool.poetry.dependencies": Kind.POETRY,
+    "tool.poetry.dev-dependencies": Kind.POETRY,
+    "tool.poetry.group.*.dependencies": Kind.POETRY,
+    **{f"tool.hatch.{pattern}": kind for pattern, kind in _HATCH.items()},
+    **{f"tool.pixi.{pattern}": kind for pattern, kind in _PIXI.items()},
+}
+_TOOL_FILES = {"hatch.toml": _HATCH, "pixi.toml": _PIXI}
+
+
+class TomlList(NamedTuple):
+    """One list of a file."""
+
+    keys: Keys
+    kind: Kind
+
+    @property
+    def section(self) -> str:
+        return dotted(self.keys)
+
+
+def is_tool_file(path: str) -> bool:
+    return path.rpartition("/")[2] in _TOOL_FILES
+
+
+def lists_in(toml: Toml) -> Iterator[TomlList]:
+    """The usual one comes first."""
+    for pattern, kind in _patterns(toml.page.file.path).items():
+        for keys in toml.find(pattern):
+            yield TomlList(keys, kind)
+
+
+def is_section(path: str, section: str) -> bool:
+    """Whether such a file can have a list of this name."""
+    patterns = (re.escape(pattern).replace(r"\*", r"[\w.-]+") for pattern in _patterns(path))
+    return any(re.fullmatch(pattern, section) for pattern in patterns)
+
+
+def usual_section(toml: Toml) -> str:
+    """What is read of a file when no section is named."""
+    if is_tool_file(toml.page.file.path):
+        return EVERY_LIST
+    if toml.get(("project", "dependencies")) is None and toml.get(("tool", "poetry", "dependencies")):
+        return "tool.poetry.dependencies"
+    return "project.dependencies"
+
+
+def named_lists(toml: Toml, section: str) -> list[TomlList]:
+    """The section's list, and after it the groups that it includes."""
+    where = toml.page.file.where
+    present = list(lists_in(toml))
+    found: list[TomlList] = []
+
+    def visit(name: str, trail: tuple[str, ...]) -> None:
+        own = _look_up(toml, present, name)
+        trail = (*trail, own.section)
+        if own.section in trail[:-1]:
+            raise BadFile(f"{where}: the groups include each other: {' -> '.join(trail)}")
+        if len(trail) - 1 > limits.INCLUDE_DEPTH or len(found) > limits.INCLUDE_COUNT:
+            raise BadFile(
+                f"{where}: groups may be included {limits.INCLUDE_DEPTH} deep, "
+                f"and {limits.INCLUDE_COUNT} in all"
+            )
+        if own not in found:
+            check_shape(toml, own)
+            found.append(own)
+            for item in toml.get(own.keys):
+                if group := _included_group(own, item):
+                    visit(f"dependency-groups.{group}", trail)
+
+    visit(section, ())
+    return found
+
+
+def check_shape(toml: Toml, found: TomlList) -> None:
+    """Raises `BadFile` unless the list is an array or a table, as its kind calls for."""
+    place, value = f"{toml.page.file.where}: {found.section}", toml.get(found.keys)
+    if found.kind in (Kind.POETRY, Kind.PIXI):
+        if not isinstance(value, dict):
+            raise BadFile(f"{place} must be a table of requirements")
+    elif not isinstance(value, list):
+        raise BadFile(f"{place} must be an array of requirements")
+    elif found.kind.is_array:
+        for item in value:
+            if not isinstance(item, str) and not _included_group(found, item):
+                raise BadFile(f"{place} holds {shorten(repr(item), 60)}, which is no requirement")
+
+
+def _included_group(found: TomlList, item: object) -> str | None:
+    group = item.get("include-group") if isinstance(item, dict) else None
+    return group if found.kind is Kind.GROUP and isinstance(group, str) else None
+
+
+def _look_up(toml: Toml, present: list[TomlList], section: str) -> TomlList:
+    """The names of extras and groups are compared as those of packages are. An exact match comes first."""
+    exact = [found for found in present if found.section == section]
+    alike = [found for found in present if canonicalize_name(found.section) == canonicalize_name(section)]
+    if alike:
+        return (exact or alike)[0]
+    table: Keys = ()
+    for key in section.split("."):
+        if not isinstance(toml.get((*table, key)), dict):
+            break
+        table = (*table, key)
+    level = f"[{dotted(table)}]" if table else "the top level"
+    keys = ", ".join(toml.get(table)) or "nothing"
+    raise BadFile(f"{toml.page.file.where}: has no {section}; {level} has: {keys}")
+
+
+def _patterns(path: str) -> dict[str, Kind]:
+    return _TOOL_FILES.get(path.rpartition("/")[2], _PYPROJECT)

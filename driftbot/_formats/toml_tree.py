@@ -1,0 +1,182 @@
+"""What a TOML file means, and where each of its values stands.
+
+tomllib gives the meaning. Neither it nor tomlkit gives positions, so a second pass notes them. By then the
+text is known to be valid.
+"""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from driftbot._formats.excerpt import Excerpt, Span
+from driftbot._formats.page import Page, Perch
+from driftbot._util.errors import BadFile
+from driftbot._util.toml import parse_toml
+
+Keys = tuple[str | int, ...]
+"""The way to a value, through tables by key and through arrays by index."""
+
+TOML_NESTING = 100
+
+_STRING = r'''(?s:"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\]|\\.)*+"|'[^']*\''''
+_TOKEN = rf"(?:\s|#.*)*+({_STRING}|[\[\]{{}},=.]|[^\s#\[\]{{}},=.\"']+|\Z)"
+_OTHER_VALUE = r"[^,\]}#\n]*"
+_LONG_KEY = rf"""(?m)^[ \t\[]*+(?:[\w"' \t-]++\.){{{TOML_NESTING}}}"""
+
+
+class Place(NamedTuple):
+    """Where a value stands."""
+
+    name: int
+    """Where its key is first written. An item of an array has none, and gives its own start."""
+    value: Span | None = None
+    """None for a table that is made by a header or a dotted key."""
+
+
+class Toml:
+    """One parsed file."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.root = _meaning(page)
+
+    @cached_property
+    def places(self) -> dict[Keys, Place]:
+        return _Scanner(self.page).places()
+
+    def get(self, keys: Keys) -> Any:
+        """None if there is no such value."""
+        node: Any = self.root
+        for key in keys:
+            if isinstance(key, int):
+                node = node[key]
+            elif isinstance(node, dict):
+                node = node.get(key)
+            else:
+                return None
+        return node
+
+    def find(self, pattern: str, under: Keys = ()) -> Iterator[Keys]:
+        """The ways that fit a dotted pattern, in which `*` is any key."""
+        step, _, rest = pattern.partition(".")
+        table = self.get(under)
+        if not isinstance(table, dict):
+            return
+        for key in table if step == "*" else table.keys() & {step}:
+            if rest:
+                yield from self.find(rest, (*under, key))
+            else:
+                yield (*under, key)
+
+    def span(self, keys: Keys) -> Span:
+        """Where a string or an array is written."""
+        place = self.places.get(keys)
+        if place is None or place.value is None:
+            raise BadFile(f"{self.page.file.where}: cannot tell where {dotted(keys)} stands")
+        return place.value
+
+    def string(self, keys: Keys) -> Excerpt | None:
+        """What stands between a string's quotes, if that is its very text."""
+        start, stop = self.span(keys)
+        inner = self.page.whole.cut(start + 1, stop - 1)
+        return inner if inner.text and inner.text == self.get(keys) else None
+
+    def perches(self, offset: int) -> list[Perch]:
+        """A comment can stand above any line that does not start within a string."""
+        row = self.page.row(offset)
+        return [] if re.search("\"{3}|'{3}", self.page.lines[row]) else [Perch(row)]
+
+
+def dotted(keys: Keys) -> str:
+    return ".".join(map(str, keys))
+
+
+def _meaning(page: Page) -> dict[str, Any]:
+    # The time that a dotted key takes to read grows with the square of its length.
+    if long_key := re.search(_LONG_KEY, page.text):
+        raise page.fault(long_key.start(), f"TOML may nest {TOML_NESTING} deep at most")
+    try:
+        return tomllib.loads(page.text)
+    except (ValueError, RecursionError):
+        # tomlkit is far slower, but it also reads TOML 1.1, and its errors name the cause.
+        return parse_toml(page.text, page.file.where).unwrap()
+
+
+class _Scanner:
+    """Walks over valid TOML, token by token."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._pattern = re.compile(_TOKEN)
+        self._places: dict[Keys, Place] = {}
+        self._token, self._start, self._stop = "", 0, 0
+
+    def places(self) -> dict[Keys, Place]:
+        table: Keys = ()
+        repeats: Counter[Keys] = Counter()
+        self._advance()
+        while self._token:
+            if self._token != "[":
+                self._pair(table)
+                continue
+            start = self._start
+            is_array = self._page.text.startswith("[[", start)
+            self._advance(2 if is_array else 1)
+            table = self._key(())
+            self._advance(2 if is_array else 1)
+            if is_array:
+                repeats[table] += 1
+                table = (*table, repeats[table] - 1)
+                self._places[table] = Place(start)
+        return self._places
+
+    def _advance(self, count: int = 1) -> None:
+        for _ in range(count):
+            found = self._pattern.match(self._page.text, self._stop)
+            if found is None:
+                raise self._page.fault(self._stop, "cannot tell where the values on this line stand")
+            self._token = found[1]
+            self._start, self._stop = found.span(1)
+
+    def _key(self, keys: Keys) -> Keys:
+        while True:
+            is_quoted = self._token.startswith(("'", '"'))
+            keys = (*keys, self._token[1:-1] if is_quoted else self._token)
+            self._places.setdefault(keys, Place(self._start))
+            self._advance()
+            if self._token != ".":
+                return keys
+            self._advance()
+
+    def _pair(self, table: Keys) -> None:
+        keys = self._key(table)
+        self._advance()
+        self._value(keys, self._places[keys].name)
+
+    def _value(self, keys: Keys, name: int) -> None:
+        start = self._start
+        if len(keys) > TOML_NESTING:
+            raise self._page.fault(start, f"TOML may nest {TOML_NESTING} deep at most")
+        if self._token in ("[", "{"):
+            self._members(keys, is_table=self._token == "{")
+        elif not self._token.startswith(("'", '"')):
+            # A number or a date can hold dots and spaces.
+            rest = re.compile(_OTHER_VALUE).match(self._page.text, self._stop)
+            self._stop = rest.end() if rest else self._stop
+        self._places[keys] = Place(name, Span(start, self._stop))
+        self._advance()
+
+    def _members(self, keys: Keys, *, is_table: bool) -> None:
+        self._advance()
+        index = 0
+        while self._token not in ("]", "}", ""):
+            if self._token == ",":
+                self._advance()
+            elif is_table:
+                self._pair(keys)
+            else:
+                self._value((*keys, index), self._start)
+                index += 1

@@ -1,0 +1,108 @@
+"""GitHub's workflows and composite actions."""
+
+import re
+
+from driftbot._formats.interface import File
+from driftbot._formats.page import Page, SpotFormat
+from driftbot._formats.pip_commands import CHEAP_TEST
+from driftbot._formats.shell import (
+    CMD,
+    POSIX,
+    POSIX_SHELL,
+    POWERSHELL,
+    UNKNOWN,
+    Dialect,
+    Script,
+    ShellReader,
+    mentions_an_installer,
+)
+from driftbot._formats.yaml_tree import Node, excerpt_of, parse_yaml, perch_of
+
+_SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"
+
+
+class Workflow(SpotFormat):
+    """The install commands in `run` steps, and in scripts that are given to actions and called workflows."""
+
+    def takes(self, path: str) -> bool:
+        return re.search(r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$", path) is not None
+
+    def is_worth_parsing(self, file: File) -> bool:
+        return mentions_an_installer(file)
+
+    def read(self, page: Page) -> None:
+        root = parse_yaml(page)
+        reader = _Reader(page)
+        for job in dict.fromkeys([root["runs"], *(job for _, job in root["jobs"].pairs.values())]):
+            default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
+            reader.read_job(job, default_shell or _runners_shell(job))
+        reader.define_variables(root["env"])
+        reader.shell.read_variables()
+
+
+class _Reader:
+    """Hands a workflow's scripts to the shell's reader, each once, however many aliases lead to it."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.shell = ShellReader(page)
+        self.seen: set[Node] = set()
+
+    def read_job(self, job: Node, default_shell: str) -> None:
+        self.read_inputs(job)
+        self.define_variables(job["strategy"]["matrix"])
+        for step in job["steps"].items if self.is_new(job["steps"]) else []:
+            dialect = _dialect(step["shell"].text or default_shell)
+            if dialect and "run" in step.pairs:
+                self.read_script(step, "run", dialect, step)
+            # That action's `script` is JavaScript.
+            if "github-script" not in step["uses"].text:
+                self.read_inputs(step)
+
+    def read_inputs(self, step: Node) -> None:
+        for inputs in filter(self.is_new, (step["with"], step["env"])):
+            for name in inputs.pairs:
+                if re.fullmatch(_SCRIPT_INPUT, name):
+                    self.read_script(inputs, name, UNKNOWN, step)
+        self.define_variables(step["env"])
+
+    def read_script(self, mapping: Node, name: str, dialect: Dialect, step: Node) -> None:
+        key, value = mapping.pairs[name]
+        if self.is_new(value) and re.search(CHEAP_TEST, value.text):
+            perches = perch_of(self.page, key)
+            perches += [perch for perch in perch_of(self.page, step) if perch not in perches]
+            code = excerpt_of(self.page, value)
+            self.shell.read(Script(code, dialect, perches, has_own_lines=value.style == "|"))
+
+    def define_variables(self, variables: Node) -> None:
+        for mapping in variables.walk():
+            for name, (_, value) in mapping.pairs.items():
+                for node in value.items or [value]:
+                    if re.search(r"[<>]|[=!~]=|://", node.text) and self.is_new(node):
+                        self.shell.define(name, excerpt_of(self.page, node))
+
+    def is_new(self, node: Node) -> bool:
+        is_new = node not in self.seen
+        self.seen.add(node)
+        return is_new
+
+
+def _runners_shell(job: Node) -> str:
+    """A job that may run on Windows gets only what PowerShell and bash read alike."""
+    labels = " ".join(node.text for node in job["runs-on"].walk())
+    if "${{" in labels:
+        return "pwsh"
+    return "bash" if re.search(r"(?i)ubuntu|linux|macos", labels) else "pwsh"
+
+
+def _dialect(shell: str) -> Dialect | None:
+    """None for a language that is no shell, such as Python."""
+    if re.match(rf"{POSIX_SHELL}\b|msys2", shell):
+        return POSIX
+    if re.match(r"pwsh|powershell", shell):
+        return POWERSHELL
+    if shell.startswith("cmd"):
+        return CMD
+    if re.match(r"python|node|perl|ruby|Rscript|julia", shell):
+        return None
+    return UNKNOWN

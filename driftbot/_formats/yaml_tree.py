@@ -1,0 +1,150 @@
+"""YAML as a tree whose strings know their place in the file, built from PyYAML's events."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from driftbot._formats.embedded import quoting_slot, version_slot
+from driftbot._formats.excerpt import Excerpt, Span, as_ascii
+from driftbot._formats.page import Page, Perch
+from driftbot._formats.spots import Slot
+from driftbot._pins.line import Line
+from driftbot._util import slow_imports
+from driftbot._util.errors import BadFile
+
+YAML_NESTING = 100
+
+_PROPERTIES = r"(?:[&!]\S*\s+)*"
+# One character's spelling, after any spelling of white space.
+_SPELLINGS = {
+    '"': r"(?:\s|\\[\snrt]|\\x(?:20|0[9aAdD])|\\u00(?:20|0[9aAdD]))*+(\\x..|\\u.{4}|\\U.{8}|\\.|.)",
+    "'": r"\s*+(''|.)",
+}
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A string, a list or a mapping. Asking for what it does not have gives an empty node."""
+
+    start: int = 0
+    stop: int = 0
+    text: str = ""
+    style: str = ""
+    """For a string: its kind of quotes, or `|` or `>` for a block."""
+    is_in_flow: bool = False
+    """Whether it stands within `[ ]` or `{ }`."""
+    items: list["Node"] = field(default_factory=list)
+    pairs: dict[str, tuple["Node", "Node"]] = field(default_factory=dict)
+
+    def __getitem__(self, key: str) -> "Node":
+        return self.pairs[key][1] if key in self.pairs else Node()
+
+    def walk(self) -> Iterator["Node"]:
+        """Itself and all that it holds, each node once, however many aliases lead to it."""
+        waiting, seen = [self], set()
+        while waiting:
+            node = waiting.pop()
+            if node not in seen:
+                seen.add(node)
+                yield node
+                waiting += reversed([*node.items, *(value for _, value in node.pairs.values())])
+
+
+def parse_yaml(page: Page) -> Node:
+    """The file's first document."""
+    yaml = slow_imports.yaml
+    try:
+        return _tree(page, yaml.parse(as_ascii(page.text), Loader=yaml.CSafeLoader))
+    except yaml.MarkedYAMLError as error:
+        offset = min(error.problem_mark.index, len(page.text) - 1) if error.problem_mark else 0
+        raise page.fault(offset, f"not YAML: {error.problem}") from None
+    except yaml.YAMLError as error:
+        raise BadFile(f"{page.file.where}: not YAML: {error}") from None
+
+
+def _tree(page: Page, events: Iterator[Any]) -> Node:
+    """PyYAML's own tree is built by recursion in C, which deep nesting crashes."""
+    yaml = slow_imports.yaml
+    top = Node()
+    open_nodes: list[tuple[Node, bool]] = [(top, False)]
+    anchors: dict[str, Node] = {}
+    for event in events:
+        parent, is_in_flow = open_nodes[-1]
+        start, stop, anchor = event.start_mark.index, event.end_mark.index, getattr(event, "anchor", "")
+        if isinstance(event, yaml.AliasEvent):
+            parent.items.append(anchors.get(anchor, Node()))
+        elif isinstance(event, yaml.NodeEvent):
+            node = Node(start, stop, is_in_flow=is_in_flow)
+            parent.items.append(node)
+            if anchor:
+                anchors[anchor] = node
+            if isinstance(event, yaml.ScalarEvent):
+                node.text, node.style = event.value, event.style or ""
+            elif isinstance(event, yaml.CollectionStartEvent):
+                open_nodes.append((node, bool(event.flow_style)))
+            if len(open_nodes) > YAML_NESTING:
+                raise page.fault(node.start, f"YAML may nest {YAML_NESTING} deep at most")
+        elif isinstance(event, yaml.CollectionEndEvent):
+            open_nodes.pop()
+            parent.stop = stop
+            if isinstance(event, yaml.MappingEndEvent):
+                pairs = zip(parent.items[::2], parent.items[1::2], strict=True)
+                parent.pairs = {key.text: (key, value) for key, value in pairs}
+                parent.items = []
+    return top.items[0] if top.items else Node()
+
+
+def excerpt_of(page: Page, node: Node) -> Excerpt:
+    """A string's text. The parser says what it means, and its characters are looked up in their order."""
+    written = as_ascii(page.text[node.start : node.stop])
+    opening = {"|": r".*", ">": r".*"}.get(node.style, node.style)
+    header = re.match(_PROPERTIES + opening, written)
+    position = header.end() if header else 0
+    spelling = re.compile(_SPELLINGS.get(node.style, r"\s*+(.)"))
+    characters: list[str] = []
+    spans: list[Span] = []
+    for character in node.text:
+        if character in " \t\r\n":
+            start = position
+            if written.startswith(character, position):
+                position += 1
+        elif found := spelling.match(written, position):
+            start, position = found.span(1)
+            if position - start == 1:
+                character = page.text[node.start + start]
+        else:
+            raise page.fault(node.start, "cannot tell where the parts of this string stand")
+        characters.append(character)
+        spans.append(Span(node.start + start, node.start + position))
+    excerpt = Excerpt("".join(characters), [span.start for span in spans], [span.stop for span in spans])
+    if node.style in ("'", '"'):
+        return excerpt.inside(node.style)
+    return excerpt.without(",") if node.is_in_flow else excerpt
+
+
+def item_slots(page: Page, node: Node, item: Excerpt, line: Line) -> list[Slot]:
+    """For a string that is one requirement. Within `[ ]`, a comma needs quotes."""
+    slots = version_slot(page, item, line)
+    if slots and node.is_in_flow and not node.style:
+        slots += quoting_slot(item.span, line, "\"'", "")
+    return slots
+
+
+def perch_of(page: Page, node: Node) -> list[Perch]:
+    """The node's line, if the node starts it. Any other line might start within a string."""
+    row = page.row(node.start)
+    before = page.text[page.starts[row] : node.start]
+    is_first_on_its_line = re.fullmatch(r"[\s\[{-]*", before) is not None
+    return [Perch(row)] if is_first_on_its_line else []
+
+
+def listed(page: Page, mapping: Node, key: str) -> Iterator[tuple[Node, Excerpt, list[Perch]]]:
+    """Each string in the list under the key, with the line that its comments stand above."""
+    if key not in mapping.pairs:
+        return
+    perches = perch_of(page, mapping.pairs[key][0])
+    for node in mapping[key].items:
+        perches = perch_of(page, node) or perches
+        if node.text.strip():
+            yield node, excerpt_of(page, node).stripped(), perches
