@@ -1,11 +1,13 @@
 """A package index on loopback, with tiny wheels."""
 
+import base64
 import hashlib
 import html
 import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote, unquote
 
 from driftbot._demo.samples import wheel
 
@@ -20,13 +22,20 @@ def binary(*minors):
 class PackageIndex(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}/simple/"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/simple/"
         self.projects, self.files, self.requests = {}, {}, []
         self.html = False
         self.cache_control = None
         self.failing = None  # a pattern of paths that answer 503
+        self.forbidden = None  # a pattern of paths that answer 403
+        self.missing = 404  # PyTorch's and AMD's indexes answer 403 for what they lack
+        self.login = None  # "user:password", if one is needed
+        self.link_text = None  # what HTML links say in place of the file's name
+        self.ranges = "all"  # or "none", "refused", or as "nexus" or "artifactory" serve them
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -41,7 +50,7 @@ class PackageIndex(ThreadingHTTPServer):
         self.projects.setdefault(name, []).extend(
             {
                 "filename": file,
-                "url": f"../../files/{file}",
+                "url": f"../../files/{quote(file)}",
                 "hashes": {},
                 "requires-python": python,
                 "yanked": yanked,
@@ -61,7 +70,7 @@ class PackageIndex(ThreadingHTTPServer):
                 else ""
             )
             + (' data-yanked=""' if file["yanked"] else "")
-            + f">{file['filename']}</a><br>"
+            + f">{self.link_text or file['filename']}</a><br>"
             for file in self.projects[name]
         )
         return "text/html", f"<!DOCTYPE html><html><body>{''.join(links)}</body></html>".encode()
@@ -78,11 +87,19 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def reply(self, index):
-        name = self.path.rstrip("/").rpartition("/")[2]
+        name = unquote(self.path.rstrip("/").rpartition("/")[2])
         if index.failing and re.search(index.failing, self.path):
             return 503, {}, b""
+        if index.forbidden and re.search(index.forbidden, self.path):
+            return 403, {}, b""
+        if (
+            index.login
+            and self.headers["Authorization"] != f"Basic {base64.b64encode(index.login.encode()).decode()}"
+        ):
+            return 401, {"WWW-Authenticate": "Basic"}, b""
         if self.path == "/simple/":
-            return 200, {}, b""
+            links = "".join(f'<a href="{package}/">{package}</a>' for package in index.projects)
+            return 200, {"Content-Type": "text/html"}, links.encode()
         if self.path.startswith("/simple/") and name in index.projects:
             kind, body = index.page(name)
             headers = {"Content-Type": kind, "ETag": f'"{hashlib.sha256(body).hexdigest()}"'}
@@ -93,8 +110,19 @@ class Handler(BaseHTTPRequestHandler):
                 else (200, headers, body)
             )
         if (data := index.files.get(name)) is None:
-            return 404, {}, b""
+            return index.missing, {}, b""
+        return self.part_of(data, index.ranges)
+
+    def part_of(self, data, ranges):
+        if "Range" not in self.headers or ranges == "none":
+            return 200, {}, data
         first, last = self.headers["Range"].removeprefix("bytes=").split("-")
+        if ranges == "refused":
+            return 501, {}, b""
+        if ranges == "nexus" and not first:
+            return 404, {}, b""
+        if ranges == "artifactory" and not first and len(data) < int(last):
+            return 416, {}, b""
         start, stop = (int(first), int(last) + 1) if first else (max(0, len(data) - int(last)), len(data))
         return 206, {"Content-Range": f"bytes {start}-{stop - 1}/{len(data)}"}, data[start:stop]
 

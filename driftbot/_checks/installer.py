@@ -67,6 +67,7 @@ class Installer:
             self._session.progress(f"asking the index about {len(packages)} packages")
         names = sorted(packages)
         pages = dict(zip(names, side_by_side(self._index.fingerprint, names, _PAGES_AT_ONCE), strict=True))
+        self._index.check_forbidden()
         for question, answer in stored.items():
             if answer.pages.items() <= pages.items():
                 self._answers[question] = answer.problems

@@ -1,12 +1,15 @@
-"""Which package index the user's pip or uv would ask."""
+"""Which package index the user's pip or uv would ask, with which logins and certificates."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit
 
 from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
+from driftbot._util.safe_text import without_password
 from driftbot._util.toml import parse_toml
 
 
@@ -15,33 +18,86 @@ class IndexSettings(NamedTuple):
 
     main: str | None = None
     extra: Sequence[str] = ()
+    named: Sequence[tuple[str, str]] = ()
+    """The name and address of each index that has a name in uv."""
+    authorities: Sequence[str] = ()
+    """Files and folders with certificates to trust."""
+    client_certificate: str | None = None
 
 
 def index_settings(environ: Mapping[str, str]) -> IndexSettings:
-    """Each setting comes from the first place that has it: variables before files, and pip before uv."""
+    """Each choice comes from the first place that makes it: variables before files, and pip before uv."""
     places = [_pip_variables(environ), _uv_variables(environ)]
     places += map(_pip_file, _pip_paths(environ))
     places += map(_uv_file, _uv_paths(environ))
+    pips_authorities = next((place.authorities for place in places if place.authorities), ())
     return IndexSettings(
         main=next((place.main for place in places if place.main), None),
         extra=next((place.extra for place in places if place.extra), []),
+        named=[index for place in places for index in place.named],
+        authorities=[*pips_authorities, *_requests_authorities(environ)],
+        client_certificate=next(filter(None, (place.client_certificate for place in places)), None),
     )
 
 
+def with_login(url: str, settings: IndexSettings, environ: Mapping[str, str]) -> str:
+    """The index's address, with the login that uv's variables hold for an index of that very address."""
+    parts = urlsplit(url)
+    if parts.password is not None:
+        return url
+    for name, address in settings.named:
+        if without_password(address).rstrip("/") != without_password(url).rstrip("/"):
+            continue
+        prefix = "UV_INDEX_" + re.sub("[^A-Z0-9]", "_", name.upper())
+        user = quote(environ.get(f"{prefix}_USERNAME", ""), safe="") or parts.username or ""
+        password = quote(environ.get(f"{prefix}_PASSWORD", ""), safe="")
+        if user or password:
+            host = parts.netloc.rpartition("@")[2]
+            login = f"{user}:{password}" if password else user
+            return parts._replace(netloc=f"{login}@{host}").geturl()
+    return url
+
+
+def _requests_authorities(environ: Mapping[str, str]) -> list[str]:
+    """pip reads these through requests. SSL_CERT_FILE and SSL_CERT_DIR are read by OpenSSL itself."""
+    bundle = environ.get("REQUESTS_CA_BUNDLE") or environ.get("CURL_CA_BUNDLE")
+    return [bundle] if bundle else []
+
+
 def _pip_variables(environ: Mapping[str, str]) -> IndexSettings:
-    return IndexSettings(environ.get("PIP_INDEX_URL"), environ.get("PIP_EXTRA_INDEX_URL", "").split())
+    return _pip_settings(
+        {name.removeprefix("PIP_"): environ[name] for name in environ if name.startswith("PIP_")}
+    )
+
+
+def _pip_settings(options: Mapping[str, str]) -> IndexSettings:
+    keys = {key.lower().replace("_", "-"): value for key, value in options.items()}
+    return IndexSettings(
+        main=keys.get("index-url"),
+        extra=keys.get("extra-index-url", "").split(),
+        authorities=[keys["cert"]] if keys.get("cert") else [],
+        client_certificate=keys.get("client-cert"),
+    )
 
 
 def _uv_variables(environ: Mapping[str, str]) -> IndexSettings:
-    main = (environ.get("UV_DEFAULT_INDEX") or environ.get("UV_INDEX_URL") or "").split()
-    extra = environ.get("UV_INDEX", "").split() + environ.get("UV_EXTRA_INDEX_URL", "").split()
-    return IndexSettings(_without_name(main[0]) if main else None, [_without_name(index) for index in extra])
+    main = _uv_indexes(environ.get("UV_DEFAULT_INDEX") or environ.get("UV_INDEX_URL", ""))
+    extra = _uv_indexes(environ.get("UV_INDEX", "")) + _uv_indexes(environ.get("UV_EXTRA_INDEX_URL", ""))
+    return IndexSettings(
+        main=next((url for _, url in main), None),
+        extra=[url for _, url in extra],
+        named=[(name, url) for name, url in main + extra if name],
+        client_certificate=environ.get("SSL_CLIENT_CERT"),
+    )
 
 
-def _without_name(index: str) -> str:
-    """uv takes `name=address` as well as an address."""
-    name, equals, url = index.partition("=")
-    return url if equals and "/" not in name else index
+def _uv_indexes(variable: str) -> list[tuple[str, str]]:
+    """Each index's name, if it has one, and its address. uv takes `name=address` as well as an address."""
+    indexes = []
+    for index in variable.split():
+        name, equals, url = index.partition("=")
+        indexes.append((name, url) if equals and "/" not in name else ("", index))
+    return indexes
 
 
 def _pip_paths(environ: Mapping[str, str]) -> Iterator[Path]:
@@ -99,19 +155,21 @@ def _pip_file(path: Path) -> IndexSettings:
     except slow_imports.configparser.Error as error:
         # The parser's own message quotes the line, which may hold a password.
         raise ReadError(f"cannot read the index settings in {path}: {type(error).__name__}") from None
-    keys: dict[str, str] = {}
+    options: dict[str, str] = {}
     for section in ("global", "install"):
         if parser.has_section(section):
-            keys |= {key.replace("_", "-"): value for key, value in parser.items(section)}
-    return IndexSettings(keys.get("index-url"), keys.get("extra-index-url", "").split())
+            options.update(parser.items(section))
+    return _pip_settings(options)
 
 
 def _uv_file(path: Path) -> IndexSettings:
     table: dict[str, Any] = parse_toml(_text(path), str(path)).unwrap()
     try:
         table |= table.get("pip", {})
-        defaults, extra = [], []
+        defaults, extra, named = [], [], []
         for index in table.get("index", []):
+            if "name" in index:
+                named.append((str(index["name"]), str(index["url"])))
             if index.get("explicit"):
                 continue
             if index.get("default"):
@@ -119,6 +177,6 @@ def _uv_file(path: Path) -> IndexSettings:
             else:
                 extra.append(index["url"])
         main = defaults[0] if defaults else table.get("index-url")
-        return IndexSettings(main, extra + table.get("extra-index-url", []))
+        return IndexSettings(main, extra + table.get("extra-index-url", []), named)
     except (KeyError, TypeError, AttributeError, ValueError):
         raise ReadError(f"cannot read the index settings in {path}: they are not in uv's form") from None

@@ -18,12 +18,13 @@ if TYPE_CHECKING:
 _METADATA_BYTES = 2**23
 _WHEEL_BYTES = 2**30
 _RANGE_BYTES = 2**16
+_RANGE_REFUSALS = (400, 403, 405, 416, 501)
 
 
 def read_metadata(web: Web, file: File, url: str) -> Metadata:
     """From the index's own copy if it has one, else from the wheel. A source archive is never opened."""
     if file.core_metadata:
-        reply = web.get(f"{url}.metadata", most=_METADATA_BYTES)
+        reply = web.get(f"{url}.metadata", most=_METADATA_BYTES, expected=[403])
         if reply.status == 200:
             return _parsed(reply.body)
     return _parsed(_from_wheel(web, url)) if file.is_wheel else Metadata()
@@ -68,7 +69,13 @@ class _RemoteFile(io.RawIOBase):
         self._size = 0
         self._pieces: list[tuple[int, bytes]] = []
         """What has been fetched, each piece with its offset."""
-        self._fetch(f"-{_RANGE_BYTES}")  # A zip file's table of contents is at its end.
+        # A zip file's table of contents is at its end.
+        if self._fetch_range(f"-{_RANGE_BYTES}"):
+            return
+        # Nexus and Artifactory refuse to count from the end. Any other range tells the file's size.
+        if not self._fetch_range("0-0"):
+            self._fetch_whole()
+        self._hold(max(0, self._size - _RANGE_BYTES), self._size)
 
     def readable(self) -> bool:
         return True
@@ -87,11 +94,17 @@ class _RemoteFile(io.RawIOBase):
             end = min(end, start + size)
         if start >= end:
             return b""
-        if not self._fetched(start, end):
-            ahead = min(self._size, start + _RANGE_BYTES)
-            self._fetch(f"{start}-{max(end, ahead) - 1}")
+        self._hold(start, end)
         self._position = end
         return self._fetched(start, end)
+
+    def _hold(self, start: int, end: int) -> None:
+        """Fetch those bytes and some that follow, unless they are here already."""
+        if self._fetched(start, end):
+            return
+        ahead = min(self._size, start + _RANGE_BYTES)
+        if not self._fetch_range(f"{start}-{max(end, ahead) - 1}"):
+            self._fetch_whole()
 
     def _fetched(self, start: int, end: int) -> bytes:
         """Those bytes if one piece has them all, else none."""
@@ -100,13 +113,25 @@ class _RemoteFile(io.RawIOBase):
                 return data[start - offset : end - offset]
         return b""
 
-    def _fetch(self, span: str) -> None:
+    def _fetch_range(self, span: str) -> bool:
+        """Whether the server gave the range, or the whole file in its place."""
         headers = {"Range": f"bytes={span}", "Accept-Encoding": "identity"}
-        reply = self._web.get(self._url, headers, most=_WHEEL_BYTES)
-        if reply.status not in (200, 206):
+        reply = self._web.get(self._url, headers, most=_WHEEL_BYTES, expected=_RANGE_REFUSALS)
+        given = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", reply.headers.get("content-range", ""))
+        if reply.status == 200:
+            self._keep(0, reply.body, size=len(reply.body))
+        elif reply.status == 206 and given:
+            self._keep(int(given[1]), reply.body, size=int(given[2]))
+        else:
+            return False
+        return True
+
+    def _fetch_whole(self) -> None:
+        reply = self._web.get(self._url, most=_WHEEL_BYTES)
+        if reply.status != 200:
             raise ReadError(f"the package index lists {redact(self._url)}, but answers {reply.status} for it")
-        if given := re.fullmatch(r"bytes (\d+)-\d+/(\d+)", reply.headers.get("content-range", "")):
-            offset, self._size = int(given[1]), int(given[2])
-        else:  # The server ignored the range, and sent the whole file.
-            offset, self._size = 0, len(reply.body)
-        self._pieces.append((offset, reply.body))
+        self._keep(0, reply.body, size=len(reply.body))
+
+    def _keep(self, offset: int, data: bytes, size: int) -> None:
+        self._pieces.append((offset, data))
+        self._size = size

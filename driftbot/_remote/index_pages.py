@@ -2,7 +2,9 @@
 
 import re
 import time
+from enum import Enum, auto
 from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 
@@ -19,6 +21,22 @@ if TYPE_CHECKING:
 JSON = "application/vnd.pypi.simple.v1+json"
 _ACCEPT = f"{JSON}, application/vnd.pypi.simple.v1+html;q=0.2, text/html;q=0.1"
 _FRESH_SECONDS = 600
+
+
+class NoPage(Enum):
+    """Why an index gave no page."""
+
+    MISSING = auto()
+    FORBIDDEN = auto()
+    """Some indexes answer 403 for a package that they lack, and others for a wrong login."""
+
+
+class _Package(msgspec.Struct):
+    name: str
+
+
+class _JsonRoot(msgspec.Struct):
+    projects: list[_Package]
 
 
 class _JsonPage(msgspec.Struct):
@@ -50,24 +68,53 @@ def _linked_file(link: "Link") -> File:
     if "data-yanked" in link.attrs:
         yanked = str(link.attrs["data-yanked"]) or True
     return File(
-        filename=link.text.strip(),
+        filename=_last_part(link.url),
         url=link.url,
         requires_python=str(link.attrs.get("data-requires-python", "")),
         yanked=yanked,
         core_metadata="data-core-metadata" in link.attrs or "data-dist-info-metadata" in link.attrs,
+        upload_time=str(link.attrs.get("data-upload-time", "")) or None,
     )
 
 
-def read_page(web: Web, store: Store, index: str, package: str) -> Page | None:
-    """The page, from the store for as long as the index allows. None if the index lacks the package."""
+def _last_part(url: str) -> str:
+    """As in pip, the name of what is linked comes from the address. The link's text can be anything."""
+    return unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2])
+
+
+def listed_packages(web: Web, index: str) -> list[str]:
+    """The packages on the index's front page; none if it has no such page."""
+    reply = web.get(index, {"Accept": _ACCEPT}, expected=[403])
+    if reply.status != 200:
+        return []
+    try:
+        if "json" in reply.headers.get("content-type", ""):
+            return [package.name for package in msgspec.json.decode(reply.body, type=_JsonRoot).projects]
+        return [
+            _last_part(link.url)
+            for link in slow_imports.pypi_simple.RepositoryPage.from_html(reply.body).links
+        ]
+    except Exception:  # Each parser has its own errors.
+        return []
+
+
+def is_served(web: Web, index: str, package: str) -> bool:
+    """Whether the index gives out the package's page right now."""
+    return web.get(f"{index}{package}/", {"Accept": _ACCEPT}, most=0, expected=[403]).status == 200
+
+
+def read_page(web: Web, store: Store, index: str, package: str) -> Page | NoPage:
+    """The page, from the store for as long as the index allows."""
     url = f"{index}{package}/"
     key = "page", url
     stored = store.get(key, Page)
     if stored and time.time() < stored.fresh_until:
         return stored
-    reply = web.get(url, {"Accept": _ACCEPT, **(stored.validators if stored else {})})
+    reply = web.get(url, {"Accept": _ACCEPT, **(stored.validators if stored else {})}, expected=[403])
+    if reply.status == 403:
+        return NoPage.FORBIDDEN
     if reply.status in (404, 410):
-        return None
+        return NoPage.MISSING
     page = stored if stored and reply.status == 304 else _new_page(reply, url, package)
     control = slow_imports.requests.utils.parse_dict_header(reply.headers.get("cache-control", ""))
     lifetime = control.get("max-age") or ""
@@ -101,8 +148,10 @@ def _is_about(package: str, html: bytes) -> bool:
     start = html[:65536].decode(errors="replace").lower()
     if "pypi:repository-version" in start:
         return True
-    text = re.sub(r"<[^<>]*>", " ", start)
     any_spelling = package.replace("-", "[-_.]+")
+    if re.search(rf"href=[^<>]*{any_spelling}-v?\d[^<>/]*\.(whl|zip|tar|tgz)", start):
+        return True
+    text = re.sub(r"<[^<>]*>", " ", start)
     if re.search(rf"(?<![a-z0-9]){any_spelling}-v?\d|links for|index of", text):
         return True
     # An empty list may have the package's name as its heading, and no other text.

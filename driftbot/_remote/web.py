@@ -2,12 +2,14 @@
 
 import io
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from driftbot import __version__
+from driftbot._local.index_settings import IndexSettings
 from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
@@ -33,40 +35,68 @@ class _Unanswered(Exception):
 class Web:
     """A run's connections to package indexes. A host that keeps failing is not asked again."""
 
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, settings: IndexSettings) -> None:
         self._timeout = timeout
         self._session = slow_imports.requests.Session()
         self._session.headers["User-Agent"] = f"driftbot/{__version__}"
+        # The adapter's module imports requests and ssl, which are slow to load.
+        adapter = import_module("driftbot._remote.index_tls").IndexAdapter(settings)
         for scheme in ("http://", "https://"):
-            self._session.mount(scheme, slow_imports.requests.adapters.HTTPAdapter(pool_maxsize=64))
+            self._session.mount(scheme, adapter)
         self._down: dict[str, ReadError] = {}
 
     def close(self) -> None:
         self._session.close()
 
-    def get(self, url: str, headers: Mapping[str, str] | None = None, *, most: int = _PAGE_BYTES) -> Reply:
-        """A reply of 2xx, 304, 404 or 410. `most` limits the body's bytes; at 0 the body is not read."""
+    def get(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        *,
+        most: int = _PAGE_BYTES,
+        expected: Collection[int] = (),
+    ) -> Reply:
+        """A reply of 2xx, 304, 404, 410 or an `expected` status.
+
+        `most` limits the body's bytes. At 0 the body is not read.
+        """
         if url.startswith("file:"):
             return _read_file(url)
         try:
-            return retry(lambda: self._attempt(url, headers, most), on=_Unanswered, attempts=_ATTEMPTS)
+            return retry(
+                lambda: self._attempt(url, headers, most, expected), on=_Unanswered, attempts=_ATTEMPTS
+            )
         except _Unanswered as fault:
             error = ReadError(f"the package index is down or out of reach: {redact(url)}: {fault}")
             raise self._down.setdefault(urlsplit(url).netloc, error) from None
 
-    def _attempt(self, url: str, headers: Mapping[str, str] | None, most: int) -> Reply:
-        if known := self._down.get(urlsplit(url).netloc):
+    def _attempt(
+        self, url: str, headers: Mapping[str, str] | None, most: int, expected: Collection[int]
+    ) -> Reply:
+        parts = urlsplit(url)
+        if known := self._down.get(parts.netloc):
             raise known
+        # As in pip and uv, a password in the address comes before the one that requests finds in netrc.
+        login = None
+        if parts.password is not None:
+            login = _as_sent(parts.username or ""), _as_sent(parts.password)
         try:
-            with self._session.get(url, headers=headers, timeout=self._timeout, stream=True) as reply:
+            with self._session.get(
+                url, headers=headers, auth=login, timeout=self._timeout, stream=True
+            ) as reply:
                 status = reply.status_code
-                if reply.ok or status in (404, 410):
+                if reply.ok or status in (404, 410, *expected):
                     return Reply(status, reply.url, reply.headers, self._body(reply, most) if most else b"")
         except slow_imports.requests.RequestException as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise ReadError(
+                    f"the certificate of the package index {redact(url)} is not trusted; "
+                    "name its authority's file in PIP_CERT, SSL_CERT_FILE or pip's `cert`"
+                ) from None
             raise _Unanswered(f"no answer ({type(error).__name__})") from None
         if status >= 500 or status in (408, 429):
             raise _Unanswered(f"it answered {status}")
-        raise ReadError(f"the package index refused {redact(url)}: it answered {status}")
+        raise refused(url, status)
 
     def _body(self, reply: "slow_imports.requests.Response", most: int) -> bytes:
         body = io.BytesIO()
@@ -76,6 +106,18 @@ class Web:
             if body.tell() > most or time.monotonic() > deadline:
                 raise ReadError(f"the package index sent too much, or too slowly, for {redact(reply.url)}")
         return body.getvalue()
+
+
+def refused(url: str, status: int) -> ReadError:
+    message = f"the package index refused {redact(url)}: it answered {status}"
+    if status in (401, 403):
+        message += "; check its login, in its address, in netrc or in UV_INDEX_<NAME>_USERNAME and _PASSWORD"
+    return ReadError(message)
+
+
+def _as_sent(quoted: str) -> str:
+    """requests sends a login as Latin-1, so this has one character for each of its bytes."""
+    return unquote_to_bytes(quoted).decode("latin-1")
 
 
 def _read_file(url: str) -> Reply:
