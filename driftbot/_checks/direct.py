@@ -4,7 +4,7 @@ from packaging.version import Version
 
 from driftbot._checks.problems import AllYanked, Fault, NoFile, NoRelease, SourceOnly, WrongPython, Yanked
 from driftbot._pins.releases import Project, System, allows_python
-from driftbot._pins.values import Value
+from driftbot._pins.values import Value, value_of
 from driftbot._util.safe_text import shorten
 
 
@@ -25,7 +25,9 @@ def fault_of_release(
 ) -> Fault | None:
     files = project.releases[version]
     if not any(allows_python(file, system) for file in files):
-        return WrongPython(str(version), files[0].requires_python or "")
+        wanted = files[0].requires_python or ""
+        oldest = value_of(wanted).floor
+        return WrongPython(str(version), wanted, oldest is not None and oldest > Version(system.full_version))
     file = project.offer(version, system)
     if file is None:
         return NoFile(str(version))

@@ -1,15 +1,20 @@
 """The install check's findings about the files as they are."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
-from driftbot._checks.problems import Problem
+from driftbot._checks.clashes import Clash
+from driftbot._checks.fitting_range import fitting_range
+from driftbot._checks.pin_list import PinList, place_of
+from driftbot._checks.problems import BadMetadata, NoRelease, Problem, Unlisted
 from driftbot._checks.survey import Survey
 from driftbot._pins.cells import Cell
+from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value
-from driftbot._policy.findings import Fact, Finding, FindingKind
+from driftbot._policy.findings import Fact, Finding, FindingKind, stuck
 from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._util.safe_text import redact
+from driftbot._util.words import listed
 
 _Pins = tuple[tuple[str, Value], ...]
 
@@ -25,13 +30,62 @@ class InstallProblem(Fact):
     def describe(self) -> str:
         clauses = [self.problem.describe()]
         for pins, wheres in self.fine_on:
-            said = " ".join(package + (value.text or " unpinned") for package, value in pins)
-            clauses.append(f"fine on {branch_list(wheres)} with {said}")
+            clauses.append(f"fine on {branch_list(wheres)} with {_spelled(pins)}")
         return "; ".join(clauses)
+
+    def summary(self) -> str:
+        return self.problem.describe()
+
+    def advice(self) -> str | None:
+        if self.fine_on:
+            pins, wheres = self.fine_on[0]
+            return f"use {_spelled(pins)}, as {wheres[0]} does"
+        if self.problem.chains:
+            pins_above = listed(sorted(self.problem.pins - {self.problem.package}))
+            return f"move {pins_above} to a release that does not need this {self.problem.package}"
+        if isinstance(self.problem.fault, BadMetadata):
+            return f"move to a release of {self.problem.package} with valid metadata"
+        return None
 
     @property
     def starts_with_package(self) -> bool:
         return self.problem.fault.starts_with_package
+
+    @property
+    def fails_install(self) -> bool:
+        return self.problem.fails
+
+
+@dataclass(frozen=True)
+class Clashing(Fact):
+    """A pin cannot be installed with another that goes into the same environment."""
+
+    clash: Clash
+    fitting: Value | None
+    """The pin's versions that would fit, if any do."""
+
+    def describe(self) -> str:
+        return self.summary() + self.clash.reason
+
+    def summary(self) -> str:
+        fit = f" ({self.clash.package}{self.fitting.text} would fit)" if self.fitting else ""
+        return self.clash.sides + fit
+
+    @property
+    def starts_with_package(self) -> bool:
+        return True
+
+    @property
+    def fails_install(self) -> bool:
+        return True
+
+    def advice(self) -> str:
+        others = listed([f"{need.package} in {place}" for need, place in self.clash.theirs])
+        if self.clash.upstream:
+            others = "upstream's pin"
+        if self.fitting is None:
+            return f"move {others}, since no release of {self.clash.package} was found that fits"
+        return f"change {self.clash.package} to {self.fitting}, or move {others}"
 
 
 @dataclass(frozen=True)
@@ -56,25 +110,75 @@ class InstallableAgain(Fact):
         return f"{checked} can be installed now; install_check.exclude may no longer be needed"
 
 
+def _spelled(pins: _Pins) -> str:
+    return " ".join(package + (value.text or " unpinned") for package, value in pins)
+
+
 def install_findings(survey: Survey) -> Iterator[Finding]:
+    """Under `files`, several lists can include one file. What they share is told once."""
+    owners = _Owners(survey.snapshot.targets)
+    findings = []
     for file in survey.snapshot.files:
-        yield from _problems(survey, file)
-        yield from _index_options(file)
+        findings += [*_problems(survey, file, owners), *_index_options(file)]
+    findings += _clashes(survey, owners)
+    cells_of: dict[Finding, list[Cell]] = {}
+    for finding in findings:
+        cells_of.setdefault(replace(finding, cells=()), []).extend(finding.cells)
+    for finding, cells in cells_of.items():
+        yield replace(finding, cells=tuple(cell for cell in survey.snapshot.matrix if cell in cells))
+    yield from _unknown_companions(survey)
     yield from _installable_again(survey)
 
 
-def _problems(survey: Survey, file: Tracked) -> Iterator[Finding]:
-    cells_of: dict[InstallProblem, list[Cell]] = {}
+class _Owners:
+    """Finds the pin that a finding belongs to. Under `files`, an included line is another target's pin."""
+
+    def __init__(self, targets: Iterable[Tracked]) -> None:
+        self._by_place: dict[object, Pin] = {}
+        for target in targets:
+            for pin in target.listing.pins.values():
+                self._by_place.update(dict.fromkeys(map(place_of, pin.entries), pin))
+
+    def pin(self, target: Tracked, package: str) -> Pin | None:
+        whole = target.listing.whole.pins.get(package)
+        return self._by_place.get(place_of(whole.parts[0][0])) if whole else None
+
+
+def _problems(survey: Survey, file: Tracked, owners: _Owners) -> Iterator[Finding]:
     for cell in survey.tested(file):
         for problem in survey.problems[file, cell]:
+            if isinstance(problem.fault, Unlisted):
+                continue
             fine_on = _branches_without(survey, problem, cell)
             fact = InstallProblem(problem, tuple((pins, tuple(wheres)) for pins, wheres in fine_on.items()))
-            cells_of.setdefault(fact, []).append(cell)
-    for fact, cells in cells_of.items():
-        problem, pin = fact.problem, None
-        if problem.pins and file in survey.snapshot.targets:
-            pin = file.listing.pins.get(min(problem.pins))
-        yield Finding(problem.kind, problem.package, file.where, tuple(cells), fact, pin)
+            pin = None
+            if problem.pins and file in survey.snapshot.targets:
+                pin = owners.pin(file, problem.package if problem.is_conflict else min(problem.pins))
+            yield Finding(problem.kind, problem.package, file.where, (cell,), fact, pin)
+
+
+def _clashes(survey: Survey, owners: _Owners) -> Iterator[Finding]:
+    facts: dict[object, Clashing] = {}
+    for pairing, clash in survey.clashes:
+        # The search for a range is costly, so it is made in the first cell that has the clash.
+        key = clash.ours, clash.beside, tuple((other.need, other.place.path) for other in clash.theirs)
+        if key not in facts:
+            facts[key] = Clashing(clash, fitting_range(survey.installer, clash, pairing.cell))
+        where = (clash.upstream or pairing.target).where
+        pin = owners.pin(pairing.target, clash.package)
+        yield Finding(FindingKind.CLASH, clash.package, where, (pairing.cell,), facts[key], pin)
+
+
+def _unknown_companions(survey: Survey) -> Iterator[Finding]:
+    """A mistyped requirement in `installed_with` would hide the clashes that it was written to find."""
+    for text in survey.check.requirements_installed_with:
+        pins = PinList.of_requirement(text, survey.snapshot.matrix)
+        answers = survey.installer.ask([pins.question(cell) for cell in survey.snapshot.matrix])
+        if any(isinstance(problem.fault, NoRelease) for answer in answers for problem in answer):
+            why = f"installed_with has {text}, which the index lacks, so no clash with it can be seen"
+            yield stuck(
+                None, survey.snapshot.where, why, "mend the requirement, or name the index that has it"
+            )
 
 
 def _branches_without(survey: Survey, problem: Problem, cell: Cell) -> dict[_Pins, list[str]]:

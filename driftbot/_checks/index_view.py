@@ -20,7 +20,7 @@ import msgspec
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from driftbot._pins.releases import System
+from driftbot._pins.releases import Metadata, System
 from driftbot._remote.index import Index
 from driftbot._remote.index_pages import JSON
 from driftbot._util.errors import DriftbotError
@@ -38,10 +38,14 @@ class View:
     system: System
     shown_whole: Collection[str]
     """Packages whose releases are all shown, even those that cannot be installed."""
+    hollow: Collection[str]
+    """Packages whose releases are all shown, as if none were yanked or needed anything."""
     url: str = ""
     asked: set[str] = field(default_factory=set)
     exact: set[tuple[str, Version]] = field(default_factory=set)
     """The versions that the metadata shown so far pins exactly. uv's messages write a range so too."""
+    refused: set[str] = field(default_factory=set)
+    """The packages of which uv tried a release whose metadata pip refuses."""
     error: DriftbotError | None = None
 
 
@@ -65,9 +69,9 @@ class IndexViews(ThreadingHTTPServer):
         """uv hangs up on what it no longer needs; any other fault makes it fail, which is reported."""
 
     @contextmanager
-    def view(self, system: System, shown_whole: Collection[str]) -> Iterator[View]:
+    def view(self, system: System, shown_whole: Collection[str], hollow: Collection[str]) -> Iterator[View]:
         key = secrets.token_hex(12)
-        self._views[key] = View(system, shown_whole, f"http://127.0.0.1:{self.server_port}/{key}/")
+        self._views[key] = View(system, shown_whole, hollow, f"http://127.0.0.1:{self.server_port}/{key}/")
         try:
             yield self._views[key]
         finally:
@@ -82,25 +86,32 @@ class IndexViews(ThreadingHTTPServer):
         try:
             if found["version"]:
                 return 200, self._metadata(package, Version(found["version"]), view)
-            return 200, self._page(package, view.system, package in view.shown_whole)
+            return 200, self._page(package, view.system, package in view.shown_whole, package in view.hollow)
         except DriftbotError as error:
             view.error = error
             return 400, b""
 
-    def _make_page(self, package: str, system: System, whole: bool) -> bytes:
+    def _make_page(self, package: str, system: System, whole: bool, hollow: bool) -> bytes:
         project = self._index.project(package)
         files = []
         for version in project.releases:
-            offer = project.offer(version, system)
-            if offer or whole:
+            offer = None if hollow else project.offer(version, system)
+            if offer or whole or hollow:
                 wheel = f"{package.replace('-', '_')}-{version}-py3-none-any.whl"
                 file = {"filename": wheel, "url": quote(wheel), "hashes": {}, "core-metadata": True}
                 files.append(file | {"yanked": offer is not None and offer.is_yanked})
         return msgspec.json.encode({"meta": {"api-version": "1.0"}, "name": package, "files": files})
 
     def _metadata(self, package: str, version: Version, view: View) -> bytes:
-        metadata = self._index.metadata(package, version, view.system)
+        metadata = (
+            Metadata() if package in view.hollow else self._index.metadata(package, version, view.system)
+        )
         lines = ["Metadata-Version: 2.1", f"Name: {package}", f"Version: {version}"]
+        if metadata.invalid_requirement:
+            view.refused.add(package)
+            # uv mends some invalid requirements. It cannot mend this one, so it skips the release too.
+            unmendable = () if package in view.shown_whole else ("!",)
+            metadata = Metadata(requirements=unmendable)
         if metadata.requires_python and package not in view.shown_whole:
             lines.append(f"Requires-Python: {metadata.requires_python}")
         lines += [f"Provides-Extra: {extra}" for extra in metadata.extras]

@@ -5,13 +5,15 @@ from functools import cached_property, partial
 
 import msgspec
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 
 from driftbot._checks.direct import fault_of_pin
-from driftbot._checks.problems import Problem, Problems
+from driftbot._checks.problems import NoRelease, Problem, Problems, Unlisted
 from driftbot._checks.questions import Question
 from driftbot._checks.resolver import Resolver
 from driftbot._checks.transitive import TransitiveCheck
 from driftbot._config.schema import InstallCheck
+from driftbot._pins.cells import Cell
 from driftbot._pins.releases import System
 from driftbot._remote.session import Session, side_by_side
 
@@ -19,8 +21,10 @@ _PAGES_AT_ONCE = 12
 _RESOLVERS_AT_ONCE = 3
 
 
-class _StoredAnswer(msgspec.Struct):
+class _Answer(msgspec.Struct):
     problems: Problems
+    versions: dict[str, str]
+    """The version that the resolver chose for each pin."""
     pages: dict[str, str]
     """The answer holds for as long as these packages' pages have these fingerprints."""
 
@@ -33,21 +37,42 @@ class Installer:
         self._index = session.index(check)
         self._check = check
         self._accept_source = sorted(map(canonicalize_name, check.accept_source))
-        self._answers: dict[Question, Problems] = {}
+        self._answers: dict[Question, _Answer] = {}
 
     def ask(self, questions: Sequence[Question]) -> list[Problems]:
         """The answers, in order. Where the index cannot be read, it raises rather than guess."""
         new = [question for question in dict.fromkeys(questions) if question not in self._answers]
-        pinned = {need.package for question in new for need in question.needs if not need.opaque}
+        pinned = {package for question in new for package in question.known}
         self._recall(new, pinned)
         if unanswered := [question for question in new if question not in self._answers]:
-            self._index.check_alive(pinned)
+            self._check_alive(unanswered, pinned)
             if self._check.transitive:
                 side_by_side(partial(self._answer, resolver=self._resolver), unanswered, _RESOLVERS_AT_ONCE)
             else:
                 for question in unanswered:
                     self._answer(question, resolver=None)
-        return [self._answers[question] for question in questions]
+        return [self._answers[question].problems for question in questions]
+
+    def chosen(self, question: Question, package: str) -> Version | None:
+        """The version of a pin that would be installed, if the whole list installs."""
+        (problems,) = self.ask([question])
+        version = self._answers[question].versions.get(package)
+        if version is None or any(problem.fails for problem in problems):
+            return None
+        return Version(version)
+
+    def releases(self, package: str, cell: Cell) -> list[Version]:
+        """The final releases that pip could take in the cell, the newest first."""
+        project, system = self._index.project(package), self._system(cell)
+        usable = []
+        for version in project.releases:
+            file = project.offer(version, system)
+            if file and not file.is_yanked and not version.is_prerelease:
+                usable.append(version)
+        return usable
+
+    def _system(self, cell: Cell) -> System:
+        return System(cell, self._check.glibc, self._check.macos)
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -60,7 +85,7 @@ class Installer:
         stored = {}
         packages = set(pinned)
         for question in questions:
-            if answer := self._session.store.get(self._key(question), _StoredAnswer):
+            if answer := self._session.store.get(self._key(question), _Answer):
                 stored[question] = answer
                 packages.update(answer.pages)
         if packages:
@@ -70,7 +95,12 @@ class Installer:
         self._index.check_forbidden()
         for question, answer in stored.items():
             if answer.pages.items() <= pages.items():
-                self._answers[question] = answer.problems
+                self._answers[question] = answer
+
+    def _check_alive(self, questions: Sequence[Question], pinned: Collection[str]) -> None:
+        """A list with its own index may well have no package that this one knows."""
+        if not all(question.has_own_index for question in questions if question.known):
+            self._index.check_alive(pinned)
 
     def _key(self, question: Question) -> object:
         settings = self._check.transitive, self._check.glibc, self._check.macos, self._accept_source
@@ -78,16 +108,18 @@ class Installer:
 
     def _answer(self, question: Question, resolver: Resolver | None) -> None:
         self._session.progress(f"checking what installs on {question.cell} ({len(self._answers)} done)")
-        system = System(question.cell, self._check.glibc, self._check.macos)
+        system = self._system(question.cell)
         problems = self._direct_problems(question, system)
-        asked = {need.package for need in question.needs if not need.opaque}
+        asked = set(question.known)
+        versions = {}
         if resolver:
-            check = TransitiveCheck(resolver, self._index, system, question.needs, self._accept_source)
+            check = TransitiveCheck(resolver, self._index, system, question, self._accept_source)
             problems = check.problems(problems)
+            versions = {name: str(check.versions[name]) for name in asked.intersection(check.versions)}
             asked = check.asked
-        answer = _StoredAnswer(tuple(problems), {name: self._index.fingerprint(name) for name in asked})
+        answer = _Answer(tuple(problems), versions, {name: self._index.fingerprint(name) for name in asked})
         self._session.store.put(self._key(question), answer)
-        self._answers[question] = answer.problems
+        self._answers[question] = answer
 
     def _direct_problems(self, question: Question, system: System) -> list[Problem]:
         problems = []
@@ -96,7 +128,10 @@ class Installer:
             if need.opaque or (need.constraint and self._check.transitive):
                 continue
             project, accepted = self._index.project(need.package), need.package in self._accept_source
-            if fault := fault_of_pin(project, need.value, system, accept_source=accepted):
+            fault = fault_of_pin(project, need.value, system, accept_source=accepted)
+            if isinstance(fault, NoRelease) and question.has_own_index:
+                fault = Unlisted(fault.wanted)
+            if fault:
                 problems.append(Problem(need.package, fault, frozenset({need.package})))
         return problems
 

@@ -42,6 +42,17 @@ class NoRelease(_Fault, frozen=True):
         return f"the index has no release for {package}{self.wanted}{newest}"
 
 
+class Unlisted(_Fault, frozen=True):
+    """The index has nothing that the pin admits, but the list's own index may. It is no finding."""
+
+    kind = FindingKind.NO_RELEASE
+    harm = Harm.WARNS
+    wanted: str
+
+    def describe(self, package: str) -> str:
+        return f"{package}{self.wanted} is not on the index, and the file's own index is not asked"
+
+
 class AllYanked(_Fault, frozen=True):
     """A range admits only yanked releases, which pip passes over."""
 
@@ -72,6 +83,7 @@ class WrongPython(_Fault, frozen=True):
     kind = FindingKind.REQUIRES_PYTHON
     version: str
     requires_python: str
+    python_is_too_old: bool
 
     def describe(self, package: str) -> str:
         return f"{package} {self.version} needs Python {self.requires_python}"
@@ -98,6 +110,17 @@ class SourceOnly(_Fault, frozen=True):
         return f"{package} {self.version} has no wheel, so pip would build it from source"
 
 
+class BadMetadata(_Fault, frozen=True):
+    """The release has a requirement that is not valid, so pip has refused it since 24.1."""
+
+    kind = FindingKind.UNRESOLVABLE
+    version: str
+    requirement: str
+
+    def describe(self, package: str) -> str:
+        return f"{package} {self.version} has metadata that pip refuses: `{self.requirement}` is invalid"
+
+
 class Conflict(_Fault, frozen=True):
     """No set of versions satisfies the pins and their dependencies."""
 
@@ -106,11 +129,12 @@ class Conflict(_Fault, frozen=True):
     explanation: str
     """In the resolver's words."""
 
-    def describe(self, package: str) -> str:
-        return self.explanation
+    def describe(self, package: str, asker: str = "the file asks for") -> str:
+        """The resolver speaks to the person who runs it, and a report speaks of files."""
+        return self.explanation.replace("you require", asker)
 
 
-Fault = NoRelease | AllYanked | Yanked | WrongPython | NoFile | SourceOnly | Conflict
+Fault = NoRelease | Unlisted | AllYanked | Yanked | WrongPython | NoFile | SourceOnly | BadMetadata | Conflict
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -133,8 +157,16 @@ class Problem(msgspec.Struct, frozen=True):
         return self.fault.harm is not Harm.WARNS
 
     @property
+    def fails(self) -> bool:
+        return self.fault.harm is Harm.FAILS
+
+    @property
     def is_conflict(self) -> bool:
         return isinstance(self.fault, Conflict)
+
+    @property
+    def python_is_too_old(self) -> bool:
+        return isinstance(self.fault, WrongPython) and self.fault.python_is_too_old
 
     def describe(self) -> str:
         words = self.fault.describe(self.package)

@@ -1,12 +1,10 @@
 """What the install check asks: can these pins be installed together in this cell?"""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from driftbot._formats.listing import Listing
-from driftbot._pins.cells import Cell, Matrix
-from driftbot._pins.pin import Pin
-from driftbot._pins.values import Value
+from driftbot._pins.cells import Cell
+from driftbot._pins.values import Value, value_of
 
 
 class Need(NamedTuple):
@@ -18,11 +16,23 @@ class Need(NamedTuple):
     constraint: bool = False
     """It only limits the package's versions, and does not ask for the package."""
     opaque: bool = False
-    """It comes from a URL or hides behind a variable, so the index has no say."""
+    """Its version is not known here, or it does not come from the index, so it is passed over."""
 
     def __str__(self) -> str:
         extras = f"[{','.join(self.extras)}]" if self.extras else ""
         return f"{self.package}{extras}{self.value.text}"
+
+    def joined(self, other: "Need") -> "Need":
+        """What is left of a package's versions when two lists need it."""
+        if self.opaque or other.opaque:
+            return other if self.opaque else self
+        value = value_of(self.value.text, other.value.text)
+        extras = tuple(sorted({*self.extras, *other.extras}))
+        return Need(self.package, value, extras, self.constraint and other.constraint)
+
+
+def passed_over(package: str) -> Need:
+    return Need(package, Value(""), opaque=True)
 
 
 class Question(NamedTuple):
@@ -30,30 +40,28 @@ class Question(NamedTuple):
 
     cell: Cell
     needs: tuple[Need, ...]
+    """They are sorted by package."""
+    has_own_index: bool = False
+    """Whether the list names an index of its own, which is not asked, and may have what this one lacks."""
 
-    def with_values(self, values: Mapping[str, Value | None]) -> "Question":
-        """The question with other values for some packages. None takes a package out."""
-        needs = []
-        for need in self.needs:
-            value = values.get(need.package, need.value)
-            if value is not None:
-                needs.append(need._replace(value=value))
-        return Question(self.cell, tuple(needs))
+    @property
+    def known(self) -> dict[str, Need]:
+        """The needs that are not passed over, by package."""
+        return {need.package: need for need in self.needs if not need.opaque}
 
+    def with_values(self, values: Mapping[str, Value]) -> "Question":
+        needs = (need._replace(value=values.get(need.package, need.value)) for need in self.needs)
+        return self._replace(needs=tuple(needs))
 
-def question_of(listing: Listing, cell: Cell, matrix: Matrix) -> Question:
-    needs = []
-    for package, pin in sorted(listing.pins.items()):
-        if pin.unreadable(matrix):
-            needs.append(Need(package, Value(""), opaque=True))
-        elif value := pin.values(matrix).get(cell):
-            needs.append(Need(package, value, _extras(pin, cell, matrix), pin.constraint))
-    return Question(cell, tuple(needs))
+    def passing_over(self, packages: Collection[str]) -> "Question":
+        needs = (passed_over(need.package) if need.package in packages else need for need in self.needs)
+        return self._replace(needs=tuple(needs))
 
-
-def _extras(pin: Pin, cell: Cell, matrix: Matrix) -> tuple[str, ...]:
-    extras: set[str] = set()
-    for line in pin.lines:
-        if line.extras and cell in line.cells(matrix):
-            extras |= line.extras
-    return tuple(sorted(extras))
+    def joined(self, other: "Question") -> "Question":
+        """The question for both lists in one environment."""
+        by_package = {need.package: need for need in self.needs}
+        for need in other.needs:
+            own = by_package.get(need.package)
+            by_package[need.package] = own.joined(need) if own else need
+        needs = tuple(by_package[package] for package in sorted(by_package))
+        return Question(self.cell, needs, self.has_own_index or other.has_own_index)

@@ -1,15 +1,15 @@
 """The `repair` policy: where a pin cannot be installed, take the value of a branch where it can."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from driftbot._checks.installer import Installer
 from driftbot._checks.problems import Problem
 from driftbot._checks.repair_search import Port, RepairSearch
 from driftbot._checks.survey import Survey
-from driftbot._pins.cells import Cell, Matrix, describe, grouped
-from driftbot._pins.edit import Edit
+from driftbot._pins.cells import Cell, Matrix, describe, grouped, matrix_of, python_order
 from driftbot._pins.pin import Pin
-from driftbot._pins.rewrite import with_values
+from driftbot._pins.resync import resync
 from driftbot._pins.values import describe_values
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.snapshot import Snapshot
@@ -18,23 +18,44 @@ from driftbot._policy.until import Answer
 from driftbot._util.words import listed
 
 
-def repairs(survey: Survey, resolver: Installer) -> dict[Pin, Decision]:
-    """A decision for each `repair` pin that is broken somewhere, or that a repair needs.
+@dataclass
+class Repairs:
+    """What the `repair` policy wants."""
+
+    decisions: dict[Pin, Decision] = field(default_factory=dict)
+    """There is one for each `repair` pin that is broken somewhere, or that a repair needs."""
+    companions: set[frozenset[str]] = field(default_factory=set)
+    """Each repaired package with a companion that it needs."""
+
+    def stopped_in(self, decisions: Iterable[Decision]) -> dict[Pin, Decision]:
+        """Those of the final decisions that stand in the place of a repair."""
+        stopped = {}
+        for decision in decisions:
+            wanted = self.decisions.get(decision.pin)
+            if wanted and wanted.edit and decision.reason is not Reason.REPAIRED:
+                stopped[decision.pin] = decision
+        return stopped
+
+
+def find_repairs(survey: Survey, resolver: Installer, held: Collection[Pin]) -> Repairs:
+    """`held` has the pins whose repair could not go ahead, and which no other repair may count on.
 
     `resolver` looks at dependencies even where the check does not, so that no repair brings a conflict.
     """
-    decisions: dict[Pin, Decision] = {}
+    repairs = Repairs()
     for target in survey.snapshot.targets:
-        decisions |= _repairs_of(target, survey, resolver)
-    return decisions
+        _add_repairs(repairs, target, survey, resolver, held)
+    return repairs
 
 
-def _repairs_of(target: Tracked, survey: Survey, resolver: Installer) -> dict[Pin, Decision]:
+def _add_repairs(
+    repairs: Repairs, target: Tracked, survey: Survey, resolver: Installer, held: Collection[Pin]
+) -> None:
     snapshot, pins = survey.snapshot, target.listing.pins
-    managed = {package for package, pin in pins.items() if _is_managed(pin, snapshot)}
+    managed = {package for package, pin in pins.items() if pin not in held and _is_managed(pin, snapshot)}
     if not managed:
-        return {}
-    scattered = {package for package in managed if pins[package].scattered}
+        return
+    scattered = {package for package in managed if target.listing.whole.pins[package].scattered}
     why_not = dict.fromkeys(scattered, "its versions stand in more than one file or group")
     ports: dict[str, dict[Cell, Port]] = {}
     still_broken: dict[str, dict[Cell, Problem]] = {}
@@ -49,23 +70,31 @@ def _repairs_of(target: Tracked, survey: Survey, resolver: Installer) -> dict[Pi
             still_broken.setdefault(package, {})[twins[0]] = problem
         for package, port in search.ports.items():
             ports.setdefault(package, {}).update(dict.fromkeys(twins, port))
+            if port.needed_by:
+                repairs.companions.add(frozenset({package, port.needed_by}))
         why_not = search.why_not | why_not
 
-    decisions = {}
     for package, problems in still_broken.items():
         first = next(iter(problems.values()))
-        why = why_not.get(package, "no tracked branch pins a higher version")
+        why = why_not.get(package, f"no tracked branch pins {_wanted(first)} version")
         detail = f"for {describe(problems, snapshot.matrix)}, {first.describe()}; {why}"
-        decisions[pins[package]] = Decision(target, pins[package], Action.KEEP, Reason.NO_REPAIR, detail)
+        repairs.decisions[pins[package]] = Decision(
+            target, pins[package], Action.KEEP, Reason.NO_REPAIR, detail
+        )
     for package, by_cell in ports.items():
         pin = pins[package]
-        decisions[pin] = _repaired(target, pin, by_cell, still_broken.get(package, ()), snapshot.matrix)
-    return decisions
+        repairs.decisions[pin] = _repaired(
+            target, pin, by_cell, still_broken.get(package, ()), snapshot.matrix
+        )
+
+
+def _wanted(problem: Problem) -> str:
+    return "another" if problem.python_is_too_old else "a higher"
 
 
 def _is_managed(pin: Pin, snapshot: Snapshot) -> bool:
     """Whether the decision table would come to the pin's `repair` row."""
-    if snapshot.rules[pin].policy != "repair" or pin.uneditable(snapshot.matrix):
+    if snapshot.rules[pin].policy != "repair" or pin.obstacle or pin.generated:
         return False
     status = snapshot.status(pin)
     return status is None or status.answer is Answer.NO
@@ -81,11 +110,23 @@ def _repaired(
 ) -> Decision:
     values = {cell: port.value for cell, port in ports.items()}
     sources = tuple(dict.fromkeys(port.branch for port in ports.values()))
-    rewrite = with_values(pin.parts[0], values, matrix)
-    edit = Edit(pin, rewrite, ported=tuple(source.origin for source in sources))
     clauses = list(dict.fromkeys(port.why for port in ports.values()))
     branches = listed([source.where for source in sources])
     clauses.append(f"{branches} has {listed(describe_values(values, matrix))}")
     if still_broken:
         clauses.append(f"it stays broken for {describe(still_broken, matrix)}")
+    edit = resync(pin, values, _with_next_python(matrix, [cell for cell in ports if ports[cell].lowers]))
+    if edit is None:
+        clauses.append("but writing that would harm an environment that is not tested")
+        return Decision(target, pin, Action.KEEP, Reason.NO_REPAIR, "; ".join(clauses))
+    edit = replace(edit, ported=tuple(source.origin for source in sources if not source.next_door))
     return Decision(target, pin, Action.RESYNC, Reason.REPAIRED, "; ".join(clauses), edit, sources)
+
+
+def _with_next_python(matrix: Matrix, lowered: Collection[Cell]) -> Matrix:
+    """The matrix with the Python after the lowered cells, so that the marker stops there, tested or not."""
+    if not lowered:
+        return matrix
+    major, minor, _ = max(python_order(cell.python) for cell in lowered)
+    pythons = [*(cell.python for cell in matrix), f"{major}.{minor + 1}"]
+    return matrix_of(pythons, [cell.platform for cell in matrix])

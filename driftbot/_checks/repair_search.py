@@ -19,6 +19,18 @@ class Port(NamedTuple):
     value: Value
     branch: Tracked
     why: str
+    lowers: bool = False
+    needed_by: str | None = None
+    """For a companion, the package whose repair needs it."""
+
+
+class _Offer(NamedTuple):
+    value: Value
+    branch: Tracked
+
+    @property
+    def floor(self) -> Version:
+        return self.value.floor or Version("0")
 
 
 class RepairSearch:
@@ -36,7 +48,7 @@ class RepairSearch:
         self._resolver = resolver
         self._target = target
         self._cell = cells[0]
-        self._questions = [survey.questions[target, cell] for cell in cells]
+        self._questions = [survey.lists[target].question(cell) for cell in cells]
         self._movable = movable
         self.ports: dict[str, Port] = {}
         self.why_not: dict[str, str] = {}
@@ -50,8 +62,8 @@ class RepairSearch:
             problem = self._problem_in_every_twin(package)
             if problem is None:
                 continue
-            for value, branch in self._candidates(package):
-                if ports := self._with_companions(package, Port(value, branch, problem.describe())):
+            for port in self._ports_for(package, problem):
+                if ports := self._with_companions(package, port):
                     self.ports = ports
                     break
 
@@ -73,16 +85,37 @@ class RepairSearch:
             firsts.append(own[0])
         return firsts[0]
 
-    def _candidates(self, package: str) -> list[tuple[Value, Tracked]]:
+    def _ports_for(self, package: str, problem: Problem) -> list[Port]:
+        """The higher values. The lower ones follow only where the cell's Python is too old for the pin."""
+        why = problem.describe()
+        ports = [Port(value, branch, why) for value, branch in self._higher(package)]
+        if problem.python_is_too_old:
+            ports += [Port(value, branch, why, lowers=True) for value, branch in self._lower(package)]
+        return ports
+
+    def _higher(self, package: str) -> list[_Offer]:
         """The tracked branches' values that lower nothing, the lowest first."""
-        snapshot, pin = self._survey.snapshot, self._target.listing.pins[package]
-        own = pin.values(snapshot.matrix)[self._cell]
-        candidates = []
-        for branch in snapshot.rules[pin].sources:
+        own = self._own(package)
+        offers = [offer for offer in self._offers(package) if not offer.value.admits_less_than(own)]
+        return sorted(offers, key=lambda offer: (offer.value.floor is None, offer.floor))
+
+    def _lower(self, package: str) -> list[_Offer]:
+        """The other values, the highest first."""
+        own = self._own(package)
+        offers = [offer for offer in self._offers(package) if offer.value.admits_less_than(own)]
+        return sorted(offers, key=lambda offer: offer.floor, reverse=True)
+
+    def _own(self, package: str) -> Value:
+        return self._questions[0].known[package].value
+
+    def _offers(self, package: str) -> list[_Offer]:
+        snapshot, own = self._survey.snapshot, self._own(package)
+        offers = []
+        for branch in snapshot.rules[self._target.listing.pins[package]].sources:
             value = branch.listing.values(package, snapshot.matrix).get(self._cell)
-            if value and not value.same(own) and not value.admits_less_than(own):
-                candidates.append((value, branch))
-        return sorted(candidates, key=lambda candidate: _by_floor(candidate[0]))
+            if value and not value.same(own):
+                offers.append(_Offer(value, branch))
+        return offers
 
     def _with_companions(self, package: str, port: Port) -> dict[str, Port] | None:
         """The ports so far, this one, and as few companions from its branch as it needs."""
@@ -94,7 +127,8 @@ class RepairSearch:
                 self.why_not.setdefault(package, why)
                 return None
             name, value = companion
-            ports[name] = Port(value, port.branch, f"{package}{port.value.text} needs it to resolve")
+            why = f"{package}{port.value.text} needs it to resolve"
+            ports[name] = Port(value, port.branch, why, needed_by=package)
         companions = [name for name in ports if name != package and name not in self.ports]
         for name in companions:
             fewer = dict(ports)
@@ -106,10 +140,10 @@ class RepairSearch:
     def _companion(
         self, problems: Sequence[Problem], branch: Tracked, taken: Collection[str]
     ) -> tuple[str, Value] | None:
-        """The first pin with a part in the problems for which the branch has another value."""
+        """The first pin with a part in the problems for which the branch has a higher value."""
         involved = {package for problem in problems for package in problem.pins}
         for package in sorted(involved.intersection(self._movable).difference(taken)):
-            for value, its_branch in self._candidates(package):
+            for value, its_branch in self._higher(package):
                 if its_branch is branch:
                     return package, value
         return None
@@ -117,6 +151,7 @@ class RepairSearch:
     def _problems_with(self, package: str, ports: Mapping[str, Port]) -> list[Problem]:
         """What keeps these ports from being the package's repair."""
         problems = []
+        companions = ports.keys() - self.ports.keys() - {package}
         for before, after in zip(self._resolved(self.ports), self._resolved(ports), strict=True):
             problems += new_or_worse(before, after)
             # A pin with a fault of its own is repaired even if a dependency stays as broken as it was.
@@ -124,22 +159,20 @@ class RepairSearch:
             for problem in after:
                 if problem.package == package or (package in problem.pins and not had_own_fault):
                     problems.append(problem)
+        # A companion has to install with all its dependencies, however broken it was before.
+        for answer in self._ask(self._resolver, ports):
+            problems += [problem for problem in answer if problem.blocks and companions & problem.pins]
         return problems
 
     def _resolved(self, ports: Mapping[str, Port]) -> list[Problems]:
-        """For each twin: the check's own problems, and the conflicts that only resolving shows."""
+        """For each twin: the check's own problems, and the failures that only resolving shows."""
         answers = []
         checked, resolved = self._ask(self._survey.installer, ports), self._ask(self._resolver, ports)
         for own, deeper in zip(checked, resolved, strict=True):
-            conflicts = [problem for problem in deeper if problem.is_conflict and problem not in own]
-            answers.append((*own, *conflicts))
+            failures = [problem for problem in deeper if problem.fails and problem not in own]
+            answers.append((*own, *failures))
         return answers
 
     def _ask(self, installer: Installer, ports: Mapping[str, Port]) -> list[Problems]:
         values = {package: port.value for package, port in ports.items()}
         return installer.ask([question.with_values(values) for question in self._questions])
-
-
-def _by_floor(value: Value) -> tuple[bool, Version]:
-    """A value with no floor comes last."""
-    return value.floor is None, value.floor or Version("0")

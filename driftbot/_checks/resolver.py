@@ -38,7 +38,9 @@ class Failure(NamedTuple):
     requirements: frozenset[str]
     """The words that name what was asked for; the packages of the pins in conflict are among them."""
     unavailable: frozenset[str]
-    """The packages that lack the release which something needs."""
+    """The packages that lack a usable release which something needs."""
+    missing: frozenset[str]
+    """Those of them for which the index has nothing that is admitted."""
     pinned_yanks: frozenset[str]
     """Each `name==version` that is yanked, and that a dependency pins exactly."""
 
@@ -76,11 +78,14 @@ class Resolver:
         requirements: Sequence[str],
         constraints: Sequence[str],
         left_out: Collection[str],
-        shown_whole: Collection[str] = (),
+        shown_whole: Collection[str],
+        hollow: Collection[str],
     ) -> Resolution:
-        """`left_out` is not resolved. Of `shown_whole`, uv may take releases that do not fit the cell."""
+        """`left_out` is not resolved. `View` explains `shown_whole` and `hollow`."""
+        if not requirements:
+            return Resolution(frozenset(), None, {}, {})
         inputs = {"in.txt": requirements, "constraints.txt": constraints, "excludes.txt": left_out}
-        with self._views.view(system, shown_whole) as view:
+        with self._views.view(system, shown_whole, hollow) as view:
             try:
                 done = self._run(view, inputs)
             except OSError as error:
@@ -146,20 +151,23 @@ def _failure(errors: str, view: "View") -> Failure:
     text = re.sub(r"^\W*(cause:)?\W*", "", " ".join(without_hints.split()))
     required = _names_in(r"you require (.*?)(?:, we can|\. |$)", text)
     unavailable = _names_in(r"(?:only|no versions? of) (?:the following versions of )?(\S+)", text)
+    unavailable |= view.refused.intersection(re.findall(_NAME, text))
+    missing = _names_in(r"no versions? of (\S+)", text)
     pinned_yanks = set()
     for package, version in re.findall(rf"({_NAME})==(\S+) was yanked", text):
         if (package, Version(version)) in view.exact:
             pinned_yanks.add(f"{package}=={version}")
-    return Failure(_reworded(text), required, unavailable & view.asked, frozenset(pinned_yanks))
+    return Failure(
+        _shortened(text), required, unavailable & view.asked, missing & view.asked, frozenset(pinned_yanks)
+    )
 
 
 def _names_in(clause: str, text: str) -> frozenset[str]:
     return frozenset(re.findall(_NAME, " ".join(re.findall(clause, text))))
 
 
-def _reworded(text: str) -> str:
-    """uv speaks to the person who runs it; a report speaks of a file."""
+def _shortened(text: str) -> str:
     conclusion = r",? we can conclude that your requirements (and .*? )?are unsatisfiable\.?"
     text = re.sub(conclusion, ", no set of versions fits", text)
-    text = text.replace("we can conclude that ", "").replace("you require", "the file asks for")
+    text = text.replace("we can conclude that ", "")
     return shorten(text[:1].lower() + text[1:], 600)

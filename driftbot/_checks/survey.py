@@ -1,13 +1,16 @@
-"""The install check of every list in every cell, as the files are today."""
+"""The install check of every list in every cell, as the files are today or would be after some edits."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+from driftbot._checks.clashes import Clash, Pairing, find_clashes
 from driftbot._checks.installer import Installer
+from driftbot._checks.pin_list import PinList
 from driftbot._checks.problems import Problems
-from driftbot._checks.questions import Question, question_of
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.cells import Cell
+from driftbot._policy.decisions import Decision
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 
@@ -19,8 +22,25 @@ class Survey:
     snapshot: Snapshot
     check: InstallCheck
     installer: Installer
-    questions: Mapping[tuple[Tracked, Cell], Question]
-    problems: Mapping[tuple[Tracked, Cell], Problems]
+    lists: Mapping[Tracked, PinList]
+    installed_with: tuple[PinList, ...]
+
+    @cached_property
+    def problems(self) -> dict[tuple[Tracked, Cell], Problems]:
+        places = [(file, cell) for file in self.lists for cell in self.snapshot.matrix]
+        answers = self.installer.ask([self.lists[file].question(cell) for file, cell in places])
+        return dict(zip(places, answers, strict=True))
+
+    @cached_property
+    def clashes(self) -> list[tuple[Pairing, Clash]]:
+        return find_clashes(self.installer, list(self._pairings())) if self.check.transitive else []
+
+    def after(self, decisions: Iterable[Decision]) -> "Survey":
+        """The survey with these decisions' edits made in every list that has their lines."""
+        edits = [decision.edit for decision in decisions if decision.edit]
+        edited = {target: self.lists[target].after(edits) for target in self.snapshot.targets}
+        installed_with = tuple(pins.after(edits) for pins in self.installed_with)
+        return replace(self, lists={**self.lists, **edited}, installed_with=installed_with)
 
     def is_excluded(self, file: Tracked, cell: Cell) -> bool:
         for exclusion in self.check.exclude:
@@ -33,11 +53,20 @@ class Survey:
     def tested(self, file: Tracked) -> list[Cell]:
         return [cell for cell in self.snapshot.matrix if not self.is_excluded(file, cell)]
 
+    def _pairings(self) -> Iterator[Pairing]:
+        upstreams = self.snapshot.upstreams if self.snapshot.watch.installed_before_upstream else ()
+        for target in self.snapshot.targets:
+            for cell in self.tested(target):
+                if self.installed_with:
+                    yield Pairing(target, cell, self.lists[target], self.installed_with)
+                for upstream in upstreams:
+                    if not self.is_excluded(upstream, cell):
+                        yield Pairing(target, cell, self.lists[target], (self.lists[upstream],), upstream)
+
 
 def take_survey(snapshot: Snapshot, check: InstallCheck, installer: Installer) -> Survey:
-    questions = {}
-    for file in snapshot.files:
-        for cell in snapshot.matrix:
-            questions[file, cell] = question_of(file.listing, cell, snapshot.matrix)
-    answers = installer.ask(list(questions.values()))
-    return Survey(snapshot, check, installer, questions, dict(zip(questions, answers, strict=True)))
+    matrix = snapshot.matrix
+    lists = {file: PinList.of_listing(file.listing, matrix) for file in snapshot.files}
+    installed_with = [PinList.of_listing(file.listing, matrix) for file in snapshot.companions]
+    installed_with += [PinList.of_requirement(text, matrix) for text in check.requirements_installed_with]
+    return Survey(snapshot, check, installer, lists, tuple(installed_with))

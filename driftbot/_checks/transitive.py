@@ -2,12 +2,15 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from packaging.version import Version
+
 from driftbot._checks.direct import fault_of_release
-from driftbot._checks.problems import Conflict, Fault, Problem
-from driftbot._checks.questions import Need
+from driftbot._checks.problems import BadMetadata, Conflict, Fault, Harm, Problem
+from driftbot._checks.questions import Need, Question
 from driftbot._checks.resolver import Resolution, Resolver
 from driftbot._pins.releases import System
 from driftbot._remote.index import Index
+from driftbot._util.safe_text import shorten
 
 _MOST_CONFLICTS = 6
 
@@ -20,20 +23,20 @@ class TransitiveCheck:
         resolver: Resolver,
         index: Index,
         system: System,
-        needs: Iterable[Need],
+        question: Question,
         accept_source: Collection[str],
     ) -> None:
         self._resolver = resolver
         self._index = index
         self._system = system
         self._accept_source = accept_source
-        self._needs: dict[str, Need] = {}
-        self._left_out: set[str] = set()
-        for need in needs:
-            if need.opaque:
-                self._left_out.add(need.package)
-            else:
-                self._needs[need.package] = need
+        self._has_own_index = question.has_own_index
+        self._needs = question.known
+        self._left_out = {need.package for need in question.needs if need.opaque}
+        self._unusable: set[str] = set()
+        """The pins that admit releases, but none that can be installed. Only their versions count."""
+        self.versions: Mapping[str, Version] = {}
+        """What would be installed, once `problems` has resolved the list."""
         self.asked = set(self._needs)
         """The packages whose pages the answer rests on."""
 
@@ -42,14 +45,18 @@ class TransitiveCheck:
         found = list(direct)
         # A pin with no release to choose would stop the resolver, and hide every other problem.
         for problem in found:
-            value = self._needs[problem.package].value
-            if not self._index.project(problem.package).choose(value, self._system):
+            project, value = self._index.project(problem.package), self._needs[problem.package].value
+            if not project.admitted(value):
                 self._left_out.add(problem.package)
+            elif not project.choose(value, self._system):
+                self._unusable.add(problem.package)
         conflicts: list[Problem] = []
         for _ in range(_MOST_CONFLICTS):
             resolution = self._resolve()
             if resolution.failure is None:
-                unresolved = [problem for problem in found if problem.package in self._left_out]
+                self.versions = resolution.versions
+                set_aside = self._left_out | self._unusable
+                unresolved = [problem for problem in found if problem.package in set_aside]
                 return [*unresolved, *self._problems_of(resolution), *conflicts]
             pins = resolution.failure.requirements.intersection(self._needs) - self._left_out
             conflict = Conflict(resolution.failure.explanation)
@@ -71,10 +78,11 @@ class TransitiveCheck:
             else:
                 requirements.append(str(need))
         shown_whole: set[str] = set()
+        left_out = set(self._left_out)
 
         def attempt() -> Resolution:
             resolution = self._resolver.resolve(
-                self._system, requirements, constraints, self._left_out, shown_whole
+                self._system, requirements, constraints, left_out, shown_whole, self._unusable
             )
             self.asked |= resolution.asked
             return resolution
@@ -87,6 +95,9 @@ class TransitiveCheck:
             elif unavailable := latest.failure.unavailable - shown_whole:
                 # If a dependency has no release for this cell, naming it says more than the conflict does.
                 shown_whole |= unavailable
+            elif self._has_own_index and (missing := latest.failure.missing - left_out - self._needs.keys()):
+                # The list's own index may have the dependency.
+                left_out |= missing
             else:
                 return first
             latest = attempt()
@@ -95,10 +106,18 @@ class TransitiveCheck:
     def _problems_of(self, resolution: Resolution) -> list[Problem]:
         problems = []
         for package, version in resolution.versions.items():
-            project, accepted = self._index.project(package), package in self._accept_source
-            if fault := fault_of_release(project, version, self._system, accept_source=accepted):
+            if package not in self._unusable and (fault := self._fault_of(package, version)):
                 problems.append(_traced_to_pins(package, fault, resolution.required_by, self._needs))
         return problems
+
+    def _fault_of(self, package: str, version: Version) -> Fault | None:
+        project, accepted = self._index.project(package), package in self._accept_source
+        fault = fault_of_release(project, version, self._system, accept_source=accepted)
+        if fault and fault.harm is Harm.FAILS:
+            return fault
+        if invalid := self._index.metadata(package, version, self._system).invalid_requirement:
+            return BadMetadata(str(version), shorten(invalid, 200))
+        return fault
 
 
 def _traced_to_pins(

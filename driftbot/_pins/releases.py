@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 from packaging import tags
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
@@ -47,6 +48,20 @@ class Metadata(msgspec.Struct, frozen=True):
     extras: tuple[str, ...] = ()
     urls: tuple[str, ...] = ()
     """Its project URLs, home page and download address."""
+
+    @property
+    def invalid_requirement(self) -> str | None:
+        """One is enough for pip to refuse the release, even under an extra that nothing asks for."""
+        return next((text for text in self.requirements if not _is_requirement(text)), None)
+
+
+@lru_cache(maxsize=16384)
+def _is_requirement(text: str) -> bool:
+    try:
+        Requirement(text)
+    except (InvalidRequirement, RecursionError):
+        return False
+    return True
 
 
 class System(NamedTuple):

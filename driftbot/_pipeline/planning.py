@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from driftbot._checks.findings import install_findings
 from driftbot._checks.guard import guarded
 from driftbot._checks.installer import Installers
-from driftbot._checks.repair import repairs
+from driftbot._checks.repair import find_repairs
 from driftbot._checks.survey import take_survey
-from driftbot._formats.changes import apply_edits
+from driftbot._checks.together import only_together
+from driftbot._config.schema import InstallCheck
 from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
+from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
 from driftbot._policy.differences import findings_of
 from driftbot._policy.plan import Plan
@@ -43,22 +45,37 @@ class Planner:
     def _plan(self, snapshot: Snapshot, refusals: Sequence[Refusal]) -> Plan:
         check = snapshot.watch.install_check
         if check and not snapshot.errors:
-            survey = take_survey(snapshot, check, self.installers.installer(check))
-            repaired = repairs(survey, self.installers.installer(check, transitive=True))
-            decisions = guarded(survey, self._decide(snapshot, repaired, refusals))
-            findings = [*findings_of(snapshot, decisions), *install_findings(survey)]
+            plan = self._checked(snapshot, check, refusals)
         else:
-            decisions = self._decide(snapshot, {}, refusals)
-            findings = list(findings_of(snapshot, decisions))
-        edits = [(decision.target.listing, decision.edit) for decision in decisions if decision.edit]
-        return Plan(snapshot, decisions, findings, apply_edits(edits))
+            plan = self._decided(snapshot, {}, refusals)
+        findings = [*findings_of(plan.snapshot, plan.decisions), *plan.findings]
+        return replace(plan, findings=findings, changes=changes_of(plan.edited))
 
-    def _decide(
-        self, snapshot: Snapshot, repaired: Mapping[Pin, Decision], refusals: Sequence[Refusal]
-    ) -> list[Decision]:
-        decisions = decide(snapshot, repaired, refusals)
-        origins = origins_in_doubt(snapshot, decisions)
-        if not origins:
-            return decisions
-        baselines = {origin: self.baseline(snapshot, origin) for origin in origins}
-        return decide(replace(snapshot, baselines=baselines), repaired, refusals)
+    def _decided(
+        self, snapshot: Snapshot, repairs: Mapping[Pin, Decision], refusals: Sequence[Refusal]
+    ) -> Plan:
+        """A plan with only its decisions."""
+        decisions = decide(snapshot, repairs, refusals)
+        if origins := origins_in_doubt(snapshot, decisions):
+            baselines = {origin: self.baseline(snapshot, origin) for origin in origins}
+            snapshot = replace(snapshot, baselines=baselines)
+            decisions = decide(snapshot, repairs, refusals)
+        return Plan(snapshot, decisions, findings=(), changes=())
+
+    def _checked(self, snapshot: Snapshot, check: InstallCheck, refusals: Sequence[Refusal]) -> Plan:
+        """A plan with the decisions that pass the install check, and with that check's findings."""
+        survey = take_survey(snapshot, check, self.installers.installer(check))
+        resolver = self.installers.installer(check, transitive=True)
+        held: dict[Pin, Decision] = {}
+        while True:
+            repairs = find_repairs(survey, resolver, held)
+            plan = self._decided(snapshot, repairs.decisions | held, refusals)
+            plan = replace(plan, decisions=guarded(survey, plan.decisions))
+            # Other repairs may have counted on one that is refused or held back, so they are found again.
+            stopped = repairs.stopped_in(plan.decisions)
+            if not stopped:
+                break
+            held |= stopped
+        if snapshot.watch.pull_request.per == "package":
+            plan = replace(plan, together=only_together(survey, plan.edited, repairs.companions))
+        return replace(plan, findings=list(install_findings(survey)))

@@ -1,5 +1,16 @@
 """Plans with an install check, and what their JSON says."""
 
+import os
+
+from driftbot._checks.installer import Installers
+from driftbot._config.settings import read_settings
+from driftbot._pins.cells import matrix_of
+from driftbot._pipeline.planning import Planner
+from driftbot._policy.rule_book import rules_for
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked
+from driftbot._remote.session import Session
+from tests.pure import HEAD, listing, watch_of
 from tests.world import MAIN, NIGHTLY, RELEASE, found
 
 KINDS = ("no-wheel", "requires-python", "yanked", "no-release", "unresolvable", "installable-again")
@@ -14,6 +25,32 @@ def check(world, target, config=DIRECT, *upstreams, status=0, **keys):
         world.upstream(text, where)
     world.configure(config, tracked, **{"python": ["3.12", "3.13"], "platforms": ["linux-x86_64"]} | keys)
     return world.plan(status=status)
+
+
+def checked_plan(target, config, *upstreams, refusals=(), beside=None, **keys):
+    """As `check`, but without git or the command line, which is quicker. It gives the plan itself.
+
+    A `target` that is a dict has several lists by path, and so has `beside`, for `installed_with`.
+    """
+    keys = {"python": ["3.12", "3.13"], "platforms": ["linux-x86_64"]} | keys
+    watch = watch_of(config, len(upstreams), **keys)
+
+    def lists(files):
+        return tuple(
+            Tracked(watch.repo, "main", HEAD, path, listing(files, path, is_target=True)) for path in files
+        )
+
+    targets = lists(target if isinstance(target, dict) else {watch.file: target})
+    theirs = tuple(
+        Tracked(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(text, "ci.txt"))
+        for upstream, text in zip(watch.upstream, upstreams, strict=True)
+    )
+    matrix, rules = matrix_of(watch.python, watch.platforms), rules_for(watch, targets, theirs)
+    snapshot = Snapshot(watch, "main", HEAD, targets, theirs, matrix, rules, companions=lists(beside or {}))
+    with Session(read_settings(os.environ)) as session:
+        plan = Planner(lambda *_: None, Installers(session)).plan(snapshot, refusals)
+    assert not plan.snapshot.errors
+    return plan
 
 
 def problems(entry, where=MAIN):

@@ -72,3 +72,22 @@ def test_an_upstreams_index_option_is_reported_and_not_followed(world, index):
         entry = check(world, "a", DEEP, f"--extra-index-url {other.url}\na")
         assert other.requests == []
     assert found(entry, "index-option") == {("index-option", "", NIGHTLY, None)}
+
+
+@pytest.mark.parametrize("config", [DIRECT, DEEP], ids=["direct", "transitive"])
+def test_what_the_files_own_index_may_supply_is_not_missing(world, index, config):
+    index.publish("torch", "1")
+    index.publish("vision", "1", requires=["torch==1+cpu", "private"])
+    index.publish("old", "1", binary(12))
+    target = "--extra-index-url https://host.invalid/cpu\ntorch==1+cpu\nvision\nown\nold"
+    assert problems(check(world, target, config)) == {("no-wheel", "old", "3.13")}
+
+
+def test_a_file_may_take_all_its_packages_from_its_own_index(world, index):
+    assert problems(check(world, "--index-url https://host.invalid/simple\na\nb\nc")) == set()
+
+
+def test_a_marker_that_one_cell_cannot_settle_leaves_the_others_checked(world, index):
+    index.publish("a", "1", python=">=3.14")
+    entry = check(world, "a==1; python_full_version <= '3.13'")
+    assert problems(entry) == {("requires-python", "a", "3.12")}

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.checks.asking import DEEP, DIRECT, check
+from tests.checks.asking import DEEP, DIRECT, check, checked_plan
 from tests.package_index import binary
 from tests.world import FOLLOW, decision, verdicts
 
@@ -23,3 +23,46 @@ def test_a_pin_that_builds_from_source_does_not_move_to_nothing(world, index, ve
     index.publish("a", "1", ())
     index.publish("a", "2", ())
     assert verdicts(check(world, "a==1", f"{DIRECT}\n{FOLLOW}", f"a=={version}")) == {"a": verdict}
+
+
+def reasons(plan):
+    return {found.package: found.reason for found in plan.decisions}
+
+
+def test_a_pin_that_leaves_the_index_is_in_doubt_and_one_that_never_was_there_is_not(index):
+    index.publish("a", "1")
+    index.publish("torch", "1")
+    target = "--extra-index-url https://host.invalid/cpu\na==1\ntorch==1+cpu\n"
+    plan = checked_plan(target, f"{DIRECT}\n{FOLLOW}", "a==2\ntorch==2")
+    assert reasons(plan) == {"a": "would-break", "torch": "drifted"}
+
+
+def test_a_mirror_adds_only_what_installs_and_removes_no_pin_that_is_needed(index):
+    index.publish("top", "1", requires=["dep"])
+    index.publish("dep", "1")
+    index.publish("dep", "2", [])
+    for name in ("good", "unused"):
+        index.publish(name, "1")
+    index.publish("bad", "1", binary(12))
+    plan = checked_plan(
+        "top==1\ndep==1\nunused\n", f'{DEEP}\npins."*".policy = "mirror"', "top==1\ngood\nbad"
+    )
+    assert reasons(plan) == {
+        "top": "in-sync",
+        "dep": "would-break",
+        "unused": "upstream-removed",
+        "good": "upstream-added",
+        "bad": "would-break",
+    }
+
+
+def test_only_edits_that_need_each_other_share_a_pull_request(index):
+    for version in ("1", "2"):
+        index.publish("a", version, requires=[f"shared=={version}"])
+        index.publish("b", version, requires=[f"shared=={version}"])
+        index.publish("c", version)
+        index.publish("shared", version)
+    config = f'{DEEP}\n{FOLLOW}\npull_request.per = "package"'
+    plan = checked_plan("a==1\nb==1\nc==1\n", config, "a==2\nb==2\nc==2", python=["3.12"])
+    assert set(reasons(plan).values()) == {"drifted"}
+    assert plan.together == [{"a", "b"}]

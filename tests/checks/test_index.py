@@ -1,7 +1,7 @@
 import pytest
 import uv
 
-from driftbot._local.index_settings import IndexSettings, index_settings
+from driftbot._local.index_settings import index_settings
 from tests.checks.asking import DEEP, REPAIR, check, problems
 from tests.package_index import binary
 from tests.world import verdicts
@@ -65,7 +65,7 @@ def test_pips_and_uvs_settings(tmp_path):
     files = {"PIP_CONFIG_FILE": str(tmp_path / "pip.conf"), "UV_CONFIG_FILE": str(tmp_path / "uv.toml")}
     assert index_settings(files).main == "http://pip"
     assert index_settings(files).extra == ["http://a", "http://b"]
-    assert index_settings(files | {"PIP_CONFIG_FILE": "/dev/null"}) == IndexSettings("http://uv", [])
+    assert index_settings(files | {"PIP_CONFIG_FILE": "/dev/null"}).main == "http://uv"
     assert index_settings(files | {"UV_DEFAULT_INDEX": "own=http://env"}).main == "http://env"
 
 

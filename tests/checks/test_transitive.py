@@ -51,3 +51,29 @@ def test_a_dependency_on_a_yanked_version_installs_only_if_it_is_exact(world, in
     index.publish("top", "1", requires=[needs])
     index.publish("y", "1.0", yanked=True)
     assert {problem[:2] for problem in problems(check(world, "top==1", DEEP))} == {expected}
+
+
+def test_a_windows_cell_has_the_machine_that_windows_reports(world, index):
+    index.publish("top", "1", requires=["a; platform_machine == 'AMD64'", "b; platform_machine == 'x86_64'"])
+    index.publish("a", "1", [])
+    index.publish("b", "1", [])
+    entry = check(world, "top", DEEP, python=["3.12"], platforms=["windows-amd64"])
+    assert problems(entry) == {("no-wheel", "a", "3.12")}
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        pytest.param("conf==2", {("unresolvable", "conf", "3.12")}, id="pinned"),
+        pytest.param("top", {("unresolvable", "conf", "3.12")}, id="a-dependency"),
+        pytest.param("conf", {("no-wheel", "older", "3.12")}, id="pip-takes-the-release-before"),
+    ],
+)
+def test_a_release_whose_metadata_pip_refuses(world, index, target, expected):
+    index.publish("conf", "1", requires=["older"])
+    index.publish("conf", "2", requires=["yaml (>=5.1.*); extra == 'unused'"])
+    index.publish("top", "1", requires=["conf>=2"])
+    index.publish("older", "1", [])
+    entry = check(world, target, DEEP, python=["3.12"])
+    assert problems(entry) == expected
+    assert ("`yaml (>=5.1.*)" in str(entry["findings"])) is (target != "conf")

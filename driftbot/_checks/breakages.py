@@ -1,0 +1,46 @@
+"""What some edits would break that installs today."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from driftbot._checks.clashes import Clash
+from driftbot._checks.problems import Problem, Unlisted, new_or_worse
+from driftbot._checks.survey import Survey
+from driftbot._pins.cells import Cell
+from driftbot._policy.decisions import Decision
+from driftbot._policy.tracked import Tracked
+
+
+class Breakage(NamedTuple):
+    """A problem or a clash that one target would newly have in one cell."""
+
+    target: Tracked
+    cell: Cell
+    cause: Problem | Clash
+
+
+def breakages(survey: Survey, edits: Sequence[Decision]) -> list[Breakage]:
+    after = survey.after(edits)
+    return [*_new_problems(survey, after), *_new_clashes(survey, after)]
+
+
+def _new_problems(before: Survey, after: Survey) -> list[Breakage]:
+    found = []
+    for target in before.snapshot.targets:
+        for cell in before.tested(target):
+            for problem in new_or_worse(before.problems[target, cell], after.problems[target, cell]):
+                # A pin that leaves the index is in doubt. A new package may well be on the file's own.
+                is_added = problem.package not in before.lists[target].pins
+                if not (is_added and isinstance(problem.fault, Unlisted)):
+                    found.append(Breakage(target, cell, problem))
+    return found
+
+
+def _new_clashes(before: Survey, after: Survey) -> list[Breakage]:
+    """A clash is the same for as long as it is between the same packages."""
+    known = {(pairing.target, pairing.cell, clash.upstream, clash.pins) for pairing, clash in before.clashes}
+    found = []
+    for pairing, clash in after.clashes:
+        if (pairing.target, pairing.cell, clash.upstream, clash.pins) not in known:
+            found.append(Breakage(pairing.target, pairing.cell, clash))
+    return found

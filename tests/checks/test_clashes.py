@@ -1,0 +1,106 @@
+import pytest
+
+from tests.checks.asking import DEEP, checked_plan
+from tests.world import FOLLOW, NIGHTLY, RELEASE
+
+BEFORE = f"{DEEP}\ninstalled_before_upstream = true"
+
+
+@pytest.fixture(autouse=True)
+def cloud(index):
+    """Each sdk needs its own core, and aio takes a window of cores."""
+    for version in range(1, 10):
+        index.publish("sdk", str(version), requires=[f"core=={version}"])
+        index.publish("core", str(version))
+    index.publish("aio", "1", requires=["core>=3,<7"])
+    index.publish("aio", "2", requires=["core>=8"])
+    index.publish("aio", "3", requires=["core==2"])
+    index.publish("aio", "4", requires=["core<3"])
+
+
+def beside(*requirements):
+    return f"{DEEP}\ninstall_check.installed_with = {list(requirements)}"
+
+
+def clashes(plan):
+    return [finding for finding in plan.findings if finding.kind == "clash"]
+
+
+@pytest.mark.parametrize(
+    ("target", "other", "fitting"),
+    [
+        pytest.param("sdk==9", "aio==1", ">=3,<7", id="a-window"),
+        pytest.param("sdk<5", "aio==2", ">=8", id="up-to-the-newest"),
+        pytest.param("sdk==9", "aio==3", "==2", id="one-release"),
+        pytest.param("sdk==9", "aio==4", "<3", id="down-to-the-oldest"),
+        pytest.param("sdk==9", "sdk>=2,<4", ">=2,<4", id="the-same-package"),
+    ],
+)
+def test_a_clash_names_both_places_and_the_range_that_would_fit(target, other, fitting):
+    (clash,) = clashes(checked_plan(f"# cloud\n{target}\n", beside(other)))
+    assert clash.package == "sdk"
+    assert len(clash.cells) == 2
+    assert clash.detail.startswith(
+        f"{target} in req.txt:2 clashes with {other} in installed_with (sdk{fitting} would fit)"
+    )
+
+
+def test_no_range_is_made_up_from_releases_whose_needs_are_unknown(index):
+    index.publish("sdk", "0.1", [])
+    index.publish("core", "10")
+    (clash,) = clashes(checked_plan("sdk==9", beside("core==10"), python=["3.12"]))
+    assert "would fit" not in clash.detail
+    assert "no release of sdk was found that fits" in clash.fact.advice()
+
+
+@pytest.mark.parametrize(
+    ("target", "config"),
+    [
+        pytest.param("sdk>=5", beside("aio==1"), id="they-fit"),
+        pytest.param("sdk==9\ncore==1", beside("aio==1"), id="the-target-conflicts-alone"),
+        pytest.param("sdk", beside("aio==1", "aio==2"), id="the-others-conflict-among-themselves"),
+        pytest.param("sdk==9; python_version < '3.9'", beside("aio==1"), id="not-in-a-tested-cell"),
+    ],
+)
+def test_no_clash(target, config):
+    assert clashes(checked_plan(target, config, python=["3.12"])) == []
+
+
+def test_lists_that_conflict_among_themselves_hide_no_clash():
+    (clash,) = clashes(checked_plan("sdk==9", beside("aio==1", "aio==2"), python=["3.12"]))
+    assert "clashes with aio==1 in" in clash.detail
+
+
+def test_a_pin_that_only_repeats_the_others_is_not_blamed():
+    plan = checked_plan("sdk==9\naio", beside("aio==1"), python=["3.12"])
+    assert [clash.package for clash in clashes(plan)] == ["sdk"]
+
+
+def test_a_requirement_that_the_index_lacks_is_pointed_out():
+    (finding,) = checked_plan("sdk", beside("aoi==1"), python=["3.12"]).findings
+    assert finding.kind == "stuck"
+    assert "aoi==1, which the index lacks" in finding.detail
+
+
+def test_each_tracked_branch_is_installed_over_the_target():
+    (clash,) = clashes(checked_plan("sdk==9", BEFORE, "aio==2", "aio==1", python=["3.12"]))
+    assert clash.where == RELEASE
+    assert clash.detail.startswith("sdk==9 in req.txt:1 clashes with aio==1 in upstream's ci.txt")
+
+
+def test_a_pin_that_upstream_overrides_is_left_out():
+    plan = checked_plan("sdk==9", BEFORE, "aio==1\nsdk==4", python=["3.12"])
+    assert [(finding.kind, finding.where) for finding in plan.findings] == [("overridden", NIGHTLY)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        pytest.param("4", "6", "drifted", id="still-fits"),
+        pytest.param("4", "7", "would-break", id="a-new-clash"),
+        pytest.param("7", "8", "drifted", id="the-old-clash"),
+    ],
+)
+def test_an_edit_that_would_bring_a_new_clash_is_held_back(before, after, reason):
+    plan = checked_plan(f"sdk=={before}", f"{beside('aio==1')}\n{FOLLOW}", f"sdk=={after}", python=["3.12"])
+    assert [decision.reason for decision in plan.decisions] == [reason]
