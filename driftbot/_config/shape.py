@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
+from typing import NamedTuple
 
 import msgspec
 from msgspec import inspect
@@ -10,58 +11,75 @@ from msgspec import inspect
 from driftbot._config.schema import Config
 from driftbot._util.safe_text import shorten
 
-_STRING: tuple[type, str] = (str, "a string")
-_SORTS: dict[type, tuple[type, str]] = {
-    inspect.StructType: (dict, "a table"),
-    inspect.DictType: (dict, "a table"),
-    inspect.ListType: (list, "a list"),
-    inspect.BoolType: (bool, "true or false"),
-    inspect.IntType: (int, "a whole number"),
+
+class _Sort(NamedTuple):
+    """A sort of TOML value: what it is parsed into, and what a person calls it."""
+
+    parsed_as: type
+    name: str
+
+
+_STRING = _Sort(str, "a string")
+_SORTS: dict[type, _Sort] = {
+    inspect.StructType: _Sort(dict, "a table"),
+    inspect.DictType: _Sort(dict, "a table"),
+    inspect.ListType: _Sort(list, "a list"),
+    inspect.BoolType: _Sort(bool, "true or false"),
+    inspect.IntType: _Sort(int, "a whole number"),
 }
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    return get_close_matches(word.lower(), list(known), 1, 0)[0]
+    return get_close_matches(word.lower(), list(known), n=1, cutoff=0)[0]
 
 
 def shape_fault(data: object, error: msgspec.ValidationError) -> str:
+    """The first fault in the data. msgspec's own words stand in for one that is not recognised."""
     return next(_faults(data, inspect.type_info(Config), ""), str(error))
 
 
-def _faults(value: object, kind: inspect.Type, path: str) -> Iterator[str]:
-    options = list(_options(kind))
-    kind = next((option for option in options if _fits(value, option)), options[0])
-    here = path or "the top level"
-    if not _fits(value, kind):
-        wanted = " or ".join(_SORTS.get(type(option), _STRING)[1] for option in options)
-        hint = (
-            "; put it in quotes, since an unquoted 3.10 is the number 3.1" if isinstance(value, float) else ""
-        )
-        yield f"{here} must be {wanted}, not {shorten(repr(value), 60)}{hint}"
+def _faults(value: object, expected: inspect.Type, path: str) -> Iterator[str]:
+    options = list(_options(expected))
+    kind = next((option for option in options if _fits(value, option)), None)
+    if kind is None:
+        yield _wrong_sort(value, options, path)
     elif isinstance(kind, inspect.StructType) and isinstance(value, dict):
-        fields = {field.name: field for field in kind.fields}
-        for key in value:
-            if key not in fields:
-                yield f"unknown key {key!r} in {here}; the nearest valid key is {nearest(key, fields)!r}"
-        for name, field in fields.items():
-            if name in value:
-                yield from _faults(value[name], field.type, f"{path}.{name}".lstrip("."))
-            elif field.required:
-                yield f"{here} lacks the key {name!r}"
+        yield from _table_faults(value, kind, path)
     elif isinstance(kind, inspect.DictType) and isinstance(value, dict):
         for key, item in value.items():
             yield from _faults(item, kind.value_type, f"{path}.{key}")
     elif isinstance(kind, inspect.ListType | inspect.StrType) and kind.min_length and not value:
-        yield f"{here} must not be empty"
+        yield f"{path} must not be empty"
     elif isinstance(kind, inspect.ListType) and isinstance(value, list):
         for index, item in enumerate(value):
             yield from _faults(item, kind.item_type, f"{path}[{index}]")
     elif isinstance(kind, inspect.LiteralType) and value not in kind.values:
-        yield f"{here} is {value!r}; it must be {' or '.join(map(repr, kind.values))}"
+        yield f"{path} is {value!r}; it must be {' or '.join(map(repr, kind.values))}"
     elif isinstance(kind, inspect.StrType) and kind.pattern and not re.search(kind.pattern, str(value)):
-        yield f"{here} is {value!r}; it must match {kind.pattern}"
+        yield f"{path} is {value!r}; it must match {kind.pattern}"
     elif isinstance(kind, inspect.DateType) and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
-        yield f"{here} is {str(value)!r}; it must be a date such as 2027-03-01"
+        yield f"{path} is {str(value)!r}; it must be a date such as 2027-03-01"
+
+
+def _wrong_sort(value: object, options: Iterable[inspect.Type], path: str) -> str:
+    wanted = " or ".join(_sort_of(option).name for option in options)
+    fault = f"{path} must be {wanted}, not {shorten(repr(value), 60)}"
+    if isinstance(value, float):
+        return f"{fault}; put it in quotes, since an unquoted 3.10 is the number 3.1"
+    return fault
+
+
+def _table_faults(table: dict[str, object], kind: inspect.StructType, path: str) -> Iterator[str]:
+    here = path or "the top level"
+    fields = {field.name: field for field in kind.fields}
+    for key in table:
+        if key not in fields:
+            yield f"unknown key {key!r} in {here}; the nearest valid key is {nearest(key, fields)!r}"
+    for name, field in fields.items():
+        if name in table:
+            yield from _faults(table[name], field.type, f"{path}.{name}".lstrip("."))
+        elif field.required:
+            yield f"{here} lacks the key {name!r}"
 
 
 def _options(kind: inspect.Type) -> Iterator[inspect.Type]:
@@ -77,4 +95,8 @@ def _options(kind: inspect.Type) -> Iterator[inspect.Type]:
 def _fits(value: object, kind: inspect.Type) -> bool:
     if isinstance(kind, inspect.LiteralType | inspect.DateType):
         return True
-    return type(value) is _SORTS.get(type(kind), _STRING)[0]
+    return type(value) is _sort_of(kind).parsed_as
+
+
+def _sort_of(kind: inspect.Type) -> _Sort:
+    return _SORTS.get(type(kind), _STRING)

@@ -34,12 +34,8 @@ class Value:
     def canonical(self) -> str:
         """One spelling for all values that are the same."""
         simplest = _ranges(self)[0].to_specifier_set()
-        return ",".join(
-            sorted(
-                s.operator + canonicalize_version(s.version, strip_trailing_zero=s.operator != "~=")
-                for s in (self.specifiers if simplest is None else simplest)
-            )
-        )
+        clauses = self.specifiers if simplest is None else simplest
+        return ",".join(sorted(map(_canonical_clause, clauses)))
 
     @property
     def bare(self) -> bool:
@@ -80,6 +76,11 @@ class Value:
 Values = Mapping[Cell, Value]
 
 
+def _canonical_clause(clause: Specifier) -> str:
+    """Trailing zeros say nothing, except after `~=`, where they choose the part that may change."""
+    return clause.operator + canonicalize_version(clause.version, strip_trailing_zero=clause.operator != "~=")
+
+
 @lru_cache(maxsize=16384)
 def value_of(*specifiers: str) -> Value:
     """The intersection of some lines' specifiers."""
@@ -112,16 +113,17 @@ def highest(values: Iterable[Value]) -> VersionRange | None:
 
 def describe_values(values: Values, matrix: Matrix) -> list[str]:
     """One phrase for each value, with its cells unless it holds in all of them."""
-    return [
-        str(value) if len(cells) == len(matrix) else f"{value} ({describe(cells, matrix)})"
-        for value, cells in grouped(values).items()
-    ]
+    phrases = []
+    for value, cells in grouped(values).items():
+        is_everywhere = len(cells) == len(matrix)
+        phrases.append(str(value) if is_everywhere else f"{value} ({describe(cells, matrix)})")
+    return phrases
 
 
 def version_of(specifier: Specifier) -> Version | None:
     try:
         return Version(specifier.version.removesuffix(".*"))
-    except InvalidVersion:  # `===` takes any text
+    except InvalidVersion:  # `===` takes any text.
         return None
 
 

@@ -2,27 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from packaging.version import Version
 
 from driftbot._pins.bounds import raised_to
 from driftbot._pins.cells import Cell, grouped
-from driftbot._pins.pin import Pin, Place, values_of
+from driftbot._pins.pin import Pin
 from driftbot._pins.resync import resync
-from driftbot._pins.values import Value, describe_values, same_values
+from driftbot._pins.values import Value, Values, describe_values, same_values
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Fact, Finding, FindingKind
+from driftbot._policy.highest import Highest, HighestByCell
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.words import listed
-
-
-class Highest(NamedTuple):
-    """The highest exact pin or floor of a package in one cell, and where it stands."""
-
-    version: Version
-    place: Place
 
 
 @dataclass(frozen=True)
@@ -36,34 +29,12 @@ class ShutOut(Fact):
         return f"{self.ours} here rules out {self.highest.version}, which {self.highest.place} asks for"
 
 
-def highest_of(snapshot: Snapshot, package: str) -> dict[Cell, Highest]:
-    found: dict[Cell, Highest] = {}
-    for target in snapshot.targets:
-        pin = target.listing.pins.get(package)
-        if pin is None or pin.opaque:
-            continue
-        written = [entry for entry in pin.entries if entry.path not in pin.generators]
-        for cell, value in values_of((entry.line for entry in written), snapshot.matrix).items():
-            version = _lowest_admitted(value)
-            if version and (cell not in found or version > found[cell].version):
-                entry = next(e for e in written if e.line.value.floor == value.floor)
-                found[cell] = Highest(version, Place(entry.path, entry.number))
-    return found
-
-
-def _lowest_admitted(value: Value) -> Version | None:
-    """None for `>1`, which names no version that another place could take. A label is each place's own."""
-    if value.floor is None or not value.specifiers.contains(value.floor, prereleases=True):
-        return None
-    return Version(value.floor.public)
-
-
 def aligned(case: Case) -> Decision | None:
     if case.rule.policy != "align":
         return None
     if case.pin.annotations.until:
         return case.keep(Reason.KEPT_BY_POLICY, "kept until its condition is met")
-    behind = _behind(case.snapshot, case.pin)
+    behind = _behind(case.values, case.highest)
     raised = {cell: raised_to(case.values[cell], highest.version) for cell, highest in behind.items()}
     for cell, value in raised.items():
         if value is None:
@@ -84,23 +55,22 @@ def aligned(case: Case) -> Decision | None:
     return decision
 
 
-def _behind(snapshot: Snapshot, pin: Pin) -> dict[Cell, Highest]:
+def _behind(values: Values, highest: HighestByCell) -> dict[Cell, Highest]:
     """The cells where another place asks for more than this pin's floor."""
-    highest = highest_of(snapshot, pin.package)
     behind = {}
-    for cell, value in pin.values(snapshot.matrix).items():
+    for cell, value in values.items():
         if cell in highest and (value.floor is None or Version(value.floor.public) < highest[cell].version):
             behind[cell] = highest[cell]
     return behind
 
 
-def conflicts(snapshot: Snapshot, pin: Pin) -> Iterator[Finding]:
+def conflicts(snapshot: Snapshot, pin: Pin, highest_by_cell: HighestByCell) -> Iterator[Finding]:
     """A pin under an `Until:` is meant to differ from the others, so it is no conflict."""
     if snapshot.rules[pin].policy != "align" or pin.generated or pin.opaque or pin.annotations.until:
         return
     values = pin.values(snapshot.matrix)
     facts = {}
-    for cell, highest in _behind(snapshot, pin).items():
+    for cell, highest in _behind(values, highest_by_cell).items():
         if raised_to(values[cell], highest.version) is None:
             facts[cell] = ShutOut(values[cell], highest)
     for fact, cells in grouped(facts).items():

@@ -11,6 +11,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value, Values, value_of
 from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.highest import HighestByCell
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
@@ -27,6 +28,8 @@ class Case:
     rule: Rule
     statuses: Mapping[Terms, Status]
     """How each of its `until`s stands. It is empty if they were not asked."""
+    highest: HighestByCell
+    """What the package's places ask for at most, if it is aligned."""
     repair: Decision | None = None
 
     @property

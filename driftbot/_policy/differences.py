@@ -11,6 +11,7 @@ from driftbot._pins.values import Value, Values
 from driftbot._policy.aligning import conflicts
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Fact, Finding, FindingKind, stuck, unreadable
+from driftbot._policy.highest import highest_by_package
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._util.safe_text import redact
@@ -98,13 +99,14 @@ def _either(values: Iterable[Value]) -> str:
 def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[Finding]:
     """Give it the snapshot with its baselines, which tell whether upstream has removed a package."""
     seen: set[str] = set()
+    highest = highest_by_package(snapshot)
     for decision in decisions:
         pin = decision.pin
         ours = decision.target.listing.values(pin.package, snapshot.matrix)
         for upstream in snapshot.upstreams:
             yield from _differences(snapshot, pin, ours, upstream)
         yield from _disagreement(snapshot, pin, ours)
-        yield from conflicts(snapshot, pin)
+        yield from conflicts(snapshot, pin, highest.get(pin.package, {}))
         yield from _gone_upstream(snapshot, decision)
         # A package may have many places, and upstream's markers are looked at once.
         for file in (decision.target, *(() if pin.package in seen else snapshot.upstreams)):

@@ -196,7 +196,7 @@ class _Lift:
         }
         if any(status.answer is Answer.YES or status.trial for status in statuses.values()):
             return case.keep(Reason.ALREADY_DROPPED, "a comment that is met stays in any case")
-        return self.decide(Case(case.snapshot, case.target, pin, rule, statuses))
+        return self.decide(replace(case, pin=pin, rule=rule, statuses=statuses, repair=None))
 
 
 def _has_until(entry: Entry) -> bool:

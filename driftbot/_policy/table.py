@@ -8,6 +8,7 @@ from driftbot._pins.values import describe_values
 from driftbot._policy import aligning, following, lifting, mirroring, unsettled
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.highest import highest_by_package
 from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
@@ -23,11 +24,12 @@ def decide(
     by_package: dict[str, list[Refusal]] = {}
     for refusal in refusals:
         by_package.setdefault(refusal.change.package, []).append(refusal)
+    highest = highest_by_package(snapshot)
     decisions = []
     for target, pin in _pins(snapshot):
         rule = snapshot.rules[pin]
         statuses = {terms: snapshot.statuses[terms] for terms in rule.until if terms in snapshot.statuses}
-        case = Case(snapshot, target, pin, rule, statuses, repairs.get(pin))
+        case = Case(snapshot, target, pin, rule, statuses, highest.get(pin.package, {}), repairs.get(pin))
         decisions.append(_decide(case, by_package.get(pin.package, ())))
     return without_contradictions(snapshot, decisions)
 
@@ -132,8 +134,8 @@ def _unsupported(case: Case) -> Decision | None:
 def _wanted_instead(case: Case) -> str:
     """What a person should write by hand, where that can be told."""
     if case.rule.policy == "align":
-        highest = aligning.highest_of(case.snapshot, case.pin.package).values()
-        return "".join(f"; {place} has {version}" for version, place in dict.fromkeys(highest))
+        places = dict.fromkeys(case.highest.values())
+        return "".join(f"; {place} has {version}" for version, place in places)
     for source in case.rule.sources if case.rule.policy in ("follow", "mirror") else ():
         if values := source.listing.values(case.pin.package, case.matrix):
             return f"; {source.where} has {listed(describe_values(values, case.matrix))}"

@@ -12,24 +12,38 @@ GOOD = "version = 1\n" + watch_text()
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (GOOD.replace("version = 1", "version = 2"), "version is 2; it must be 1"),
-        (GOOD.replace("version = 1", ""), "lacks the key 'version'"),
-        (GOOD.replace("platforms", "platform"), "the nearest valid key is 'platforms'"),
-        (GOOD.replace("name", "Name"), "the nearest valid key is 'name'"),
-        (GOOD.replace('"3.11"', "3.10"), "an unquoted 3.10 is the number 3.1"),
-        (GOOD.replace('"3.11"', '"py311"'), "py311"),
-        (GOOD.replace("windows-amd64", "win32"), "'windows-amd64'"),
-        (GOOD.replace('"tests"', "\u201ctests\u201d"), "curly quote"),
-        (GOOD.replace("name =", "name\xa0="), "no-break space"),
-        (GOOD + watch_text(), "two watches are named"),
-        (GOOD.replace("req.txt", "../req.txt"), "plain path"),
-        (GOOD.replace("req.txt", "-req.txt"), "plain path"),
-        (GOOD.replace("nightly", "--upload-pack=x"), "no branch name"),
-        (GOOD.replace("nightly", "a:refs/heads/b"), "no branch name"),
-        (GOOD.replace("up/lib", "ext::sh -c true"), "is not owner/repo"),
-        (GOOD.replace("up/lib", "-oProxyCommand=x"), "is not owner/repo"),
-        (GOOD.replace("up/lib", "ssh://-oProxyCommand=x/a"), "is not owner/repo"),
-        ('sweep = "hourly"\n' + GOOD, "no cron expression"),
+        pytest.param(
+            GOOD.replace("version = 1", "version = 2"), "version is 2; it must be 1", id="a later version"
+        ),
+        pytest.param(GOOD.replace("version = 1", ""), "lacks the key 'version'", id="no version"),
+        pytest.param(
+            GOOD.replace("platforms", "platform"), "the nearest valid key is 'platforms'", id="a misspelt key"
+        ),
+        pytest.param(GOOD.replace("name", "Name"), "the nearest valid key is 'name'", id="a capital"),
+        pytest.param(
+            GOOD.replace('"3.11"', "3.10"), "an unquoted 3.10 is the number 3.1", id="an unquoted Python"
+        ),
+        pytest.param(GOOD.replace('"3.11"', '"py311"'), "py311", id="a tox name"),
+        pytest.param(GOOD.replace("windows-amd64", "win32"), "'windows-amd64'", id="a sys_platform"),
+        pytest.param(GOOD.replace('"tests"', "\u201ctests\u201d"), "curly quote", id="curly quotes"),
+        pytest.param(GOOD.replace("name =", "name\xa0="), "no-break space", id="a no-break space"),
+        pytest.param(GOOD + watch_text(), "two watches are named", id="one name twice"),
+        pytest.param(GOOD.replace("req.txt", "../req.txt"), "plain path", id="a path outside"),
+        pytest.param(GOOD.replace("req.txt", "-req.txt"), "plain path", id="a path like an option"),
+        pytest.param(
+            GOOD.replace("nightly", "--upload-pack=x"), "no branch name", id="a branch like an option"
+        ),
+        pytest.param(GOOD.replace("nightly", "a:refs/heads/b"), "no branch name", id="a refspec"),
+        pytest.param(GOOD.replace("up/lib", "ext::sh -c true"), "is not owner/repo", id="a git helper"),
+        pytest.param(
+            GOOD.replace("up/lib", "-oProxyCommand=x"), "is not owner/repo", id="a repo like an option"
+        ),
+        pytest.param(
+            GOOD.replace("up/lib", "ssh://-oProxyCommand=x/a"),
+            "is not owner/repo",
+            id="a host like an option",
+        ),
+        pytest.param('sweep = "hourly"\n' + GOOD, "no cron expression", id="no cron"),
     ],
 )
 def test_a_bad_config_names_the_cause(world, text, cause):
@@ -40,21 +54,39 @@ def test_a_bad_config_names_the_cause(world, text, cause):
 @pytest.mark.parametrize(
     ("extra", "cause"),
     [
-        ("pins.foo = {}", "watch[0].pins.foo lacks the key 'policy'"),
-        ('pins.foo.policy = "folow"', "'follow'"),
-        ('pins.foo = { policy = "keep", until.prob = 1 }', "'probe'"),
-        ('pins.foo = { policy = "keep", until = {} }', "needs one of"),
-        ('pins.foo = { policy = "keep", until.pr = "12" }', "owner/repo#123"),
-        ('pins.foo = { policy = "keep", until.date = "soon" }', "must be a date"),
-        ('pins.foo = { policy = "keep", until.probe.file = "a" }', "contains, lacks or both"),
-        ('pins.foo = { policy = "follow", source = "up/lib@main" }', "no [[watch.upstream]] tracks"),
-        ('pins.foo.policy = "repair"', "install_check"),
-        ('pins.a_b.policy = "keep"\npins.A-B.policy = "keep"', "the same package"),
-        ('pull_request.title = "{summary.__class__}"', "in braces"),
-        ('pull_request.branch = "{base}"', "the base branch itself"),
-        ('pull_request.issue = "fixes #1"', "write #123"),
-        ('branches = ["a", "b"]\npull_request.branch = "pins"', "needs {base}"),
-        ('section = "project.dependencies"', "is for a pyproject.toml"),
+        pytest.param("pins.foo = {}", "watch[0].pins.foo lacks the key 'policy'", id="no policy"),
+        pytest.param('pins.foo.policy = "folow"', "'follow'", id="a misspelt policy"),
+        pytest.param('pins.foo = { policy = "keep", until.prob = 1 }', "'probe'", id="a misspelt condition"),
+        pytest.param('pins.foo = { policy = "keep", until = {} }', "needs one of", id="no condition"),
+        pytest.param('pins.foo = { policy = "keep", until.pr = "12" }', "owner/repo#123", id="a bare number"),
+        pytest.param('pins.foo = { policy = "keep", until.date = "soon" }', "must be a date", id="no date"),
+        pytest.param(
+            'pins.foo = { policy = "keep", until.probe.file = "a" }',
+            "contains, lacks or both",
+            id="an empty probe",
+        ),
+        pytest.param(
+            'pins.foo = { policy = "follow", source = "up/lib@main" }',
+            "no [[watch.upstream]] tracks",
+            id="an untracked source",
+        ),
+        pytest.param('pins.foo.policy = "repair"', "install_check", id="repair alone"),
+        pytest.param(
+            'pins.a_b.policy = "keep"\npins.A-B.policy = "keep"', "the same package", id="one package twice"
+        ),
+        pytest.param(
+            'pull_request.title = "{summary.__class__}"', "in braces", id="an attribute in a template"
+        ),
+        pytest.param('pull_request.branch = "{base}"', "the base branch itself", id="the base as branch"),
+        pytest.param('pull_request.issue = "fixes #1"', "write #123", id="a closing word"),
+        pytest.param(
+            'branches = ["a", "b"]\npull_request.branch = "pins"',
+            "needs {base}",
+            id="one branch for two bases",
+        ),
+        pytest.param(
+            'section = "project.dependencies"', "is for a pyproject.toml", id="a section of a plain file"
+        ),
     ],
 )
 def test_a_bad_watch_names_the_cause(world, extra, cause):
@@ -65,10 +97,10 @@ def test_a_bad_watch_names_the_cause(world, extra, cause):
 @pytest.mark.parametrize(
     "data",
     [
-        GOOD.encode("utf-8-sig"),
-        GOOD.encode("utf-16"),
-        GOOD.replace("\n", " \t\r\n").encode(),
-        f"# Zürich\n{GOOD}".encode("latin-1"),
+        pytest.param(GOOD.encode("utf-8-sig"), id="a BOM"),
+        pytest.param(GOOD.encode("utf-16"), id="UTF-16"),
+        pytest.param(GOOD.replace("\n", " \t\r\n").encode(), id="CRLF and trailing blanks"),
+        pytest.param(f"# Zürich\n{GOOD}".encode("latin-1"), id="a Latin-1 comment"),
     ],
 )
 def test_a_config_may_be_saved_in_any_way(world, data):
@@ -90,13 +122,26 @@ def test_a_config_in_a_repository_is_read_afresh_and_names_nothing_local(world):
         assert "local path" in world.cli("validate", "--config", "acme/ops@main:bot.toml", status=2).stderr
 
 
-def test_usage_errors(world):
+def test_without_a_config_init_is_suggested(world):
     assert "driftbot init" in world.cli("plan", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "cause"),
+    [
+        pytest.param(["plan", "--watch", "other"], {}, "the config has: tests", id="no such watch"),
+        pytest.param(["run"], {}, "GH_TOKEN", id="no token"),
+        pytest.param(["plan"], {"DRIFTBOT_GIT_TIMEOUT": "soon"}, "DRIFTBOT_GIT_TIMEOUT", id="no number"),
+        pytest.param(["plan"], {"DRIFTBOT_APP_ID": "1"}, "needs both", id="an App without its key"),
+    ],
+)
+def test_a_usage_error_names_the_cause(world, arguments, variables, cause):
     world.configure()
-    assert "the config has: tests" in world.cli("plan", "--watch", "other", status=2).stderr
-    assert "GH_TOKEN" in world.cli("run", status=2).stderr
-    assert "DRIFTBOT_GIT_TIMEOUT" in world.cli("plan", status=2, DRIFTBOT_GIT_TIMEOUT="soon").stderr
-    assert "needs both" in world.cli("plan", status=2, DRIFTBOT_APP_ID="1").stderr
+    assert cause in world.cli(*arguments, status=2, **variables).stderr
+
+
+def test_a_bad_private_key_is_not_shown(world):
+    world.configure()
     refused = world.cli("plan", status=2, DRIFTBOT_APP_ID="1", DRIFTBOT_PRIVATE_KEY="hush-hush").stderr
     assert "PEM" in refused
     assert "hush" not in refused

@@ -1,0 +1,53 @@
+"""The highest version that each aligned package has among its places."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from driftbot._pins.cells import Cell, Matrix
+from driftbot._pins.pin import Pin, Place, values_of
+from driftbot._pins.values import Value
+from driftbot._policy.snapshot import Snapshot
+
+
+class Highest(NamedTuple):
+    """The highest exact pin or floor of a package in one cell, and where it stands."""
+
+    version: Version
+    place: Place
+
+
+HighestByCell = Mapping[Cell, Highest]
+
+
+def highest_by_package(snapshot: Snapshot) -> dict[str, HighestByCell]:
+    """It has an entry for each package that some place aligns."""
+    found: dict[str, dict[Cell, Highest]] = {
+        pin.package: {} for pin, rule in snapshot.rules.items() if rule.policy == "align"
+    }
+    for target in snapshot.targets if found else ():
+        for package, pin in target.listing.pins.items():
+            if package not in found or pin.opaque:
+                continue
+            so_far = found[package]
+            for cell, own in _floors(pin, snapshot.matrix):
+                if cell not in so_far or own.version > so_far[cell].version:
+                    so_far[cell] = own
+    return dict(found)
+
+
+def _floors(pin: Pin, matrix: Matrix) -> Iterator[tuple[Cell, Highest]]:
+    """Lines of a generated file do not count: a resolver chose them, and not a person."""
+    written = [entry for entry in pin.entries if entry.path not in pin.generators]
+    for cell, value in values_of((entry.line for entry in written), matrix).items():
+        if version := _lowest_admitted(value):
+            entry = next(e for e in written if e.line.value.floor == value.floor)
+            yield cell, Highest(version, Place(entry.path, entry.number))
+
+
+def _lowest_admitted(value: Value) -> Version | None:
+    """None for `>1`, which names no version that another place could take. A label is each place's own."""
+    if value.floor is None or not value.specifiers.contains(value.floor, prereleases=True):
+        return None
+    return Version(value.floor.public)
