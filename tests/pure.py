@@ -4,6 +4,7 @@ from driftbot._conditions import registry
 from driftbot._conditions.asking import new_comment
 from driftbot._config.load import parse_config
 from driftbot._formats.listing import load_listing
+from driftbot._formats.lists import find_lists
 from driftbot._pins.cells import matrix_of
 from driftbot._pipeline.planning import Planner
 from driftbot._policy.rule_book import rules_for
@@ -14,6 +15,7 @@ from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 
 HEAD = "a" * 40
 SOURCE = f"# Source: up/lib ci.txt @ {HEAD} (nightly)\n"
+PYTHONS = 'python = ["3.11", "3.12", "3.13"]'
 MET, UNMET = "# Until: 2020-01-01\n", "# Until: 2999-01-01\n"
 
 
@@ -37,6 +39,21 @@ def planned(target, *upstreams, config=FOLLOW, fixed=None, history=None, refusal
     watch = watch_of(config, len(upstreams), **keys)
     lists = [listing(target, watch.file, watch.section, is_target=True)]
     return plan_of(watch, lists, upstreams, fixed, history, refusals)
+
+
+def planned_for_files(files, config):
+    """The plan of a watch on all these files, with no upstream."""
+    text = f'version = 1\n[[watch]]\nname = "all"\nrepo = "acme/app"\nfiles = ["**"]\n{PYTHONS}\n{config}'
+    watch = parse_config(text.encode(), "config", "https://github.com", None).watch[0]
+    found = find_lists(reader(files), files, "acme/app@main")
+    return plan_of(watch, [own for path in files for own in found.lists.get(path, [])], ())
+
+
+def applied_to_files(files, config):
+    """All the files afterwards. A second plan must be empty."""
+    after = files | {change.path: change.text for change in planned_for_files(files, config).changes}
+    assert [change.text for change in planned_for_files(after, config).changes] == []
+    return after
 
 
 def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):

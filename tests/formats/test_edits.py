@@ -12,35 +12,50 @@ MET = {"config": 'pins.foo = { policy = "keep", until.pr = "up/lib#1" }', "fixed
 @pytest.mark.parametrize(
     ("target", "upstream", "result"),
     [
-        ("foo\n", SPLIT, SPLIT),
-        ("foo>=1  # see 10\nfoo<2  # see 1\n", "foo==2\n", "foo==2  # see 10  # see 1\n"),
-        ("foo==1  # why\n", "Foo == 2  # theirs\nfoo==2\n", "Foo == 2  # why\n"),
-        ("foo==1\n", "foo==2 \\\n --hash=sha256:ab\n", "foo==2\n"),
-        ("foo==1\n", "foo[x]==2\n", "foo==2\n"),
-        ("foo[x]==1\n", SPLIT, SPLIT.replace("foo", "foo[x]")),
-        ("foo==1 --config-settings a=b\n", "foo==2\n", "foo==2 --config-settings a=b\n"),
-        ("foo==1 ; os_name == 'nt'\n", "foo==2\n", "foo==2 ; os_name == 'nt'\n"),
-        (
+        pytest.param("foo\n", SPLIT, SPLIT, id="a bare name is split"),
+        pytest.param(
+            "foo>=1  # see 10\nfoo<2  # see 1\n",
+            "foo==2\n",
+            "foo==2  # see 10  # see 1\n",
+            id="inline comments are joined",
+        ),
+        pytest.param(
+            "foo==1  # why\n", "Foo == 2  # theirs\nfoo==2\n", "Foo == 2  # why\n", id="upstream's spelling"
+        ),
+        pytest.param("foo==1\n", "foo==2 \\\n --hash=sha256:ab\n", "foo==2\n", id="no hashes are copied"),
+        pytest.param("foo==1\n", "foo[x]==2\n", "foo==2\n", id="no extras are copied"),
+        pytest.param("foo[x]==1\n", SPLIT, SPLIT.replace("foo", "foo[x]"), id="our extras stay"),
+        pytest.param(
+            "foo==1 --config-settings a=b\n", "foo==2\n", "foo==2 --config-settings a=b\n", id="options stay"
+        ),
+        pytest.param(
+            "foo==1 ; os_name == 'nt'\n", "foo==2\n", "foo==2 ; os_name == 'nt'\n", id="our marker stays"
+        ),
+        pytest.param(
             "foo==1\n",
             "foo==2; python_version >= '3.12'\n",
             "foo==1; python_version < \"3.12\"\nfoo==2; python_version >= '3.12'\n",
+            id="an uncovered Python keeps its version",
         ),
-        (
+        pytest.param(
             "foo==1\n",
             "foo==2; platform_system == 'Linux'\n",
             'foo==2; sys_platform != "win32"\nfoo==1; sys_platform == "win32"\n',
+            id="an uncovered platform keeps its version",
         ),
-        (
+        pytest.param(
             "foo==1; python_version >= '3.12'\n",
             SPLIT,
             'foo==2; python_version == "3.12"\nfoo==3; python_version >= "3.13"\n',
+            id="our marker narrows upstream's",
         ),
-        (
+        pytest.param(
             "foo==0.1; python_version < '3.9'\nfoo==1; python_version >= '3.9'\n",
             "foo==2; python_version >= '3.10'\n",
             "foo==0.1; python_version < '3.9'\nfoo==2; python_version >= '3.10'\n",
+            id="an untested Python keeps its line",
         ),
-        (
+        pytest.param(
             (
                 "foo==1; python_version < '3.13'  # old\n# newer needs more\n"
                 "foo==2; python_version >= '3.13'  # new\n"
@@ -50,8 +65,14 @@ MET = {"config": 'pins.foo = { policy = "keep", until.pr = "up/lib#1" }', "fixed
                 'foo==2; python_version < "3.13"  # old\n# newer needs more\n'
                 'foo==3; python_version >= "3.13"  # new\n'
             ),
+            id="comments stay with their lines",
         ),
-        (f"foo>=1\nbar\n{SOURCE}foo<2\nbaz\n", "foo==2\n", "foo==2\nbar\nbaz\n"),
+        pytest.param(
+            f"foo>=1\nbar\n{SOURCE}foo<2\nbaz\n",
+            "foo==2\n",
+            "foo==2\nbar\nbaz\n",
+            id="scattered lines become one",
+        ),
     ],
 )
 def test_a_resync_changes_versions_only(target, upstream, result):
@@ -82,13 +103,27 @@ def test_the_config_renews_the_until_line_and_leaves_a_typed_one_otherwise():
 @pytest.mark.parametrize(
     ("target", "result"),
     [
-        (f"a\n# FOO 2 breaks us\n# badly\n{SOURCE}{SPLIT}b\n", "a\nfoo\nb\n"),
-        (f"a\n# test tools, and foo-extra\n{SOURCE}foo==1\n", "a\n# test tools, and foo-extra\nfoo\n"),
-        (f"# foo and friends\n{SOURCE}foo==1\n", "# foo and friends\nfoo\n"),
-        ("a\n# foo is slow\nfoo[x]==1  # why\n", "a\n# foo is slow\nfoo[x]  # why\n"),
-        ("foo==1; os_name == 'nt'\n", "foo; os_name == 'nt'\n"),
-        ("foo==1; platform_machine != 's390x'\n", "foo; platform_machine != 's390x'\n"),
-        (f"a\n{SOURCE}foo\n", "a\nfoo\n"),
+        pytest.param(
+            f"a\n# FOO 2 breaks us\n# badly\n{SOURCE}{SPLIT}b\n", "a\nfoo\nb\n", id="prose about it goes"
+        ),
+        pytest.param(
+            f"a\n# test tools, and foo-extra\n{SOURCE}foo==1\n",
+            "a\n# test tools, and foo-extra\nfoo\n",
+            id="prose about others stays",
+        ),
+        pytest.param(
+            f"# foo and friends\n{SOURCE}foo==1\n", "# foo and friends\nfoo\n", id="the header stays"
+        ),
+        pytest.param(
+            "a\n# foo is slow\nfoo[x]==1  # why\n",
+            "a\n# foo is slow\nfoo[x]  # why\n",
+            id="prose stays without our comments",
+        ),
+        pytest.param("foo==1; os_name == 'nt'\n", "foo; os_name == 'nt'\n", id="a marker stays"),
+        pytest.param(
+            "foo==1; platform_machine != 's390x'\n", "foo; platform_machine != 's390x'\n", id="a guard stays"
+        ),
+        pytest.param(f"a\n{SOURCE}foo\n", "a\nfoo\n", id="a stale Source goes"),
     ],
 )
 def test_a_drop(target, result):
@@ -131,7 +166,14 @@ def test_remarks_on_our_comment_lines_survive():
     assert edited(target, "foo==2", config=config, fixed=["no"]) == after
 
 
-@pytest.mark.parametrize("before", [b"a\r\nfoo==1\r\nb", b"\xef\xbb\xbffoo==1\n", b"a\x0c\nfoo==1"])
+@pytest.mark.parametrize(
+    "before",
+    [
+        pytest.param(b"a\r\nfoo==1\r\nb", id="CRLF"),
+        pytest.param(b"\xef\xbb\xbffoo==1\n", id="a BOM"),
+        pytest.param(b"a\x0c\nfoo==1", id="a form feed"),
+    ],
+)
 def test_git_applies_the_diff(tmp_path, before):
     plan = planned(before, SPLIT)
     (tmp_path / "req.txt").write_bytes(before)
@@ -188,12 +230,21 @@ def test_removing_an_item_leaves_the_next_ones_comment():
 @pytest.mark.parametrize(
     ("text", "section", "cause"),
     [
-        ('[project]\ndynamic = ["dependencies"]', None, "has no project.dependencies"),
-        ('[project]\ndependencies = "foo"', None, "must be an array"),
-        ('[project]\ndependencies = [\n"foo=1"]', None, "pyproject.toml:3"),
-        ("[project]\ndependencies = [1]", None, "no requirement"),
-        ("[project]\ndependencies = [\u201cfoo\u201d]", None, "curly quote"),
-        ('[dependency-groups]\na = [{include-group = "a"}]', "dependency-groups.a", "include each other"),
+        pytest.param(
+            '[project]\ndynamic = ["dependencies"]', None, "has no project.dependencies", id="dynamic"
+        ),
+        pytest.param('[project]\ndependencies = "foo"', None, "must be an array", id="a string"),
+        pytest.param(
+            '[project]\ndependencies = [\n"foo=1"]', None, "pyproject.toml:3", id="a bad requirement"
+        ),
+        pytest.param("[project]\ndependencies = [1]", None, "no requirement", id="a number"),
+        pytest.param("[project]\ndependencies = [\u201cfoo\u201d]", None, "curly quote", id="curly quotes"),
+        pytest.param(
+            '[dependency-groups]\na = [{include-group = "a"}]',
+            "dependency-groups.a",
+            "include each other",
+            id="a cycle",
+        ),
     ],
 )
 def test_a_bad_pyproject_is_an_error(text, section, cause):
@@ -205,8 +256,8 @@ def test_a_bad_pyproject_is_an_error(text, section, cause):
 @pytest.mark.parametrize(
     ("there", "here"),
     [
-        ('python_version < "3.10"', 'python_version >= "3.10"'),
-        ('sys_platform == "darwin"', 'sys_platform != "darwin"'),
+        pytest.param('python_version < "3.10"', 'python_version >= "3.10"', id="an old Python"),
+        pytest.param('sys_platform == "darwin"', 'sys_platform != "darwin"', id="macOS"),
     ],
 )
 def test_a_resync_does_not_contradict_a_cap_for_an_untested_environment(there, here):

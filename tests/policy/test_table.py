@@ -118,7 +118,7 @@ FIRST = f"installed_before_upstream = true\n{NIGHTLY}"
         ),
         pytest.param("foo==2", ["foo==2rc1"], FOLLOW, "keep would-downgrade", id="a pre-release of it"),
         pytest.param("foo==2", ["foo"], FOLLOW, "keep would-downgrade", id="an exact pin is not unpinned"),
-        pytest.param("foo==2", ["foo>=2"], FOLLOW, "resync drifted", id="an exact pin is not loosened"),
+        pytest.param("foo==2", ["foo>=2"], FOLLOW, "resync drifted", id="an exact pin becomes a floor at it"),
         pytest.param("foo>=8.3", ["foo==8.3.*"], FOLLOW, "resync drifted", id="a prefix at the floor"),
         pytest.param("foo~=1.4.0", ["foo==1.4.*"], FOLLOW, "keep in-sync", id="compatible is a prefix"),
         pytest.param("foo==1.*", ["foo>=1,<2"], FOLLOW, "keep in-sync", id="a prefix is a range"),
