@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from driftbot._config.repos import name_of_remote
 from driftbot._formats.changes import FileChange
 from driftbot._local.files import replace_files
 from driftbot._local.git import GitFailed, run_git
@@ -101,6 +102,12 @@ class Checkout:
         """Each remote's address, by its name."""
         settings = self.ask("config", "--get-regexp", r"^remote\.") or ""
         return dict(re.findall(r"remote\.(\S+)\.url (.+)", settings))
+
+    def remote_name(self, server_url: str) -> str | None:
+        """The repository that `origin`, or else the first remote, leads to, as a config names it."""
+        remotes = self.remotes()
+        url = remotes.get("origin") or next(iter(remotes.values()), None)
+        return name_of_remote(url, server_url) if url else None
 
     def _index(self) -> Iterator[TreeEntry]:
         try:

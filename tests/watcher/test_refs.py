@@ -211,7 +211,8 @@ def test_derive_takes_a_tag_or_a_commit(tagged, kind):
 @pytest.mark.parametrize("name", ["v1.1", "up/lib@v1.1"], ids=["as tracked", "in full"])
 def test_env_compares_with_a_tag(tagged, name):
     follow(tagged, IN_FILE)
-    assert "==2.1" in tagged.cli("env", "--against", name, stdin="numpy==1.0\n", status=None).stdout
+    done = tagged.cli("env", "-", "--against", name, "--python", "3.12", stdin="numpy==1.0\n", status=None)
+    assert "==2.1" in done.stdout
 
 
 @pytest.mark.parametrize(
