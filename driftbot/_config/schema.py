@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, field
 
+from driftbot._config.finding_kinds import FindingKind
 from driftbot._config.repos import Repo
 from driftbot._util.errors import UsageError
 from driftbot._util.names import is_among
@@ -168,7 +169,7 @@ class Trial(_Table, frozen=True):
 class Accept(_Table, frozen=True):
     """A finding that is known. It is counted but not listed, and fails nothing."""
 
-    kind: Text
+    kind: FindingKind
     reason: Text
     package: Annotated[str, Meta(description="Leave it out for a finding about no one package.")] = ""
 

@@ -55,6 +55,9 @@ def _faults(value: object, expected: inspect.Type, path: str) -> Iterator[str]:
             yield from _faults(item, kind.item_type, f"{path}[{index}]")
     elif isinstance(kind, inspect.LiteralType) and value not in kind.values:
         yield f"{path} is {value!r}; it must be {' or '.join(map(repr, kind.values))}"
+    elif isinstance(kind, inspect.EnumType) and value not in list(kind.cls):
+        known = (member.value for member in kind.cls)
+        yield f"{path} is {value!r}, which is not known; the nearest is {nearest(str(value), known)!r}"
     elif isinstance(kind, inspect.StrType) and kind.pattern and not re.search(kind.pattern, str(value)):
         yield f"{path} is {value!r}; it must match {kind.pattern}"
     elif isinstance(kind, inspect.DateType) and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):

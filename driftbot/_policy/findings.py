@@ -2,37 +2,10 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from enum import StrEnum
 
+from driftbot._config.finding_kinds import FindingKind as FindingKind
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin, Place
-
-
-class FindingKind(StrEnum):
-    """The kinds are part of the JSON format, and `--fail-on` takes them."""
-
-    CONFLICT = "conflict"
-    OVERRIDDEN = "overridden"
-    LOOSE = "loose"
-    DISAGREEMENT = "disagreement"
-    MARKER_GAP = "marker-gap"
-    MARKER_OVERLAP = "marker-overlap"
-    STUCK = "stuck"
-    NO_WHEEL = "no-wheel"
-    REQUIRES_PYTHON = "requires-python"
-    YANKED = "yanked"
-    NO_RELEASE = "no-release"
-    UNRESOLVABLE = "unresolvable"
-    INSTALLABLE_AGAIN = "installable-again"
-    INDEX_OPTION = "index-option"
-    UNREAD_INCLUDE = "unread-include"
-    UPSTREAM_REMOVED = "upstream-removed"
-    UNREADABLE = "unreadable"
-    DRIFTED_COPY = "drifted-copy"
-    INCONSISTENT = "inconsistent"
-    LIFTABLE = "liftable"
-    CLASH = "clash"
-    UNUSED_ACCEPT = "unused-accept"
 
 
 class Fact(ABC):

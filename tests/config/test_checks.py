@@ -57,6 +57,7 @@ FAULTS = {
     ),
     "a package in the watch's branch": (f"{FILE}pull_request.branch = 'a/{{package}}'", "in braces"),
     "a signoff with no address": (f"{FILE}pull_request.signoff = 'Ada'", "Name <address>"),
+    "a misspelt kind": (f"{FILE}accept = [{{ kind = 'no_wheel', reason = 'builds' }}]", "'no-wheel'"),
     "a companion outside": (f"{FILE}install_check.installed_with = ['../a']", "plain path"),
     "a companion that is no requirement": (f"{FILE}install_check.installed_with = ['==1']", "installed_with"),
 }
