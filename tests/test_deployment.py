@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.tools import EVERYTHING, needs
-from tests.world import ROOT
+from tests.world import MAIN, ROOT
 
 # Taken before the tests hide them: installing needs this machine's way to its package index.
 PIP_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
@@ -45,17 +45,64 @@ def test_it_installs_from_a_git_url_and_runs_outside_the_checkout(tmp_path):
     assert "unpin numpy" in shell("venv/bin/driftbot demo")
 
 
+def run_the_action(world, python, command, arguments, workspace=None):
+    """Its two shell steps, with the variables that a runner gives them. Gives the second one's output."""
+    _, install, run = ACTION["runs"]["steps"]
+    workspace, output = workspace or world.folder, world.folder / "output"
+    env = world.env | {
+        "RUNNER_TEMP": str(world.folder),
+        "GITHUB_ACTION_PATH": str(ROOT),
+        "GITHUB_WORKSPACE": str(workspace),
+        "GITHUB_OUTPUT": str(output),
+    }
+    shell(install["run"], env | {"GIVEN_PYTHON": "", "FETCHED_PYTHON": str(python)}, cwd=workspace)
+    libraries = output.read_text().strip().removeprefix("libraries=")
+    inputs = {"COMMAND": command, "ARGUMENTS": arguments, "LIBRARIES": libraries}
+    return shell(run["run"], dict.fromkeys(run["env"], "") | env | inputs, cwd=workspace)
+
+
+@pytest.fixture
+def moved_python(tmp_path):
+    """Like setup-python's outside GitHub's own runners, it starts only with its library on the path.
+
+    It installs nothing: the venv that it makes leads to the tests' own Python.
+    """
+    python = tmp_path / "tools/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text(
+        f"""#!/bin/bash
+        [[ ":$LD_LIBRARY_PATH:" == *":{tmp_path}/tools/lib:"* ]] || exit 127
+        case "$3" in
+            venv) mkdir -p "$4/bin"; cp "$0" "$4/bin/python" ;;
+            pip) test -f requirements/runtime.txt ;;
+            *) exec {sys.executable} "$@" ;;
+        esac"""
+    )
+    python.chmod(0o755)
+    return python
+
+
 @needs_index
 def test_the_actions_steps_install_it_and_open_a_pull_request(world):
     world.drifted()
-    _, install, run = ACTION["runs"]["steps"]
-    env = world.env | {"RUNNER_TEMP": str(world.folder), "PYTHON": sys.executable}
-    shell(install["run"], env, cwd=ROOT)
-    shell(
-        run["run"],
-        dict.fromkeys(run["env"], "") | env | {"COMMAND": "run", "ARGUMENTS": "--watch tests\n--format html"},
-    )
+    run_the_action(world, sys.executable, "run", "--watch tests\n--format html")
     assert len(world.pulls) == 1
+
+
+def test_the_action_runs_on_a_self_hosted_runner(world, moved_python):
+    world.drifted()
+    run_the_action(world, moved_python, "run", "")
+    assert len(world.pulls) == 1
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
+def test_the_action_reads_a_checkout_that_is_another_users_as_in_a_container_job(world, moved_python):
+    world.drifted()
+    work = world.clone()
+    shell(f"chown -R 1001 {work}")
+    arguments = f"--config {world.folder}/driftbot.toml --checkout . --format json"
+    (entry,) = json.loads(run_the_action(world, moved_python, "plan", arguments, work))["watches"]
+    assert entry["target"]["commit"] == world.host.head(MAIN)
 
 
 @needs("actionlint")
@@ -74,7 +121,8 @@ def test_the_compose_file_is_sound():
     names = ("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET", "CONFIG")
     command = f"docker-compose -f {ROOT}/config/compose.yaml config --format json"
     services = json.loads(shell(command, {f"DRIFTBOT_{name}": "x" for name in names}))["services"]
-    assert (services.keys(), services["worker"]["deploy"]["replicas"]) == ({"server", "worker", "redis"}, 2)
+    assert services.keys() == {"server", "worker", "redis"}
+    assert services["worker"]["deploy"]["replicas"] == 2
 
 
 @needs("systemd-analyze")
