@@ -10,6 +10,8 @@ import subprocess
 import time
 import uuid
 
+import redis
+
 SECRET = "a secret for tests"
 # Tests count runs, so the hourly sweep must not fall inside one.
 NO_SWEEPS = 'sweep = "0 0 29 2 *"'
@@ -30,6 +32,34 @@ def signature(body):
 def push(where, **more):
     repo, branch = where.split("@")
     return {"ref": f"refs/heads/{branch}", "repository": {"full_name": repo}, "commits": [], **more}
+
+
+def tag_push(where):
+    return push(where, ref=f"refs/tags/{where.split('@')[1]}", created=True)
+
+
+def check_suite(where, running=False):
+    repo, branch = where.split("@")
+    return {
+        "action": "requested" if running else "completed",
+        "check_suite": {"head_branch": branch, "pull_requests": []},
+        "repository": {"full_name": repo},
+    }
+
+
+def check_run(where, running=False):
+    payload = check_suite(where)
+    run = {"check_suite": payload.pop("check_suite")}
+    return payload | {"action": "created" if running else "completed", "check_run": run}
+
+
+def status(where, running=False):
+    repo, branch = where.split("@")
+    return {
+        "state": "pending" if running else "success",
+        "branches": [{"name": branch}],
+        "repository": {"full_name": repo},
+    }
 
 
 class Service:
@@ -64,9 +94,8 @@ class Service:
             "X-Hub-Signature-256": signature(body),
         }
         sent |= {name.replace("_", "-"): value for name, value in headers.items()}
-        return self.request("POST", "/webhook", body, {name: value for name, value in sent.items() if value})[
-            0
-        ]
+        given = {name: value for name, value in sent.items() if value}
+        return self.request("POST", "/webhook", body, given)[0]
 
     def metric(self, name):
         found = re.search(rf"(?m)^driftbot_{name}(?:\{{.*\}})? (\S+)$", self.request("GET", "/metrics")[1])
@@ -99,6 +128,13 @@ class Redis:
                 return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
         eventually(listens)
+
+    def end_leases(self):
+        """Let the workers' claims lapse now. Gives the seconds that each had left."""
+        with redis.Redis.from_url(self.url, decode_responses=True) as client:
+            left = {key: client.ttl(key) for key in client.keys("driftbot.claim.*")}
+            client.delete(*left)
+        return left
 
     def stop(self):
         self.process.kill()

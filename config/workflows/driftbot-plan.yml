@@ -1,12 +1,8 @@
 # Copy to .github/workflows/, and put the place of your copy of driftbot in `uses`.
 name: driftbot plan
 on:
+  # Pins stand in many kinds of file, and a moved submodule can change the plan, so no path is left out.
   pull_request:
-    paths:
-      - "**/*requirements*.txt"
-      - "**/*constraints*.txt"
-      - "**/pyproject.toml"
-      - "**/driftbot.toml"
 permissions:
   contents: read
   pull-requests: read

@@ -7,7 +7,10 @@ on:
 permissions:
   contents: write
   pull-requests: write
-  # issues: write  # for `dashboard = true`
+  # These two let a trial read the results of CI.
+  checks: read
+  statuses: read
+  # issues: write  # for `dashboard = true`, and to make a label that does not exist yet
 concurrency: driftbot
 jobs:
   run:
@@ -19,3 +22,7 @@ jobs:
           # Read from the repository, so that a large one need not be checked out.
           # The part after the colon is your config's path, such as .github/driftbot.toml.
           arguments: --config ${{ github.repository }}@${{ github.ref_name }}:driftbot.toml
+          # With the workflow's own token, a trial's CI waits for approval and no workflow file can be edited.
+          # An App has neither limit:
+          # app-id: ${{ vars.DRIFTBOT_APP_ID }}
+          # private-key: ${{ secrets.DRIFTBOT_PRIVATE_KEY }}
