@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, settings
 from driftbot._util import retrying
 from tests.package_index import PackageIndex
 from tests.standin import GitHub
-from tests.world import World
+from tests.world import World, isolate
 
 settings.register_profile(
     "seeded",
@@ -22,23 +22,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch, tmp_path):
-    """No test sees the developer's tokens, settings or cache, and no default leads off this machine."""
-    for name in list(os.environ):
-        if name.startswith(("GITHUB_", "GH_", "DRIFTBOT_", "PIP_", "UV_", "GIT_")):
-            monkeypatch.delenv(name)
-    nowhere = (tmp_path / "nowhere").as_uri()
-    for name, value in {
-        "GITHUB_SERVER_URL": nowhere,
-        "PIP_INDEX_URL": nowhere,
-        "PIP_CONFIG_FILE": "/dev/null",
-        "UV_NO_CONFIG": "1",
-        "GIT_CONFIG_GLOBAL": "/dev/null",
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "NO_PROXY": "127.0.0.1",
-        "DRIFTBOT_CACHE_DIR": str(tmp_path / "cache"),
-    }.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.chdir(tmp_path)
+    isolate(monkeypatch, tmp_path)
 
 
 @pytest.fixture

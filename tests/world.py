@@ -17,6 +17,26 @@ BRANCH = "driftbot/tests/main"
 FOLLOW = 'pins."*".policy = "follow"'
 
 
+def isolate(monkeypatch, folder):
+    """No test sees the developer's tokens, settings or cache, and no default leads off this machine."""
+    for name in list(os.environ):
+        if name.startswith(("GITHUB_", "GH_", "DRIFTBOT_", "PIP_", "UV_", "GIT_")):
+            monkeypatch.delenv(name)
+    nowhere = (folder / "nowhere").as_uri()
+    for name, value in {
+        "GITHUB_SERVER_URL": nowhere,
+        "PIP_INDEX_URL": nowhere,
+        "PIP_CONFIG_FILE": "/dev/null",
+        "UV_NO_CONFIG": "1",
+        "GIT_CONFIG_GLOBAL": "/dev/null",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "NO_PROXY": "127.0.0.1",
+        "DRIFTBOT_CACHE_DIR": str(folder / "cache"),
+    }.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(folder)
+
+
 def watch_text(extra="", tracked=(NIGHTLY,), **keys):
     keys = {
         "name": "tests",

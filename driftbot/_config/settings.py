@@ -32,6 +32,7 @@ class Settings:
     app: App | None = None
     git_timeout: float = 120
     api_timeout: float = 30
+    request_timeout: float = 20
     max_wait: float = 120
     write_interval: float = 1
     retry_delay: float = 30
@@ -49,7 +50,14 @@ def read_settings(environ: Mapping[str, str]) -> Settings:
     caches = environ.get("XDG_CACHE_HOME") or "~/.cache"
     cache = Path(environ.get("DRIFTBOT_CACHE_DIR") or Path(caches, "driftbot"))
     seconds = {}
-    for name in ("git_timeout", "api_timeout", "max_wait", "write_interval", "retry_delay"):
+    for name in (
+        "git_timeout",
+        "api_timeout",
+        "request_timeout",
+        "max_wait",
+        "write_interval",
+        "retry_delay",
+    ):
         variable = f"DRIFTBOT_{name.upper()}"
         if text := environ.get(variable):
             seconds[name] = _seconds(variable, text, may_be_zero=not name.endswith("timeout"))

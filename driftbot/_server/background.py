@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import subprocess
 import sys
 import threading
@@ -19,7 +20,7 @@ from driftbot._server.ledger import QUEUE_FAULTS
 from driftbot._util import log
 
 _IDLE_SECONDS = 0.1
-_RESCUE_SECONDS = 5
+_RESCUE_SECONDS = 2
 _CONFIG_SECONDS = 60
 _GRACE_SECONDS = 25
 
@@ -33,7 +34,8 @@ class Background:
         self._threads: list[threading.Thread] = []
         self._child: subprocess.Popen[bytes] | None = None
         self._swept: datetime | None = None
-        self._rescued = self._refreshed = time.monotonic()
+        self._rescued = -math.inf
+        self._refreshed = time.monotonic()
         gc.set_threshold(2000)  # A command's setting would let a long life's garbage pile up.
         logging.getLogger("huey").disabled = True
 

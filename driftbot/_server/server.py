@@ -5,11 +5,15 @@ import os
 import signal
 import socket
 from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 import uvicorn
+from starlette.applications import Starlette
 
 from driftbot._config.settings import read_settings
 from driftbot._server.background import Background
+from driftbot._server.deadline import DeadlineProtocol
 from driftbot._server.jobs import open_jobs
 from driftbot._server.webhook import Routes
 from driftbot._util import log
@@ -25,9 +29,7 @@ def run_server(config_name: str | None, host: str, port: int, environ: Mapping[s
     jobs = open_jobs(config_name, settings, writes=has_own_worker, resume=False)
     listener = _listen(host, port)
     app = Routes(jobs, secret).app()
-    server = uvicorn.Server(
-        uvicorn.Config(app, log_level="error", lifespan="off", timeout_graceful_shutdown=5)
-    )
+    server = _http_server(app, settings.request_timeout)
     # uvicorn raises the signal again when it has stopped; this handler keeps that from killing the job.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
@@ -41,6 +43,20 @@ def run_server(config_name: str | None, host: str, port: int, environ: Mapping[s
         server.run([listener])
     finally:
         background.stop()
+
+
+def _http_server(app: Starlette, request_timeout: float) -> uvicorn.Server:
+    protocol: Any = partial(DeadlineProtocol, request_timeout)
+    config = uvicorn.Config(
+        app,
+        http=protocol,
+        ws="none",
+        lifespan="off",
+        log_level="error",
+        timeout_keep_alive=5,
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)
 
 
 def _webhook_secret(environ: Mapping[str, str]) -> bytes:
