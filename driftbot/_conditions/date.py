@@ -15,7 +15,7 @@ from driftbot._policy.until import Answer, Evidence
 class DayHasCome:
     """It is met from this day on, in UTC."""
 
-    form: ClassVar[CommentForm | None] = CommentForm("one date (2027-03-01)", r"\d{4}-\d\d-\d\d")
+    form: ClassVar[CommentForm | None] = CommentForm("2027-03-01", r"\d{4}-\d\d-\d\d")
 
     day: date
 

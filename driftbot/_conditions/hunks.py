@@ -1,6 +1,7 @@
 """Whether the hunks of a patch stand in a file's text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import takewhile
@@ -41,6 +42,38 @@ def hunk_standings(patch: str, text: str, fixed: str | None) -> list[Standing]:
     fixed_file = None if fixed is None else _file_block(fixed)
     standings = [_standing(rows, file, fixed_file) for rows in _hunks(patch)]
     return standings or [Standing.UNCLEAR]
+
+
+def lines_survive(patch: str, text: str, fixed: str) -> bool:
+    """Whether the lines that a patch added are all in `text`, and none that it removed has come back.
+
+    Context and spacing play no part. `fixed` tells how often each line ought to occur.
+    """
+    present, expected = _line_counts(text), _line_counts(fixed)
+    for rows in _hunks(patch):
+        for row in rows:
+            line = _bare(row[1:])
+            if row[0] == "+" and line and present[line] < expected[line]:
+                return False
+            if row[0] == "-" and line and present[line] > expected[line]:
+                return False
+        # A line can also come back in another form. Only the lines that took its place speak against that.
+        if not any(row[0] == "+" and _bare(row[1:]) for row in rows) and not _leaves_a_gap(rows, text, fixed):
+            return False
+    return True
+
+
+def _leaves_a_gap(rows: list[str], text: str, fixed: str) -> bool:
+    return _standing(rows, _file_block(text), _file_block(fixed)) is Standing.NEW
+
+
+def _line_counts(text: str) -> Counter[str]:
+    return Counter(map(_bare, text.split("\n")))
+
+
+def _bare(line: str) -> str:
+    """The line without its spacing, or nothing if it has no word, as a lone bracket has none."""
+    return "".join(line.removeprefix("\ufeff").split()) if re.search(r"\w", line) else ""
 
 
 def _hunks(patch: str) -> list[list[str]]:

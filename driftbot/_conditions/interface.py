@@ -1,16 +1,21 @@
-"""The condition seam: what each kind of `until` offers, and what it is given to find its answer."""
+"""What every kind of condition offers. See docs/architecture.md for how to add one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import ClassVar, Protocol
 
+from driftbot._conditions.ages import LocalHistory
 from driftbot._conditions.fixes import Fixes
 from driftbot._config.schema import Until
+from driftbot._formats.listing import Listing
+from driftbot._local.checkout import Checkout
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Answer, Evidence, Terms
+from driftbot._remote.index import Index
 from driftbot._remote.session import Session
 from driftbot._util.names import PullRef
 
@@ -24,7 +29,19 @@ class Outside:
     read: Callable[[Tracked, str], bytes | None]
     """Gives a file beside a tracked one, at the same commit; None if there is no such file."""
     fixes: Fixes
+    checkout: Checkout | None = None
+    """The working tree that stands in for the targets, if one does."""
+    on_dashboard: Collection[str] = ()
+    """The names of the watches whose temporary pins a dashboard lists."""
     known: dict[object, Evidence] = field(default_factory=dict)
+    file_lists: dict[tuple[object, ...], list[Listing]] = field(default_factory=dict)
+    """All the lists of each target's file that has been asked about."""
+
+    @cached_property
+    def local_history(self) -> LocalHistory | None:
+        if self.checkout is None:
+            return None
+        return LocalHistory(self.checkout.root, self.session.settings.git_timeout)
 
 
 @dataclass(frozen=True)
@@ -36,15 +53,30 @@ class Inquiry:
     target: Tracked
     rule: Rule
     terms: Terms
+    package: str
+    earlier: tuple[Evidence, ...] = ()
+    """The answers of the pin's conditions that were asked before this one."""
 
-    def on_branches(self, ask: Callable[[Tracked], Evidence]) -> Iterator[Evidence]:
+    @property
+    def index(self) -> Index:
+        return self.outside.session.index(self.snapshot.watch.install_check)
+
+    @property
+    def named_branches(self) -> list[str] | None:
+        """The config's `until.branches`."""
+        return self.terms.configured.branches if self.terms.configured else None
+
+    def on_branches(
+        self, ask: Callable[[Tracked], Evidence], among: list[Tracked] | None = None
+    ) -> Iterator[Evidence]:
         """Put a question to each tracked branch that counts, and to those that the pin follows."""
-        names = self.terms.configured.branches if self.terms.configured else None
-        counting = [u for u in self.snapshot.upstreams if not names or any(map(u.matches, names))]
+        upstreams = self.snapshot.upstreams if among is None else among
+        names = self.named_branches
+        counting = [u for u in upstreams if not names or any(map(u.matches, names))]
         followed = self.rule.sources if self.rule.policy == "follow" else ()
         if not counting:
             yield Evidence(Answer.UNKNOWN, "there is no tracked branch to ask")
-        for upstream in self.snapshot.upstreams:
+        for upstream in upstreams:
             if upstream in counting or upstream in followed:
                 yield replace(ask(upstream), counts=upstream in counting)
 
@@ -54,19 +86,18 @@ class Words:
     """How a condition is spoken of. Each kind fills in what applies to it."""
 
     comment: str | None = None
-    """The text of an `Until:` comment that says it."""
+    """The text of the `Until:` comment that a re-sync writes for it."""
     awaited: str | None = None
-    """A clause that can follow "once"."""
+    """A clause that can follow "once". It is left out where the condition is answered branch by branch."""
     fix: PullRef | None = None
-    """The pull request that it waits for."""
+    """The issue or pull request that it waits for."""
 
 
 @dataclass(frozen=True)
 class CommentForm:
     """How a kind is written in an `Until:` comment."""
 
-    description: str
-    """For people, with an example."""
+    example: str
     mark: str
     """A pattern that finds it anywhere in a comment."""
 

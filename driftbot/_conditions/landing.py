@@ -1,4 +1,4 @@
-"""Whether a closed pull request has landed, as which commit, and with what change."""
+"""The change that a closed pull request, or a commit that closed an issue, has brought."""
 
 import msgspec
 
@@ -10,37 +10,65 @@ from driftbot._util import slow_imports
 from driftbot._util.names import PullRef, inside_path
 
 _MOST_DIFFS = 20
+# GitHub lists no more files than these.
+_MOST_PULL_FILES = 3000
+_MOST_COMMIT_FILES = 300
 
 
 class Landing(msgspec.Struct):
     """A change that has reached its own repository."""
 
+    ref: PullRef
+    """The pull request, or the issue that a lone commit closed."""
     title: str
-    commit: str | None
-    """None if no commit is known to be the pull request's own."""
-    date: str | None
     files: list[replies.File]
+    lists_all_files: bool
     head: str
-    parts: list[str]
+    commit: str | None = None
+    """None if no commit is known to be the pull request's own."""
+    date: str | None = None
+    parts: list[str] = []
     """The commits that it brought, if they were not squashed. Each can be reverted by itself."""
+    merged_into: str | None = None
+    """The branch, if GitHub merged it."""
+    is_backport: bool = False
+    """Whether that branch is not the default one."""
 
 
-def landing_of(ref: PullRef, pull: replies.Pull, api: Api, clone: Clone) -> Landing | None:
+def landing_of_pull(ref: PullRef, pull: replies.Pull, api: Api, clone: Clone) -> Landing | None:
     """None if the pull request was closed without landing. `api` and `clone` are its repository's."""
-    sha = pull.merge_commit_sha if pull.merged_at else _closing_commit(ref, api)
+    if pull.merged_at:
+        sha = pull.merge_commit_sha or _commit_of_event("merged", ref, api)
+    else:
+        sha = _commit_of_event("closed", ref, api)
     files = api.pages(f"/pulls/{ref.number}/files", list[replies.File])
     commit = api.find(f"/commits/{sha}", replies.Commit) if sha else None
     if not pull.merged_at and not (commit and _holds_whole(commit, ref)):
         commit = _commit_with_trailer(ref, pull, files, api)
         if not (commit or sha or pull.has_label("Merged")):
             return None
+    landing = Landing(ref, pull.title, files, len(files) < _MOST_PULL_FILES, pull.head.sha)
+    if pull.merged_at:
+        default = pull.base.repo.default_branch if pull.base.repo else None
+        landing.merged_into = pull.base.ref
+        landing.is_backport = default not in (None, pull.base.ref)
+    if commit:
+        if pull.commits == 1 or len(commit.parents) > 1 or _holds_whole(commit, ref):
+            _fill_in_patches(files, commit, clone)
+        landing.commit, landing.date = commit.sha, _date(commit)
+        landing.parts = _parts(ref, pull, commit, api) if pull.merged_at else []
+    return landing
+
+
+def landing_of_commit(issue: PullRef, sha: str, api: Api, clone: Clone) -> Landing | None:
+    """The commit that closed an issue. None if it is another repository's."""
+    commit = api.find(f"/commits/{sha}", replies.Commit)
     if commit is None:
-        return Landing(pull.title, None, None, files, pull.head.sha, [])
-    if pull.commits == 1 or len(commit.parents) > 1 or _holds_whole(commit, ref):
-        _fill_in_patches(files, commit, clone)
-    committer = commit.commit.committer
-    parts = _parts(ref, pull, commit, api) if pull.merged_at else []
-    return Landing(pull.title, commit.sha, committer.date if committer else None, files, pull.head.sha, parts)
+        return None
+    _fill_in_patches(commit.files, commit, clone)
+    title = commit.commit.message.partition("\n")[0]
+    lists_all_files = len(commit.files) < _MOST_COMMIT_FILES
+    return Landing(issue, title, commit.files, lists_all_files, sha, commit=sha, date=_date(commit))
 
 
 def text_at(clone: Clone, commit: str, path: str) -> str | None:
@@ -58,9 +86,13 @@ def _holds_whole(commit: replies.Commit, ref: PullRef) -> bool:
     return commit_messages.holds_whole(commit.commit.message, ref)
 
 
-def _closing_commit(ref: PullRef, api: Api) -> str | None:
+def _date(commit: replies.Commit) -> str | None:
+    return commit.commit.committer.date if commit.commit.committer else None
+
+
+def _commit_of_event(kind: str, ref: PullRef, api: Api) -> str | None:
     events = api.pages(f"/issues/{ref.number}/events", list[replies.Event])
-    return next((event.commit_id for event in reversed(events) if event.event == "closed"), None)
+    return next((event.commit_id for event in reversed(events) if event.event == kind), None)
 
 
 def _commit_with_trailer(

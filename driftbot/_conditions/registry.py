@@ -5,17 +5,31 @@ import re
 from driftbot._conditions.date import DayHasCome
 from driftbot._conditions.interface import CommentForm, Condition
 from driftbot._conditions.probe import ProbePasses
-from driftbot._conditions.pull_request import FixHasArrived
+from driftbot._conditions.python import PythonsAre
+from driftbot._conditions.reference import FixHasArrived, IssueIsFixed
 from driftbot._conditions.released import Released
+from driftbot._conditions.supports import Supports
+from driftbot._conditions.trial import CiPasses
 from driftbot._config.schema import Until
 
 CONDITIONS: dict[str, type[Condition]] = {
     "pr": FixHasArrived,
+    "issue": IssueIsFixed,
     "probe": ProbePasses,
     "date": DayHasCome,
+    "python": PythonsAre,
     "released": Released,
+    "supports": Supports,
+    "trial": CiPasses,
 }
-"""A config's `Until:` comment says the first of its conditions that a comment can say."""
+"""They are asked in this order, so the trial, which waits for the others, stays last.
+
+A comment is of the first kind that can read it.
+"""
+
+_JOINER = r"(\b(and|or|plus|as well as)\b|[&|]|\s\+\s)"
+_DATE_OR_PULL = r"\w#\d|/pull/\d|\d{4}-\d\d-\d\d"
+_REMARK = rf"\((?!\s*{_JOINER})[^()]*\)|\b(see|because)\b[^,;]*"
 
 
 def comment_forms() -> list[CommentForm]:
@@ -23,15 +37,40 @@ def comment_forms() -> list[CommentForm]:
 
 
 def from_config(until: Until) -> list[Condition]:
-    return [condition for kind in CONDITIONS.values() if (condition := kind.from_config(until))]
+    return _in_order([kind.from_config(until) for kind in CONDITIONS.values()])
+
+
+def from_comments(texts: tuple[str, ...]) -> list[Condition]:
+    """The conditions of those comments that state one."""
+    return _in_order([from_comment(text) for text in texts])
 
 
 def from_comment(text: str) -> Condition | None:
     """The one condition that the text after `Until:` states, or None if it states none or several."""
-    # Prose may follow, but a second condition must not be passed over in silence.
-    if sum(len(re.findall(form.mark, text)) for form in comment_forms()) > 1:
+    if joins_conditions(text):
         return None
     for kind in CONDITIONS.values():
         if condition := kind.from_comment(text):
             return condition
     return None
+
+
+def joins_conditions(text: str) -> bool:
+    """Whether a second condition is joined on. Other prose may follow the first, and may cite an issue."""
+    mark = "|".join(f"(?:{form.mark})" for form in comment_forms())
+    first = re.match(mark, text, re.IGNORECASE)
+    if first is None:
+        return False
+    rest = text[first.end() :]
+    if re.search(_DATE_OR_PULL, rest):
+        return True
+    rest = re.sub(_REMARK, "", rest, flags=re.IGNORECASE)
+    # Whatever is joined on directly is a condition, even one that only a person could judge.
+    if re.match(rf"\W*{_JOINER}|[\s,;/]+({mark})", rest, re.IGNORECASE):
+        return True
+    joiner = re.search(_JOINER, rest, re.IGNORECASE)
+    return bool(joiner and re.search(mark, rest[joiner.end() :], re.IGNORECASE))
+
+
+def _in_order(conditions: list[Condition | None]) -> list[Condition]:
+    return [found for kind in CONDITIONS.values() for found in conditions if found and type(found) is kind]

@@ -1,22 +1,25 @@
-"""`until.released`: the pin goes when the index has a certain release."""
+"""`until.released`: the pin goes when a certain release can be installed beside it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
+from packaging.version import Version
+
+from driftbot._conditions.installed import Install, in_every_cell
 from driftbot._conditions.interface import CommentForm, Inquiry, Words
+from driftbot._conditions.requirement_text import OPERATOR, versioned
 from driftbot._config.schema import Until
 from driftbot._pins.line import Line, parse_line
-from driftbot._pins.releases import Project
-from driftbot._pins.values import Value
 from driftbot._policy.until import Answer, Evidence
+from driftbot._util.words import listed
 
 
 @dataclass(frozen=True)
 class Released:
-    """It is met when the index has a release that the requirement admits."""
+    """It is met when every cell can install such a release, and no other line shuts it out."""
 
-    form: ClassVar[CommentForm | None] = None
+    form: ClassVar[CommentForm | None] = CommentForm("dvc>=3.67", rf"\b[\w.-]+(?:\[[^\]]*\])?{OPERATOR}")
 
     wanted: Line
 
@@ -25,22 +28,36 @@ class Released:
         return cls(parse_line(until.released)) if until.released else None
 
     @classmethod
-    def from_comment(cls, text: str) -> None:
-        """Only the config can state it."""
+    def from_comment(cls, text: str) -> Self | None:
+        line = versioned(text)
+        return cls(line) if line else None
 
     def words(self) -> Words:
-        return Words(awaited=f"`{self.wanted}` is released")
+        return Words(awaited=f"`{self.wanted}` can be installed here")
 
     def evidence(self, inquiry: Inquiry) -> Iterator[Evidence]:
-        index = inquiry.outside.session.index(inquiry.snapshot.watch.install_check)
-        yield _judged(index.project(self.wanted.package), self.wanted.value)
+        yield in_every_cell(inquiry, self.wanted.package, self._judge)
+
+    def _judge(self, install: Install) -> Evidence:
+        project, specifiers = install.project, self.wanted.value.specifiers
+        # A pre-release counts only where the requirement names one.
+        matching = specifiers.filter(project.releases, prereleases=bool(specifiers.prereleases))
+        released = [v for v in matching if not all(file.is_yanked for file in project.releases[v])]
+        if not released:
+            return Evidence(Answer.NO, f"`{self.wanted}` is not released")
+        offered = [version for version in released if _is_offered(install, version)]
+        if not offered:
+            return Evidence(Answer.NO, f"no release of `{self.wanted}` can be installed")
+        for version in offered:
+            if install.value.specifiers.contains(version, prereleases=True):
+                release = install.release(version)
+                why = f"{release} is out and meets `{self.wanted}`"
+                return Evidence(Answer.YES, why, releases=(release,))
+        newest = offered[0]
+        against = [str(limit) for limit in install.limits if newest not in limit.line.value.specifiers]
+        return Evidence(Answer.NO, f"{project.name} {newest} is released, but shut out by {listed(against)}")
 
 
-def _judged(project: Project, value: Value) -> Evidence:
-    if not project.releases:
-        return Evidence(Answer.UNKNOWN, f"the index has no package {project.name}")
-    # A pre-release counts only where the requirement names one.
-    for version in value.specifiers.filter(project.releases, prereleases=bool(value.specifiers.prereleases)):
-        if not all(file.is_yanked for file in project.releases[version]):
-            return Evidence(Answer.YES, f"{project.name} {version} is released")
-    return Evidence(Answer.NO, f"{project.name}{value.text} is not released")
+def _is_offered(install: Install, version: Version) -> bool:
+    file = install.project.offer(version, install.system)
+    return file is not None and not file.is_yanked

@@ -1,124 +1,210 @@
 """Whether a landed change stands at a commit: by the files' text first, and then by the history."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from driftbot._conditions import commit_messages
-from driftbot._conditions.hunks import Standing, hunk_standings
+from driftbot._conditions.hunks import Standing, hunk_standings, lines_survive
 from driftbot._conditions.landing import Landing, text_at
-from driftbot._policy.until import Answer, Evidence
+from driftbot._config.repos import Repo
+from driftbot._policy.until import Answer
 from driftbot._remote import replies
-from driftbot._remote.clone import Clone, NotAFile
+from driftbot._remote.clone import Clone, NotAFile, blob_id
 from driftbot._remote.github import Api
-from driftbot._util.names import PullRef, inside_path
+from driftbot._util.errors import BadFile
+from driftbot._util.names import inside_path
 from driftbot._util.words import counted
 
-ADVICE = "add an until.probe"
-_MOST_FILES = 3000  # GitHub lists no more.
 _MOST_HISTORIES = 8
+_MOST_MOVES = 3
+_RELEASE_NOTES = re.compile(r"(^|[/_.-])(change(log|s)|news|history|whats[-_]?new|release[-_]?notes)", re.I)
+_PROSE = re.compile(r"(\.(md|rst|txt)|(^|/)([^/.]+|\d+\.\w+))$", re.I)
+_TESTS_OR_DOCS = re.compile(r"(^|/)(tests?|docs?)/|(^|/)test_[^/]*$|_test\.\w+$|\.(md|rst)$")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a change is looked for."""
+
+    repo: Repo
+    commit: str
+    working_tree: Callable[[str], bytes | None] | None = None
+    """Reads the files, if they are those of a checkout and not those of the commit."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the change stands in one place, and why."""
+
+    answer: Answer
+    why: str
+    may_be_undone: bool = False
+    """For an unknown answer: whether old text or a revert speaks against it, and not just later edits."""
 
 
 @dataclass(frozen=True)
 class Search:
-    """The search for one landed change at one commit, which may be in another repository."""
+    """The search for one landed change in one place, which may be in another repository."""
 
-    ref: PullRef
     landing: Landing
     origin: Clone
     """The repository where the change landed."""
+    place: Place
     clone: Clone
-    commit: str
     api: Api | None
     """The API of the repository that is searched, if that is on GitHub."""
 
-    def evidence(self) -> Evidence:
-        by_file = self._standings_by_file()
-        found = [standing for standings in by_file.values() for standing in standings]
-        all_files = self.landing.files
-        if not found or len(by_file) < len(all_files) or len(all_files) >= _MOST_FILES:
+    def verdict(self) -> Verdict:
+        files = self._files()
+        by_file = [self._standings(file) for file in files]
+        found = [standing for standings in by_file for standing in standings]
+        if not found or not self.landing.lists_all_files or not all(map(_is_readable, self.landing.files)):
             found.append(Standing.UNCLEAR)
         new, old = found.count(Standing.NEW), found.count(Standing.OLD)
         # That a file is not there says little by itself: the branch may keep it elsewhere.
-        only_removes = all(file.status == "removed" for file in self._files)
+        only_removes = all(file.status == "removed" for file in files)
         if new == len(found) and not only_removes:
             hunks = "its one hunk stands" if new == 1 else f"all {new} of its hunks stand"
-            return Evidence(Answer.YES, f"{hunks} in the files")
+            return Verdict(Answer.YES, f"{hunks} in the files")
         if old and not new:
-            return Evidence(Answer.NO, "the files still have the text from before it")
+            return Verdict(Answer.NO, "the files still have the text from before it")
         if old:
             why = f"{new} of its {len(found)} hunks stand, but the old text of {old} does too"
-            return Evidence(Answer.UNKNOWN, f"{why}; {ADVICE}")
-        unsettled = [path for path in by_file if only_removes or set(by_file[path]) != {Standing.NEW}]
+            return Verdict(Answer.UNKNOWN, why, may_be_undone=True)
+        unsettled = [
+            file
+            for file, standings in zip(files, by_file, strict=True)
+            if only_removes or set(standings) != {Standing.NEW}
+        ]
+        # Tests and documents are rewritten all the time, and do not hold a fix that has code too.
+        if not all(_TESTS_OR_DOCS.search(file.filename) for file in files):
+            unsettled = [file for file in unsettled if not _TESTS_OR_DOCS.search(file.filename)]
         history = self._by_history(unsettled)
-        if history.answer is Answer.YES:
+        if history.answer is not Answer.UNKNOWN:
             return history
         if set(found) == {Standing.ABSENT}:
-            return Evidence(Answer.NO, "the files that it adds are not there")
-        return Evidence(history.answer, f"its hunks do not settle it, and {history.why}; {ADVICE}")
+            return Verdict(Answer.NO, "the files that it adds are not there")
+        return replace(history, why=f"its hunks do not settle it, and {history.why}")
+
+    def finds_its_text(self) -> bool:
+        """Whether the old or the new text of any hunk is there. A file's name alone proves nothing."""
+        patched = [file for file in self._files() if file.patch and file.status != "removed"]
+        return any({Standing.OLD, Standing.NEW}.intersection(self._standings(file)) for file in patched)
+
+    def _files(self) -> list[replies.File]:
+        """The changed files, fetched in one go. Release notes are left out, as each release rewrites them."""
+        readable = list(filter(_is_readable, self.landing.files))
+        files = [file for file in readable if not _is_release_note(file.filename)] or readable
+        if not self.place.working_tree:
+            self.clone.load((self.place.commit, file.filename) for file in files)
+        self.origin.load((self._landed_at, file.filename) for file in files)
+        return files
 
     @property
-    def _files(self) -> list[replies.File]:
-        """The changed files whose paths are safe to read."""
-        return [file for file in self.landing.files if inside_path(file.filename) == file.filename]
+    def _landed_at(self) -> str:
+        return self.landing.commit or self.landing.head
 
-    def _standings_by_file(self) -> dict[str, list[Standing]]:
-        files, landed_at = self._files, self.landing.commit or self.landing.head
-        self.clone.load((self.commit, file.filename) for file in files)
-        self.origin.load((landed_at, file.filename) for file in files)
-        return {
-            file.filename: self._standings(file, text_at(self.origin, landed_at, file.filename))
-            for file in files
-        }
+    def _read(self, path: str) -> bytes | None:
+        if self.place.working_tree:
+            return self.place.working_tree(path)
+        return self.clone.read(self.place.commit, path)
 
-    def _standings(self, file: replies.File, fixed: str | None) -> list[Standing]:
+    def _standings(self, file: replies.File) -> list[Standing]:
         try:
-            blob = self.clone.blob(self.commit, file.filename)
-        except NotAFile:
+            data = self._read(file.filename)
+        except (NotAFile, BadFile):
             return [Standing.UNCLEAR]
         if file.status == "removed":
-            return [Standing.OLD if blob else Standing.NEW]
-        if blob is None:
+            return [Standing.NEW if data is None else Standing.OLD]
+        if data is None:
             return [Standing.ABSENT if file.status in ("added", "renamed", "copied") else Standing.UNCLEAR]
         if file.patch:
-            return hunk_standings(file.patch, blob.data.decode(errors="replace"), fixed)
+            return hunk_standings(file.patch, data.decode(errors="replace"), self._as_landed(file))
         only_moved = file.status == "renamed" and not file.changes
         # The status "changed" is a change of mode, which the content cannot show.
-        is_identical = blob.sha == file.sha and file.status != "changed"
+        is_identical = blob_id(data) == file.sha and file.status != "changed"
         return [Standing.NEW if only_moved or is_identical else Standing.UNCLEAR]
 
-    def _by_history(self, paths: list[str]) -> Evidence:
-        """Yes if the landing commit is in the history, and no later commit to these files reverts it."""
+    def _as_landed(self, file: replies.File) -> str | None:
+        return text_at(self.origin, self._landed_at, file.filename)
+
+    def _by_history(self, files: list[replies.File]) -> Verdict:
+        """Yes if the landing commit is in the history, and no later commit may have undone it."""
         landed = self.landing.commit
         if landed is None:
-            return Evidence(Answer.UNKNOWN, "no commit is known to have landed it")
+            return Verdict(Answer.UNKNOWN, "no commit is known to have landed it")
         if self.api is None:
-            return Evidence(Answer.UNKNOWN, "the branch is not on GitHub")
-        compared = self.api.find(f"/compare/{landed}...{self.commit}", replies.Comparison, per_page=1)
+            return Verdict(Answer.UNKNOWN, "the history is not on GitHub")
+        compared = self.api.find(f"/compare/{landed}...{self.place.commit}", replies.Comparison, per_page=1)
+        if compared and compared.behind_by and not compared.ahead_by:
+            return Verdict(Answer.NO, f"the history ends before its commit {landed[:12]}")
         if compared is None or compared.behind_by:
-            return Evidence(Answer.UNKNOWN, f"the branch's history does not show its commit {landed[:12]}")
-        for path in paths:
-            if len(paths) > _MOST_HISTORIES:
-                why = f"{counted(len(paths), 'file')} are too many to search for a revert"
-                return Evidence(Answer.UNKNOWN, why)
-            later = self._later_commits(self.api, path)
+            return Verdict(Answer.UNKNOWN, f"the history does not show its commit {landed[:12]}")
+        if len(files) > _MOST_HISTORIES:
+            why = f"{counted(len(files), 'file')} are too many to search for a revert"
+            return Verdict(Answer.UNKNOWN, why)
+        doubts = []
+        for file in files:
+            if doubt := self._doubt_about(file, self.api):
+                if doubt.may_be_undone:
+                    return doubt
+                doubts.append(doubt)
+        if doubts:
+            return doubts[0]
+        return Verdict(Answer.YES, f"its commit {landed[:12]} is in the history, and no later one undoes it")
+
+    def _doubt_about(self, file: replies.File, api: Api) -> Verdict | None:
+        """Why the change to one file may have been undone, under the file's old name or a new one."""
+        path = file.filename
+        for _ in range(_MOST_MOVES + 1):
+            later = self._later_commits(api, path)
             if revert := next(filter(self._is_revert, later), None):
-                return Evidence(Answer.UNKNOWN, f"commit {revert.sha[:12]} reverts it")
-            # If the file has moved, a revert would be under its new name, so that is searched too.
-            if later and text_at(self.clone, self.commit, path) is None:
-                for file in self.api.get(f"/commits/{later[0].sha}", replies.Commit).files:
-                    if file.previous_filename == path and file.filename not in paths:
-                        paths.append(file.filename)
-        why = f"its commit {landed[:12]} is in the branch's history, and no later one reverts it"
-        return Evidence(Answer.YES, why)
+                return Verdict(Answer.UNKNOWN, f"commit {revert.sha[:12]} reverts it", may_be_undone=True)
+            if file.status == "removed":
+                return None
+            try:
+                data = self._read(path)
+            except (NotAFile, BadFile):
+                break
+            # A merge can discard a change without any commit being listed for the file.
+            if data is not None:
+                changed = Verdict(Answer.UNKNOWN, f"its lines in `{path}` have changed since")
+                return None if self._survives(file, data) else changed
+            if not later:
+                break
+            moves = api.get(f"/commits/{later[0].sha}", replies.Commit).files
+            moved = next((move for move in moves if move.previous_filename == path), None)
+            if moved is None or not _is_readable(moved):
+                break
+            path = moved.filename
+        return Verdict(Answer.UNKNOWN, f"`{path}` has gone since")
+
+    def _survives(self, file: replies.File, data: bytes) -> bool:
+        text, fixed = data.decode(errors="replace"), self._as_landed(file)
+        if not file.patch:
+            only_moved = file.status == "renamed" and not file.changes
+            return only_moved or blob_id(data) == file.sha or (text == fixed and "\0" not in text)
+        return fixed is not None and lines_survive(file.patch, text, fixed)
 
     def _later_commits(self, api: Api, path: str) -> list[replies.Commit]:
         """The commits to a file since the change landed, the newest first."""
         since = {"since": self.landing.date} if self.landing.date else {}
-        commits = api.pages("/commits", list[replies.Commit], sha=self.commit, path=path, **since)
+        commits = api.pages("/commits", list[replies.Commit], sha=self.place.commit, path=path, **since)
         return list(takewhile(lambda commit: commit.sha != self.landing.commit, commits))
 
     def _is_revert(self, commit: replies.Commit) -> bool:
-        own = [sha for sha in (self.landing.commit, *self.landing.parts) if sha]
+        landing = self.landing
+        own = [sha for sha in (landing.commit, *landing.parts) if sha]
         if commit.sha in own:
             return False
-        return commit_messages.reverts(commit.commit.message, self.ref, self.landing.title, own)
+        return commit_messages.reverts(commit.commit.message, landing.ref, landing.title, own)
+
+
+def _is_readable(file: replies.File) -> bool:
+    return inside_path(file.filename) == file.filename
+
+
+def _is_release_note(path: str) -> bool:
+    return bool(_RELEASE_NOTES.search(path) and _PROSE.search(path))

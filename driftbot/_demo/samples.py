@@ -27,9 +27,9 @@ def commit(host: Path, where: str, files: Mapping[str, str]) -> None:
     git("fast-import", "--quiet", stdin=stream)
 
 
-def wheel(name: str, version: str, requires: Sequence[str] = ()) -> bytes:
-    """A wheel that holds metadata and no code."""
-    headers = ("Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}")
+def wheel(name: str, version: str, requires: Sequence[str] = (), more: Sequence[str] = ()) -> bytes:
+    """A wheel that holds metadata and no code. `more` has further lines of metadata."""
+    headers = ("Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *more)
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         text = "\n".join((*headers, *(f"Requires-Dist: {line}" for line in requires), ""))

@@ -44,18 +44,6 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """One answer of one condition, and what it rests on."""
-
-    answer: Answer
-    why: str
-    branch: str | None = None
-    """None for a condition that is the same on all branches, such as a date."""
-    counts: bool = True
-    """False for a source branch outside `until.branches`, which is asked only for the `waiting` rule."""
-
-
-@dataclass(frozen=True)
 class Trial:
     """A drop that only the project's own CI can approve."""
 
@@ -67,19 +55,50 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Release:
+    """A release that ends a pin's reason."""
+
+    package: str
+    version: str
+    day: date | None = None
+    """When it was uploaded, if the index tells."""
+    allows: str | None = None
+    """Under `supports`, what it requires of the other package: `numpy<2.4`, or the bare name."""
+
+    def __str__(self) -> str:
+        name = f"{self.package} {self.version}"
+        return f"{name} (released {self.day})" if self.day else name
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One answer of one condition, and what it rests on."""
+
+    answer: Answer
+    why: str
+    branch: str | None = None
+    """None for a condition that is the same on all branches, such as a date."""
+    counts: bool = True
+    """False for a source branch outside `until.branches`, which is asked only for the `waiting` rule."""
+    trial: Trial | None = None
+    releases: tuple[Release, ...] = ()
+    """What a yes rests on. There are several where the cells would install different ones."""
+
+
+@dataclass(frozen=True)
 class Status:
     """How an `until` stands: the evidence of all its conditions, and their words."""
 
     evidence: tuple[Evidence, ...]
     fixes: tuple[PullRef, ...] = ()
-    """The pull requests that it names."""
+    """The issues and pull requests that it names."""
     awaited: tuple[str, ...] = ()
     """What it waits for beside a fix on the branches, each as a clause that can follow "once"."""
     asks_every_branch: bool = True
     comment: str | None = None
     """What the `Until:` line should say, if the config decides that and the line does not say it yet."""
     since: date | None = None
-    """The day that the pin came. It is looked up only for a pin that is to go, and may be unknown."""
+    """The day that the pin came. It is looked up for a pin that is to go or is on a dashboard."""
     trial: Trial | None = None
     """Set when nothing but a trial is missing. The answer is then no."""
 

@@ -70,7 +70,10 @@ class Watcher:
         self._checkout = tree.checkout if tree else None
         self._remotes = Remotes(session, config)
         self._reader = Reader()
-        self._outside = Outside(session, today, self._reader.read_beside, Fixes(session))
+        on_dashboard = {watch.name for watch in config.watch if config.has_dashboard(watch)}
+        self._outside = Outside(
+            session, today, self._reader.read_beside, Fixes(session), self._checkout, on_dashboard
+        )
 
     def read(self, watches: Sequence[Watch], *, conditions: bool = True) -> Iterator[Snapshot]:
         """One snapshot for each watch and base branch. A failed read is in its `errors`."""

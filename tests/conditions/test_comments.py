@@ -1,25 +1,109 @@
+"""What the text after `Until:` is taken for."""
+
 from datetime import date
 
 import pytest
 
 from driftbot._conditions.date import DayHasCome
-from driftbot._conditions.pull_request import FixHasArrived
-from driftbot._conditions.registry import from_comment
-from driftbot._pins.comments import read_annotations
-from driftbot._util.names import PullRef
+from driftbot._conditions.python import PythonsAre
+from driftbot._conditions.reference import FixHasArrived
+from driftbot._conditions.registry import from_comment, joins_conditions
+from driftbot._conditions.released import Released
+from driftbot._conditions.supports import Supports
+from driftbot._conditions.trial import CiPasses
+from driftbot._pins.line import parse_line
+from driftbot._pins.values import value_of
+from tests.conditions.project import why
+from tests.world import found, verdicts
+
+DAY, FIX = DayHasCome(date(2027, 3, 1)), FixHasArrived("a/b", 12)
+READABLE = {
+    "2027-03-01.": DAY,
+    "2027-03-01, then remove it": DAY,
+    "2027-03-01 (agreed by the build and docs teams)": DAY,
+    "2027-03-01, when Linux and Windows have wheels": DAY,
+    "2027-03-01, see https://github.com/a/b/issues/3": DAY,
+    "2027-03-01 (see #3 and #4)": DAY,
+    "2027-03-01 because scipy and numba need numpy<2": DAY,
+    "a/b#12 lands": FIX,
+    "a/b#12 is merged and released": FIX,
+    "https://github.com/a/b/pull/12/files": FIX,
+    "<https://github.com/a/b/issues/12>": FIX,
+    "https://github.com/a/b/issues/12#issuecomment-345": FIX,
+    "#12": FixHasArrived(None, 12),
+    "dvc>=3.67": Released(parse_line("dvc>=3.67")),
+    "dvc>=3.67.": Released(parse_line("dvc>=3.67")),
+    "dvc>=3.67,<4": Released(parse_line("dvc>=3.67,<4")),
+    "and-or>=1": Released(parse_line("and-or>=1")),
+    "Numba supports numpy>=2.3": Supports("numba", parse_line("numpy>=2.3")),
+    "numba supports python>=3.14": Supports("numba", parse_line("python>=3.14")),
+    "Python >= 3.11": PythonsAre(value_of(">=3.11")),
+    "ci passes": CiPasses(),
+    "CI passes without it": CiPasses(),
+}
+UNREADABLE = [
+    "",
+    "2027-13-01",
+    "it is fixed",
+    "dvc",
+    "dvc 3.67",
+    "numpy>=2 works for us",
+    "numpy>=2; python_version < '3.12'",
+    "numba supports numpy",
+    "numba supports numpy>=2.3 on Windows",
+    "python>=3.11 is our floor",
+    "dvc @ https://example.invalid/dvc.zip",
+]
+JOINED = [
+    "2020-01-01 and a/b#12",
+    "2020-01-01 OR a/b#12",
+    "2020-01-01 and https://github.com/a/b/issues/456",
+    "2020-01-01, and #4",
+    "2020-01-01 (or #4)",
+    "2020-01-01 (see the notes) and dvc>=3",
+    "2020-01-01 and the docs build again",
+    "2020-01-01 && CI passes",
+    "2020-01-01, dvc>=3",
+    "2020-01-01, not before a/b#12",
+    "a/b#12 lands and we need python>=3.11",
+    "a/b#12 is merged or 2020-01-01",
+    "https://github.com/a/b/issues/12 and https://github.com/a/b/issues/13",
+    "#12 or #13",
+    "dvc>=3.67 and numba>=0.62",
+    "numba supports numpy>=2.3 or python>=3.12",
+    "CI passes and dvc>=3.67",
+]
+
+
+@pytest.mark.parametrize("text", READABLE)
+def test_one_condition(text):
+    assert from_comment(text) == READABLE[text]
+
+
+@pytest.mark.parametrize("text", UNREADABLE + JOINED)
+def test_no_condition(text):
+    assert from_comment(text) is None
+
+
+@pytest.mark.parametrize("text", JOINED)
+def test_a_second_condition_is_noticed(text):
+    assert joins_conditions(text)
+
+
+def test_joined_conditions_are_stuck_and_say_what_to_write(project):
+    entry = project.plan("# Until: 2020-01-01 and dvc>=3\nnumpy<2\n")
+    assert verdicts(entry) == {"numpy": "keep unknown"}
+    assert found(entry, "stuck")
+    assert "give each its own `Until:` line" in why(entry)
 
 
 @pytest.mark.parametrize(
-    ("text", "condition"),
+    ("second", "verdict"),
     [
-        pytest.param("a/b#12 lands", FixHasArrived(PullRef("a/b", 12)), id="prose follows"),
-        pytest.param("https://github.com/a/b/pull/12/files", FixHasArrived(PullRef("a/b", 12)), id="address"),
-        pytest.param("2027-03-01.", DayHasCome(date(2027, 3, 1)), id="date"),
-        pytest.param("2027-13-01", None, id="no such month"),
-        pytest.param("#12", None, id="no repository"),
-        pytest.param("2020-01-01 and a/b#12", None, id="two conditions"),
+        pytest.param("python>=3.11", "drop condition-met", id="met"),
+        pytest.param("python>=3.12", "keep kept-by-policy", id="not met"),
+        pytest.param("it works", "keep unknown", id="unreadable"),
     ],
 )
-def test_until_comments(text, condition):
-    (written,) = read_annotations([f"# UNTIL: {text}"]).until
-    assert from_comment(written) == condition
+def test_two_lines_must_both_be_met(project, second, verdict):
+    assert verdicts(project.plan(f"# Until: 2020-01-01\n# Until: {second}\nnumpy<2\n")) == {"numpy": verdict}

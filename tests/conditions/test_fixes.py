@@ -8,6 +8,7 @@ LIB, TRUNK = "up/lib", "up/lib@main"
 BEFORE = "def f():\n    a = 1\n    b = 2\n    fill = -9\n    c = 3\n    d = 4\n"
 AFTER = BEFORE.replace("-9", "247 if unsigned else -8")
 REWRITTEN = "def g():\n    return 247\n"
+RESHAPED = "class F:\n    def g(self):\n        fill = 247 if unsigned else -8\n"
 LANDING = "Fix the fill (#7)\n\nPull Request resolved: https://github.com/up/lib/pull/7"
 
 
@@ -63,7 +64,7 @@ def test_open_and_abandoned_are_no(story):
 def test_githubs_ways_of_merging_by_hunks_then_by_history(story, method):
     story.github.merge(story.pull, "maintainer", method)
     assert story.answers() == ["yes"]
-    story.host.commit(TRUNK, {"ops.py": REWRITTEN})
+    story.host.commit(TRUNK, {"ops.py": RESHAPED})
     assert story.answers() == ["yes"]
     assert "history" in story.entry["pull_request"]["body"]
 
@@ -108,9 +109,9 @@ def test_reverted_while_labelled_merged_then_relanded(story):
 
 
 @pytest.mark.parametrize("named", [True, False], ids=["named by the event", "found by its trailer"])
-def test_code_rewritten_since_is_yes_by_history_and_unknown_without(story, named):
+def test_code_moved_about_since_is_yes_by_history_and_unknown_without(story, named):
     story.land(named=named)
-    story.host.commit(TRUNK, {"ops.py": REWRITTEN})
+    story.host.commit(TRUNK, {"ops.py": RESHAPED})
     story.nightly()
     assert story.answers(TRUNK, NIGHTLY) == ["yes", "unknown"]
     assert "until.probe" in decision(story.entry, "numpy")["detail"]
@@ -123,6 +124,45 @@ def test_reverted_and_then_rewritten_is_never_yes(story):
     story.revert()
     story.host.commit(TRUNK, {"ops.py": REWRITTEN})
     assert story.answers() == ["unknown"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param("def f():\n    fill = -9\n", id="the old line in new surroundings"),
+        pytest.param(BEFORE.replace("-9", "-(3 * 3)"), id="the fault in other words"),
+        pytest.param(f"{RESHAPED}        fill = -9\n", id="both lines"),
+        pytest.param(REWRITTEN, id="neither line"),
+        pytest.param(None, id="the file is gone"),
+    ],
+)
+def test_a_fix_that_may_have_been_undone_without_a_word_is_unknown(story, text):
+    story.land()
+    story.host.commit(TRUNK, {"ops.py": text}, "Simplify")
+    assert story.answers() == ["unknown"]
+
+
+def test_a_line_that_the_fix_removed_may_come_back_in_other_words(world):
+    story = Story(world, after={"ops.py": BEFORE.replace("    fill = -9\n", "")})
+    story.land()
+    story.host.commit(TRUNK, {"ops.py": BEFORE.replace("-9", "-(3 * 3)")}, "Simplify")
+    assert story.answers() == ["unknown"]
+
+
+def test_a_merge_that_discards_the_fix_is_not_yes(story):
+    story.cut("up/lib@side")
+    side = story.host.commit("up/lib@side", {"ops.py": "def f():\n    fill = -9\n"}, date="2001-01-01")
+    story.land()
+    story.host.commit(TRUNK, {}, "Merge", parents=[side, story.commit])
+    assert story.answers() == ["unknown"]
+
+
+def test_rewritten_tests_and_release_notes_do_not_hide_a_fix(world):
+    others = ("tests/test_ops.py", "CHANGELOG.md")
+    story = Story(world, after={"ops.py": AFTER, **dict.fromkeys(others, "The fill is right now.\n")})
+    story.land()
+    story.host.commit(TRUNK, dict.fromkeys(others, "Something else.\n"))
+    assert story.answers() == ["yes"]
 
 
 def test_closed_by_somebody_elses_commit_proves_nothing(story):
@@ -169,7 +209,7 @@ def test_no_such_pull_request_is_stuck_and_a_fault_is_a_failed_read(story):
 
 def test_without_a_token_a_warm_run_costs_one_request(story):
     story.land()
-    story.host.commit(TRUNK, {"ops.py": REWRITTEN})
+    story.host.commit(TRUNK, {"ops.py": RESHAPED})
     branches = [f"up/lib@release/{number}" for number in range(4)]
     for where in branches:
         story.cut(where)
@@ -222,7 +262,7 @@ def test_a_revert_of_one_of_its_commits_counts_and_another_does_not(story, metho
     story.host.commit("up/lib@fix", {"NEWS": "The fill is right now.\n"}, "Add news")
     story.github.merge(story.pull, "maintainer", method)
     part = story.host.git(LIB, "log", "-1", "--format=%H", "main", "--", "ops.py")
-    story.host.commit(TRUNK, {"ops.py": REWRITTEN}, f'Revert "Older"\n\nThis reverts commit {older}.')
+    story.host.commit(TRUNK, {"ops.py": RESHAPED}, f'Revert "Older"\n\nThis reverts commit {older}.')
     assert story.answers() == ["yes"]
     unfixed = BEFORE.replace("c = 3", "c = 30")
     story.host.commit(TRUNK, {"ops.py": unfixed}, f'Revert "Change"\n\nThis reverts commit {part}.')

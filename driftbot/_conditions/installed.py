@@ -1,0 +1,208 @@
+"""Which release of a package would be installed beside a pin, once that pin is lifted."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+
+from packaging.version import Version
+
+from driftbot._conditions.interface import Inquiry
+from driftbot._config.schema import InstallCheck
+from driftbot._formats.listing import Listing
+from driftbot._formats.lists import read_lists
+from driftbot._pins.cells import Cell, describe
+from driftbot._pins.entry import Entry
+from driftbot._pins.line import Line, parse_line
+from driftbot._pins.markers import reach_of
+from driftbot._pins.releases import File, Project, System
+from driftbot._pins.values import Value, value_of
+from driftbot._policy.until import Answer, Evidence, Release
+from driftbot._util.errors import BadFile
+from driftbot._util.words import listed
+
+
+@dataclass(frozen=True)
+class Limit:
+    """One line for the package, and where it stands."""
+
+    line: Line
+    place: str
+
+    def __str__(self) -> str:
+        return f"`{self.line}` ({self.place})"
+
+
+@dataclass(frozen=True)
+class Install:
+    """One package as it would be installed in one cell, under the lines that hold there."""
+
+    project: Project
+    system: System
+    limits: tuple[Limit, ...]
+
+    @property
+    def value(self) -> Value:
+        return value_of(*(limit.line.specifier for limit in self.limits))
+
+    @property
+    def version(self) -> Version | None:
+        """The newest release that the lines and the cell admit."""
+        return self.project.choose(self.value, self.system)
+
+    @property
+    def under_limits(self) -> str:
+        """A phrase that names the lines which hold the package back, or nothing."""
+        capping = [str(limit) for limit in self.limits if limit.line.value.ceiling is not None]
+        return f" under {listed(capping)}" if capping else ""
+
+    def release(self, version: Version) -> Release:
+        days = filter(None, map(_upload_day, self.project.releases[version]))
+        return Release(self.project.name, str(version), min(days, default=None))
+
+
+def _upload_day(file: File) -> date | None:
+    try:
+        return date.fromisoformat((file.upload_time or "")[:10])
+    except ValueError:
+        return None
+
+
+def may_hold(line: Line, cell: Cell) -> bool:
+    """A marker that the cell cannot settle counts as holding, since that keeps a pin in doubt."""
+    reach = reach_of(line.marker, (cell,))
+    return bool(reach.holds or reach.unsettled)
+
+
+def tested_cells(inquiry: Inquiry) -> list[Cell]:
+    """The watch's cells, less those that `install_check.exclude` says are not tested."""
+    check = inquiry.snapshot.watch.install_check
+    cells = list(inquiry.snapshot.matrix)
+    for exclusion in check.exclude if check else ():
+        if exclusion.branch is None or inquiry.target.matches(exclusion.branch):
+            matching = [cell for cell in cells if exclusion.python in (None, cell.python)]
+            excluded = [cell for cell in matching if exclusion.platform in (None, cell.platform)]
+            cells = [cell for cell in cells if cell not in excluded]
+    return cells
+
+
+def in_every_cell(inquiry: Inquiry, package: str, judge: Callable[[Install], Evidence]) -> Evidence:
+    """Put a question to the package in every tested cell that installs the pin. The worst answer counts."""
+    own = installs_of(inquiry, package)
+    if isinstance(own, Evidence):
+        return own
+    answer = _worst(inquiry, own, judge)
+    if answer.answer is not Answer.YES:
+        return answer
+    # Nothing says whether these lists share the pin's environment, so the answer must hold with each.
+    for listing in nearby_lists(inquiry):
+        if limits := _limits(inquiry, listing, package):
+            if doubt := _hidden_version(limits):
+                return doubt
+            beside = _worst(inquiry, [_under(install, limits) for install in own], judge)
+            if beside.answer is not Answer.YES:
+                return beside
+    return answer
+
+
+def installs_of(inquiry: Inquiry, package: str) -> list[Install] | Evidence:
+    """The package in each tested cell that installs the pin, or an unknown answer if that cannot be told."""
+    lines = [entry.line for entry in inquiry.terms.entries]
+    cells = [cell for cell in tested_cells(inquiry) if any(may_hold(line, cell) for line in lines)]
+    if not cells:
+        return Evidence(Answer.UNKNOWN, "no tested cell installs this pin")
+    check = inquiry.snapshot.watch.install_check or InstallCheck()
+    limits = [Limit(parse_line(text), "installed_with") for text in check.requirements_installed_with]
+    limits = [limit for limit in limits if limit.line.package == package]
+    for file in (inquiry.target, *inquiry.snapshot.companions):
+        limits += _limits(inquiry, file.listing, package)
+    if doubt := _hidden_version(limits):
+        return doubt
+    project = inquiry.index.project(package)
+    if not project.releases:
+        return Evidence(Answer.UNKNOWN, f"the index has no package {package}")
+    return [_under(Install(project, System(cell, check.glibc, check.macos), ()), limits) for cell in cells]
+
+
+def _under(install: Install, limits: list[Limit]) -> Install:
+    holding = [limit for limit in limits if may_hold(limit.line, install.system.cell)]
+    return replace(install, limits=tuple(dict.fromkeys((*install.limits, *holding))))
+
+
+def _hidden_version(limits: list[Limit]) -> Evidence | None:
+    for limit in limits:
+        if limit.line.opaque:
+            why = f"{limit.line.opaque} hides the version of {limit.line.package} ({limit.place})"
+            return Evidence(Answer.UNKNOWN, why)
+    return None
+
+
+def _worst(inquiry: Inquiry, installs: list[Install], judge: Callable[[Install], Evidence]) -> Evidence:
+    cells: dict[Evidence, list[Cell]] = {}
+    for install in installs:
+        cells.setdefault(judge(install), []).append(install.system.cell)
+    if len(cells) == 1:
+        return next(iter(cells))
+    worst = min((item.answer for item in cells), key=[Answer.NO, Answer.UNKNOWN, Answer.YES].index)
+    matrix = inquiry.snapshot.matrix
+    clauses = [f"on {describe(cells[item], matrix)}, {item.why}" for item in cells if item.answer is worst]
+    releases = [release for item in cells if item.answer is worst for release in item.releases]
+    return Evidence(worst, "; ".join(clauses), releases=tuple(dict.fromkeys(releases)))
+
+
+def _limits(inquiry: Inquiry, listing: Listing, package: str) -> list[Limit]:
+    """A list's lines for the package. Those that this `until` would lift are taken as lifted."""
+    pin = listing.whole.pins.get(package)
+    if pin is None:
+        return []
+    lifted = set(map(_identity, _lifted_together(inquiry))) if package == inquiry.package else set()
+    limits = []
+    for entry in pin.entries:
+        line = _lifted(inquiry, entry.line) if _identity(entry) in lifted else entry.line
+        limits.append(Limit(line, entry.path))
+    return limits
+
+
+def _identity(entry: Entry) -> tuple[str, int, Line]:
+    """An included file is parsed once for each list that includes it, so its entries are not one object."""
+    return entry.path, entry.first, entry.line
+
+
+def _lifted_together(inquiry: Inquiry) -> Iterator[Entry]:
+    """The pin's lines, and its copies under the same `until`, which would otherwise wait for each other."""
+    own = inquiry.terms
+    yield from own.entries
+    for pin, rule in inquiry.snapshot.rules.items():
+        if pin.package == inquiry.package:
+            for terms in rule.until:
+                if terms.configured == own.configured and (own.configured or terms.comments == own.comments):
+                    yield from terms.entries
+
+
+def _lifted(inquiry: Inquiry, line: Line) -> Line:
+    """As far as the newest release goes, only the `!=` beside a ceiling outlast a drop."""
+    if inquiry.rule.drop != "uncap" or line.value.ceiling is None:
+        return line.with_value(value_of())
+    exclusions = [str(specifier) for specifier in line.value.specifiers if specifier.operator == "!="]
+    return line.with_value(value_of(*exclusions))
+
+
+def nearby_lists(inquiry: Inquiry) -> Iterator[Listing]:
+    """The other lists of the pin's file, and those that include the file."""
+    snapshot, target = inquiry.snapshot, inquiry.target
+    yield from _lists_in_file(inquiry)
+    for other in snapshot.targets:
+        if other.file != target.file and target.file in other.listing.whole.documents:
+            yield other.listing
+
+
+def _lists_in_file(inquiry: Inquiry) -> list[Listing]:
+    outside, target, watch = inquiry.outside, inquiry.target, inquiry.snapshot.watch
+    key = watch.name, target.where, target.commit, target.file
+    if key not in outside.file_lists:
+        try:
+            lists = read_lists(partial(outside.read, target), target.file, target.where, watch.pattern)
+        except BadFile:
+            lists = []  # The fault is in a part of the file that the watch does not cover.
+        outside.file_lists[key] = lists
+    return outside.file_lists[key]

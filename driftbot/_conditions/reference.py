@@ -1,0 +1,139 @@
+"""`until.pr` and `until.issue`: the pin goes when a fix has arrived where this project would meet it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import ClassVar, Self
+
+from packaging.utils import canonicalize_name
+
+from driftbot._conditions.fix_releases import released_fix
+from driftbot._conditions.fixes import Item
+from driftbot._conditions.interface import CommentForm, Inquiry, Words
+from driftbot._conditions.landing import Landing
+from driftbot._conditions.servers import is_github
+from driftbot._conditions.standing import Place
+from driftbot._config.schema import Until
+from driftbot._policy.tracked import Tracked
+from driftbot._policy.until import Answer, Evidence
+from driftbot._util.names import SLUG, PullRef
+
+_ADDRESS = rf"<?https?://(?P<host>[^/\s]+)/(?P<linked>{SLUG})/(?:pull|issues)/"
+_REFERENCE = re.compile(rf"(?:{_ADDRESS}|(?P<repo>{SLUG})?#)(?P<number>[0-9]{{1,9}})(?!\w)", re.ASCII)
+_MARK = r"<?https?://\S+?/(?:pull|issues)/\d+[\w/#=?-]*|(?:\b[\w.-]+/[\w.-]+)?#\d+"
+_ADVICE = "add an until.probe"
+
+
+@dataclass(frozen=True)
+class FixHasArrived:
+    """It waits for a pull request, or for the fix of an issue. docs/until.md has the four rules."""
+
+    form: ClassVar[CommentForm | None] = CommentForm("owner/repo#123", _MARK)
+
+    repo: str | None
+    """None stands for the target's own."""
+    number: int
+    host: str | None = field(default=None, compare=False)
+    """Where it was written as an address."""
+
+    @classmethod
+    def from_config(cls, until: Until) -> Self | None:
+        return cls._read(until.pr or "")
+
+    @classmethod
+    def from_comment(cls, text: str) -> Self | None:
+        return cls._read(text)
+
+    @classmethod
+    def _read(cls, text: str) -> Self | None:
+        found = _REFERENCE.match(text)
+        return cls(found["repo"] or found["linked"], int(found["number"]), found["host"]) if found else None
+
+    def words(self) -> Words:
+        name = f"{self.repo or ''}#{self.number}"
+        fix = PullRef(self.repo, self.number) if self.repo else None
+        return Words(comment=name, awaited=f"the fix for `{name}` has arrived here", fix=fix)
+
+    def evidence(self, inquiry: Inquiry) -> Iterator[Evidence]:
+        until, home = inquiry.terms.configured, inquiry.snapshot.watch.repo
+        if until and until.probe:
+            return  # It only names the fix for people, and GitHub is not asked.
+        repo = self.repo or home.slug
+        if repo is None:
+            why = f"the target is not on GitHub, so `#{self.number}` needs its owner/repo"
+            yield Evidence(Answer.UNKNOWN, why)
+        elif self.host and not is_github(self.host, inquiry.outside.session.settings.server_url):
+            yield Evidence(
+                Answer.UNKNOWN, f"only GitHub can be asked about a fix, and `{self.host}` is not it"
+            )
+        else:
+            yield from _by_the_rules(inquiry, inquiry.outside.fixes.item(PullRef(repo, self.number), home))
+
+
+class IssueIsFixed(FixHasArrived):
+    """The same under the config key `issue`. A comment need not say which of the two a number is."""
+
+    form: ClassVar[CommentForm | None] = None
+
+    @classmethod
+    def from_config(cls, until: Until) -> Self | None:
+        return cls._read(until.issue or "")
+
+
+def _by_the_rules(inquiry: Inquiry, item: Item) -> Iterator[Evidence]:
+    until, snapshot = inquiry.terms.configured, inquiry.snapshot
+    package = canonicalize_name(until.package) if until and until.package else None
+    # A file next door is no branch that another project's fix could reach.
+    branches = [upstream for upstream in snapshot.upstreams if not upstream.next_door]
+    if inquiry.named_branches:
+        yield from inquiry.on_branches(partial(_on_branch, inquiry, item))
+    elif any(branch.repo.is_named(item.ref.repo) for branch in branches):
+        yield from inquiry.on_branches(partial(_on_branch, inquiry, item), branches)
+    elif snapshot.watch.repo.is_named(item.ref.repo):
+        yield _in_own_repository(inquiry, item)
+    elif not package and _any_derives_from(inquiry, branches, item):
+        yield from inquiry.on_branches(partial(_on_branch, inquiry, item), branches)
+    elif isinstance(fix := item.fix, Landing):
+        yield released_fix(inquiry, item, fix, package)
+    else:
+        yield fix
+
+
+def _on_branch(inquiry: Inquiry, item: Item, branch: Tracked) -> Evidence:
+    if isinstance(fix := item.fix, Evidence):
+        return replace(fix, branch=branch.where)
+    found = item.standing(fix, _place(inquiry, branch))
+    why = f"{found.why}; {_ADVICE}" if found.answer is Answer.UNKNOWN else found.why
+    return Evidence(found.answer, why, branch.where)
+
+
+def _in_own_repository(inquiry: Inquiry, item: Item) -> Evidence:
+    name, base = f"`{item.ref}`", inquiry.snapshot.base
+    if item.is_completed_issue:
+        return Evidence(Answer.YES, f"{name} is closed as completed")
+    if isinstance(fix := item.fix, Evidence):
+        return fix
+    found = item.standing(fix, _place(inquiry, inquiry.target))
+    # The project's own code moves on, so only a revert or the old text speaks against a merge.
+    has_moved_on = found.answer is Answer.UNKNOWN and not found.may_be_undone
+    if found.answer is Answer.YES or (has_moved_on and fix.merged_into == base):
+        return Evidence(Answer.YES, f"{name} has landed on `{base}`")
+    return Evidence(found.answer, f"{name} has landed, but on `{base}` {found.why}")
+
+
+def _any_derives_from(inquiry: Inquiry, branches: list[Tracked], item: Item) -> bool:
+    """Whether a tracked repository is a copy or a fork of the item's. The text is asked first: it is free."""
+    if not branches:
+        return False
+    fix = item.fix
+    if isinstance(fix, Landing) and any(item.is_known_at(fix, _place(inquiry, b)) for b in branches):
+        return True
+    return any(item.is_forked_by(repo) for repo in dict.fromkeys(branch.repo for branch in branches))
+
+
+def _place(inquiry: Inquiry, file: Tracked) -> Place:
+    is_at_home = file.next_door or file is inquiry.target
+    if is_at_home and inquiry.outside.checkout:
+        return Place(file.repo, file.commit, working_tree=partial(inquiry.outside.read, file))
+    return Place(file.repo, file.commit)
