@@ -45,10 +45,17 @@ def read_targets(watch: Watch, base: Revision) -> Targets:
     return Targets([*own, *found.lists], found.unreadable)
 
 
-def read_companions(watch: Watch, base: Revision) -> list[Listing]:
-    """The lists that are installed into the same environment as the watch's."""
-    paths = watch.install_check.files_installed_with if watch.install_check else []
-    return [listing for path in paths for listing in target_lists(base.read, path, base.label)]
+def read_companions(watch: Watch, base: Revision) -> Targets:
+    """The lists that are installed into the same environment. Only under `file` does a bad one fail."""
+    lists, unreadable = [], {}
+    for path in watch.install_check.files_installed_with if watch.install_check else []:
+        try:
+            lists += target_lists(base.read, path, base.label)
+        except BadFile as error:
+            if watch.file:
+                raise
+            unreadable[path] = str(error)
+    return Targets(lists, unreadable)
 
 
 def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Targets:

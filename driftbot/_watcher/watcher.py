@@ -47,6 +47,7 @@ class _Draft:
     snapshot: Snapshot
     base: Revision | None = None
     targets: Targets = field(default_factory=Targets)
+    companions: Targets = field(default_factory=Targets)
     followed: list[Followed] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -130,8 +131,7 @@ class Watcher:
             draft.targets = read_targets(watch, base)
             draft.snapshot = replace(draft.snapshot, commit=base.commit)
             draft.snapshot = replace(draft.snapshot, matrix=_matrix(watch, base))
-            companions = self._track(base, read_companions(watch, base))
-            draft.snapshot = replace(draft.snapshot, companions=companions)
+            draft.companions = read_companions(watch, base)
         if draft.errors:
             return draft
         for upstream in watch.upstream:
@@ -151,7 +151,8 @@ class Watcher:
         return replace(
             draft.snapshot,
             targets=targets,
-            unreadable=unreadable,
+            companions=self._track(draft.base, draft.companions.lists),
+            unreadable={**draft.companions.unreadable, **unreadable},
             upstreams=upstreams,
             rules=rules_for(watch, targets, upstreams),
             errors=tuple(dict.fromkeys(errors)),

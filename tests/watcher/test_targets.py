@@ -16,6 +16,7 @@ FILES = {
     "versions.env": "WHEEL=0.1\n",
 }
 PATTERN = """pattern = [{ file = "%s", package = "wheel", pattern = 'WHEEL=(.*)' }]\n"""
+MISSING_COMPANION = 'install_check.installed_with = ["gone.txt"]'
 ALIGN = 'pins.wheel.policy = "align"'
 
 
@@ -136,3 +137,13 @@ def test_files_that_cannot_be_fetched_are_a_failed_read(app):
     (app.host.path("acme/app") / "objects" / blob[:2] / blob[2:]).unlink()
     app.configure(ALIGN, tracked=[], file=None, files=["**"])
     assert app.plan(status=3)["diff"] == ""
+
+
+def test_a_missing_companion_is_only_reported_under_files(plan):
+    entry = plan(MISSING_COMPANION, files=["reqs/*.txt"])
+    assert "there is no file gone.txt" in unreadable(entry)
+
+
+def test_a_missing_companion_is_a_failed_read_under_file(plan):
+    entry = plan(MISSING_COMPANION, file="requirements.txt", status=3)
+    assert "there is no file gone.txt" in entry["errors"][0]
