@@ -30,18 +30,19 @@ def plan(
 def apply(
     session: Session, config: Config, watches: Sequence[Watch], checkout: Path, base: str | None
 ) -> list[Result]:
-    """Write the edits into a working tree."""
+    """Write the edits into a working tree. A drop that waits for its trial is not among them."""
     watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
     planning = Run(session, config, write=False, tree=tree)
     results = []
     # Each watch is read after the one before it has been written, since two may edit the same file.
     for watch in watches:
-        for result in planning.over([watch]):
-            try:
-                tree.checkout.write(result.plan.changes)
-            except DriftbotError as error:
-                result = replace(result, write_errors=[explain(error)])
-            results.append(result)
+        # A working tree stands for one base, and takes the edits of all the watch's pull requests at once.
+        result = Result(planning.over([watch])[0].plan.whole, None)
+        try:
+            tree.checkout.write(result.plan.changes)
+        except DriftbotError as error:
+            result = replace(result, write_errors=[explain(error)])
+        results.append(result)
     return results
 
 
@@ -54,4 +55,4 @@ def run(session: Session, config: Config, watches: Sequence[Watch]) -> list[Resu
 
 def has_edits(results: Sequence[Result]) -> bool:
     """Whether `apply` would change a file."""
-    return any(result.plan.changes for result in results)
+    return any(result.plan.whole.changes for result in results)

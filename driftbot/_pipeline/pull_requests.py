@@ -1,26 +1,23 @@
-"""From a snapshot to its pull request: look, plan, write, and look again after a lost race or reply."""
+"""From a snapshot to its pull requests: look, plan, write, and look again after a lost race or reply."""
 
-from contextlib import nullcontext
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from driftbot._local.locks import locked
-from driftbot._pipeline.planning import Planner
+from driftbot._pipeline.lookout import Lookout
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote.github import Uncertain
-from driftbot._remote.session import Session
-from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
 from driftbot._util.retrying import back_off
-from driftbot._watcher.watcher import Watcher
+from driftbot._util.safe_text import explain
 from driftbot._writer.attempts import Attempts
-from driftbot._writer.inspector import Inspectors
-from driftbot._writer.state import Step, next_step
-from driftbot._writer.writer import Outdated, Writer, predicted, rests_on_the_base
-
-_MOST_LOOKS = 6
+from driftbot._writer.state import State, Step, next_step
+from driftbot._writer.trials import Checks
+from driftbot._writer.workflows import NeedsWorkflows, edits_workflows, without_workflows
+from driftbot._writer.writer import Writer, rests_on_the_base
 
 
 @dataclass
@@ -37,86 +34,95 @@ class Allowance:
         return step
 
 
-@dataclass
 class PullRequests:
-    """Plans snapshots against what stands on GitHub, and hands the finished plans to the writer."""
+    """Hands the writer one finished plan after another, until each pull request of a snapshot is settled."""
 
-    session: Session
-    watcher: Watcher
-    planner: Planner
-    inspectors: Inspectors
-    allowance: Allowance
-    rereading: bool
-    """While this is set, upstream is not checked again: a busy one would never be caught up with."""
-
-    def unsent(self, plan: Plan, outcome: Outcome | None = None) -> Result:
-        """The result of a plan that does not go to GitHub."""
-        return Result(plan, propose(plan, self.session.settings.server_url), outcome)
-
-    def for_checkout(self, snapshot: Snapshot) -> Result:
-        """Refusals count, but no outcome is told: a run would not read this working tree."""
-        plan = self.planner.plan(snapshot)
-        if not plan.changes:
-            return self.unsent(plan)
-        branch = snapshot.watch.branch_for(snapshot.base)
-        try:
-            state = self.inspectors.of(snapshot.watch.repo).state(branch, snapshot.base, None)
-        except DriftbotError as error:
-            return self.unsent(self.planner.failed(snapshot, error))
-        if state.refusals:
-            plan = self.planner.plan(snapshot, state.refusals)
-        return self.unsent(plan)
-
-    def settle(self, snapshot: Snapshot, *, write: bool) -> Result:
+    def __init__(
+        self,
+        lookout: Lookout,
+        writer: Writer,
+        allowance: Allowance,
+        check_upstreams: Callable[[Snapshot], None],
+        *,
+        write: bool,
+    ) -> None:
         """Without `write` it takes the very same steps, and stops short of each request that writes."""
-        # Runs on one machine take turns. Between machines, GitHub's refusals sort them out.
-        turn = locked(self.session.settings.cache, f"{snapshot.where} {snapshot.watch.name}")
-        try:
-            with turn if write else nullcontext():
-                result = self._settle(snapshot, write=write)
-        except Outdated:
-            raise
-        except DriftbotError as error:
-            return self.unsent(self.planner.failed(snapshot, error), Outcome.NONE)
-        if result.outcome is Outcome.OPENED:
-            self.allowance.left -= 1
-        return result
+        self._lookout = lookout
+        self._writer = writer
+        self._allowance = allowance
+        self._check_upstreams = check_upstreams
+        self._write = write
+        self._attempts: dict[str, Attempts] = defaultdict(Attempts)
+        self._workflows_refused = False
+        self.settled: dict[str, Result] = {}
+        """By branch. If `settle` raises, this tells how far it came."""
 
-    def _settle(self, snapshot: Snapshot, *, write: bool) -> Result:
-        assert snapshot.commit
-        base = snapshot.commit
-        inspector = self.inspectors.of(snapshot.watch.repo)
-        writer = Writer(self.session, inspector)
-        attempts = Attempts()
-        for _ in range(_MOST_LOOKS):
-            state = inspector.state(snapshot.watch.branch_for(snapshot.base), snapshot.base, base)
-            plan = self.planner.plan(snapshot, state.refusals)
-            if plan.snapshot.errors:
-                return self.unsent(plan, Outcome.NONE)
-            step = self.allowance.limit(next_step(plan, state))
-            result = predicted(self.unsent(plan), state, step)
-            if attempts.exhausted(step, state):
-                break
-            if rests_on_the_base(plan, state, step, write=write):
-                head = writer.base_head(snapshot)
-                if head != base:
-                    base = head
+    def settle(self) -> list[Result]:
+        """Raises `Outdated` if the snapshot has to be read again."""
+        while True:
+            plans = self._lookout.plans()
+            if plans[0].snapshot.errors:
+                return [self._writer.unsent(plans[0], Outcome.NONE)]
+            for plan in plans:
+                if plan.branch in self.settled:
                     continue
-            if not write:
-                return result
-            if step.outcome in (Outcome.UPDATED, Outcome.CLOSED) and not attempts.unconfirmed:
-                self._check_upstreams(snapshot)
-            try:
-                return attempts.succeeded(writer.carry_out(result, state, base))
-            except DriftbotError as error:
-                if not attempts.note(error, step, state):
+                result = self._attempt(plan)
+                if result is None:
+                    # What the new look has found may change every plan.
                     break
-                if isinstance(error, Uncertain):
-                    log.info("looking whether a write took effect", cause=error)
-                    back_off(attempts.lost_replies - 1)
-        return attempts.given_up(result)
+                self.settled[plan.branch] = result
+                if result.outcome is Outcome.OPENED:
+                    self._allowance.left -= 1
+            else:
+                return list(self.settled.values())
 
-    def _check_upstreams(self, snapshot: Snapshot) -> None:
-        """A slow run must not undo the pull request that a quicker one made from newer commits."""
-        if not self.rereading and (upstream := self.watcher.moved(snapshot)):
-            raise Outdated(f"{upstream.where} has moved since it was read")
+    def _attempt(self, plan: Plan) -> Result | None:
+        """The pull request's result, or None after another look at it."""
+        state, attempts = self._lookout.state(plan.branch), self._attempts[plan.branch]
+        try:
+            checks = self._writer.checks(plan, state)
+        except DriftbotError as error:
+            # A trial whose checks cannot be read does not hold up the other pull requests.
+            unread = self._writer.predicted(plan, state, Step(Outcome.NONE))
+            return replace(unread, write_errors=[explain(error)])
+        plan, step = self._step(plan, state, checks)
+        result = self._writer.predicted(plan, state, step)
+        if not attempts.may_try(step, state):
+            return attempts.given_up(result)
+        if rests_on_the_base(plan, state, step, write=self._write):
+            head = self._writer.base_head(plan.snapshot)
+            if head != self._lookout.base:
+                self._lookout.base_moved(head)
+                return None
+        if not self._write:
+            return result
+        if step.outcome in (Outcome.UPDATED, Outcome.CLOSED) and not attempts.unconfirmed:
+            self._check_upstreams(plan.snapshot)
+        return self._carry_out(result, state, step, attempts)
+
+    def _step(self, plan: Plan, state: State, checks: Checks | None) -> tuple[Plan, Step]:
+        """The next step, and the plan less any edits that GitHub is known not to take."""
+        step = next_step(plan, state, checks)
+        if step.needs_commit and edits_workflows(plan) and self._lacks_workflows():
+            plan = without_workflows(plan)
+            step = next_step(plan, state, checks)
+        return plan, self._allowance.limit(step)
+
+    def _lacks_workflows(self) -> bool:
+        return self._workflows_refused or self._writer.lacks_workflows(predicting=not self._write)
+
+    def _carry_out(self, result: Result, state: State, step: Step, attempts: Attempts) -> Result | None:
+        assert self._lookout.base
+        try:
+            return attempts.succeeded(self._writer.carry_out(result, state, step, self._lookout.base))
+        except NeedsWorkflows:
+            self._workflows_refused = True
+            return None
+        except DriftbotError as error:
+            if not attempts.note(error, step, state):
+                return attempts.given_up(result)
+            if isinstance(error, Uncertain):
+                log.info("looking whether a write took effect", cause=error)
+                back_off(attempts.lost_replies - 1)
+        self._lookout.look_again(result.plan.branch)
+        return None

@@ -1,17 +1,23 @@
 """One pass over some watches: what the command line, cron and the App all do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from driftbot._checks.installer import Installers
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Watch
+from driftbot._local.locks import locked
+from driftbot._pipeline.lookout import Lookout
 from driftbot._pipeline.planning import Planner
 from driftbot._pipeline.pull_requests import Allowance, PullRequests
+from driftbot._pipeline.splitting import split
+from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote.session import Session
+from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
@@ -19,9 +25,9 @@ from driftbot._util.safe_text import explain
 from driftbot._watcher.watcher import Watcher, WorkingTree
 from driftbot._writer.dashboard import keep_dashboard
 from driftbot._writer.inspector import Inspectors
-from driftbot._writer.writer import Outdated
+from driftbot._writer.writer import Outdated, Writer
 
-_REREADS = 2
+_MOST_REREADS = 2
 
 
 class Run:
@@ -37,63 +43,98 @@ class Run:
         self._allowance = Allowance(config.max_new_pull_requests)
 
     def over(self, watches: Sequence[Watch], deliveries: Mapping[str, str] | None = None) -> list[Result]:
-        """`deliveries` says, for the logs, which webhook delivery asked for each watch."""
-        pull_requests = self._start(self._session)
+        """At least one result for each watch and base branch, and one for each pull request.
+
+        `deliveries` says, for the logs, which webhook delivery asked for each watch.
+        """
+        reading = _Reading(self._session, self._config, self._tree)
         results = []
-        for snapshot in pull_requests.watcher.read(watches):
+        for snapshot in reading.watcher.read(watches):
             asked_by = {"delivery": deliveries[snapshot.watch.name]} if deliveries else {}
             with log.context(watch=snapshot.watch.name, base=snapshot.base, **asked_by):
                 self._session.progress(f"planning {snapshot.watch.name} on {snapshot.base}")
                 try:
-                    result = self._one(snapshot, pull_requests, _REREADS)
+                    found = self._results(snapshot, reading)
                 except Exception as error:
                     # A fault of ours in one watch must not stop the others.
                     log.crash("driftbot failed", error)
                     broken = replace(snapshot, errors=(f"driftbot failed: {explain(repr(error))}",))
-                    result = Result(Plan(broken, (), (), ()), None)
-                edits = len(result.plan.edited)
-                log.info("planned", edits=edits, outcome=result.outcome, errors=len(result.errors))
-            results.append(result)
+                    found = [Result(Plan(broken, (), (), ()), None)]
+                for result in found:
+                    edits = len(result.plan.edited)
+                    log.info("planned", edits=edits, outcome=result.outcome, errors=len(result.errors))
+            results += found
         if self._write:
-            return self._with_dashboards(results, pull_requests.inspectors)
+            return self._with_dashboards(results, reading.inspectors)
         return results
 
-    def _start(self, session: Session) -> PullRequests:
-        watcher = Watcher(session, self._config, datetime.now(UTC).date(), self._tree)
-        planner = Planner(watcher.baseline, Installers(session))
-        rereading = session is not self._session
-        return PullRequests(session, watcher, planner, Inspectors(session), self._allowance, rereading)
-
-    def _one(self, snapshot: Snapshot, pull_requests: PullRequests, rereads: int) -> Result:
+    def _results(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
         if snapshot.errors or not (self._session.settings.has_credentials and snapshot.watch.repo.slug):
-            return self._without_github(snapshot, pull_requests)
+            return self._without_github(snapshot, reading)
         if self._tree:
-            return pull_requests.for_checkout(snapshot)
-        try:
-            return pull_requests.settle(snapshot, write=self._write)
-        except Outdated as error:
-            log.info("planning again", cause=error)
-            return self._again(snapshot, error, rereads)
+            return self._for_checkout(snapshot, reading)
+        return self._on_github(snapshot, reading)
 
-    def _without_github(self, snapshot: Snapshot, pull_requests: PullRequests) -> Result:
-        """The result where a read has failed, there are no credentials, or the target is hosted elsewhere."""
+    def _without_github(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
+        """Where a read has failed, there are no credentials, or the target is hosted elsewhere."""
         settings = self._session.settings
         outcome = Outcome.NONE if settings.has_credentials and not self._tree else None
-        result = pull_requests.unsent(pull_requests.planner.plan(snapshot), outcome)
-        if self._write and result.proposal:
-            error = f"{snapshot.watch.repo} is not on {settings.server_url}; use `driftbot apply` there"
-            return replace(result, write_errors=[error])
-        return result
+        results = self._unsent(split(reading.planner.plan(snapshot)), outcome)
+        if not self._write:
+            return results
+        error = f"{snapshot.watch.repo} is not on {settings.server_url}; use `driftbot apply` there"
+        return [replace(result, write_errors=[error]) if result.proposal else result for result in results]
 
-    def _again(self, snapshot: Snapshot, cause: Outdated, rereads: int) -> Result:
-        """Read the watch afresh and start over, at most `rereads` times."""
-        with self._session.afresh() as session:
-            pull_requests = self._start(session)
-            if rereads:
-                for fresh in pull_requests.watcher.read([snapshot.watch]):
+    def _for_checkout(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
+        """Refusals count, but no outcome is told: a run would not read this working tree."""
+        lookout = Lookout(snapshot, reading.planner, reading.inspectors.of(snapshot.watch.repo), None)
+        plan = lookout.whole()
+        if not (plan.changes or plan.trials) or _rests_on_the_checkout(plan):
+            return self._unsent(split(plan))
+        try:
+            return self._unsent(lookout.plans())
+        except DriftbotError as error:
+            return self._unsent([reading.planner.failed(snapshot, error)])
+
+    def _on_github(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
+        inspector = reading.inspectors.of(snapshot.watch.repo)
+        pull_requests = PullRequests(
+            Lookout(snapshot, reading.planner, inspector, snapshot.commit),
+            Writer(reading.session, snapshot.watch.repo, inspector),
+            self._allowance,
+            reading.check_upstreams,
+            write=self._write,
+        )
+        allowed = self._allowance.left
+        # Runs on one machine take turns. Between machines, GitHub's refusals sort them out.
+        turn = locked(self._session.settings.cache, f"{snapshot.where} {snapshot.watch.name}")
+        try:
+            with turn if self._write else nullcontext():
+                results = pull_requests.settle()
+        except Outdated as error:
+            log.info("planning again", cause=error)
+            if not self._write:
+                self._allowance.left = allowed
+            results = self._again(snapshot, reading, error)
+        except DriftbotError as error:
+            results = self._unsent([reading.planner.failed(snapshot, error)], Outcome.NONE)
+        if self._write:
+            return _with_earlier_writes(results, pull_requests.settled.values())
+        return results
+
+    def _again(self, snapshot: Snapshot, earlier: "_Reading", cause: Outdated) -> list[Result]:
+        """Read the watch afresh and start over, unless that has been done too often."""
+        if earlier.rereads < _MOST_REREADS:
+            with self._session.afresh() as session:
+                reading = _Reading(session, self._config, self._tree, earlier.rereads + 1)
+                for fresh in reading.watcher.read([snapshot.watch]):
                     if fresh.base == snapshot.base:
-                        return self._one(fresh, pull_requests, rereads - 1)
-            return pull_requests.unsent(pull_requests.planner.failed(snapshot, cause), Outcome.NONE)
+                        return self._results(fresh, reading)
+        return self._unsent([earlier.planner.failed(snapshot, cause)], Outcome.NONE)
+
+    def _unsent(self, plans: Iterable[Plan], outcome: Outcome | None = None) -> list[Result]:
+        """The results of plans that do not go to GitHub."""
+        return [Result(plan, propose(plan, self._session.settings.server_url), outcome) for plan in plans]
 
     def _with_dashboards(self, results: list[Result], inspectors: Inspectors) -> list[Result]:
         by_repo: dict[Repo, list[int]] = {}
@@ -110,3 +151,54 @@ class Run:
                 errors = [*first.write_errors, f"the dashboard was not kept: {explain(error)}"]
                 results[indexes[0]] = replace(first, write_errors=errors)
         return results
+
+
+class _Reading:
+    """All that remembers what it has read, and so is made anew when the world has moved."""
+
+    def __init__(self, session: Session, config: Config, tree: WorkingTree | None, rereads: int = 0) -> None:
+        self.session = session
+        self.rereads = rereads
+        self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree)
+        self.planner = Planner(self.watcher.baseline, Installers(session))
+        self.inspectors = Inspectors(session)
+
+    def check_upstreams(self, snapshot: Snapshot) -> None:
+        """A slow run must not undo the pull request that a quicker one made from newer commits.
+
+        After a reread they are not checked again: a busy upstream would never be caught up with.
+        """
+        if not self.rereads and (upstream := self.watcher.moved(snapshot)):
+            raise Outdated(f"{upstream.where} has moved since it was read")
+
+
+def _rests_on_the_checkout(plan: Plan) -> bool:
+    """Whether it only keeps files of one repository in step. A hook or a CI gate does that offline."""
+    if upstreams := plan.snapshot.upstreams:
+        return all(upstream.next_door for upstream in upstreams)
+    return not plan.trials and all(decision.reason is Reason.ALIGNED for decision in plan.edited)
+
+
+def _with_earlier_writes(results: list[Result], earlier: Iterable[Result]) -> list[Result]:
+    """What was written before the watch was read again, or before a read failed, is still reported."""
+    written = {
+        result.plan.branch: result
+        for result in earlier
+        if result.write_errors or (result.outcome and result.outcome.is_write)
+    }
+    merged = []
+    for result in results:
+        first = None if result.plan.snapshot.errors else written.pop(result.plan.branch, None)
+        if first and first is not result:
+            outcome = _both(first.outcome, result.outcome)
+            errors = dict.fromkeys((*first.write_errors, *result.write_errors))
+            result = replace(result, outcome=outcome, write_errors=list(errors))
+        merged.append(result)
+    return [*written.values(), *merged]
+
+
+def _both(first: Outcome | None, second: Outcome | None) -> Outcome | None:
+    """What one run has done to a pull request that it came to twice."""
+    if first is Outcome.OPENED and second is Outcome.UPDATED:
+        return first
+    return second if second and second.is_write else first

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from driftbot._formats.changes import FileChange
-from driftbot._policy.decisions import Decision
+from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
@@ -43,7 +43,17 @@ class Plan:
     @cached_property
     def trials(self) -> list[Decision]:
         """The drops that CI has to pass first."""
-        return [decision for decision in self.decisions if decision.reason.value == "on-trial"]
+        return [decision for decision in self.decisions if decision.reason is Reason.ON_TRIAL]
+
+    @cached_property
+    def trial_versions(self) -> dict[str, str]:
+        """The newest release of each package that those drops concern."""
+        versions: dict[str, str] = {}
+        for decision in self.trials:
+            status = self.snapshot.status(decision.pin)
+            if status and status.trial:
+                versions.update(status.trial.versions)
+        return versions
 
     @cached_property
     def edited(self) -> list[Decision]:
@@ -51,7 +61,7 @@ class Plan:
         edited = [decision for decision in self.decisions if decision.edit]
         if self.is_trial:
             return edited
-        return [decision for decision in edited if decision.reason.value != "on-trial"]
+        return [decision for decision in edited if decision.reason is not Reason.ON_TRIAL]
 
     @cached_property
     def sources(self) -> list[Tracked]:

@@ -8,6 +8,7 @@ from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
 from driftbot._writer.state import State, Step
 
+_MOST_LOOKS = 6
 _MOST_LOST_REPLIES = 3
 
 
@@ -16,6 +17,7 @@ class Attempts:
     """The faults that one run has met so far while it wrote one pull request."""
 
     fault: DriftbotError = field(default_factory=lambda: DriftbotError("the base branch keeps moving"))
+    looks: int = 0
     lost_replies: int = 0
     """How many writes have gone without a reply."""
     unconfirmed: Outcome | None = None
@@ -23,14 +25,17 @@ class Attempts:
     rejected_in: State | None = None
     """The state in which GitHub last rejected a write."""
 
-    def exhausted(self, step: Step, state: State) -> bool:
-        """Whether another attempt at this step is of no use."""
+    def may_try(self, step: Step, state: State) -> bool:
+        """Count a look, and tell whether an attempt at its step can be of use."""
+        self.looks += 1
         if state == self.rejected_in:
             # Nothing has changed since GitHub said no, so it was not a lost race.
-            return True
+            return False
         unfinished = state.open is not None and state.open.marker.unfinished
         has_work = step.outcome.is_write or step.outcome is Outcome.BLOCKED or unfinished
-        return has_work and self.lost_replies >= _MOST_LOST_REPLIES
+        if has_work and self.lost_replies >= _MOST_LOST_REPLIES:
+            return False
+        return self.looks <= _MOST_LOOKS
 
     def note(self, error: DriftbotError, step: Step, state: State) -> bool:
         """Record a fault, and tell whether to look again."""

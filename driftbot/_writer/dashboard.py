@@ -9,9 +9,8 @@ from driftbot._local.locks import locked
 from driftbot._remote import replies
 from driftbot._remote.github import Uncertain
 from driftbot._remote.session import Session
-from driftbot._report.markdown import standing
-from driftbot._report.markup import prose
-from driftbot._report.result import Outcome, Result
+from driftbot._report import dashboard
+from driftbot._report.result import Result
 from driftbot._util.errors import WriteError
 from driftbot._util.retrying import retry
 from driftbot._writer.inspector import Inspector
@@ -40,8 +39,9 @@ def dashboard_body(old: str, results: Sequence[Result], watches: Collection[str]
     for result in results:
         by_watch.setdefault(result.plan.snapshot.watch.name, []).append(result)
     for name, own in by_watch.items():
-        room = (_ROOM // len(watches) - len(name) - 60) // len(own)
-        text = "\n\n".join(_cut(_text(result), room) for result in own)
+        bases = dashboard.sections(own)
+        room = (_ROOM // len(watches) - len(name) - 60) // len(bases)
+        text = "\n\n".join(_cut(base, room) for base in bases)
         # Commits move every day, and a rate limit's countdown every second; neither is news.
         steady = re.sub(r"\b[0-9a-f]{12,40}\b|\bin \d+ s\b", "", text)
         digest = hashlib.sha256(steady.encode()).hexdigest()[:16]
@@ -56,13 +56,6 @@ def dashboard_body(old: str, results: Sequence[Result], watches: Collection[str]
     )
     # What a person has written above the mark is theirs.
     return _cut(old.partition(_MARK)[0] + "\n\n".join((_INTRO, *texts)), _ROOM + 1000)
-
-
-def _text(result: Result) -> str:
-    heading, *rest = standing(result)
-    pull = [f"Pull request: <{result.url}>"] if result.url and result.outcome != Outcome.CLOSED else []
-    held = [f"Held back: {prose(result.held)}"] if result.held and not result.stuck else []
-    return "\n\n".join((heading, *pull, *held, *rest))
 
 
 def _cut(text: str, room: int) -> str:

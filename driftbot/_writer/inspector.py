@@ -1,22 +1,31 @@
-"""Reads a watch's branch and pull requests from GitHub."""
+"""Reads driftbot's branches and pull requests from GitHub."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._config.repos import Repo
-from driftbot._local.git import merged
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._remote import replies
-from driftbot._remote.clone import NotAFile
 from driftbot._remote.github import Rejected
 from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError
-from driftbot._writer.marker import is_own_commit, read_marker
+from driftbot._writer.branches import Branches, NotCompared
+from driftbot._writer.marker import has_tree_trailer, pull_trailer, read_marker
 from driftbot._writer.state import Branch, Ending, Finished, Ours, State
 
-_COMPARE_PAGES = 20
-# GitHub lists no more files than this in a comparison.
-_COMPARE_FILES = 300
+# GitHub shows this login in place of a deleted account's.
+_GHOST = "ghost"
+
+
+class Repository(Struct):
+    """What GitHub says of the repository itself. `full_name` is today's, also after a rename."""
+
+    full_name: str
+    node_id: str = ""
+    parent: replies.Repository | None = None
 
 
 class Inspector:
@@ -27,31 +36,44 @@ class Inspector:
         self.api = session.api(repo.slug)
         self._session = session
         self._repo = repo
-        self._slug = repo.slug
+        self._owner = _owner_of(repo.slug)
+        self._branches = Branches(session, repo, self.api)
         self._writers: dict[str, bool] = {}
+
+    @cached_property
+    def repository(self) -> Repository:
+        return self.api.get("", Repository)
 
     def state(self, branch: str, base: str, base_commit: str | None) -> State:
         """Without `base_commit` the branch itself is not looked at."""
-        pulls = self._pulls(branch)
-        ours = [
-            Ours(pull, marker)
-            for pull in pulls
-            if pull.base.ref == base and (marker := read_marker(pull.body)) and self.trusts(pull)
-        ]
-        current = next((item for item in ours if item.pull.state == "open"), None)
-        others = (p for p in pulls if p.state == "open" and all(p is not item.pull for item in ours))
-        ended = sorted(
-            (o for o in ours if o.pull.state != "open"), key=lambda o: (o.pull.closed_at or "", o.pull.number)
-        )
-        head = self.head(branch) if base_commit else None
-        return State(
-            self._branch(head, base_commit, {o.pull.head.sha for o in ended})
-            if head and base_commit
-            else None,
-            current,
-            next(others, None),
-            list(map(self._finished, ended)),
-        )
+        current = stranger = None
+        ended = []
+        for pull in self._pulls(branch):
+            ours = self._ours(pull, base)
+            if pull.state == "open" and ours:
+                current = ours
+            elif pull.state == "open":
+                stranger = pull
+            elif ours:
+                ended.append(ours)
+        commits = None
+        if base_commit and (head := self.head(branch)):
+            commits = self._branch(head, base_commit, current, ended)
+        finished = [Finished(ours, self._ending(ours)) for ours in ended]
+        return State(commits, current, stranger, sorted(finished, key=Finished.order))
+
+    def open_pulls(self, watch: str, base: str) -> list[Ours]:
+        """The watch's open pull requests, whichever branches they come from."""
+        found = []
+        for pull in self._list(state="open", base=base):
+            marker = read_marker(pull.body)
+            if not marker or marker.watch != watch:
+                continue
+            # A maintainer may copy a body to a branch of their own. A marker that names no branch is older.
+            is_in_place = marker.branch == pull.head.ref if marker.branch else marker.commit == pull.head.sha
+            if is_in_place and (ours := self._ours(pull, base)):
+                found.append(ours)
+        return found
 
     def head(self, branch: str) -> str | None:
         ref = self.api.find(f"/git/ref/heads/{branch}", replies.Ref)
@@ -60,8 +82,10 @@ class Inspector:
     def trusts(self, written: replies.Issue | replies.Comment) -> bool:
         """Whether its author is a bot account or has write access. Anybody can paste a marker."""
         user = written.user
-        if user is None or user.type == "Bot":
-            return user is not None
+        if user is None:
+            return False
+        if user.type == "Bot":
+            return True
         if user.login not in self._writers:
             try:
                 access = self.api.find(f"/collaborators/{user.login}/permission", replies.Permission)
@@ -75,116 +99,101 @@ class Inspector:
 
     def base_kept(self, branch: Branch, plan: Plan) -> bool:
         """Whether the base's edited files are still as they were where the branch left it."""
+        if not branch.behind:
+            return True
         clone = self._session.clone(self._repo)
-        return not branch.behind or all(
-            clone.read(branch.fork, c.path) == c.document.data for c in plan.changes
-        )
+        clone.load((branch.fork, change.path) for change in plan.changes)
+        return all(clone.read(branch.fork, change.path) == change.document.data for change in plan.changes)
 
-    def turns(self, pull: replies.Pull) -> list[replies.Event]:
-        """Its closings and reopenings."""
+    def closings_and_reopenings(self, pull: replies.Pull) -> list[replies.Event]:
         events = self.api.pages(f"/issues/{pull.number}/events", list[replies.Event])
         return [event for event in events if event.event in ("closed", "reopened")]
 
     def _pulls(self, branch: str) -> list[replies.Pull]:
-        """From our branch in this very repository: a fork's branch of the same name is not it."""
-        owner = self._slug.partition("/")[0]
+        """Those from the branch. GitHub's filter finds none in two cases that only the repository shows."""
+        pulls = self._list(state="all", head=f"{self._owner}:{branch}")
+        if not pulls:
+            owner, parent = _owner_of(self.repository.full_name), self.repository.parent
+            if parent and _owner_of(parent.full_name).lower() == owner.lower():
+                # In a fork that has its parent's owner, the filter may look in the parent.
+                pulls = self._list(state="all")
+            elif owner.lower() != self._owner.lower():
+                # The repository has moved to another owner.
+                self._owner = owner
+                return self._pulls(branch)
+        return [pull for pull in pulls if pull.head.ref == branch]
+
+    def _list(self, **filters: str) -> list[replies.Pull]:
+        """Only those from this very repository: a fork's branch of the same name is not ours."""
         try:
-            pulls = self.api.pages("/pulls", list[replies.Pull], state="all", head=f"{owner}:{branch}")
+            pulls = self.api.pages("/pulls", list[replies.Pull], **filters)
         except Rejected as error:
             raise ReadError(f"cannot list the pull requests of {self._repo}: {error}") from None
-        return [p for p in pulls if p.head.ref == branch and p.head.repo and p.head.repo == p.base.repo]
+        return [pull for pull in pulls if pull.head.repo and pull.head.repo == pull.base.repo]
 
-    def _finished(self, ours: Ours) -> Finished:
+    def _ours(self, pull: replies.Pull, base: str) -> Ours | None:
+        marker = read_marker(pull.body)
+        if marker and pull.base.ref == base and (self.trusts(pull) or self._was_opened_by_us(pull)):
+            return Ours(pull, marker)
+        return None
+
+    def _was_opened_by_us(self, pull: replies.Pull) -> bool:
+        """Whether its commits show that it was driftbot's, although its author cannot write today.
+
+        Only someone with write access can put a commit on a branch of this repository. So it counts if a
+        commit of ours was made by the pull request's author, or names the pull request.
+        """
+        key = ("pull commits", self._repo.url, pull.number, pull.created_at, pull.head.sha)
+        commits = self._session.store.remember(
+            key,
+            list[replies.Commit],
+            lambda: self.api.pages(f"/pulls/{pull.number}/commits", list[replies.Commit]),
+        )
+        opener = pull.user.login if pull.user else _GHOST
+        for commit in commits:
+            if not has_tree_trailer(commit.commit.message):
+                continue
+            author = commit.author.login if commit.author and commit.author.login else _GHOST
+            if author == opener or pull_trailer(pull.number) in commit.commit.message.splitlines():
+                return True
+        return False
+
+    def _ending(self, ours: Ours) -> Ending:
         pull, marker = ours
         # Some projects land a pull request by pushing a commit, and label it so.
         if pull.merged_at or pull.has_label("Merged"):
-            return Finished(ours, Ending.MERGED)
+            return Ending.MERGED
         if pull.has_label(RETRY_LABEL):
-            return Finished(ours, Ending.WITHDRAWN)
-        key = (
-            "closings",
-            self._repo.url,
-            pull.number,
-            pull.created_at,
-            pull.closed_at,
-            pull.updated_at,
-            marker,
-        )
-        closings = self._session.store.get(key, list[replies.Event])
-        if not closings:
-            closings = [turn for turn in self.turns(pull) if turn.event == "closed"]
-            self._session.store.put(key, closings)
+            return Ending.WITHDRAWN
+        closings = self._closings(ours)
         if marker.withdrawn and len(closings) <= marker.withdrawn:
-            return Finished(ours, Ending.WITHDRAWN)
+            return Ending.WITHDRAWN
         last = closings[-1] if closings else replies.Event("closed")
         if last.commit_id:
-            return Finished(ours, Ending.MERGED)
+            return Ending.MERGED
         if last.actor and last.actor.type == "Bot":
-            return Finished(ours, Ending.BOUNCED)
-        return Finished(ours, Ending.REFUSED)
+            return Ending.BOUNCED
+        return Ending.REFUSED
 
-    def _branch(self, head: str, base: str, finished_heads: Collection[str]) -> Branch:
-        compared = self._compare(base, head)
-        if compared is None or len(compared.commits) < compared.ahead_by:
-            return Branch(head, foreign=(head,))
-        ahead = {commit.sha: commit for commit in compared.commits}
-        own = {sha for sha, c in ahead.items() if is_own_commit(c.commit.message, c.commit.tree.sha)}
-        over = _with_ancestors(finished_heads, ahead)
-        others = [commit for sha, commit in ahead.items() if sha not in own and sha not in over]
-        merges = {c.sha: parent for c in others if (parent := self._merged_cleanly_into(c, ahead))}
-        tips = [head]
-        while tips[-1] in merges:
-            tips.append(merges[tips[-1]])
-        foreign = tuple(commit.sha for commit in others if commit.sha not in merges)
-        return Branch(
-            head,
-            fork=compared.merge_base_commit.sha,
-            tree=ahead[head].commit.tree.sha if head in ahead else "",
-            ahead=bool(ahead),
-            behind=compared.behind_by > 0,
-            files={file.filename: file.sha for file in compared.files},
-            tips=tuple(tips),
-            foreign=foreign,
-            orphaned=_has_lost_base(own, finished_heads, ahead)
-            and set(foreign) <= _with_ancestors(own, ahead),
-        )
+    def _closings(self, ours: Ours) -> list[replies.Event]:
+        pull, marker = ours
+        times = (pull.created_at, pull.closed_at, pull.updated_at)
+        key = ("closings", self._repo.url, pull.number, *times, marker)
+        closings = self._session.store.get(key, list[replies.Event])
+        if not closings:
+            closings = [event for event in self.closings_and_reopenings(pull) if event.event == "closed"]
+            self._session.store.put(key, closings)
+        return closings
 
-    def _merged_cleanly_into(self, commit: replies.Commit, ahead: Collection[str]) -> str | None:
-        """The branch's side of a merge of the base, if the merge holds what git makes of it and no more."""
-        own = [parent.sha for parent in commit.parents if parent.sha in ahead]
-        base = [parent.sha for parent in commit.parents if parent.sha not in ahead]
-        if len(own) != 1 or len(base) != 1:
-            return None
-        before, after = self._compare(base[0], own[0]), self._compare(base[0], commit.sha)
-        if before is None or after is None or len(before.files) >= _COMPARE_FILES:
-            return None
-        paths = {file.filename for file in before.files}
-        if any(file.filename not in paths or file.status != "modified" for file in after.files):
-            return None
-        clone = self._session.clone(self._repo)
-        for path in paths:
-            commits = (own[0], before.merge_base_commit.sha, base[0], commit.sha)
-            try:
-                ours, ancestor, theirs, result = (clone.read(sha, path) or b"" for sha in commits)
-            except NotAFile:
-                return None
-            timeout = self._session.settings.git_timeout
-            if result != (ours if theirs == ancestor else merged(ours, ancestor, theirs, timeout)):
-                return None
-        return own[0]
-
-    def _compare(self, base: str, head: str) -> replies.Comparison | None:
-        """None if the two have nothing in common."""
-
-        def ask() -> replies.Comparison | None:
-            path = f"/compare/{base}...{head}"
-            whole = self.api.find(path, replies.Comparison, per_page=100)
-            for page in range(2, _COMPARE_PAGES + 1):
-                if whole and len(whole.commits) < whole.ahead_by:
-                    whole.commits += self.api.get(path, replies.Comparison, per_page=100, page=page).commits
-            return whole
-
-        return self._session.store.remember(("compare", self._repo.url, base, head), replies.Comparison, ask)
+    def _branch(self, head: str, base: str, current: Ours | None, ended: Sequence[Ours]) -> Branch:
+        finished_heads = {ours.pull.head.sha for ours in ended}
+        try:
+            return self._branches.read(head, base, finished_heads)
+        except NotCompared:
+            # A head that a pull request of ours accounts for holds nobody's work, whatever else is unknown.
+            if head in finished_heads or (current and current.marker.commit == head):
+                return Branch(head, behind=True, tips=(head,))
+            raise
 
 
 class Inspectors:
@@ -200,22 +209,5 @@ class Inspectors:
         return self._by_repo[repo]
 
 
-def _has_lost_base(
-    own: set[str], finished_heads: Collection[str], ahead: Mapping[str, replies.Commit]
-) -> bool:
-    """We commit only on top of the base, or of what grew from our commits or a finished pull request.
-
-    So any other parent that the base lacks was the base's once, and must not come back with a merge.
-    """
-    roots = own.union(finished_heads)
-    parents = {parent.sha for sha in own for parent in ahead[sha].parents if parent.sha in ahead}
-    return any(roots.isdisjoint(_with_ancestors([sha], ahead)) for sha in parents - roots)
-
-
-def _with_ancestors(heads: Collection[str], commits: Mapping[str, replies.Commit]) -> set[str]:
-    found, queue = set(), list(heads)
-    for sha in queue:
-        if sha in commits and sha not in found:
-            found.add(sha)
-            queue += [parent.sha for parent in commits[sha].parents]
-    return found
+def _owner_of(full_name: str) -> str:
+    return full_name.partition("/")[0]

@@ -4,15 +4,27 @@ import base64
 import hashlib
 import re
 import zlib
+from datetime import datetime
+from typing import Annotated
 
 import msgspec
 
 from driftbot._policy.plan import Plan
-from driftbot._policy.refusals import Change
+from driftbot._policy.refusals import Change, change_of
 
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
 _MOST_CHARACTERS = 18_000
 BLOCKED_MARK = "<!-- driftbot:blocked -->"
+
+
+class Trial(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A trial's latest try."""
+
+    versions: dict[str, str]
+    """The newest release of each package that it concerns, when it started."""
+    started: Annotated[datetime, msgspec.Meta(tz=True)]
+    passed: str = ""
+    """The commit whose checks passed, once the draft has been marked ready."""
 
 
 class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -31,6 +43,12 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     """Its labels and reviewers are still to be added."""
     withdrawn: int = 0
     """Which closing of the pull request was driftbot's own, counted from 1."""
+    branch: str = ""
+    package: str | None = None
+    """The package that it is named after, if it is one of several for its watch."""
+    no_rebase: bool = False
+    """Its body says that it must not be rebased."""
+    trial: Trial | None = None
 
     def __str__(self) -> str:
         packed = base64.b64encode(zlib.compress(msgspec.json.encode(self), 9)).decode()
@@ -40,17 +58,28 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def marker_for(plan: Plan, commit: str) -> Marker:
-    snapshot = plan.snapshot
-    changes = [Change(decision.package, decision.before, decision.after) for decision in plan.edited]
-    return Marker(snapshot.watch.name, snapshot.base, commit, pins_digest(plan), files_digest(plan), changes)
+    return Marker(
+        plan.snapshot.watch.name,
+        plan.snapshot.base,
+        commit,
+        pins_digest(plan),
+        files_digest(plan),
+        [change_of(decision, plan.snapshot) for decision in plan.edited],
+        branch=plan.branch,
+        package=plan.package,
+    )
 
 
 def pins_digest(plan: Plan) -> str:
-    matrix = plan.snapshot.matrix
-    pins = [
-        (d.package, d.action, {str(c): v.canonical for c, v in d.values_after(matrix).items()})
-        for d in plan.edited
-    ]
+    """Open pull requests hold this digest, so it must stay the same for the same edit."""
+    pins: list[object] = []
+    for decision in plan.edited:
+        values = decision.values_after(plan.snapshot.matrix)
+        by_cell = {str(cell): value.canonical for cell, value in values.items()}
+        pins.append((decision.package, decision.action, by_cell))
+        if decision.edit and decision.edit.is_mirrored:
+            # A mirror also follows markers, and lines that hold in no tested cell.
+            pins.append(decision.after)
     return _digest(pins)
 
 
@@ -73,6 +102,18 @@ def with_marker(body: str | None, marker: Marker) -> str:
 
 def with_trailer(message: str, tree: str) -> str:
     return f"{message}\nDriftbot-Tree: {tree}\n"
+
+
+def pull_trailer(number: int) -> str:
+    return f"Driftbot-Pull: {number}"
+
+
+def trial_trailer(trial: Trial) -> str:
+    return f"Driftbot-Trial: {_digest(sorted(trial.versions.items()))}"
+
+
+def has_tree_trailer(message: str) -> bool:
+    return any(line.startswith("Driftbot-Tree: ") for line in message.splitlines())
 
 
 def is_own_commit(message: str, tree: str) -> bool:

@@ -1,12 +1,11 @@
 """How a watch's branch and pull requests stand, and what should happen next. No I/O."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple
 
-from driftbot._policy.decisions import Reason
+from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
 from driftbot._remote import replies
@@ -14,6 +13,7 @@ from driftbot._report.result import Outcome
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 from driftbot._writer.marker import Marker, files_digest, pins_digest
+from driftbot._writer.trials import Checks, Verdict, is_due_again, needs_a_person, waiting_for
 
 _BOUNCES = 3
 # A close alone would refuse the change.
@@ -46,6 +46,10 @@ class Finished(NamedTuple):
     ours: Ours
     ending: Ending
 
+    def order(self) -> tuple[str, int]:
+        """Sorts pull requests as they ended."""
+        return self.ours.pull.closed_at or "", self.ours.pull.number
+
 
 @dataclass(frozen=True)
 class Branch:
@@ -55,12 +59,18 @@ class Branch:
     fork: str = ""
     """Where it left the base."""
     tree: str = ""
+    message: str = ""
+    """That of its last commit, leaving out clean merges of the base."""
     ahead: bool = True
     behind: bool = False
     files: Mapping[str, str | None] = field(default_factory=dict)
     """The blobs that it has changed since it left the base."""
     tips: tuple[str, ...] = ()
     """The head, and the commits before it from which only clean merges of the base lead to it."""
+    single: bool = False
+    """Apart from clean merges of the base, it is one commit of ours that no finished pull request held."""
+    rebases_wrongly: bool = False
+    """It holds a merge of ours, which a rebase leaves out, or a finished pull request's earlier commits."""
     foreign: tuple[str, ...] = ()
     """People's commits that still count."""
     orphaned: bool = False
@@ -77,14 +87,11 @@ class State:
     """An open pull request from our branch that is not ours."""
     finished: Sequence[Finished]
 
-    @cached_property
-    def refusals(self) -> list[Refusal]:
-        return _refusals_from(self.finished)
-
-    @property
-    def offered(self) -> set[str]:
-        """The packages in the open pull request."""
-        return {change.package for change in self.open.marker.changes} if self.open else set()
+    def offered(self, decisions: Iterable[Decision]) -> list[Decision]:
+        """Those that are about a pin in the open pull request. A change that names no file stands for any."""
+        changes = self.open.marker.changes if self.open else []
+        places = {(change.package, change.file) for change in changes}
+        return [d for d in decisions if (d.package, d.file) in places or (d.package, "") in places]
 
 
 class Step(NamedTuple):
@@ -92,100 +99,149 @@ class Step(NamedTuple):
 
     outcome: Outcome
     why: str | None = None
+    way_out: str | None = None
+    """What a person can do about that."""
+    stuck: bool = False
+    """Nothing moves until a person acts."""
+    mark_ready: bool = False
+    """The update ends a trial that has passed, and needs no commit."""
+
+    @property
+    def held(self) -> str | None:
+        return f"{self.why}; {self.way_out}" if self.way_out else self.why
+
+    @property
+    def needs_commit(self) -> bool:
+        return self.outcome in (Outcome.OPENED, Outcome.UPDATED) and not self.mark_ready
 
 
-def next_step(plan: Plan, state: State) -> Step:
-    """The table in docs/pull-requests.md, after its first row: the reads have succeeded."""
-    if obstacle := _obstacle(plan, state):
-        return Step(Outcome.BLOCKED, obstacle)
-    offered = state.offered
-    unknown = [d.package for d in plan.decisions if d.reason is Reason.UNKNOWN and d.package in offered]
-    if unknown:
+def next_step(plan: Plan, state: State, checks: Checks | None = None) -> Step:
+    """The table in docs/pull-requests.md, after its first row: the reads have succeeded.
+
+    `checks` are those of an open trial that has not passed yet.
+    """
+    if blocked := _obstacle(plan, state):
+        return blocked
+    if unknown := _unknown(plan, state):
         return Step(Outcome.UNCHANGED, f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
     refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason is Reason.REFUSED]
-    held = shorten("; ".join(refused), 600) or None
+    held = shorten("; ".join(dict.fromkeys(refused)), 600) or None
     if not plan.changes:
         if state.open:
             return Step(Outcome.CLOSED, held)
         return Step(Outcome.REFUSED if refused else Outcome.NONE, held)
     if state.open is None:
-        if why := _bounced_too_often(plan, state):
-            return Step(Outcome.BLOCKED, why)
-        return Step(Outcome.OPENED, held)
-    if _is_current(plan, state) and state.open.marker.pins == pins_digest(plan):
-        return Step(Outcome.UNCHANGED, held)
-    return Step(Outcome.UPDATED, held)
+        return _bounced_too_often(plan, state) or Step(Outcome.OPENED, held)
+    if checks:
+        return _trial_step(plan, state, checks)
+    return Step(Outcome.UNCHANGED if _is_current(plan, state) else Outcome.UPDATED, held)
 
 
-def _obstacle(plan: Plan, state: State) -> str | None:
-    """Why the branch is not ours to write, and how a person can hand it back."""
-    name = plan.snapshot.watch.branch_for(plan.snapshot.base)
+def _unknown(plan: Plan, state: State) -> list[str]:
+    """The packages and files of the open pull request that could not be decided or read in this run."""
+    if state.open is None:
+        return []
+    packages = [d.package for d in state.offered(plan.whole.decisions) if d.reason is Reason.UNKNOWN]
+    files = [change.file for change in state.open.marker.changes if change.file in plan.snapshot.unreadable]
+    return list(dict.fromkeys((*packages, *files)))
+
+
+def _trial_step(plan: Plan, state: State, checks: Checks) -> Step:
+    assert state.open and state.open.marker.trial and state.branch
+    trial, versions = state.open.marker.trial, plan.trial_versions
+    if checks.verdict is Verdict.FAILED:
+        # A failed trial does not follow the base, since each commit would run the checks again.
+        outdated = state.open.marker.commit not in state.branch.tips
+    else:
+        outdated = not _is_current(plan, state)
+    if outdated:
+        return Step(Outcome.UPDATED)
+    if checks.verdict is Verdict.PASSED:
+        return Step(Outcome.UPDATED, mark_ready=True)
+    if is_due_again(trial, versions, checks.read_at):
+        return Step(Outcome.UPDATED)
+    why, way_out = waiting_for(trial, checks, versions)
+    return Step(Outcome.UNCHANGED, why, way_out, stuck=needs_a_person(trial, checks))
+
+
+def _blocked(why: str, way_out: str) -> Step:
+    return Step(Outcome.BLOCKED, why, way_out, stuck=True)
+
+
+def _obstacle(plan: Plan, state: State) -> Step | None:
+    """The step if the branch is not ours to write."""
+    name = plan.branch
     if state.branch and state.branch.orphaned:
         way_out = "delete the branch"
         if state.open:
             way_out += f", and label its pull request {RETRY_LABEL}"
-        return f"{name} holds commits that a force push took out of the base; {way_out}"
+        return _blocked(f"{name} holds commits that a force push took out of the base", way_out)
     if state.branch and state.branch.foreign:
         way_out = f"merge the pull request, or {_LET_GO}," if state.open else "delete the branch"
         commit = state.branch.foreign[0][:12]
-        return f"the branch {name} holds a person's commit ({commit}); {way_out} to hand it back"
+        return _blocked(f"the branch {name} holds a person's commit ({commit})", f"{way_out} to hand it back")
     if state.stranger:
-        return f"pull request {state.stranger.number} comes from {name} and is not driftbot's; close it"
+        why = f"pull request {state.stranger.number} comes from {name} and is not driftbot's"
+        return _blocked(why, "close it")
     if state.open and state.open.marker.watch != plan.snapshot.watch.name:
         pull, marker = state.open
-        return (
-            f"pull request {pull.number} on {name} belongs to the watch `{marker.watch}`; put {{watch}} "
-            f"in pull_request.branch, or if that watch is gone, {_LET_GO}"
+        return _blocked(
+            f"pull request {pull.number} on {name} belongs to the watch `{marker.watch}`",
+            f"put {{watch}} in pull_request.branch, or if that watch is gone, {_LET_GO}",
         )
     return None
 
 
-def _bounced_too_often(plan: Plan, state: State) -> str | None:
-    """Why the change is not offered once more, if another bot keeps closing it."""
+def _bounced_too_often(plan: Plan, state: State) -> Step | None:
+    """The step if another bot keeps closing this very change."""
     pins = pins_digest(plan)
     latest = state.finished[-_BOUNCES:]
     bounced = [ours for ours, ending in latest if ending is Ending.BOUNCED and ours.marker.pins == pins]
     if len(bounced) < _BOUNCES:
         return None
     way_out = f"see why, then label pull request {bounced[-1].pull.number} {RETRY_LABEL}"
-    return f"another bot closed this change {_BOUNCES} times in a row; {way_out}"
+    return _blocked(f"another bot closed this change {_BOUNCES} times in a row", way_out)
 
 
 def _is_current(plan: Plan, state: State) -> bool:
-    """Whether the open pull request describes its branch, and the base has not changed the files since."""
+    """Whether the open pull request offers the plan's pins, in files that the base has not changed since."""
     if not (state.open and state.branch):
         return False
     marker = state.open.marker
-    return marker.commit in state.branch.tips and marker.files == files_digest(plan)
+    if marker.commit not in state.branch.tips:
+        return False
+    if state.branch.rebases_wrongly and not marker.no_rebase:
+        return False
+    return marker.pins == pins_digest(plan) and marker.files == files_digest(plan)
 
 
-def parents_for(plan: Plan, state: State, base: str) -> list[str]:
-    """The new commit's parents. The base is merged in only where that is needed."""
-    branch = state.branch
-    if branch is None or not branch.ahead:
-        return [base]
-    if branch.behind and not (
-        _is_current(plan, state) and branch.files.keys() == {c.path for c in plan.changes}
-    ):
-        return [branch.head, base]
-    return [branch.head]
-
-
-def _refusals_from(finished: Sequence[Finished]) -> list[Refusal]:
-    """`finished` is in the order in which they ended.
+def refusals_in(states: Iterable[State]) -> list[Refusal]:
+    """The changes that people have turned down, in the finished pull requests of these branches.
 
     A merged change that is wanted again has been undone by a person, unless a later pull request of ours
-    changed the package. If that one started from the same lines, the earlier had been undone before it.
+    changed the package in that file. If that one started from the same lines, the earlier had been undone
+    before it.
     """
+    finished = sorted((item for state in states for item in state.finished), key=Finished.order)
     lasting: list[Refusal] = []
-    latest: dict[str, Refusal | None] = {}
+    # For each package, the merged changes that no later one has replaced.
+    latest: dict[str, list[Refusal]] = {}
     for (pull, marker), ending in finished:
+        if ending is Ending.REFUSED:
+            lasting += [Refusal(change, pull.number, merged=False) for change in marker.changes]
+        if ending is not Ending.MERGED:
+            continue
         for change in marker.changes:
-            if ending is Ending.REFUSED:
-                lasting.append(Refusal(change, pull.number, merged=False))
-            elif ending is Ending.MERGED:
-                if (earlier := latest.get(change.package)) and earlier.change.before == change.before:
-                    lasting.append(earlier)
-                lifted = pull.has_label(RETRY_LABEL)
-                latest[change.package] = None if lifted else Refusal(change, pull.number, merged=True)
-    return [*lasting, *filter(None, latest.values())]
+            earlier = latest.get(change.package, [])
+            replaced = [item for item in earlier if _same_file(item.change.file, change.file)]
+            lasting += [item for item in replaced if item.change.before == change.before]
+            latest[change.package] = [item for item in earlier if item not in replaced]
+        if not pull.has_label(RETRY_LABEL):
+            for change in marker.changes:
+                latest[change.package].append(Refusal(change, pull.number, merged=True))
+    return [*lasting, *(refusal for refusals in latest.values() for refusal in refusals)]
+
+
+def _same_file(one: str, other: str) -> bool:
+    """A change that names no file stands for any."""
+    return one == other or not one or not other

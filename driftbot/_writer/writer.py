@@ -3,17 +3,23 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from driftbot._config.repos import Repo
+from driftbot._config.schema import FromTarget, Ref
 from driftbot._policy.decisions import Reason
 from driftbot._policy.findings import Finding, stuck
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote.github import Uncertain
 from driftbot._remote.session import Session
+from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._util.errors import DriftbotError, WriteError
 from driftbot._util.safe_text import explain
+from driftbot._writer.checks import read_checks
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.state import Ending, State, Step
+from driftbot._writer.state import Ending, Ours, State, Step
+from driftbot._writer.trials import Checks, judge
+from driftbot._writer.workflows import NeedsWorkflows, edits_workflows
 from driftbot._writer.writes import Writes
 
 
@@ -24,70 +30,132 @@ class Outdated(WriteError):
 class Writer:
     """Writes to one repository. It never plans, and sends each write once."""
 
-    def __init__(self, session: Session, inspector: Inspector) -> None:
+    def __init__(self, session: Session, repo: Repo, inspector: Inspector) -> None:
         self._session = session
+        self._repo = repo
         self._inspector = inspector
+        self._workflows_key = ("workflows refused", repo.url)
+
+    def unsent(self, plan: Plan, outcome: Outcome) -> Result:
+        return Result(plan, propose(plan, self._session.settings.server_url), outcome)
+
+    def predicted(self, plan: Plan, state: State, step: Step) -> Result:
+        """The result as it will be once the step is taken."""
+        pull = state.open.pull if state.open else state.stranger
+        url = pull.html_url if pull else None
+        findings = _stuck_findings(plan, state, step) if step.stuck else []
+        return replace(self.unsent(plan, step.outcome), url=url, held=step.held, stuck=findings)
+
+    def checks(self, plan: Plan, state: State) -> Checks | None:
+        """How the checks stand, if the plan is that of an open trial which has not passed yet."""
+        settings = plan.snapshot.watch.trial
+        trial = state.open.marker.trial if state.open else None
+        if not (plan.is_trial and plan.changes and settings and state.branch and trial) or trial.passed:
+            return None
+        found = read_checks(self._inspector.api, state.branch.head)
+        return judge(found, settings.checks, datetime.now(UTC))
+
+    def lacks_workflows(self, *, predicting: bool) -> bool:
+        """Whether GitHub is known to refuse edits of workflow files.
+
+        An App's permissions can be read. A token's cannot, so a run finds out by trying, and a prediction
+        goes by how the last such try ended.
+        """
+        assert self._repo.slug
+        permissions = self._session.permissions(self._repo.slug)
+        if permissions is not None:
+            return permissions.get("workflows") != "write"
+        return predicting and bool(self._session.store.get(self._workflows_key, bool))
 
     def base_head(self, snapshot: Snapshot) -> str:
         """Where the base stands now. Raises `Outdated` unless it still holds the files that were read."""
+        assert snapshot.commit
         head = self._inspector.head(snapshot.base)
         if head is None:
             raise WriteError(f"GitHub's API shows no branch {snapshot.where}; check GITHUB_API_URL")
         if head == snapshot.commit:
             return head
-        clone = self._session.clone(snapshot.watch.repo)
-        for target in snapshot.targets:
-            for path, document in target.listing.documents.items():
-                if clone.read(head, path) != document.data:
-                    raise Outdated(f"{path} has changed on {snapshot.where} since it was read")
+        clone, paths = self._session.clone(self._repo), _paths_read(snapshot)
+        clone.load((commit, path) for commit in (snapshot.commit, head) for path in paths)
+        for path in paths:
+            if clone.read(head, path) != clone.read(snapshot.commit, path):
+                raise Outdated(f"{path} has changed on {snapshot.where} since it was read")
+        for path in _submodules_followed(snapshot):
+            if clone.submodule(head, path) != clone.submodule(snapshot.commit, path):
+                raise Outdated(f"the submodule {path} has moved on {snapshot.where} since it was read")
         return head
 
-    def carry_out(self, result: Result, state: State, base: str) -> Result:
+    def carry_out(self, result: Result, state: State, step: Step, base: str) -> Result:
         """Make the predicted `result` true, starting from `state` and the base's commit `base`."""
         ours, plan = state.open, result.plan
         writes = Writes(self._inspector, plan, state)
-        if result.outcome is Outcome.BLOCKED:
-            if ours and result.held and ours.marker.watch == plan.snapshot.watch.name:
-                writes.say_blocked(ours, result.held)
+        if step.outcome is Outcome.BLOCKED:
+            if ours and step.held and ours.marker.watch == plan.snapshot.watch.name:
+                writes.say_blocked(ours, step.held)
             return result
-        if result.outcome is Outcome.CLOSED and ours:
+        if step.outcome is Outcome.CLOSED and ours:
             writes.withdraw(ours)
             return result
-        if result.outcome in (Outcome.OPENED, Outcome.UPDATED) and result.proposal:
-            ours = writes.offer(result.proposal, base, self._modes(plan, base))
+        if step.mark_ready:
+            assert ours and result.proposal and state.branch
+            return _with_problems(result, writes.mark_ready(ours, result.proposal, state.branch.head))
+        if step.needs_commit:
+            ours = self._offer(writes, result, base)
             result = replace(result, url=ours.pull.html_url)
+        if not (ours and ours.marker.unfinished):
+            return result
         try:
-            if ours and ours.marker.unfinished:
-                writes.finish(ours)
+            return _with_problems(result, writes.finish(ours))
         except Uncertain:
             raise
         except DriftbotError as error:
             # The pull request stands all the same.
-            return replace(result, write_errors=[explain(error)])
-        return result
+            return _with_problems(result, [str(error)])
+
+    def _offer(self, writes: Writes, result: Result, base: str) -> Ours:
+        assert result.proposal
+        try:
+            ours = writes.offer(result.proposal, base, self._modes(result.plan, base))
+        except NeedsWorkflows:
+            self._session.store.put(self._workflows_key, True)
+            raise
+        if edits_workflows(result.plan):
+            self._session.store.put(self._workflows_key, False)
+        return ours
 
     def _modes(self, plan: Plan, base: str) -> dict[str, str]:
         """The mode of each edited file, such as 100755 for a script."""
-        clone = self._session.clone(plan.snapshot.watch.repo)
+        clone = self._session.clone(self._repo)
         blobs = {change.path: clone.blob(base, change.path) for change in plan.changes}
         return {path: blob.mode for path, blob in blobs.items() if blob}
 
 
-def predicted(result: Result, state: State, step: Step) -> Result:
-    """The result as it will be once the step is taken."""
-    pull = state.open.pull if state.open else state.stranger
-    url = pull.html_url if pull else None
-    findings = _stuck_findings(result.plan, state, step)
-    return replace(result, outcome=step.outcome, url=url, held=step.why, stuck=findings)
+def _with_problems(result: Result, problems: list[str]) -> Result:
+    return replace(result, write_errors=[explain(problem) for problem in problems])
+
+
+def _paths_read(snapshot: Snapshot) -> list[str]:
+    """The files of the base that the plan was made from."""
+    watch = snapshot.watch
+    next_door = [upstream for upstream in snapshot.upstreams if upstream.next_door]
+    paths: list[str] = []
+    for tracked in (*snapshot.targets, *next_door, *snapshot.companions):
+        paths += tracked.listing.whole.documents
+    # These keys may name a file that holds their value.
+    keys = [watch.python, *(key for upstream in watch.upstream for key in (upstream.branches, upstream.ref))]
+    paths += [key.file for key in keys if isinstance(key, FromTarget | Ref) and key.file]
+    return list(dict.fromkeys(paths))
+
+
+def _submodules_followed(snapshot: Snapshot) -> list[str]:
+    refs = [upstream.ref for upstream in snapshot.watch.upstream]
+    return [ref.submodule for ref in refs if isinstance(ref, Ref) and ref.submodule]
 
 
 def _stuck_findings(plan: Plan, state: State, step: Step) -> list[Finding]:
-    if step.outcome is not Outcome.BLOCKED:
-        return []
-    offered = state.offered
-    pins = [decision.pin for decision in plan.decisions if decision.edit or decision.package in offered]
+    pins = dict.fromkeys(decision.pin for decision in (*plan.edited, *state.offered(plan.decisions)))
     where, why = plan.snapshot.where, step.why or ""
-    return [stuck(pin, where, why) for pin in pins] or [stuck(None, where, why)]
+    return [stuck(pin, where, why, step.way_out) for pin in pins or [None]]
 
 
 def rests_on_the_base(plan: Plan, state: State, step: Step, *, write: bool) -> bool:

@@ -1,29 +1,53 @@
-"""The requests that change something. Each is sent once: after a doubt, the caller looks again first."""
+"""The requests that change a pull request. After a lost reply, the caller looks again before any other."""
 
-import base64
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeVar
 
 from msgspec.structs import replace
 
 from driftbot._policy.plan import Plan
 from driftbot._remote import replies
-from driftbot._remote.clone import blob_id
 from driftbot._remote.github import Rejected
-from driftbot._report.markup import code, prose
+from driftbot._remote.github_advice import Cause
+from driftbot._report.markup import prose
 from driftbot._report.result import Proposal
 from driftbot._util import log
 from driftbot._util.errors import WriteError
-from driftbot._util.safe_text import shorten
+from driftbot._util.retrying import retry
 from driftbot._util.words import listed
+from driftbot._writer.commits import Commits
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.marker import BLOCKED_MARK, marker_for, with_marker, with_trailer
-from driftbot._writer.state import Ours, State, parents_for
+from driftbot._writer.marker import (
+    BLOCKED_MARK,
+    Marker,
+    Trial,
+    marker_for,
+    pull_trailer,
+    trial_trailer,
+    with_marker,
+)
+from driftbot._writer.notes import with_notes, withdrawal_note
+from driftbot._writer.state import Ours, State
 
-_BODY = 65_536
+T = TypeVar("T")
+
+_MOST_BODY_CHARACTERS = 65_536
+_MARK_READY = (
+    "mutation($input: MarkPullRequestReadyForReviewInput!) "
+    "{ markPullRequestReadyForReview(input: $input) { clientMutationId } }"
+)
+# GitHub has the same words for a team that the token cannot see. Its id has a new form and an old one.
+_TEAM_ID = re.compile(r"\b(T_|MDQ6VGVhb)")
 _TEAM_ADVICE = (
     ", or grant the organisation permission Members: read, which a workflow's own token cannot have"
 )
+
+
+class _NotThereYet(WriteError):
+    """Just after a pull request is made, parts of GitHub do not know of it."""
 
 
 @dataclass(frozen=True)
@@ -36,48 +60,120 @@ class Writes:
 
     def offer(self, proposal: Proposal, base: str, modes: Mapping[str, str]) -> Ours:
         """Bring the branch to the wanted content, and open or update the pull request."""
-        api, settings = self.inspector.api, self.plan.snapshot.watch.pull_request
-        current = self.state.open
-        unfinished = current.marker.unfinished if current else bool(settings.labels or settings.reviewers)
-        marker = replace(marker_for(self.plan, self._commit(proposal, base, modes)), unfinished=unfinished)
-        words = {"title": proposal.title, "body": with_marker(proposal.body, marker)}
+        settings, current = self.plan.snapshot.watch.pull_request, self.state.open
+        trial = self._trial()
+        trailer = trial_trailer(trial) if trial else None
+        lines = [proposal.message, trailer]
         if current:
-            pull = api.write("PATCH", f"/pulls/{current.pull.number}", words, replies.Pull)
-            if pull.state != "open":
-                # Its marker must say what the person saw when they merged or refused it.
-                self._undo(current.pull, "it was closed", title=current.pull.title)
-            return Ours(pull, marker)
-        where = {"head": proposal.branch, "base": self.plan.snapshot.base, "draft": settings.draft}
+            lines.append(pull_trailer(current.pull.number))
+        if settings.signoff:
+            lines.append(f"Signed-off-by: {settings.signoff}")
+        message = "\n".join(filter(None, lines))
+        pushed = Commits(self.inspector, self.plan, self.state, base, modes, message, trailer).push()
+        marker = replace(marker_for(self.plan, pushed.head), no_rebase=pushed.no_rebase, trial=trial)
+        if current:
+            marker = replace(marker, unfinished=current.marker.unfinished)
+            return self._update(current.pull, proposal, marker)
+        has_reviewers = bool(settings.reviewers) and not trial
+        return self._open(proposal, replace(marker, unfinished=bool(settings.labels) or has_reviewers))
+
+    def _trial(self) -> Trial | None:
+        """Each new commit is a new try, until one has passed."""
+        if not self.plan.is_trial:
+            return None
+        earlier = self.state.open.marker.trial if self.state.open else None
+        if earlier and earlier.passed:
+            return earlier
+        return Trial(self.plan.trial_versions, datetime.now(UTC).replace(microsecond=0))
+
+    def _words(self, proposal: Proposal, marker: Marker) -> dict[str, object]:
+        body = with_notes(proposal.body, marker, self.plan)
+        return {"title": proposal.title, "body": with_marker(body, marker)}
+
+    def _open(self, proposal: Proposal, marker: Marker) -> Ours:
+        snapshot = self.plan.snapshot
+        draft = snapshot.watch.pull_request.draft or self.plan.is_trial
+        fields = self._words(proposal, marker) | {
+            "head": proposal.branch,
+            "base": snapshot.base,
+            "draft": draft,
+        }
         try:
-            return Ours(api.write("POST", "/pulls", words | where, replies.Pull), marker)
+            return Ours(self.inspector.api.write("POST", "/pulls", fields, replies.Pull), marker)
         except Rejected as error:
-            advice = "; set pull_request.draft = false" if "draft" in str(error).lower() else ""
+            if error.cause is not Cause.NO_DRAFTS:
+                raise
+            advice = "; a trial needs drafts" if self.plan.is_trial else "; set pull_request.draft = false"
             raise Rejected(str(error), error.status, advice) from None
 
-    def finish(self, ours: Ours) -> None:
-        """Add labels and reviewers, once: from then on they are people's to change."""
-        api, settings, pull = self.inspector.api, self.plan.snapshot.watch.pull_request, ours.pull
-        if missing := [label for label in settings.labels if not pull.has_label(label)]:
-            api.write("POST", f"/issues/{pull.number}/labels", {"labels": missing}, list[replies.Label])
+    def _update(self, pull: replies.Pull, proposal: Proposal, marker: Marker) -> Ours:
+        updated = self._edit(pull, self._words(proposal, marker))
+        if updated.state != "open":
+            # Its marker must say what the person saw when they merged or refused it.
+            self._undo(pull, "it was closed", title=pull.title)
+        return Ours(updated, marker)
+
+    def finish(self, ours: Ours) -> list[str]:
+        """Add labels and reviewers, once: from then on they are people's to change.
+
+        Gives what GitHub would not have. A trial's reviewers are not asked before it has passed.
+        """
+        pull, marker = ours
+        problems = self._add_labels(pull)
+        if not marker.trial:
+            problems += self._ask_reviewers(pull)
+        self._edit(pull, {"body": with_marker(pull.body, replace(marker, unfinished=False))})
+        return problems
+
+    def mark_ready(self, ours: Ours, proposal: Proposal, head: str) -> list[str]:
+        """End a trial that has passed on the commit `head`. Gives what GitHub would not have."""
+        pull, marker = ours
+        assert marker.trial
+        problems = self._add_labels(pull) if marker.unfinished else []
+        if pull.draft:
+            variables = {"input": {"pullRequestId": pull.node_id}}
+            _patiently(lambda: self.inspector.api.graphql(_MARK_READY, variables, replies.Anything))
+        problems += self._ask_reviewers(pull)
+        # The marker goes last, so that the next run does whatever a fault has left undone.
+        passed = replace(marker, trial=replace(marker.trial, passed=head), unfinished=False)
+        self._update(pull, proposal, passed)
+        return problems
+
+    def _add_labels(self, pull: replies.Pull) -> list[str]:
+        wanted = self.plan.snapshot.watch.pull_request.labels
+        missing = [label for label in wanted if not pull.has_label(label)]
+        if not missing or self._label(pull, missing) is None:
+            return []
+        # One label that does not exist yet must not cost the others.
+        refusals = [self._label(pull, [label]) for label in missing]
+        return [refusal for refusal in refusals if refusal]
+
+    def _label(self, pull: replies.Pull, labels: Sequence[str]) -> str | None:
+        """Gives the reason if GitHub will not have these labels."""
+        try:
+            self._write("POST", f"/issues/{pull.number}/labels", {"labels": labels}, list[replies.Label])
+        except Rejected as error:
+            if error.status not in (403, 422):
+                raise
+            return f"the label {listed(labels)} was not added: {error}"
+        return None
+
+    def _ask_reviewers(self, pull: replies.Pull) -> list[str]:
+        names = [name.removeprefix("@") for name in self.plan.snapshot.watch.pull_request.reviewers]
         # GitHub refuses the whole request if it names the author, who may be a maintainer.
         author = pull.user.login.lower() if pull.user else None
-        names = [name for given in settings.reviewers if (name := given.removeprefix("@")).lower() != author]
+        people = [name for name in names if "/" not in name and name.lower() != author]
+        teams = [name.partition("/")[2] for name in names if "/" in name]
         # Teams go by themselves, so that their refusal does not cost the others.
-        refusals = (
-            self._ask(pull, "reviewers", [name for name in names if "/" not in name]),
-            self._ask(pull, "team_reviewers", [name.partition("/")[2] for name in names if "/" in name]),
-        )
-        body = with_marker(pull.body, replace(ours.marker, unfinished=False))
-        api.write("PATCH", f"/pulls/{pull.number}", {"body": body}, replies.Pull)
-        if any(refusals):
-            raise WriteError("; ".join(filter(None, refusals)))
+        refusals = [self._ask(pull, "reviewers", people), self._ask(pull, "team_reviewers", teams)]
+        return [refusal for refusal in refusals if refusal]
 
     def _ask(self, pull: replies.Pull, kind: str, names: list[str]) -> str | None:
         """Request reviews. Gives the reason if GitHub will not have these reviewers."""
+        if not names:
+            return None
         try:
-            if names:
-                path = f"/pulls/{pull.number}/requested_reviewers"
-                self.inspector.api.write("POST", path, {kind: names}, replies.Anything)
+            self._write("POST", f"/pulls/{pull.number}/requested_reviewers", {kind: names}, replies.Anything)
         except Rejected as error:
             if error.status != 422:
                 raise
@@ -90,26 +186,23 @@ class Writes:
     def withdraw(self, ours: Ours) -> None:
         """The mark and the closing go in one request, so no fault can make it look like a refusal."""
         pull, marker = ours
-        now = {decision.package: decision.detail for decision in self.plan.decisions}
-        reasons = [
-            f"> - {code(change.package)}: {prose(shorten(now.get(change.package, 'not listed now'), 150))}"
-            for change in marker.changes[:5]
-        ]
-        note = "\n".join(("> **Withdrawn by driftbot:** these edits are no longer wanted.", *reasons))
-        turns = [turn.event for turn in self.inspector.turns(pull)]
-        if turns[-1:] == ["closed"]:
+        events = [event.event for event in self.inspector.closings_and_reopenings(pull)]
+        if events[-1:] == ["closed"]:
             raise Rejected(f"pull request {pull.number} was not withdrawn: it was closed meanwhile", 409)
-        marker = replace(marker, withdrawn=turns.count("closed") + 1)
+        note = withdrawal_note(marker, self.plan)
+        marker = replace(marker, withdrawn=events.count("closed") + 1)
         body = with_marker(f"{note}\n\n{pull.body}", marker)
-        change = {"state": "closed", "body": body if len(body) <= _BODY else with_marker(note, marker)}
-        closed = self.inspector.api.write("PATCH", f"/pulls/{pull.number}", change, replies.Pull)
-        if closed.head.sha not in (pull.head.sha, self.state.branch and self.state.branch.head):
+        if len(body) > _MOST_BODY_CHARACTERS:
+            body = with_marker(note, marker)
+        closed = self._edit(pull, {"state": "closed", "body": body})
+        seen = [pull.head.sha]
+        if self.state.branch:
+            seen.append(self.state.branch.head)
+        if closed.head.sha not in seen:
             self._undo(pull, "it got a new commit", state="open")
 
     def _undo(self, pull: replies.Pull, because: str, **fields: str) -> None:
-        self.inspector.api.write(
-            "PATCH", f"/pulls/{pull.number}", {"body": pull.body, **fields}, replies.Pull
-        )
+        self._edit(pull, {"body": pull.body, **fields})
         raise Rejected(f"pull request {pull.number} was not changed: {because} meanwhile", 409)
 
     def say_blocked(self, ours: Ours, why: str) -> None:
@@ -127,45 +220,22 @@ class Writes:
             log.info("another run commented first")
             api.write("DELETE", f"/issues/comments/{own}", None, replies.Anything)
 
-    def _commit(self, proposal: Proposal, base: str, modes: Mapping[str, str]) -> str:
-        api, branch = self.inspector.api, self.state.branch
-        parents = parents_for(self.plan, self.state, base)
-        wanted = {change.path: blob_id(change.data) for change in self.plan.changes}
-        if branch and branch.files == wanted and self.inspector.base_kept(branch, self.plan):
-            return branch.head
-        entries = []
-        for change in self.plan.changes:
-            content = {"content": base64.b64encode(change.data).decode(), "encoding": "base64"}
-            sha = api.write("POST", "/git/blobs", content, replies.Sha).sha
-            entries.append({"path": change.path, "mode": modes[change.path], "type": "blob", "sha": sha})
-        on_its_own = branch and branch.behind and base not in parents
-        start = (
-            branch.tree
-            if branch and on_its_own
-            else api.get(f"/git/commits/{base}", replies.GitCommit).tree.sha
-        )
-        tree = api.write("POST", "/git/trees", {"base_tree": start, "tree": entries}, replies.Sha).sha
-        # With no author or committer given, GitHub signs an App's commit.
-        fields = {"message": with_trailer(proposal.message, tree), "tree": tree, "parents": parents}
-        commit = api.write("POST", "/git/commits", fields, replies.Sha).sha
+    def _edit(self, pull: replies.Pull, fields: Mapping[str, object]) -> replies.Pull:
+        return self._write("PATCH", f"/pulls/{pull.number}", fields, replies.Pull)
+
+    def _write(self, verb: str, path: str, body: object, kind: type[T]) -> T:
+        return _patiently(lambda: self.inspector.api.write(verb, path, body, kind))
+
+
+def _patiently(write: Callable[[], T]) -> T:
+    """Repeat a write while GitHub says that it cannot find the pull request. Such a write has no effect."""
+
+    def attempt() -> T:
         try:
-            if branch:
-                api.write(
-                    "PATCH",
-                    f"/git/refs/heads/{proposal.branch}",
-                    {"sha": commit, "force": False},
-                    replies.Ref,
-                )
-            else:
-                api.write(
-                    "POST", "/git/refs", {"ref": f"refs/heads/{proposal.branch}", "sha": commit}, replies.Ref
-                )
+            return write()
         except Rejected as error:
-            if error.status not in (409, 422) or error.advice:
-                raise
-            advice = (
-                f"; if a ruleset forbids the branch {proposal.branch}, set pull_request.branch to a name "
-                "that it allows, or let the bot bypass it"
-            )
-            raise Rejected(str(error), error.status, advice) from None
-        return commit
+            if error.cause is Cause.UNKNOWN_NODE and not _TEAM_ID.search(str(error)):
+                raise _NotThereYet(f"{error}; the next run tries again") from None
+            raise
+
+    return retry(attempt, on=_NotThereYet)

@@ -20,7 +20,8 @@ def writes_of_a_run(world, *args, **options):
 
 def test_one_issue_for_a_repository_edited_only_when_it_would_say_something_new(shown):
     (issue,) = shown.github.issues(APP)
-    assert all(words in issue.body for words in ("`tests`", "`second`", "**conflict**", "/pull/1"))
+    for words in ("`tests`", "`second`", "conflict", "/pull/1"):
+        assert words in issue.body
     shown.upstream("numpy==2.0\n# a new commit\n")
     assert writes_of_a_run(shown) == []
     shown.upstream("numpy=oops\n")

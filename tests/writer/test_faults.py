@@ -47,7 +47,7 @@ def test_after_a_fault_at_any_request_there_is_one_right_pull_request(world, sce
         assert len(pull.comments) == (1 if scene is blocked else 0)
         assert scene is blocked or f"`=={version}`" in pull.body
         commits = world.host.git(APP, "rev-list", "--count", f"main..{BRANCH}")
-        assert commits == ("1" if scene in (opening, closing) else "2")
+        assert commits == ("2" if scene is blocked else "1")
         assert not read_marker(pull.body).unfinished
 
     check_every_fault(world, check)

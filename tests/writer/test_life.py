@@ -14,15 +14,6 @@ DRESSED = (
 either_token = pytest.mark.parametrize("opened", ["robot[bot]", "maintainer"], indirect=True)
 
 
-@pytest.fixture
-def opened(world, request):
-    """A world with an open pull request."""
-    world.drifted()
-    world.sign_in(getattr(request, "param", "robot[bot]"))
-    assert world.entries("run")[0]["outcome"] == "opened"
-    return world
-
-
 def parents(world):
     return world.host.git(APP, "log", "-1", "--format=%P", BRANCH).split()
 
@@ -58,15 +49,15 @@ def test_new_commits_alone_cause_no_write_and_few_requests(opened):
     assert len(opened.github.requests) <= 3
 
 
-def test_an_update_adds_a_commit_and_leaves_peoples_labels_and_reviewers(world):
+def test_an_update_replaces_the_commit_and_leaves_peoples_labels_and_reviewers(world):
     world.drifted(DRESSED)
     world.run()
-    (pull,), first = world.pulls, world.host.head(OURS)
+    (pull,) = world.pulls
     pull.labels[:], pull.reviewers[:] = ["urgent"], []
     world.host.commit(MAIN, {"README": "hello"})
     head = world.upstream("numpy==3.0\n")
     assert world.run()["outcome"] == "updated"
-    assert parents(world) == [first]
+    assert parents(world) == [world.host.head(MAIN)]
     assert changed(world) == ["req.txt"]
     assert pull.labels == ["urgent"]
     assert pull.reviewers == []
@@ -74,7 +65,8 @@ def test_an_update_adds_a_commit_and_leaves_peoples_labels_and_reviewers(world):
     assert world.offered() == f"six\n{source(head)}numpy==3.0\n"
 
 
-def test_the_base_is_merged_in_when_it_changed_the_file(opened):
+def test_without_force_pushes_the_base_is_merged_in_when_it_changed_the_file(opened):
+    opened.github.force_pushes = False
     first = opened.host.head(OURS)
     base = opened.host.commit(MAIN, {"req.txt": "six\nnumpy==1.1\nattrs\n", "README": "hello"})
     assert opened.run()["outcome"] == "updated"
@@ -191,19 +183,19 @@ def test_update_branch_counts_as_ours(opened):
     assert opened.host.head(OURS) == head
     opened.upstream("numpy==3.0\n")
     assert opened.run()["outcome"] == "updated"
-    assert parents(opened) == [head]
+    assert parents(opened) == [opened.host.head(MAIN)]
 
 
 @pytest.mark.parametrize("method", ["merge", "squash", "rebase", None])
 def test_commits_of_a_finished_pull_request_no_longer_count(opened, method):
-    head = push(opened)
+    push(opened)
     if method:
         opened.github.merge(opened.pulls[0], "maintainer", method)
     else:
         opened.github.close(opened.pulls[0], "maintainer")
     opened.upstream("numpy==3.0\n")
     assert opened.run()["outcome"] == "opened"
-    assert opened.host.contains(APP, opened.host.head(OURS), head)
+    assert parents(opened) == [opened.host.head(MAIN)]
     assert changed(opened) == ["req.txt"]
     assert opened.offered().endswith("numpy==3.0\n")
     assert opened.quiet_run()["outcome"] == "unchanged"
@@ -342,9 +334,11 @@ def test_update_branch_during_the_run_is_not_taken_for_a_persons_work(opened):
     assert opened.pulls[0].comments == []
 
 
-def test_a_commit_pushed_at_the_last_moment_is_not_lost(opened):
+@pytest.mark.parametrize("write", ["POST /graphql", "PATCH .*/git/refs"], ids=["rewrite", "forward"])
+def test_a_commit_pushed_at_the_last_moment_is_not_lost(opened, write):
+    opened.github.force_pushes = write == "POST /graphql"
     opened.upstream("numpy==3.0\n")
-    opened.github.before("PATCH .*/git/refs", lambda: push(opened))
+    opened.github.before(write, lambda: push(opened))
     assert opened.entries("run")[0]["outcome"] == "blocked"
     assert opened.host.read(OURS, "notes.txt") == b"mine"
 
@@ -368,7 +362,7 @@ def test_a_checkout_honours_refusals_and_predicts_nothing(opened):
     assert entry["outcome"] is None
 
 
-def test_a_base_that_changed_only_this_pin_is_merged_in_and_no_conflict_is_left(opened):
+def test_a_base_that_changed_only_this_pin_leaves_no_conflict(opened):
     opened.target("six\nnumpy==1.1\n")
     assert opened.run()["outcome"] == "updated"
     opened.github.merge(opened.pulls[0], "maintainer")

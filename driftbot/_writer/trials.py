@@ -1,0 +1,111 @@
+"""What the checks on a trial's draft say, and whether it is time to try again. No I/O."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from packaging.version import InvalidVersion, Version
+
+from driftbot._util.safe_text import shorten
+from driftbot._util.words import listed
+from driftbot._writer.marker import Trial
+
+_BETWEEN_TRIES = timedelta(weeks=1)
+_TO_START = timedelta(hours=1)
+
+
+class Verdict(Enum):
+    """What one check says, or a trial's checks together. Of several, the first in this order counts."""
+
+    FAILED = auto()
+    PENDING = auto()
+    SKIPPED = auto()
+    MISSING = auto()
+    PASSED = auto()
+
+
+class Check(NamedTuple):
+    """A check run or a commit status."""
+
+    name: str
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How a trial's checks stood at one moment."""
+
+    verdict: Verdict
+    names: Sequence[str]
+    """The checks that gave this verdict, or the globs that match none."""
+    started: Sequence[str]
+    """Every check on the commit, whether or not the trial asks for it."""
+    read_at: datetime
+
+
+def judge(found: Sequence[Check], globs: Sequence[str], now: datetime) -> Checks:
+    """A trial has passed once every glob matches a check, and every check that matches one has passed."""
+    counted = []
+    for glob in globs:
+        # A name such as `test [3.12]` stands for itself, although it reads as a glob too.
+        matching = [check for check in found if check.name == glob or fnmatchcase(check.name, glob)]
+        counted += matching or [Check(glob, Verdict.MISSING)]
+    verdicts = {check.verdict for check in counted}
+    verdict = next((verdict for verdict in Verdict if verdict in verdicts), Verdict.MISSING)
+    names = sorted({check.name for check in counted if check.verdict is verdict})
+    return Checks(verdict, names, sorted({check.name for check in found}), now)
+
+
+def is_due_again(trial: Trial, versions: Mapping[str, str], now: datetime) -> bool:
+    """Whether something has been released since the last try, and that try is a week old."""
+    return _has_new_release(trial, versions) and now - trial.started >= _BETWEEN_TRIES
+
+
+def needs_a_person(trial: Trial, checks: Checks) -> bool:
+    """Whether the checks will not give an answer by themselves."""
+    if checks.verdict is Verdict.MISSING:
+        return checks.read_at - trial.started >= _TO_START
+    return checks.verdict is Verdict.SKIPPED
+
+
+def waiting_for(trial: Trial, checks: Checks, versions: Mapping[str, str]) -> tuple[str, str | None]:
+    """Why a draft whose checks have not passed stays as it is, and what a person can do about that."""
+    names = _some(checks.names)
+    if checks.verdict is Verdict.FAILED:
+        if _has_new_release(trial, versions):
+            again = f"on {trial.started + _BETWEEN_TRIES:%Y-%m-%d}, for a new release"
+        else:
+            again = f"after a new release of {' or '.join(trial.versions)}"
+        return f"the trial failed in {names}, and runs again {again}", None
+    if checks.verdict is Verdict.PENDING:
+        return f"the trial waits for {names}", None
+    if checks.verdict is Verdict.SKIPPED:
+        return (
+            f"the trial cannot pass, since CI skipped {names}",
+            "let CI run on drafts, or change trial.checks",
+        )
+    if checks.started:
+        why = f"no check on the trial's draft matches {names}, only {_some(checks.started)} started"
+        return why, "name the checks that install the file in trial.checks"
+    return (
+        "no check has started on the trial's draft, as happens when it is opened with an Actions token",
+        "approve its workflows, or give driftbot an App's token",
+    )
+
+
+def _has_new_release(trial: Trial, versions: Mapping[str, str]) -> bool:
+    """A version that went down is none: its successor was yanked."""
+    for package in versions.keys() & trial.versions.keys():
+        try:
+            if Version(versions[package]) > Version(trial.versions[package]):
+                return True
+        except InvalidVersion:
+            continue
+    return False
+
+
+def _some(names: Sequence[str]) -> str:
+    return shorten(listed([f"`{name}`" for name in names]), 300)
