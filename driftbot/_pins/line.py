@@ -42,10 +42,21 @@ class Line:
         return cells_where(self.marker, matrix)
 
     def with_value(self, value: Value) -> "Line":
-        return self if value == self.value else replace(self, specifier=value.text)
+        if value == self.value:
+            return self
+        return replace(self, specifier=_spaced_like(self.specifier, value))
 
     def with_marker(self, marker: str) -> "Line":
         return replace(self, separator=self.separator or "; ", marker=marker)
+
+
+def _spaced_like(model: str, value: Value) -> str:
+    """The value's text with the spaces that the model has round its operators and commas."""
+    spaces = re.match(r"(\s*)[<>=!~]+(\s*)[^,]*(,\s*)?", model)
+    if spaces is None or value.bare:
+        return value.text
+    lead, gap, comma = spaces[1], spaces[2], spaces[3] or f",{spaces[2]}"
+    return lead + re.sub(r"===|[<>=!~]=|[<>]", rf"\g<0>{gap}", value.text).replace(",", comma)
 
 
 def opaque_line(name: str, text: str, why: str) -> Line:

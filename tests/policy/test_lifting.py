@@ -15,6 +15,8 @@ ROWS = {
     "compatible release": (f"{MET}foo~=1.3\n", "foo>=1.3\n"),
     "prefix": (f"{MET}foo==1.3.*\n", "foo>=1.3\n"),
     "exact": (f"{MET}foo==2.1.2\n", "foo\n"),
+    "the spacing stays": (f"{MET}foo >= 1, != 1.5, < 2\n", "foo >= 1, != 1.5\n"),
+    "an epoch is no operator": (f"{MET}foo >= 1!1, < 1!2\n", "foo >= 1!1\n"),
     "only a cap": (f"{MET}foo<=2\n", "foo\n"),
     "no ceiling, so the exclusion goes": (f"{MET}foo>=1,!=2\n", "foo>=1\n"),
     "no ceiling and no exclusion": (f"{MET}foo>=1\n", "foo\n"),
