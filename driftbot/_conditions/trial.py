@@ -16,6 +16,7 @@ from driftbot._pins.comments import names_package
 from driftbot._pins.line import NAME
 from driftbot._pins.values import value_of
 from driftbot._policy.until import Answer, Evidence, Trial
+from driftbot._util.words import listed
 
 _COMMENT = r"\bCI\s+passes\b"
 _MOST_NAMED = 10
@@ -68,7 +69,9 @@ def _trial(inquiry: Inquiry) -> Evidence:
     for package in _named_packages(inquiry):
         if admitted := inquiry.index.project(package).admitted(value_of()):
             versions.append((package, str(admitted[0])))
-    why = f"it shuts out {installs[0].release(newest)}, which CI has to try"
+    why = f"it shuts out {installs[0].release(newest)}, which is still to be tried"
+    if others := [f"{package} {version}" for package, version in versions[1:]]:
+        why += f" with {listed(others)}"
     return Evidence(Answer.NO, why, trial=Trial(tuple(versions)))
 
 
@@ -87,8 +90,8 @@ def _named_packages(inquiry: Inquiry) -> list[str]:
     texts = [inquiry.rule.reason or ""]
     for entry in inquiry.terms.entries:
         texts += [*entry.comments, entry.inline]
-    listed = {package for file in inquiry.snapshot.files for package in file.listing.whole.pins}
-    named = {package for package in listed if names_package(texts, package)}
+    in_lists = {package for file in inquiry.snapshot.files for package in file.listing.whole.pins}
+    named = {package for package in in_lists if names_package(texts, package)}
     for pattern in _MARKED_NAMES:
         named.update(map(canonicalize_name, re.findall(pattern, "\n".join(texts))))
     return sorted(named - {inquiry.package, "python"})[:_MOST_NAMED]

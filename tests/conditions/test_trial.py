@@ -3,7 +3,7 @@
 import pytest
 
 from tests.conditions.project import why
-from tests.world import decision, found, verdicts
+from tests.world import found, verdicts
 
 CHECKS = 'trial.checks = ["test*"]'
 PIN = "# Until: CI passes\nnumpy<2\n"
@@ -52,4 +52,4 @@ def test_the_versions_are_those_of_the_packages_that_the_comment_names(project):
     for name in ("scipy", "numba", "breaks", "six"):
         project.publish(name, "7.0")
     entry = project.plan(f"scipy\nsix\n# It breaks scipy and `numba`.\n{PIN}", CHECKS)
-    assert decision(entry, "numpy")["detail"].endswith("numpy 2.0, numba 7.0, scipy 7.0")
+    assert why(entry) == "it shuts out numpy 2.0, which is still to be tried with numba 7.0 and scipy 7.0"
