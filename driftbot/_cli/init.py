@@ -9,6 +9,7 @@ from driftbot._cli.common import log_options, open_session
 from driftbot._discover.drafts import Choices
 from driftbot._discover.init import write_config
 from driftbot._pins.cells import PLATFORMS
+from driftbot._util.safe_text import without_commands
 
 
 @click.command()
@@ -16,9 +17,12 @@ from driftbot._pins.cells import PLATFORMS
     "--config", "path", type=click.Path(path_type=Path), help="The file to write.  [default: driftbot.toml]"
 )
 @click.option(
-    "--upstream", "upstreams", multiple=True, help="owner/repo@branch:path, or a file's address on GitHub."
+    "--upstream",
+    "upstreams",
+    multiple=True,
+    help="owner/repo@branch:path (or @tag), a file's address on GitHub, or a file in a submodule.",
 )
-@click.option("--file", "files", metavar="PATH", multiple=True, help="The requirements file to watch.")
+@click.option("--file", "files", metavar="PATH", multiple=True, help="A file to watch.")
 @click.option("--python", "pythons", metavar="X.Y", multiple=True, help="A tested Python; may be repeated.")
 @click.option("--platform", "platforms", type=click.Choice(list(PLATFORMS)), multiple=True)
 @log_options()
@@ -32,4 +36,4 @@ def init(
     """Write a config for this checkout. It never overwrites one."""
     with open_session() as session:
         summary = write_config(session, path, Choices(files, upstreams, pythons, platforms))
-    click.echo(summary)
+    click.echo(without_commands(summary))

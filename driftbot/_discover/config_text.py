@@ -1,102 +1,113 @@
 """The commented config that `init` writes."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import tomlkit
-from tomlkit.items import Table
 
-from driftbot._discover.hints import Suggestion
-from driftbot._util.safe_text import one_line, shorten
+from driftbot._util.safe_text import one_line
 
 
-class UpstreamDraft(NamedTuple):
+@dataclass(frozen=True)
+class UpstreamDraft:
     """One `[[watch.upstream]]` table."""
 
     repo: str
-    branch: str
+    """It is empty for a file next door."""
+    revision: str
     file: str
     section: str | None = None
+    is_branch: bool = True
+    submodule: str | None = None
+    """The path of the submodule that records the revision."""
 
     def __str__(self) -> str:
-        return f"{self.repo}@{self.branch}:{self.file}"
+        if self.submodule:
+            return f"{self.file} of {self.repo}, as the submodule {self.submodule} records it"
+        return f"{self.repo}@{self.revision}:{self.file}"
 
 
-class WatchDraft(NamedTuple):
+@dataclass(frozen=True)
+class Proposal:
+    """Settings that are written as comments. Taking the `#` away from `settings` leaves a valid config."""
+
+    explanation: Sequence[str]
+    settings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class WatchDraft:
     """One `[[watch]]` table, and what its comments suggest."""
 
     name: str
     repo: str
     branch: str
-    file: str
-    section: str | None
     pythons: Sequence[str]
     platforms: Sequence[str]
-    upstreams: Sequence[UpstreamDraft]
-    followers: Sequence[str]
-    suggestions: Sequence[Suggestion]
+    file: str | None = None
+    section: str | None = None
+    files: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    upstreams: Sequence[UpstreamDraft] = ()
+    proposals: Sequence[Proposal] = ()
 
 
-def config_text(watches: Sequence[WatchDraft]) -> str:
-    document = tomlkit.document()
-    document.add(
-        tomlkit.comment("`driftbot validate` checks this file; `driftbot plan` shows what it leads to.")
-    )
-    document.add("version", 1)
-    document.add(tomlkit.nl())
-    tables = tomlkit.aot()
-    tables.extend(map(_watch, watches))
-    document.add("watch", tables)
-    return tomlkit.dumps(document)
+def config_text(watches: Iterable[WatchDraft], proposals: Iterable[Proposal]) -> str:
+    """`proposals` are whole watches, which go last."""
+    lines = ["# `driftbot validate` checks this file; `driftbot plan` shows what it leads to.", "version = 1"]
+    for watch in watches:
+        lines += ["", *watch_lines(watch, explained=True)]
+        # Tables that do not exist yet go after the others, where taking the # away leaves valid TOML.
+        for proposal in watch.proposals:
+            lines += _commented(proposal)
+    for proposal in proposals:
+        lines += _commented(proposal)
+    return "\n".join(lines) + "\n"
 
 
-def _watch(draft: WatchDraft) -> Table:
-    table = tomlkit.table()
-    table.update({"name": draft.name, "repo": draft.repo, "branches": [draft.branch], "file": draft.file})
-    if draft.section:
-        table["section"] = draft.section
-    _comments(table, "The environments that CI tests. A difference outside them is no drift.")
-    table.update({"python": list(draft.pythons), "platforms": list(draft.platforms)})
-    _comments(
-        table, "If CI installs this file first and upstream's second:", "installed_before_upstream = true"
-    )
-    upstreams = tomlkit.aot()
-    for repo, branch, file, section in draft.upstreams:
-        upstream = tomlkit.table()
-        upstream.update({"repo": repo, "branches": [branch], "file": file})
-        if section:
-            upstream["section"] = section
-        upstream.add(tomlkit.nl())
-        upstreams.append(upstream)
-    # Comments for tables that do not exist yet go last, where taking the # away leaves valid TOML.
-    following = ""
-    if draft.followers:
-        following = f"{', '.join(draft.followers[:10])}: followed already, by a Source comment. "
-    _comments(upstream, f"{following}Other pins are only reported.", "To have them all follow upstream:")
-    _comments(upstream, '[watch.pins."*"]', 'policy = "follow"')
-    if len(draft.upstreams) > 1:
-        _comments(upstream, f'source = "{draft.upstreams[0]}"')
-    for suggestion in draft.suggestions:
-        upstream.add(tomlkit.nl())
-        _comments(upstream, *_suggested(suggestion, suggestion.package in draft.followers))
-    upstream.add(tomlkit.nl())
-    _comments(upstream, "To find pins that have no wheel for a tested Python:", "[watch.install_check]")
-    table.add("upstream", upstreams)
-    return table
+def watch_lines(watch: WatchDraft, *, explained: bool = False) -> list[str]:
+    lines = ["[[watch]]", *settings(name=watch.name, repo=watch.repo, branches=[watch.branch])]
+    lines += settings(file=watch.file, section=watch.section, files=watch.files, exclude=watch.exclude)
+    if explained:
+        lines.append("# The environments that CI tests. A difference outside them is no drift.")
+    lines += settings(python=watch.pythons, platforms=watch.platforms)
+    if explained and watch.upstreams:
+        lines += [
+            "# If CI installs this file first and upstream's second:",
+            "# installed_before_upstream = true",
+        ]
+    for upstream in watch.upstreams:
+        if explained:
+            lines.append("")
+        lines += upstream_lines(upstream)
+    return lines
 
 
-def _suggested(suggestion: Suggestion, follows: bool) -> list[str]:
-    lines = [f"The file says of {suggestion.package}: {shorten(suggestion.comment, 160)}"]
-    if not suggestion.is_pull:
-        lines.append("until.pr must be the pull request with the fix: an issue is often closed without one.")
-    return [
-        *lines,
-        f"[watch.pins.{suggestion.package}]",
-        f'policy = "{"follow" if follows else "keep"}"',
-        f'until.pr = "{suggestion.reference or "owner/repo#N"}"',
-    ]
+def upstream_lines(upstream: UpstreamDraft) -> list[str]:
+    lines = ["[[watch.upstream]]", *settings(repo=upstream.repo)]
+    if upstream.submodule:
+        lines += settings(ref={"submodule": upstream.submodule})
+    elif not upstream.is_branch:
+        lines += settings(ref=upstream.revision)
+    elif upstream.repo:
+        lines += settings(branches=[upstream.revision])
+    return lines + settings(file=upstream.file, section=upstream.section)
 
 
-def _comments(table: Table, *lines: str) -> None:
-    for line in lines:
-        table.add(tomlkit.comment(one_line(line)))
+def pin_lines(package: str, policy: str) -> list[str]:
+    return [f"[watch.pins.{tomlkit.key(package).as_string()}]", *settings(policy=policy)]
+
+
+def settings(**values: object) -> list[str]:
+    """One line of TOML for each value that is not empty."""
+    return [f"{key} = {_toml(value)}" for key, value in values.items() if value]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(settings(**value))} }}"
+    return str(tomlkit.item(value).as_string())
+
+
+def _commented(proposal: Proposal) -> list[str]:
+    return ["", *(f"# {one_line(line)}" for line in (*proposal.explanation, *proposal.settings))]

@@ -1,31 +1,30 @@
-"""The watches that `init` proposes for a checkout."""
+"""The watches that `init` writes for a checkout."""
 
+import glob
+import posixpath
 import re
-import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import PurePosixPath
 
-from driftbot._config.repos import name_of_remote
-from driftbot._discover.config_text import WatchDraft
-from driftbot._discover.hints import (
-    Hint,
-    platforms_in_markers,
-    pythons_in_markers,
-    section_text,
-    until_suggestions,
-    upstream_hints,
-)
-from driftbot._discover.upstreams import UpstreamFinder, hint_from_flag
+from driftbot._discover import proposals
+from driftbot._discover.config_text import Proposal, WatchDraft
+from driftbot._discover.hints import Hint, section_text, upstream_hints
+from driftbot._discover.inventory import ScannedPin, take_inventory
+from driftbot._discover.pythons import tested_platforms, tested_pythons
+from driftbot._discover.submodules import hint_from_path, submodules_of
+from driftbot._discover.upstreams import UpstreamFinder
 from driftbot._formats.listing import Listing, load_sections
-from driftbot._formats.registry import FORMATS
+from driftbot._formats.lists import read_lists
 from driftbot._local.checkout import Checkout
 from driftbot._remote.session import Session
-from driftbot._util.encoding import decode
-from driftbot._util.errors import ReadError, UsageError
-from driftbot._util.names import inside_path, is_slug
+from driftbot._util.errors import UsageError
+from driftbot._util.names import inside_path
+from driftbot._util.words import counted
 
 _USUAL = re.compile(r"(?i)(requirements|constraints)[^/]*(/[^/]+)?$")
+_ORIGIN = "the checkout's"
 
 
 @dataclass(frozen=True)
@@ -41,57 +40,41 @@ class Choices:
 class Drafter:
     """Works out the watches, and says in `notes` where each value came from."""
 
-    def __init__(self, session: Session, checkout: Checkout, choices: Choices) -> None:
+    def __init__(self, session: Session, checkout: Checkout, choices: Choices, today: date) -> None:
         self.notes: list[str] = []
         self._checkout = checkout
         self._choices = choices
+        self._today = today
         self._server_url = session.settings.server_url
-        self._finder = UpstreamFinder(session, self.notes)
+        self._repo = checkout.remote_name(self._server_url)
+        self._submodules = submodules_of(checkout, self._repo, self._server_url)
+        self._finder = UpstreamFinder(session, checkout, self._submodules, self.notes)
+        untracked = checkout.ask("ls-files", "-z", "--others", "--exclude-standard") or ""
+        new_files = [path for path in untracked.split("\0") if path and inside_path(path) == path]
+        self.inventory = take_inventory(checkout.read, [*checkout.paths(), *new_files, *choices.files])
 
-    def watches(self, folder: str) -> list[WatchDraft]:
-        """`folder` leads from the config to the checkout, for one that has no remote."""
-        repo = self._repo()
-        base = self._base()
-        given = [hint_from_flag(text, self._server_url) for text in self._choices.upstreams]
-        drafts: list[WatchDraft] = []
-        for file, section, listing in self._targets():
-            draft = WatchDraft(
-                name=_watch_name(file, drafts),
-                repo=repo or folder,
-                branch=base,
-                file=file,
-                section=section,
-                pythons=self._choices.pythons or self._pythons(file, listing),
-                platforms=self._choices.platforms or self._platforms(listing),
-                upstreams=self._finder.find(file, listing, given or self._hints(file), given=bool(given)),
-                followers=[package for package, pin in listing.pins.items() if pin.annotations.source],
-                suggestions=list(
-                    until_suggestions(listing, repo if repo and is_slug(repo) else "owner/repo")
-                ),
-            )
-            drafts.append(draft)
-        if given or self._choices.files or not self._finder.readable:
-            return drafts
-        return self._without_dead_links(drafts)
-
-    def _without_dead_links(self, drafts: Sequence[WatchDraft]) -> list[WatchDraft]:
-        """Where other upstreams could be read, one that cannot is a dead link, and would fail every plan."""
-        alive = []
-        for draft in drafts:
-            if self._finder.readable.isdisjoint(draft.upstreams):
-                self.notes.append(f"{draft.file} is left out, since its upstream cannot be read")
-            else:
-                alive.append(draft)
-        return alive
-
-    def _repo(self) -> str | None:
-        remotes = self._checkout.remotes()
-        if not remotes:
+    def watches(self, folder: str) -> tuple[list[WatchDraft], list[Proposal]]:
+        """The watches, and those that are only proposed. `folder` leads from the config to the checkout."""
+        given = [self._finder.hint_from_flag(text) for text in self._choices.upstreams]
+        if self._repo:
+            self.notes.append(f"repo {self._repo}, from the git remote")
+        else:
             self.notes.append("repo: this folder, which has no remote")
-            return None
-        repo = name_of_remote(remotes.get("origin") or next(iter(remotes.values())), self._server_url)
-        self.notes.append(f"repo {repo}, from the git remote")
-        return repo
+        base = self._base()
+        files = self._choices.files or self._found_files()
+        markers = self.inventory.markers(files if given or self._choices.files else self.inventory.lists)
+        pattern = WatchDraft("", self._repo or folder, base, self._pythons(markers), self._platforms(markers))
+        watches: list[WatchDraft] = []
+        for file in files:
+            for watch, target in self._watches_of(file, pattern):
+                upstreams = self._finder.find(file, target, given or self._hints(file), given=bool(given))
+                watches.append(replace(watch, name=_free_name(file, watches), upstreams=upstreams))
+        if given or self._choices.files:
+            return [self._with_proposals(watch) for watch in watches], []
+        watches = self._without_dead_links(watches)
+        watches += self._of_the_rest(watches, pattern)
+        copies = proposals.for_copies_next_door(self.inventory, pattern)
+        return [self._with_proposals(watch) for watch in watches], copies
 
     def _base(self) -> str:
         if default := self._checkout.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
@@ -102,77 +85,125 @@ class Drafter:
             self.notes.append(f"base branch {branch}, the one checked out")
         return branch
 
-    def _hints(self, file: str) -> list[Hint]:
-        try:
-            text, _ = decode(self._checkout.read(file) or b"", file)
-        except ReadError:
-            return []
-        return upstream_hints(text, self._server_url)
-
-    def _targets(self) -> Iterator[tuple[str, str | None, Listing]]:
-        files = self._choices.files or self._found_files()
-        sources_known = self._choices.upstreams or all(map(self._hints, files))
-        if not files or not sources_known:
-            raise UsageError(
-                "no comment says where the pins come from; give --upstream owner/repo@branch:path"
-            )
-        for file in files:
-            lists = load_sections(self._checkout.read, file, "the checkout's")
-            # The sections that hold the comments are watched, or else the usual one.
-            annotated = [section for section in lists if self._is_annotated(lists[section], section)]
-            chosen = annotated or list(lists)[:1]
-            self.notes += [f"section {section} of {file}" for section in chosen if section]
-            for section in chosen:
-                yield file, section, lists[section]
-
     def _found_files(self) -> list[str]:
-        listed = self._checkout.ask("ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-        paths = [path for path in listed.split("\0") if _has_a_format(path)]
-        usual = [path for path in paths if _USUAL.search(path)]
-        if not usual and "pyproject.toml" in paths:
-            usual = ["pyproject.toml"]
-        files = [path for path in paths if self._hints(path) and (path in usual or self._has_pins(path))]
+        """The files whose comments name an upstream; or beside `--upstream`, the one that it can be for."""
+        paths = list(self.inventory.lists)
+        files = [path for path in paths if self._hints(path)]
         if self._choices.upstreams:
-            files = files or usual or list(filter(self._has_pins, paths))
+            whole = [path for path in paths if _is_editable_whole(self.inventory.lists[path][0])]
+            usual = [path for path in whole if _USUAL.search(path)]
+            files = files or usual or [path for path in whole if path == "pyproject.toml"] or whole or paths
             if len(files) != 1:
                 raise UsageError(f"give --file: {', '.join(files[:10]) or 'no requirements file was found'}")
+        elif not files and not self.inventory.pins:
+            causes = "".join(f"; {cause.strip()}" for cause in list(self.inventory.unreadable.values())[:3])
+            raise UsageError(
+                f"no file here pins a version{causes}; "
+                "give --upstream owner/repo@branch:path to compare a list with another project's"
+            )
         self.notes += [f"target file {file}" for file in files]
         return files
 
-    def _is_annotated(self, listing: Listing, section: str | None) -> bool:
-        return bool(upstream_hints(section_text(listing, section), self._server_url))
+    def _hints(self, file: str) -> list[Hint]:
+        lists = self.inventory.lists.get(file)
+        if not lists:
+            return []
+        hints = upstream_hints(lists[0].document.text, self._server_url)
+        if not _is_editable_whole(lists[0]):
+            # In a script, "copied from" is more often said of the code than of its pins.
+            hints = [hint for hint in hints if not hint.from_address]
+        if self._submodules:
+            hints += self._hints_into_submodules(file)
+        return hints
 
-    def _has_pins(self, file: str) -> bool:
-        try:
-            lists = load_sections(self._checkout.read, file, "")
-        except ReadError:
-            return False
-        return any(listing.pins for listing in lists.values())
+    def _hints_into_submodules(self, file: str) -> Iterator[Hint]:
+        for pin in self.inventory.pins:
+            for source in pin.sources if pin.entry.path == file else ():
+                beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), source))
+                if hint := hint_from_path(source, self._submodules) or hint_from_path(
+                    beside, self._submodules
+                ):
+                    yield hint._replace(line=pin.entry.number)
 
-    def _platforms(self, listing: Listing) -> list[str]:
-        platforms = platforms_in_markers(listing)
+    def _watches_of(self, file: str, pattern: WatchDraft) -> Iterator[tuple[WatchDraft, Listing]]:
+        """A watch for each section that has a hint, or else for the usual one."""
+        lists = self.inventory.lists.get(file) or read_lists(self._checkout.read, file, _ORIGIN)
+        if lists and not _is_editable_whole(lists[0]):
+            yield replace(pattern, files=[glob.escape(file)]), lists[0]
+            return
+        sections = load_sections(self._checkout.read, file, _ORIGIN)
+        hinted = [
+            section
+            for section, listing in sections.items()
+            if upstream_hints(section_text(listing, section), self._server_url)
+        ]
+        for section in hinted or list(sections)[:1]:
+            if section:
+                self.notes.append(f"section {section} of {file}")
+            yield replace(pattern, file=file, section=section), sections[section]
+
+    def _without_dead_links(self, watches: Sequence[WatchDraft]) -> list[WatchDraft]:
+        """Where other upstreams could be read, one that cannot is a dead link, and would fail every plan."""
+        alive = []
+        for watch in watches:
+            if self._finder.readable and self._finder.readable.isdisjoint(watch.upstreams):
+                path = watch.file or watch.files[0]
+                self.notes.append(f"the upstream of {path} is left out, since it cannot be read")
+            else:
+                alive.append(watch)
+        return alive
+
+    def _of_the_rest(self, watches: Sequence[WatchDraft], pattern: WatchDraft) -> list[WatchDraft]:
+        """One watch over all the files that have none of their own, if they hold pins."""
+        taken = list(dict.fromkeys(path for watch in watches for path in self._paths_of(watch)))
+        rest = [pin for pin in self.inventory.pins if pin.entry.path not in taken]
+        if not rest:
+            return []
+        files = counted(len({pin.entry.path for pin in rest}), "other file" if taken else "file")
+        self.notes.append(f"a watch over the whole repository: {counted(len(rest), 'pin')} in {files}")
+        name = _free_name("pins", watches)
+        return [replace(pattern, name=name, files=["**"], exclude=list(map(glob.escape, taken)))]
+
+    def _paths_of(self, watch: WatchDraft) -> list[str]:
+        """The files with pins that a watch reads, its includes among them."""
+        if watch.file:
+            lists = self.inventory.lists.get(watch.file, ())
+            return [watch.file, *(path for listing in lists for path in listing.whole.documents)]
+        if watch.files == ["**"]:
+            return [path for path in self.inventory.lists if glob.escape(path) not in watch.exclude]
+        return [path for path in self.inventory.lists if glob.escape(path) in watch.files]
+
+    def _with_proposals(self, watch: WatchDraft) -> WatchDraft:
+        paths = set(self._paths_of(watch))
+        pins: list[ScannedPin] = [pin for pin in self.inventory.pins if pin.entry.path in paths]
+        if watch.section:
+            pins = [pin for pin in pins if pin.entry.section == watch.section]
+        return replace(watch, proposals=proposals.for_watch(watch, pins, self._submodules))
+
+    def _platforms(self, markers: str) -> Sequence[str]:
+        if self._choices.platforms:
+            return self._choices.platforms
+        platforms = tested_platforms(markers)
         self.notes.append(f"platform {', '.join(platforms)}; add the others that you test")
         return platforms
 
-    def _pythons(self, file: str, listing: Listing) -> list[str]:
-        project = (self._checkout.read("pyproject.toml") or b"").decode(errors="replace")
-        if versions := re.findall(r"Programming Language :: Python :: (3\.\d\d?)\b", project):
-            source = "pyproject.toml's classifiers"
-        elif versions := pythons_in_markers(listing):
-            source = f"the markers in {file}"
-        else:
-            versions = [f"3.{sys.version_info.minor}"]
-            source = "the Python that runs driftbot; list all that you test"
-        self.notes.append(f"Python {', '.join(versions)}, from {source}")
-        return versions
+    def _pythons(self, markers: str) -> Sequence[str]:
+        if self._choices.pythons:
+            return self._choices.pythons
+        found = tested_pythons(self._checkout.read, self.inventory.paths, markers, self._today)
+        self.notes.append(
+            f"Python {', '.join(found.versions)}, from {found.source}; list those that you test"
+        )
+        return found.versions
 
 
-def _has_a_format(path: str) -> bool:
-    return inside_path(path) == path and any(candidate.takes(path) for candidate in FORMATS.values())
+def _is_editable_whole(listing: Listing) -> bool:
+    """Whether it is a list as requirements files have them, and not the arguments of a command."""
+    return all(entry.can_split for pin in listing.pins.values() for entry in pin.entries)
 
 
-def _watch_name(file: str, earlier: Sequence[WatchDraft]) -> str:
+def _free_name(file: str, earlier: Sequence[WatchDraft]) -> str:
     name = re.sub(r"[^A-Za-z0-9]+", "-", PurePosixPath(file).stem).strip("-")[:80] or "pins"
-    if any(draft.name == name for draft in earlier):
+    if any(watch.name == name for watch in earlier):
         return f"{name}-{len(earlier) + 1}"
     return name

@@ -4,15 +4,18 @@ import os
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
-from driftbot._discover.config_text import WatchDraft, config_text
+from driftbot._discover.config_text import config_text
 from driftbot._discover.drafts import Choices, Drafter
+from driftbot._discover.inventory import Inventory, Kind
 from driftbot._local.checkout import Checkout
 from driftbot._remote.session import Session
 from driftbot._util.errors import UsageError, WriteError
 from driftbot._util.names import inside_path
 from driftbot._util.safe_text import explain
+from driftbot._util.words import counted
 from driftbot._watcher.config_source import DEFAULT_PATHS, ConfigSource
 
 
@@ -24,9 +27,9 @@ def write_config(session: Session, path: Path | None, choices: Choices) -> str:
         raise UsageError("`init` must be run inside a git checkout")
     path = _free_path(path, top)
     choices = replace(choices, files=[_from_top(file, top) for file in choices.files])
-    drafter = Drafter(session, Checkout(Path(top), settings.git_timeout), choices)
-    drafts = drafter.watches(folder=os.path.relpath(top, path.absolute().parent))
-    data = config_text(drafts).encode()
+    drafter = Drafter(session, Checkout(Path(top), settings.git_timeout), choices, datetime.now(UTC).date())
+    watches, proposals = drafter.watches(folder=os.path.relpath(top, path.absolute().parent))
+    data = config_text(watches, proposals).encode()
     # A config that `validate` would refuse is never written.
     ConfigSource(str(path)).parse(data, settings.server_url)
     try:
@@ -35,7 +38,7 @@ def write_config(session: Session, path: Path | None, choices: Choices) -> str:
             file.write(data)
     except OSError as error:
         raise WriteError(f"cannot write {path}: {error.strerror}") from None
-    return _summary(path, drafter.notes, drafts)
+    return _summary(path, drafter.notes, drafter.inventory)
 
 
 def _free_path(given: Path | None, top: str) -> Path:
@@ -53,11 +56,14 @@ def _from_top(file: str, top: str) -> str:
     return path
 
 
-def _summary(path: Path, notes: Sequence[str], drafts: Sequence[WatchDraft]) -> str:
+def _summary(path: Path, notes: Sequence[str], inventory: Inventory) -> str:
     lines = [f"Wrote {path}. Guessed:"]
     lines += [f"  - {explain(note)}" for note in notes]
-    if suggested := [suggestion.package for draft in drafts for suggestion in draft.suggestions]:
-        lines.append(f"It suggests an `until`, commented out, for: {', '.join(suggested)}")
+    temporary, copied = (len(inventory.of_kind(kind)) for kind in (Kind.TEMPORARY, Kind.COPIED))
+    if temporary or copied:
+        found = f"{counted(temporary, 'temporary pin')} and {counted(copied, 'copied pin')}"
+        lines.append(f"The checkout's comments speak of {found}; `driftbot scan --all` lists them.")
+    lines.append("Only pins with a Source or Until comment are edited. The config's comments suggest more.")
     command = "driftbot plan"
     if path not in DEFAULT_PATHS:
         command += f" --config {shlex.quote(str(path))}"

@@ -87,7 +87,7 @@ def test_notes_become_suggestions_that_work_once_uncommented(start):
     world.cli("init", "--upstream", "up/lib@trunk:ci.txt")
     assert "pins" not in written()[0]
     config = world.folder / "work/driftbot.toml"
-    assert re.findall(r'# until.pr = "(.*)"', config.read_text()) == [
+    assert re.findall(r'# until.(?:pr|issue) = "(.*)"', config.read_text()) == [
         "up/lib#5",
         "owner/repo#N",
         "acme/app#9",

@@ -1,0 +1,74 @@
+"""`scan`."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from driftbot._cli.common import all_option, fail_on_option, log_options, open_session
+from driftbot._cli.status import ExitStatus
+from driftbot._discover.reports import json, markdown, text
+from driftbot._discover.reports.actions import annotations
+from driftbot._discover.reports.wording import what_was_written
+from driftbot._discover.scan import Options, scan_checkout
+from driftbot._local.checkout import Checkout
+from driftbot._pins.cells import PYTHON
+from driftbot._policy.severity import fails
+from driftbot._report.actions import add_to_summary, in_actions
+from driftbot._util import log
+from driftbot._util.errors import UsageError
+from driftbot._util.safe_text import explain
+
+_RENDERERS = {"text": text.render, "json": json.render, "markdown": markdown.render}
+
+
+@click.command()
+@click.argument(
+    "folder", metavar="[DIR]", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
+)
+@click.option("--format", "form", type=click.Choice(list(_RENDERERS)), default="text", show_default=True)
+@all_option
+@fail_on_option
+@click.option(
+    "--python",
+    "pythons",
+    metavar="X.Y",
+    multiple=True,
+    help="A tested Python; may be repeated.  [default: the project's]",
+)
+@click.option("--offline", is_flag=True, help="Ask neither the package index nor GitHub.")
+@click.option("--write", is_flag=True, help="Add the suggested `Until:` lines to the files.")
+@log_options()
+def scan(
+    folder: Path,
+    form: str,
+    everything: bool,
+    fail_on: Sequence[str],
+    pythons: Sequence[str],
+    offline: bool,
+    write: bool,
+) -> None:
+    """Find the temporary pins and the drifted copies in a folder. Needs no config and no token."""
+    for python in pythons:
+        if not PYTHON.fullmatch(python):
+            raise UsageError(
+                f"--python is {python!r}; write a version such as 3.12, and repeat the flag for more"
+            )
+    options = Options(pythons, offline, write, lists_every_pin=everything or form == "json")
+    with open_session() as session:
+        found = scan_checkout(session, folder, options, datetime.now(UTC).date())
+    click.echo(_RENDERERS[form](found, everything=everything), nl=False)
+    if form != "text":
+        # This output goes to a program or a file, so a person would not see these.
+        for error in found.errors:
+            log.error(error)
+        if written := what_was_written(found):
+            click.echo(explain(written), err=True)
+    if in_actions():
+        prefix = Checkout(folder, session.settings.git_timeout).ask("rev-parse", "--show-prefix") or ""
+        for line in annotations(found, prefix, everything=everything):
+            click.echo(line, err=True)
+        add_to_summary(markdown.render(found, everything=everything))
+    status = ExitStatus.FLAGGED if fails(found.findings, fail_on) else ExitStatus.OK
+    click.get_current_context().exit(ExitStatus.FAILED if found.errors else status)

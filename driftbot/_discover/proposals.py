@@ -1,0 +1,131 @@
+"""What `init` found, as settings that it leaves commented out. No pin is handed over unasked."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from driftbot._discover.config_text import (
+    Proposal,
+    UpstreamDraft,
+    WatchDraft,
+    pin_lines,
+    settings,
+    upstream_lines,
+    watch_lines,
+)
+from driftbot._discover.inventory import Inventory, Kind, ScannedPin
+from driftbot._discover.submodules import Submodule
+from driftbot._formats.listing import Listing
+from driftbot._util.names import is_slug
+from driftbot._util.safe_text import shorten
+from driftbot._util.words import listed
+
+_MOST = 10
+"""How many proposals of one sort are made. `scan` has the rest."""
+
+
+def for_watch(
+    watch: WatchDraft, pins: Sequence[ScannedPin], submodules: Sequence[Submodule]
+) -> list[Proposal]:
+    """`pins` are those in the watch's files."""
+    proposals = [_following(watch, pins)] if watch.upstreams else []
+    by_package: dict[str, list[ScannedPin]] = {}
+    for pin in pins:
+        if not pin.pin.generated:
+            by_package.setdefault(pin.package, []).append(pin)
+    ending, aligning = [], []
+    for places in by_package.values():
+        temporary = [pin for pin in places if pin.kind is Kind.TEMPORARY]
+        if unwritten := [pin for pin in temporary if not pin.written_until]:
+            ending.append(_ending(watch, unwritten[0], is_alone=len(temporary) == len(places)))
+        elif not temporary and _are_worth_aligning(places):
+            aligning.append(_aligning(places))
+    proposals += [*ending[:_MOST], *aligning[:_MOST]]
+    if not watch.upstreams:
+        proposals += map(_of_submodule, submodules[:_MOST])
+    proposals.append(
+        Proposal(["To find pins that have no wheel for a tested Python:"], ["[watch.install_check]"])
+    )
+    return proposals
+
+
+def _following(watch: WatchDraft, pins: Sequence[ScannedPin]) -> Proposal:
+    explanation = ["Pins are only reported.", "To have them all follow upstream:"]
+    if followers := list(dict.fromkeys(pin.package for pin in pins if pin.pin.annotations.source)):
+        named = ", ".join(followers[:_MOST])
+        explanation[0] = f"{named}: followed already, by a Source comment. Other pins are only reported."
+    lines = pin_lines("*", "follow")
+    first = watch.upstreams[0]
+    if len(watch.upstreams) > 1 and not first.submodule:
+        lines += settings(source=str(first))
+    return Proposal(explanation, lines)
+
+
+def _ending(watch: WatchDraft, pin: ScannedPin, *, is_alone: bool) -> Proposal:
+    explanation = [f"{pin.place} says of {pin.requirement}: {shorten(pin.comment, 160)}"]
+    if not is_alone:
+        # An `until` in the config would lift the package's other pins too.
+        until = pin.suggestion.comment if pin.suggestion else "and what it waits for"
+        return Proposal([*explanation, f"To have it lifted in time, write above that line: Until: {until}"])
+    lines = pin_lines(pin.package, "follow" if pin.pin.annotations.source else "keep")
+    if pin.suggestion is None:
+        explanation.append(
+            "Name what it waits for: until.pr, .issue, .released, .supports, .python or .date."
+        )
+        return Proposal(explanation, [*lines, 'until.pr = "owner/repo#N"'])
+    _, key, value = pin.suggestion
+    if isinstance(value, str) and value.startswith("#"):
+        value = (watch.repo if is_slug(watch.repo) else "owner/repo") + value
+    return Proposal(explanation, lines + settings(**{f"until.{key}": value}))
+
+
+def _are_worth_aligning(places: Sequence[ScannedPin]) -> bool:
+    """Exact pins in several files. Those that differ today may be meant to, so they are not proposed."""
+    exact = [pin for pin in places if pin.entry.line.value.exact]
+    is_one_version = len({pin.specifier for pin in exact}) == 1
+    return is_one_version and len({pin.entry.path for pin in exact}) > 1
+
+
+def _aligning(places: Sequence[ScannedPin]) -> Proposal:
+    paths = list(dict.fromkeys(pin.entry.path for pin in places))
+    shown = [*paths[:3], f"{len(paths) - 3} more"] if len(paths) > 4 else paths
+    package = places[0].package
+    explanation = f"{package} is pinned in {listed(shown)}. To have them move together:"
+    return Proposal([explanation], pin_lines(package, "align"))
+
+
+def _of_submodule(submodule: Submodule) -> Proposal:
+    upstream = UpstreamDraft(submodule.repo, "", "requirements.txt", submodule=submodule.path)
+    explanation = f"To compare the pins with a list in the submodule {submodule.path}, correct its file here:"
+    return Proposal([explanation], upstream_lines(upstream))
+
+
+def for_copies_next_door(inventory: Inventory, pattern: WatchDraft) -> list[Proposal]:
+    """A watch for each file whose comments say that it must match another. `pattern` has the common keys."""
+    copies: dict[tuple[str, str], list[ScannedPin]] = {}
+    for pin in inventory.of_kind(Kind.COPIED):
+        source = next(iter(pin.sources), "")
+        # Files often point at each other, and only one of them can follow.
+        if source != pin.entry.path and (source, pin.entry.path) not in copies:
+            copies.setdefault((pin.entry.path, source), []).append(pin)
+    proposals: list[Proposal] = []
+    for (path, source), pins in copies.items():
+        watch = replace(pattern, name=f"copy-{len(proposals) + 1}", files=[path])
+        proposals += _of_copy(watch, pins, inventory.lists.get(source, ()))
+    return proposals[:_MOST]
+
+
+def _of_copy(watch: WatchDraft, pins: Sequence[ScannedPin], lists: Sequence[Listing]) -> Iterator[Proposal]:
+    def shared(listing: Listing) -> list[str]:
+        return list(dict.fromkeys(pin.package for pin in pins if pin.package in listing.pins))
+
+    source = max(lists, key=lambda listing: len(shared(listing)), default=None)
+    if source is None or not (packages := shared(source)):
+        return
+    entry = source.pins[packages[0]].entries[0]
+    upstream = UpstreamDraft("", "", entry.path, entry.section if entry.can_split else None)
+    lines = watch_lines(replace(watch, upstreams=[upstream]))
+    for package in packages:
+        lines += pin_lines(package, "follow")
+    yield Proposal(
+        [f"{pins[0].place} says that it must match {entry.path}. To have it follow that file:"], lines
+    )

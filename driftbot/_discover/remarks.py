@@ -1,0 +1,121 @@
+"""Which comments speak of which requirement. What they say is for `temporary.py` and `copies.py`."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from driftbot._pins.comments import label_of, names_package
+from driftbot._pins.entry import Entry
+from driftbot._pins.line import NAME
+
+_LONGEST = 2000
+_COMMENTED_OUT = re.compile(rf"""#\W*{NAME}(?:\[\S*\])? ?[<>=~!]=? ?[\w.,<>=!*]+["',]*\s*(?:[#;].*)?""")
+_OPENS_A_LIST = re.compile(r"(?P<code>[^#]*[\[(=:]|\s*\[[^#=]*\])\s*(?P<comment>#.*)?")
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """The prose around one requirement, without comment signs and line breaks."""
+
+    entry: Entry
+    inline: str = ""
+    above: str = ""
+    """The block directly above it, unless that is about another package of the same command."""
+    heading: str = ""
+    """The nearest block above it in its paragraph, which may be its own."""
+    heading_starts_paragraph: bool = False
+    heading_names_a_neighbour: bool = False
+    """Whether the heading names the first package below it, which is not this one."""
+    preface: str = ""
+    """The comments before the whole list."""
+
+    @property
+    def own(self) -> str:
+        """All that is certainly about this requirement."""
+        above = self.above
+        if not above and self.heading and mentions(self.heading, self.entry.line.package):
+            above = self.heading
+        return ". ".join(text.removesuffix(".") for text in (above, self.inline) if text)
+
+
+def remarks_of(entries: Sequence[Entry], lines: Sequence[str]) -> Iterator[Remarks]:
+    """`entries` are one list's, in the order of the file whose `lines` are given."""
+    preface = _preface(entries[0], lines)
+    heading, below_heading, starts_paragraph = "", entries[0], False
+    previous = None
+    for entry in entries:
+        is_first = previous is None or not all(map(str.strip, lines[previous.last + 1 : entry.first]))
+        block = _prose(entry.comments)
+        is_new_block = bool(entry.comments) and not (entry.shares_comments and block == heading)
+        if is_first or is_new_block:
+            heading, below_heading, starts_paragraph = block, entry, is_first
+        neighbour = below_heading.line.package
+        inline = _prose([entry.inline])
+        on_the_line = [other for other in entries if other.first == entry.first] if inline else []
+        in_the_command = [other for other in entries if other.comments == entry.comments] if block else []
+        yield Remarks(
+            entry,
+            inline=inline if _is_about(inline, entry, on_the_line) else "",
+            above=block if not entry.shares_comments or _is_about(block, entry, in_the_command) else "",
+            heading=heading,
+            heading_starts_paragraph=starts_paragraph,
+            heading_names_a_neighbour=neighbour != entry.line.package and mentions(heading, neighbour),
+            preface=preface,
+        )
+        previous = entry
+
+
+def mentions(text: str, package: str) -> bool:
+    """Whether the text names the package, or a family such as `social-auth-*` that it belongs to."""
+    families = re.findall(r"[a-z][\w-]{2,100}\*", text.lower()) if "*" in text else []
+    return names_package([text], package) or any(fnmatchcase(package, family) for family in families)
+
+
+def _is_about(text: str, entry: Entry, sharing: Sequence[Entry]) -> bool:
+    """A comment on several pins is about those that it names, or else about the only one with a ceiling."""
+    if len(sharing) < 2:
+        return True
+    named = [other.line.package for other in sharing if mentions(text, other.line.package)]
+    if named:
+        return any(f"{entry.line.package}-".startswith(f"{package}-") for package in named)
+    return [other for other in sharing if other.line.value.ceiling is not None] == [entry]
+
+
+def _prose(comments: Iterable[str]) -> str:
+    words: list[str] = []
+    for comment in comments:
+        comment = comment[:_LONGEST].strip()
+        if _COMMENTED_OUT.fullmatch(comment):
+            # What stands above a requirement that is commented out was about that one.
+            words.clear()
+        elif not label_of(comment):
+            words += comment.lstrip("#;").replace("\udca0", " ").split()
+    return " ".join(words)[:_LONGEST]
+
+
+def _preface(first: Entry, lines: Sequence[str]) -> str:
+    """The comments at the line that opens the list, or at the top of a file that is one list."""
+    index = first.first
+    if not re.match(r"[^#=]*=\s*\[", lines[index]):
+        while index and _is_comment(lines[index - 1]):
+            index -= 1
+        detached = _comments_before(index, lines, across_blank_lines=True)
+        if len(detached) == index:
+            return _prose(detached)
+        opening = _OPENS_A_LIST.fullmatch(lines[index - 1][:_LONGEST].rstrip())
+        if opening is None:
+            return ""
+        return _prose([*_comments_before(index - 1, lines), opening["comment"] or ""])
+    return _prose(_comments_before(index, lines))
+
+
+def _comments_before(index: int, lines: Sequence[str], *, across_blank_lines: bool = False) -> Sequence[str]:
+    start = index
+    while start and (_is_comment(lines[start - 1]) or (across_blank_lines and lines[start - 1].isspace())):
+        start -= 1
+    return lines[start:index]
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith("#")

@@ -1,0 +1,141 @@
+"""The `Until:` line that a temporary pin's comment amounts to. It is nothing rather than a guess."""
+
+import re
+from collections.abc import Collection
+from datetime import date
+from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
+
+from driftbot._pins.line import NAME, Line
+from driftbot._util.names import SLUG
+
+_VERSION = r"v?(?P<version>\d+(?:\.\d+)*(?:(?:a|b|rc)\d+)?)(?:\.x|\+)?"
+_REFERENCE = re.compile(
+    rf"https?://(?:www\.|redirect\.)?github\.com/(?P<repo>{SLUG})/(?P<kind>issues|pull)/(?P<number>\d+)[\w/#-]*"
+    rf"|(?<![\w/.-])(?P<short>(?:{SLUG})?#\d+)",
+    re.ASCII,
+)
+_WAITS = re.compile(
+    r"(?i)\b(?:once|when|after|untill?|till|as soon as|pending|waiting (?:for|on)|blocked (?:by|on)):? "
+    r"(?P<clause>.+?)(?=[.,;!](?: |$)| \(|\)| see | - |$)"
+)
+"""The clause that says what the pin waits for."""
+
+_DONE = (
+    r"(?:is|are|gets?|has been|was) (?:fixed|resolved|closed|merged|released|solved|addressed|done|out|in)"
+)
+_FIXED = re.compile(
+    rf"(?i)(?:(?:the |this |that |a )?(?:upstream )?(?:issue|bug|pr|fix(?: for| in)?|fixing|it|this|that) ?)?"
+    rf"<?(?P<link>LINK)?>? ?(?:{_DONE}|lands|fixed|resolved|merged)?(?: and released| upstream)?"
+)
+_RELEASED = re.compile(
+    rf"(?i)(?:(?P<name>{NAME})(?: version | ?(?P<operator>>=|==|>) ?| ))?{_VERSION}"
+    r"(?P<out> (?:(?:is|gets|has been) (?:released|out|available|published)|ships|comes out)(?: .*)?)?"
+)
+_SUPPORTS = re.compile(
+    rf"(?i)(?P<by>{NAME}) (?:supports|allows|is compatible with|works with"
+    r"|adds support for|is (?:updated|upgraded) to support) "
+    rf"(?:it|(?P<name>{NAME})(?:(?: ?>= ?| ){_VERSION})?)"
+)
+_HOLDS_BACK = re.compile(
+    rf"(?i)(?P<by>{NAME}) (?:(?:does not|doesn't) (?:yet )?support|is(?: not|n't) (?:yet )?compatible with) "
+    rf"(?:recent |newer )?(?P<name>{NAME})(?:(?: ?>= ?| ){_VERSION})?"
+)
+_DROPS_PYTHON = re.compile(
+    r"(?i)(?:we )?(?:drop(?:ped|ping)?|stop supporting|no longer support) (?:support for )?"
+    r"(?:python ?|py)3\.?(?P<minor>\d\d?)(?: support)?"
+    r"|(?:support for )?(?:python ?|py)3\.?(?P<dropped>\d\d?) (?:support )?is (?:dropped|no longer supported)"
+)
+_NEEDS_PYTHON = re.compile(
+    r"(?i)(?:we require python|(?:our |the )?minimum python(?: version)? is) ?(?:>= ?)?3\.(?P<minor>\d\d?)\+?"
+)
+_CAUSED_BY = re.compile(
+    r"(?i)\b(?:work[- ]?around (?:for|to)|todo|fixme|tracking issue|issue for unpinning)\W{1,3}LINK"
+)
+_NO_PACKAGE = frozenset(
+    {"we", "it", "this", "that", "they", "upstream", "ci", "python", "version", "release"}
+)
+
+
+class Suggestion(NamedTuple):
+    """One condition, in both of its spellings."""
+
+    comment: str
+    """The text of an `Until:` comment."""
+    key: str
+    """Its key in a config's `until`."""
+    value: str | date | dict[str, str]
+
+
+def suggest_until(comment: str, line: Line, packages: Collection[str]) -> Suggestion | None:
+    """`packages` are those that the repository lists, which tells a package's name from a word."""
+    references = list(dict.fromkeys(map(_reference, _REFERENCE.finditer(comment))))
+    reference = references[0] if len(references) == 1 else None
+    words = _REFERENCE.sub("LINK", comment.replace("`", ""))
+    clauses = [found["clause"].strip() for found in _WAITS.finditer(words)]
+    if len(clauses) > 1:
+        return None
+    if clauses:
+        return _awaited(clauses[0], line, reference)
+    if _CAUSED_BY.search(words):
+        return reference
+    found = _HOLDS_BACK.search(words)
+    if found and canonicalize_name(found["by"]) in packages:
+        return _supports(found, line)
+    return None
+
+
+def _awaited(clause: str, line: Line, reference: Suggestion | None) -> Suggestion | None:
+    """Each form must fit the whole clause, so a second condition is never passed over."""
+    if _FIXED.fullmatch(clause):
+        return reference
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", clause):
+        return _day(clause)
+    if found := _DROPS_PYTHON.fullmatch(clause):
+        return _python(int(found["minor"] or found["dropped"]) + 1)
+    if found := _NEEDS_PYTHON.fullmatch(clause):
+        return _python(int(found["minor"]))
+    if found := _SUPPORTS.fullmatch(clause):
+        return _supports(found, line)
+    if (found := _RELEASED.fullmatch(clause)) and not re.search(r" (?:and|or) ", clause):
+        return _released(found, line)
+    return None
+
+
+def _reference(found: re.Match[str]) -> Suggestion:
+    text = found["short"] or f"{found['repo']}#{found['number']}"
+    return Suggestion(text, "pr" if found["kind"] == "pull" else "issue", text)
+
+
+def _python(minor: int) -> Suggestion:
+    return Suggestion(f"python>=3.{minor}", "python", f">=3.{minor}")
+
+
+def _day(text: str) -> Suggestion | None:
+    try:
+        return Suggestion(text, "date", date.fromisoformat(text))
+    except ValueError:
+        return None
+
+
+def _released(found: re.Match[str], line: Line) -> Suggestion | None:
+    name = canonicalize_name(found["name"] or line.package)
+    if name in _NO_PACKAGE or not (found["out"] or found["operator"]):
+        return None
+    operator = ">" if found["operator"] == ">" else ">="
+    requirement = f"{name}{operator}{found['version']}"
+    return Suggestion(requirement, "released", requirement)
+
+
+def _supports(found: re.Match[str], line: Line) -> Suggestion | None:
+    by = canonicalize_name(found["by"])
+    is_about_this_package = canonicalize_name(found["name"] or line.package) == line.package
+    if by in _NO_PACKAGE or by == line.package or not is_about_this_package:
+        return None
+    caps = [specifier.version for specifier in line.value.specifiers if specifier.operator == "<"]
+    version = found["version"] or next(iter(caps), None)
+    if version is None:
+        return None
+    what = f"{line.package}>={version}"
+    return Suggestion(f"{by} supports {what}", "supports", {"by": by, "what": what})
