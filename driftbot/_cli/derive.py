@@ -27,7 +27,8 @@ def derive(
 ) -> None:
     """Print a branch's lines, for `pip install -r` or `-c`.
 
-    BRANCH is owner/repo@branch, or owner/repo@branch:path where there is no config.
+    BRANCH is owner/repo@branch, or owner/repo@branch:path where there is no config. A tag or a full commit
+    may stand for the branch. owner/repo or a path alone is whatever the config follows there.
     """
     with open_session() as session:
         lines = derive_lines(Upstreams(session, config_name, names), words, file, constraints)

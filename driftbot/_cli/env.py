@@ -18,7 +18,9 @@ from driftbot._util.errors import UsageError
 @click.argument("file", type=click.File("rb"))
 @config_option
 @watch_option
-@click.option("--against", metavar="BRANCH", help="Compare with this branch, not the one that torch implies.")
+@click.option(
+    "--against", metavar="BRANCH", help="Compare with this branch or tag, not the one that torch implies."
+)
 @click.option("--python", metavar="X.Y", help="The Python version, if the input does not say.")
 @click.option(
     "--platform", type=click.Choice(list(PLATFORMS)), help="The platform, if the input does not say."

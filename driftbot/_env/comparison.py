@@ -50,7 +50,7 @@ def examine(
         if against:
             found.against = upstreams.named(against)
         else:
-            found.against = _implied_lists(found.torch.branch, upstreams, found.warnings)
+            found.against = _implied_lists(found.torch, upstreams, found.warnings)
     except ReadError as error:
         found.errors.append(explain(error))
     found.cell = _cell(python or pasted.python, platform or pasted.platform, found.warnings)
@@ -59,8 +59,9 @@ def examine(
     return found
 
 
-def _implied_lists(branch: str | None, upstreams: Upstreams, warnings: list[str]) -> list[Tracked]:
-    """The lists of the first tracked branch that has the name that torch's version implies."""
+def _implied_lists(torch: Torch, upstreams: Upstreams, warnings: list[str]) -> list[Tracked]:
+    """The lists of the first tracked branch that torch's version implies, or else of that version's tag."""
+    branch = torch.branch
     if branch is None:
         warnings.append(
             "the input has no torch version to pick a branch by; give --against owner/repo@branch"
@@ -73,8 +74,10 @@ def _implied_lists(branch: str | None, upstreams: Upstreams, warnings: list[str]
         return []
     tracked = upstreams.tracked()
     fitting = [file for file in tracked if file.branch == branch]
+    release = (torch.version or "").partition("+")[0]
+    fitting = fitting or [file for file in tracked if file.branch.removeprefix("v") == release]
     if not fitting:
-        known = branch_list(file.where for file in tracked)
+        known = branch_list(file.where for file in tracked) or "none"
         warnings.append(f"{branch} is not tracked (these are: {known}); {_OFFER}")
         return []
     first = fitting[0].where

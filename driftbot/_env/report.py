@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from driftbot._env.comparison import Comparison
 from driftbot._env.torch_version import Torch
 from driftbot._report.markup import code, prose, table
-from driftbot._util.safe_text import explain
+from driftbot._util.safe_text import explain, json_without_commands, without_commands
 from driftbot._util.words import counted, listed
 
 _HEADER = ("package", "installed", "expected")
@@ -19,7 +19,7 @@ def _text(found: Comparison) -> str:
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             lines.append("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
-    return "\n".join(lines)
+    return without_commands("\n".join(lines))
 
 
 def _json(found: Comparison) -> str:
@@ -32,14 +32,14 @@ def _json(found: Comparison) -> str:
         "warnings": found.warnings,
         "errors": found.errors,
     }
-    return json.dumps(data, indent=2)
+    return json_without_commands(json.dumps(data, indent=2))
 
 
 def _markdown(found: Comparison) -> str:
     blocks = [prose(sentence) for sentence in _sentences(found)]
     if differing := _differing(found):
         blocks.append(table(_HEADER, [list(map(code, row)) for row in differing]))
-    return "\n\n".join(blocks)
+    return without_commands("\n\n".join(blocks))
 
 
 RENDERERS = {"text": _text, "json": _json, "markdown": _markdown}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from driftbot._config.repos import Repo, name_of_remote
-from driftbot._config.schema import Config
+from driftbot._config.repos import Repo
+from driftbot._config.schema import Config, Upstream
 from driftbot._config.settings import Settings
 from driftbot._formats.listing import load_listing
 from driftbot._local.checkout import Checkout
@@ -15,6 +15,7 @@ from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._watcher.config_source import DEFAULT_PATHS, Address, find_config, parse_address
 from driftbot._watcher.named import read_named
+from driftbot._watcher.sources.interface import repo_of
 from driftbot._watcher.watcher import Watcher
 
 
@@ -42,7 +43,7 @@ class Upstreams:
         return list(dict.fromkeys(found))
 
     def named(self, text: str) -> list[Tracked]:
-        """The lists of one branch. `owner/repo@branch:path` needs no config."""
+        """The lists of one branch, tag or commit. `owner/repo@branch:path` needs no config."""
         address = parse_address(text, self.session.settings.server_url)
         if address is None:
             return self._among_tracked(text)
@@ -54,10 +55,12 @@ class Upstreams:
         return find_config(self.config_name, self.session.settings.server_url).load(self.session)
 
     def _among_tracked(self, text: str) -> list[Tracked]:
+        """A repository or a path alone stands for whichever revision the config leads to today."""
         tracked = self.tracked()
         found = [file for file in tracked if file.matches(text)]
+        found = found or [file for file in tracked if file.repo.is_named(text) or file.file == text]
         if len({file.where for file in found}) != 1:
-            known = branch_list(file.where for file in tracked)
+            known = branch_list(file.where for file in tracked) or "there are none"
             raise UsageError(f"{text!r} does not name one of the tracked branches: {known}")
         return found
 
@@ -65,18 +68,18 @@ class Upstreams:
         """The files that the config tracks on this branch, or else on the repository's other branches."""
         in_repo = []
         for watch in self._config().watches_named(self.watch_names):
-            in_repo += [upstream for upstream in watch.upstream if upstream.repo == address.repo]
+            in_repo += [upstream for upstream in watch.upstream if repo_of(watch, upstream) == address.repo]
         if not in_repo:
             raise UsageError(
                 f"the config tracks no file in {address.repo}; write {text}:path/to/requirements.txt"
             )
-        on_branch = [
-            upstream
-            for upstream in in_repo
-            if isinstance(upstream.branches, list) and address.branch in upstream.branches
-        ]
+        on_branch = [upstream for upstream in in_repo if _names(upstream, address.branch)]
         files = dict.fromkeys((upstream.file, upstream.section) for upstream in on_branch or in_repo)
         return [read_named(self.session, address.repo, address.branch, *file) for file in files]
+
+
+def _names(upstream: Upstream, revision: str) -> bool:
+    return upstream.ref == revision or (isinstance(upstream.branches, list) and revision in upstream.branches)
 
 
 def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tracked:
@@ -86,7 +89,7 @@ def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tra
     checkout = Checkout(Path(top) if top else file.parent, settings.git_timeout)
     path = file.relative_to(checkout.root).as_posix()
     if where is None:
-        repo = Repo(_remote_name(checkout, settings.server_url), "")
+        repo = Repo(checkout.remote_name(settings.server_url) or ".", "")
         branch = checkout.branch() or ""
     elif address := parse_address(where, settings.server_url):
         repo, branch = address.repo, address.branch
@@ -97,9 +100,3 @@ def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tra
     changed = checkout.ask("status", "--porcelain", "--ignored", "--", *listing.documents)
     commit = None if changed else checkout.commit()
     return Tracked(repo, branch, commit or "", path, listing)
-
-
-def _remote_name(checkout: Checkout, server_url: str) -> str:
-    remotes = checkout.remotes()
-    url = remotes.get("origin") or next(iter(remotes.values()), ".")
-    return name_of_remote(url, server_url)

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.world import NIGHTLY, source
+from tests.discover.checkouts import record_submodule
+from tests.world import MAIN, NIGHTLY, source
 
 LINES = 'numpy==1.0 ; python_version < "3.12"\nnumpy==2.0 ; python_version >= "3.12"\n'
 
@@ -53,3 +54,53 @@ def test_two_files_on_one_branch_that_disagree_are_named(world):
     assert "ci.txt and more.txt" in said
     assert "==3" in said
     assert "==3 (more.txt)" in world.cli("plan").stdout
+
+
+@pytest.fixture
+def released(world):
+    """up/lib has numpy 1.0 at its tag, and has moved on since."""
+    commit = world.upstream("numpy==1.0\n")
+    world.host.tag("up/lib@v2.9.1", commit, annotated=True)
+    world.upstream("numpy==2.0\n")
+    world.host.commit(MAIN, {"req.txt": "numpy\n", "lib.version": "2.9.1\n", "ci.txt": "numpy==3.0\n"})
+    return commit
+
+
+def follow(world, keys):
+    world.configure(tracked=(), more=f'[[watch.upstream]]\nfile = "ci.txt"\n{keys}\n')
+
+
+@pytest.mark.parametrize(
+    "ref",
+    ['"v2.9.1"', '{ latest = "v*" }', '{ file = "lib.version", pattern = "(.+)", format = "v{}" }'],
+    ids=["a tag", "the latest tag", "a tag named in a file"],
+)
+@pytest.mark.parametrize("name", ["up/lib", "v2.9.1", "up/lib@v2.9.1"])
+def test_a_tag_is_named_as_a_branch_is_or_by_its_repository(world, released, ref, name):
+    follow(world, f'repo = "up/lib"\nref = {ref}')
+    assert world.cli("derive", name).stdout == f"{source(released, 'v2.9.1')}numpy==1.0\n"
+
+
+def test_a_tag_and_a_commit_need_no_config(world, released):
+    assert world.cli("derive", "up/lib@v2.9.1:ci.txt").stdout.endswith("numpy==1.0\n")
+    assert world.cli("derive", f"up/lib@{released}:ci.txt").stdout.endswith("numpy==1.0\n")
+
+
+def test_a_submodule_is_named_by_its_repository(world, released):
+    record_submodule(world.clone(), "lib", released)
+    follow(world, 'repo = "up/lib"\nref = { submodule = "lib" }')
+    assert world.cli("derive", "up/lib").stdout.endswith("numpy==1.0\n")
+
+
+@pytest.mark.parametrize("name", ["ci.txt", MAIN])
+def test_a_file_next_door_is_named_by_its_path_or_its_branch(world, released, name):
+    follow(world, "")
+    assert world.cli("derive", name).stdout.endswith("numpy==3.0\n")
+
+
+@pytest.mark.parametrize("flags", [(), ("--against", "up/lib")], ids=["implied by torch", "named"])
+def test_env_compares_with_a_tag(world, released, flags):
+    follow(world, 'repo = "up/lib"\nref = { latest = "v*" }')
+    said = world.cli("env", "-", "--python", "3.12", *flags, stdin="torch==2.9.1+cpu\nnumpy==2.0\n").stdout
+    assert "Against up/lib@v2.9.1" in said
+    assert "  numpy    2.0        ==1.0" in said

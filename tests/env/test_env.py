@@ -65,9 +65,9 @@ def test_output_as_people_paste_it(text):
     "text",
     [
         "# Name  Version  Build  Channel\nnumpy  2.5.1  py313h0a1b2c3_1  conda-forge\npytorch  2.9.1  rocm_0",
-        "$ conda list | grep -E 'numpy|torch'\nnumpy 2.5.1 pypi_0 pypi\npytorch 2.9.1 py3.12_rocm6.4_0 pytorch",
+        "$ conda list | grep -E 'numpy|torch'\nnumpy 2.5.1 pypi_0 pypi\npytorch 2.9.1 py3.12_rocm6.4_0",
         "numpy=2.5.1=py313h0a1b2c3_1\n  - pytorch=2.9.1=pypi_0",
-        "Name: numpy\nVersion: 2.5.1\nLicense: see below\n  Name: libgfortran\n---\nName: torch\nVersion: 2.9.1",
+        "Name: numpy\nVersion: 2.5.1\nLicense: x\n  Name: libgfortran\n---\nName: torch\nVersion: 2.9.1",
         "[uv] numpy==2.5.1\n[uv] torch==2.9.1\n[conda] Could not collect",
         "Installed 2 packages in 8ms\n + numpy==2.5.1\n + torch==2.9.1",
     ],
