@@ -42,7 +42,9 @@ class PackageIndex(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def publish(self, name, version, tags=(ANY,), requires=(), sdist=True, python=None, yanked=False):
+    def publish(
+        self, name, version, tags=(ANY,), requires=(), sdist=True, python=None, yanked=False, uploaded=None
+    ):
         stem = f"{name.replace('-', '_')}-{version}"
         files = {f"{stem}-{tag}.whl": wheel(name, version, requires) for tag in tags}
         files |= {f"{name}-{version}.tar.gz": b"never to be fetched"} if sdist else {}
@@ -54,6 +56,7 @@ class PackageIndex(ThreadingHTTPServer):
                 "hashes": {},
                 "requires-python": python,
                 "yanked": yanked,
+                "upload-time": uploaded,
             }
             for file in files
         )

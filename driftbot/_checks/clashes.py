@@ -1,6 +1,6 @@
 """Clashes: conflicts that a target has only together with the other pins in its environment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -28,8 +28,15 @@ class Pairing(NamedTuple):
     def their_question(self) -> Question:
         return reduce(Question.joined, (pins.question(self.cell) for pins in self.theirs))
 
+    @property
+    def questions(self) -> tuple[Question, Question]:
+        """Ours and theirs."""
+        return self.ours.question(self.cell), self.their_question
+
 
 class PlacedNeed(NamedTuple):
+    """A pin in one cell, and where it stands."""
+
     need: Need
     place: Place
 
@@ -76,15 +83,11 @@ class Clash(NamedTuple):
 
 def find_clashes(installer: Installer, pairings: Sequence[Pairing]) -> list[tuple[Pairing, Clash]]:
     pairings = list(_among_lists_that_agree(installer, pairings))
-    ours = [pairing.ours.question(pairing.cell) for pairing in pairings]
-    theirs = [pairing.their_question for pairing in pairings]
-    alone = dict(zip((*ours, *theirs), installer.ask((*ours, *theirs)), strict=True))
-    joints = [_Joint(*parts, alone) for parts in zip(pairings, ours, theirs, strict=True)]
-    answers = installer.ask([joint.question for joint in joints])
-    found = []
-    for joint, answer in zip(joints, answers, strict=True):
-        found += [(joint.pairing, clash) for clash in joint.clashes(answer)]
-    return found
+    # Questions that are asked together are answered side by side, and the answers are remembered.
+    installer.ask([question for pairing in pairings for question in pairing.questions])
+    joints = [_Joint(installer, pairing) for pairing in pairings]
+    installer.ask([joint.question for joint in joints])
+    return [(joint.pairing, clash) for joint in joints for clash in joint.clashes()]
 
 
 def _among_lists_that_agree(installer: Installer, pairings: Sequence[Pairing]) -> Iterator[Pairing]:
@@ -100,58 +103,87 @@ def _among_lists_that_agree(installer: Installer, pairings: Sequence[Pairing]) -
 class _Joint:
     """Both sides of a pairing as one question, less the pins that fail on either side alone."""
 
-    def __init__(
-        self, pairing: Pairing, ours: Question, theirs: Question, alone: Mapping[Question, Problems]
-    ) -> None:
+    def __init__(self, installer: Installer, pairing: Pairing) -> None:
         self.pairing = pairing
-        self._problems_alone = (*alone[ours], *alone[theirs])
+        self._installer = installer
+        ours, theirs = pairing.questions
+        our_problems, their_problems = installer.ask([ours, theirs])
+        self._problems_alone = (*our_problems, *their_problems)
         self._contradicted = _contradicted(ours, theirs)
-        self._all_ours = ours.known
-        ours = ours.passing_over(_failing(alone[ours]).union(self._contradicted))
-        theirs = theirs.passing_over(_failing(alone[theirs]))
-        self._ours, self._theirs = ours.known, theirs.known
-        self.question = ours.joined(theirs)
+        self._ours = ours.passing_over(_failing(our_problems).union(self._contradicted))
+        self._theirs = theirs.passing_over(_failing(their_problems))
+        # Upstream's pin replaces the one that it overrides. Any other contradiction is a clash in itself.
+        if pairing.upstream is None:
+            self._theirs = self._theirs.passing_over(self._contradicted)
 
-    def clashes(self, answer: Problems) -> Iterator[Clash]:
-        # A pin that upstream's file overrides is replaced, and has a finding of its own.
+    @property
+    def question(self) -> Question:
+        return self._ours.joined(self._theirs)
+
+    def clashes(self) -> list[Clash]:
+        found = []
         if self.pairing.upstream is None:
-            for package in self._contradicted:
-                yield self._clash(package, [package], None, [])
-        told = set()
-        for problem in new_or_worse(self._problems_alone, answer):
+            found = [self._clash(package, [package], None, []) for package in self._contradicted]
+        # One pin elsewhere can clash with several of the target's, and the resolver stops at the first.
+        while more := self._first_clashes():
+            found += more.values()
+            self._ours = self._ours.passing_over(more)
+        return found
+
+    def _first_clashes(self) -> dict[str, Clash]:
+        found: dict[str, Clash] = {}
+        for problem in self._new_failures(self.question):
             ours, theirs = self._sides_of(problem)
-            if not (problem.fails and theirs):
-                continue
-            for package in ours:
-                if package not in told:
-                    told.add(package)
-                    yield self._clash(package, theirs, problem, [name for name in ours if name != package])
+            for package in ours if theirs else ():
+                beside = [name for name in ours if name != package]
+                found.setdefault(package, self._clash(package, theirs, problem, beside))
+        return found
+
+    def _new_failures(self, question: Question) -> list[Problem]:
+        (answer,) = self._installer.ask([question])
+        return [problem for problem in new_or_worse(self._problems_alone, answer) if problem.fails]
 
     def _sides_of(self, problem: Problem) -> tuple[list[str], list[str]]:
         """The problem's pins in the target, and those elsewhere. One on both sides goes to the stricter."""
-        ours, theirs = problem.pins & self._ours.keys(), problem.pins & self._theirs.keys()
+        own, other = self._ours.known, self._theirs.known
+        ours, theirs = problem.pins & own.keys(), problem.pins & other.keys()
         ours_alone, theirs_alone = set(ours), set(theirs)
         for package in ours & theirs:
-            own, other = self._ours[package].value, self._theirs[package].value
-            if other.within(own):
+            if other[package].value.within(own[package].value):
                 ours_alone.remove(package)
-            elif own.within(other):
+            elif own[package].value.within(other[package].value):
                 theirs_alone.remove(package)
-        return sorted(ours_alone or ours), sorted(theirs_alone or theirs)
+        return (
+            sorted(ours_alone or ours or self._bringing_about(problem, self._ours, self._theirs)),
+            sorted(theirs_alone or theirs or self._bringing_about(problem, self._theirs, self._ours)),
+        )
+
+    def _bringing_about(self, problem: Problem, side: Question, other: Question) -> list[str]:
+        """The pins of one side without which the problem is gone.
+
+        A problem does not name a pin that only forced its package down to a release that is of no use.
+        """
+
+        def is_gone_without(packages: Collection[str]) -> bool:
+            failures = self._new_failures(side.passing_over(packages).joined(other))
+            return all(failure.package != problem.package for failure in failures)
+
+        if not is_gone_without(side.known):
+            return []
+        return [package for package in side.known if is_gone_without([package])]
 
     def _clash(
         self, package: str, theirs: Sequence[str], problem: Problem | None, beside: Sequence[str]
     ) -> Clash:
-        own = PlacedNeed(self._all_ours[package], self.pairing.ours.pins[package].place)
+        ours = self.pairing.ours.question(self.pairing.cell).known
+        own = PlacedNeed(ours[package], self.pairing.ours.pins[package].place)
         others = []
         for pins in self.pairing.theirs:
             needs = pins.question(self.pairing.cell).known
             others += [PlacedNeed(needs[name], pins.pins[name].place) for name in theirs if name in needs]
         # A list may be the target itself, under `files`.
         others = [other for other in others if other != own]
-        return Clash(
-            own, tuple(others), self.pairing.upstream, problem, tuple(self._ours[name] for name in beside)
-        )
+        return Clash(own, tuple(others), self.pairing.upstream, problem, tuple(ours[name] for name in beside))
 
 
 def _failing(problems: Problems) -> set[str]:

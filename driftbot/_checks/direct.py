@@ -2,10 +2,23 @@
 
 from packaging.version import Version
 
-from driftbot._checks.problems import AllYanked, Fault, NoFile, NoRelease, SourceOnly, WrongPython, Yanked
+from driftbot._checks.problems import (
+    AllYanked,
+    BadMetadata,
+    Fault,
+    NoFile,
+    NoRelease,
+    SourceOnly,
+    WrongPython,
+    Yanked,
+)
 from driftbot._pins.releases import Project, System, allows_python
 from driftbot._pins.values import Value, value_of
+from driftbot._remote.index import Index
 from driftbot._util.safe_text import shorten
+
+_PIP_BECAME_STRICT = "2024-07"
+"""pip 24.1, of June 2024, was the first to refuse a release with an invalid requirement."""
 
 
 def fault_of_pin(project: Project, value: Value, system: System, *, accept_source: bool) -> Fault | None:
@@ -37,3 +50,26 @@ def fault_of_release(
         reason = file.yanked if isinstance(file.yanked, str) else ""
         return Yanked(str(version), shorten(reason, 200))
     return None
+
+
+def fault_of_metadata(index: Index, package: str, version: Version, system: System | None) -> Fault | None:
+    invalid = index.metadata(package, version, system).invalid_requirement
+    return BadMetadata(str(version), shorten(invalid, 200)) if invalid else None
+
+
+def fault_of_old_metadata(index: Index, package: str, value: Value, system: System) -> Fault | None:
+    """Whether pip would refuse the metadata of every release that it could take for a pin.
+
+    Each release's metadata costs a request, so only those from before pip became strict are looked at.
+    """
+    project = index.project(package)
+    first = None
+    while version := project.choose(value, system):
+        uploaded = project.described_by(version, None).upload_time
+        is_old = uploaded is not None and uploaded < _PIP_BECAME_STRICT
+        fault = fault_of_metadata(index, package, version, None) if is_old else None
+        if fault is None:
+            return None
+        first = first or fault
+        value = value_of(value.text, f"!={version}")
+    return first

@@ -7,9 +7,9 @@ from driftbot._checks.clashes import Clash
 from driftbot._checks.fitting_range import fitting_range
 from driftbot._checks.pin_list import PinList, place_of
 from driftbot._checks.problems import BadMetadata, NoRelease, Problem, Unlisted
-from driftbot._checks.survey import Survey
+from driftbot._checks.survey import Survey, name_of
 from driftbot._pins.cells import Cell
-from driftbot._pins.pin import Pin
+from driftbot._pins.pin import Pin, Place
 from driftbot._pins.values import Value
 from driftbot._policy.findings import Fact, Finding, FindingKind, stuck
 from driftbot._policy.tracked import Tracked, branch_list
@@ -153,13 +153,28 @@ def _problems(survey: Survey, file: Tracked, owners: _Owners) -> Iterator[Findin
             fact = InstallProblem(problem, tuple((pins, tuple(wheres)) for pins, wheres in fine_on.items()))
             pin = None
             if problem.pins and file in survey.snapshot.targets:
-                pin = owners.pin(file, problem.package if problem.is_conflict else min(problem.pins))
-            yield Finding(problem.kind, problem.package, file.where, (cell,), fact, pin)
+                pin = owners.pin(file, problem.chief_pin)
+            place = _place_next_door(file, problem)
+            yield Finding(problem.kind, problem.package, file.where, (cell,), fact, pin, place)
+
+
+def _place_next_door(file: Tracked, problem: Problem) -> Place | None:
+    """A source next door is on the target's branch, so only its place tells the two apart."""
+    if not file.next_door:
+        return None
+    if not problem.pins:
+        return Place(file.file, None)
+    return file.listing.whole.pins[problem.chief_pin].place
 
 
 def _clashes(survey: Survey, owners: _Owners) -> Iterator[Finding]:
     facts: dict[object, Clashing] = {}
+    told = set()
     for pairing, clash in survey.clashes:
+        # Where two targets are also installed with each other, each finds the same clash.
+        if all((pairing.cell, other, clash.ours) in told for other in clash.theirs):
+            continue
+        told.update((pairing.cell, clash.ours, other) for other in clash.theirs)
         # The search for a range is costly, so it is made in the first cell that has the clash.
         key = clash.ours, clash.beside, tuple((other.need, other.place.path) for other in clash.theirs)
         if key not in facts:
@@ -192,7 +207,7 @@ def _branches_without(survey: Survey, problem: Problem, cell: Cell) -> dict[_Pin
             if value := upstream.listing.values(package, survey.snapshot.matrix).get(cell):
                 pins.append((package, value))
         if pins:
-            branches.setdefault(tuple(pins), []).append(upstream.where)
+            branches.setdefault(tuple(pins), []).append(name_of(upstream))
     return branches
 
 

@@ -7,21 +7,26 @@ import msgspec
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from driftbot._checks.direct import fault_of_pin
-from driftbot._checks.problems import NoRelease, Problem, Problems, Unlisted
+from driftbot._checks.direct import fault_of_old_metadata, fault_of_pin
+from driftbot._checks.problems import Fault, NoRelease, Problem, Problems, Unlisted
 from driftbot._checks.questions import Question
 from driftbot._checks.resolver import Resolver
 from driftbot._checks.transitive import TransitiveCheck
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.cells import Cell
 from driftbot._pins.releases import System
+from driftbot._pins.values import Value
 from driftbot._remote.session import Session, side_by_side
 
 _PAGES_AT_ONCE = 12
 _RESOLVERS_AT_ONCE = 3
 
+_PinInCell = tuple[str, Value, Cell]
+
 
 class _Answer(msgspec.Struct):
+    """What is remembered of a question, in this run and on disk."""
+
     problems: Problems
     versions: dict[str, str]
     """The version that the resolver chose for each pin."""
@@ -38,6 +43,7 @@ class Installer:
         self._check = check
         self._accept_source = sorted(map(canonicalize_name, check.accept_source))
         self._answers: dict[Question, _Answer] = {}
+        self._refusals: dict[_PinInCell, Fault] = {}
 
     def ask(self, questions: Sequence[Question]) -> list[Problems]:
         """The answers, in order. Where the index cannot be read, it raises rather than guess."""
@@ -49,6 +55,7 @@ class Installer:
             if self._check.transitive:
                 side_by_side(partial(self._answer, resolver=self._resolver), unanswered, _RESOLVERS_AT_ONCE)
             else:
+                self._find_refusals(unanswered)
                 for question in unanswered:
                     self._answer(question, resolver=None)
         return [self._answers[question].problems for question in questions]
@@ -123,17 +130,31 @@ class Installer:
 
     def _direct_problems(self, question: Question, system: System) -> list[Problem]:
         problems = []
-        for need in question.needs:
+        for need in question.known.values():
             # Only resolving tells whether a constraint comes into play; without it, one is checked as a pin.
-            if need.opaque or (need.constraint and self._check.transitive):
+            if need.constraint and self._check.transitive:
                 continue
             project, accepted = self._index.project(need.package), need.package in self._accept_source
             fault = fault_of_pin(project, need.value, system, accept_source=accepted)
+            fault = self._refusals.get((need.package, need.value, question.cell)) or fault
             if isinstance(fault, NoRelease) and question.has_own_index:
                 fault = Unlisted(fault.wanted)
             if fault:
                 problems.append(Problem(need.package, fault, frozenset({need.package})))
         return problems
+
+    def _find_refusals(self, questions: Sequence[Question]) -> None:
+        """Look for metadata that pip refuses, which a resolver would come upon by itself."""
+
+        def find(pin: _PinInCell) -> None:
+            package, value, cell = pin
+            if fault := fault_of_old_metadata(self._index, package, value, self._system(cell)):
+                self._refusals[pin] = fault
+
+        pins = (
+            (need.package, need.value, asked.cell) for asked in questions for need in asked.known.values()
+        )
+        side_by_side(find, dict.fromkeys(pins), _PAGES_AT_ONCE)
 
 
 class Installers:

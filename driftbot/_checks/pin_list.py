@@ -7,6 +7,7 @@ from typing import Self
 from driftbot._checks.questions import Need, Question, passed_over
 from driftbot._formats.listing import Listing
 from driftbot._pins.cells import Cell, Matrix
+from driftbot._pins.drop import only_constrains
 from driftbot._pins.edit import Edit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line, parse_line
@@ -27,6 +28,15 @@ class PinList:
     @classmethod
     def of_listing(cls, listing: Listing, matrix: Matrix) -> Self:
         return cls(listing.whole.pins, matrix, listing)
+
+    @classmethod
+    def of_companion(cls, listing: Listing, matrix: Matrix) -> Self:
+        """A list in `installed_with`. One that is named as a constraints file asks for no package."""
+        pins = {}
+        for package, pin in listing.whole.pins.items():
+            entries = (replace(entry, constraint=only_constrains(entry)) for entry in pin.entries)
+            pins[package] = Pin(package, tuple(entries))
+        return cls(pins, matrix, listing)
 
     @classmethod
     def of_requirement(cls, text: str, matrix: Matrix) -> Self:

@@ -152,6 +152,11 @@ class Problem(msgspec.Struct, frozen=True):
         return self.fault.kind
 
     @property
+    def chief_pin(self) -> str:
+        """The pin that a finding is placed at. There must be one."""
+        return self.package if self.package in self.pins else min(self.pins)
+
+    @property
     def blocks(self) -> bool:
         """Whether the package cannot simply be installed from a wheel."""
         return self.fault.harm is not Harm.WARNS

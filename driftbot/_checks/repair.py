@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from driftbot._checks.installer import Installer
 from driftbot._checks.problems import Problem
 from driftbot._checks.repair_search import Port, RepairSearch
-from driftbot._checks.survey import Survey
+from driftbot._checks.survey import Survey, name_of
 from driftbot._pins.cells import Cell, Matrix, describe, grouped, matrix_of, python_order
 from driftbot._pins.pin import Pin
 from driftbot._pins.resync import resync
@@ -111,7 +111,7 @@ def _repaired(
     values = {cell: port.value for cell, port in ports.items()}
     sources = tuple(dict.fromkeys(port.branch for port in ports.values()))
     clauses = list(dict.fromkeys(port.why for port in ports.values()))
-    branches = listed([source.where for source in sources])
+    branches = listed([name_of(source) for source in sources])
     clauses.append(f"{branches} has {listed(describe_values(values, matrix))}")
     if still_broken:
         clauses.append(f"it stays broken for {describe(still_broken, matrix)}")

@@ -7,9 +7,10 @@ from packaging.version import Version
 
 from driftbot._checks.installer import Installer
 from driftbot._checks.problems import Problem, Problems, new_or_worse
-from driftbot._checks.survey import Survey
+from driftbot._checks.survey import Survey, name_of
+from driftbot._pins.bounds import bounds_of, clauses, with_label_of
 from driftbot._pins.cells import Cell
-from driftbot._pins.values import Value
+from driftbot._pins.values import Value, value_of
 from driftbot._policy.tracked import Tracked
 
 
@@ -25,6 +26,8 @@ class Port(NamedTuple):
 
 
 class _Offer(NamedTuple):
+    """A tracked branch's value, as it would be written in the target."""
+
     value: Value
     branch: Tracked
 
@@ -55,17 +58,21 @@ class RepairSearch:
         """For each package, why the first value on offer was no good."""
 
     def run(self) -> None:
-        """Fill `ports`."""
-        for package in self.broken(self._movable):
-            if package in self.ports:
-                continue
-            problem = self._problem_in_every_twin(package)
-            if problem is None:
-                continue
-            for port in self._ports_for(package, problem):
-                if ports := self._with_companions(package, port):
-                    self.ports = ports
-                    break
+        """Fill `ports`. One repair can clear the way for another, so it goes on while any is found."""
+        while True:
+            before = len(self.ports)
+            for package in self.broken(self._movable):
+                if package not in self.ports:
+                    self._repair(package)
+            if len(self.ports) == before:
+                return
+
+    def _repair(self, package: str) -> None:
+        problem = self._problem_in_every_twin(package)
+        for port in self._ports_for(package, problem) if problem else ():
+            if ports := self._with_companions(package, port):
+                self.ports = ports
+                return
 
     def broken(self, packages: Collection[str]) -> dict[str, Problem]:
         """Those of the packages that are broken with the ports so far."""
@@ -85,11 +92,11 @@ class RepairSearch:
             firsts.append(own[0])
         return firsts[0]
 
-    def _ports_for(self, package: str, problem: Problem) -> list[Port]:
+    def _ports_for(self, package: str, problem: Problem | None) -> list[Port]:
         """The higher values. The lower ones follow only where the cell's Python is too old for the pin."""
-        why = problem.describe()
+        why = problem.describe() if problem else ""
         ports = [Port(value, branch, why) for value, branch in self._higher(package)]
-        if problem.python_is_too_old:
+        if problem and problem.python_is_too_old:
             ports += [Port(value, branch, why, lowers=True) for value, branch in self._lower(package)]
         return ports
 
@@ -113,6 +120,7 @@ class RepairSearch:
         offers = []
         for branch in snapshot.rules[self._target.listing.pins[package]].sources:
             value = branch.listing.values(package, snapshot.matrix).get(self._cell)
+            value = _in_place_of(own, value) if value else None
             if value and not value.same(own):
                 offers.append(_Offer(value, branch))
         return offers
@@ -123,12 +131,12 @@ class RepairSearch:
         while problems := self._problems_with(package, ports):
             companion = self._companion(problems, port.branch, taken=ports)
             if companion is None:
-                why = f"{port.value} from {port.branch.where} does not help: {problems[0].describe()}"
+                why = f"{port.value} from {name_of(port.branch)} does not help: {problems[0].describe()}"
                 self.why_not.setdefault(package, why)
                 return None
-            name, value = companion
+            name, its_port = companion
             why = f"{package}{port.value.text} needs it to resolve"
-            ports[name] = Port(value, port.branch, why, needed_by=package)
+            ports[name] = its_port._replace(why=why, needed_by=package)
         companions = [name for name in ports if name != package and name not in self.ports]
         for name in companions:
             fewer = dict(ports)
@@ -139,13 +147,13 @@ class RepairSearch:
 
     def _companion(
         self, problems: Sequence[Problem], branch: Tracked, taken: Collection[str]
-    ) -> tuple[str, Value] | None:
-        """The first pin with a part in the problems for which the branch has a higher value."""
+    ) -> tuple[str, Port] | None:
+        """The first pin with a part in the problems that may take the branch's value."""
         involved = {package for problem in problems for package in problem.pins}
         for package in sorted(involved.intersection(self._movable).difference(taken)):
-            for value, its_branch in self._higher(package):
-                if its_branch is branch:
-                    return package, value
+            for port in self._ports_for(package, self._problem_in_every_twin(package)):
+                if port.branch is branch:
+                    return package, port
         return None
 
     def _problems_with(self, package: str, ports: Mapping[str, Port]) -> list[Problem]:
@@ -176,3 +184,13 @@ class RepairSearch:
     def _ask(self, installer: Installer, ports: Mapping[str, Port]) -> list[Problems]:
         values = {package: port.value for package, port in ports.items()}
         return installer.ask([question.with_values(values) for question in self._questions])
+
+
+def _in_place_of(own: Value, theirs: Value) -> Value | None:
+    """A branch's value with the target's local label and its `!=`. None means that it cannot have them."""
+    value = with_label_of(own, theirs)
+    if value is None:
+        return None
+    exclusions = (value_of(str(clause)) for clause in clauses(bounds_of(own).exclusions))
+    value = value_of(value.text, *(exclusion.text for exclusion in exclusions if not value.within(exclusion)))
+    return None if value.range.is_empty else value

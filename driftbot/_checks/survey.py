@@ -67,6 +67,11 @@ class Survey:
 def take_survey(snapshot: Snapshot, check: InstallCheck, installer: Installer) -> Survey:
     matrix = snapshot.matrix
     lists = {file: PinList.of_listing(file.listing, matrix) for file in snapshot.files}
-    installed_with = [PinList.of_listing(file.listing, matrix) for file in snapshot.companions]
+    installed_with = [PinList.of_companion(file.listing, matrix) for file in snapshot.companions]
     installed_with += [PinList.of_requirement(text, matrix) for text in check.requirements_installed_with]
     return Survey(snapshot, check, installer, lists, tuple(installed_with))
+
+
+def name_of(source: Tracked) -> str:
+    """A source next door is on the target's own branch, so it goes by its path."""
+    return source.file if source.next_door else source.where

@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterable, Mapping
 
 from packaging.version import Version
 
-from driftbot._checks.direct import fault_of_release
-from driftbot._checks.problems import BadMetadata, Conflict, Fault, Harm, Problem
+from driftbot._checks.direct import fault_of_metadata, fault_of_release
+from driftbot._checks.problems import Conflict, Fault, Harm, Problem
 from driftbot._checks.questions import Need, Question
 from driftbot._checks.resolver import Resolution, Resolver
 from driftbot._pins.releases import System
 from driftbot._remote.index import Index
-from driftbot._util.safe_text import shorten
 
 _MOST_CONFLICTS = 6
 
@@ -115,9 +114,7 @@ class TransitiveCheck:
         fault = fault_of_release(project, version, self._system, accept_source=accepted)
         if fault and fault.harm is Harm.FAILS:
             return fault
-        if invalid := self._index.metadata(package, version, self._system).invalid_requirement:
-            return BadMetadata(str(version), shorten(invalid, 200))
-        return fault
+        return fault_of_metadata(self._index, package, version, self._system) or fault
 
 
 def _traced_to_pins(

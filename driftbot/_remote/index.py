@@ -39,6 +39,7 @@ class Index:
         self._main_has: list[str] = []
         self._main_forbids: list[str] = []
         self._main_serves_others = False
+        self._has_releases = False
         self._pages = _once(self._read_pages)
         self._fingerprints = _once(self._digest_pages)
         self._projects = _once(self._parse_pages)
@@ -66,7 +67,7 @@ class Index:
         """An address that knows none of the packages is more likely wrong than all of them are."""
         if not packages or any(self.project(package).releases for package in packages):
             return
-        if self._main_serves_others:
+        if self._main_serves_others or self._has_releases:
             return
         if len(packages) > 2 or self._web.get(self.urls[0], most=0).status != 200:
             raise ReadError(
@@ -98,7 +99,10 @@ class Index:
 
     def _parse_pages(self, package: str) -> Project:
         files = [file for page in self._pages(package) for file in page.files()]
-        return Project(package, releases_of(package, files))
+        releases = releases_of(package, files)
+        if releases:
+            self._has_releases = True
+        return Project(package, releases)
 
     def _read_metadata(self, package: str, file: File) -> Metadata:
         # A published file never changes, so the stored answer needs no check.

@@ -4,13 +4,14 @@ import os
 
 from driftbot._checks.installer import Installers
 from driftbot._config.settings import read_settings
+from driftbot._formats.lists import read_lists
 from driftbot._pins.cells import matrix_of
 from driftbot._pipeline.planning import Planner
 from driftbot._policy.rule_book import rules_for
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 from driftbot._remote.session import Session
-from tests.pure import HEAD, listing, watch_of
+from tests.pure import HEAD, listing, reader, watch_of
 from tests.world import MAIN, NIGHTLY, RELEASE, found
 
 KINDS = ("no-wheel", "requires-python", "yanked", "no-release", "unresolvable", "installable-again")
@@ -33,11 +34,15 @@ def checked_plan(target, config, *upstreams, refusals=(), beside=None, **keys):
     A `target` that is a dict has several lists by path, and so has `beside`, for `installed_with`.
     """
     keys = {"python": ["3.12", "3.13"], "platforms": ["linux-x86_64"]} | keys
+    if isinstance(target, dict):
+        keys |= {"file": None, "files": list(target)}
     watch = watch_of(config, len(upstreams), **keys)
 
     def lists(files):
         return tuple(
-            Tracked(watch.repo, "main", HEAD, path, listing(files, path, is_target=True)) for path in files
+            Tracked(watch.repo, "main", HEAD, path, found)
+            for path in files
+            for found in read_lists(reader(files), path, MAIN, ())
         )
 
     targets = lists(target if isinstance(target, dict) else {watch.file: target})
@@ -51,6 +56,10 @@ def checked_plan(target, config, *upstreams, refusals=(), beside=None, **keys):
         plan = Planner(lambda *_: None, Installers(session)).plan(snapshot, refusals)
     assert not plan.snapshot.errors
     return plan
+
+
+def reasons(plan):
+    return {decision.package: decision.reason for decision in plan.decisions}
 
 
 def problems(entry, where=MAIN):

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.checks.asking import DEEP, checked_plan
-from tests.world import FOLLOW, NIGHTLY, RELEASE
+from tests.checks.asking import DEEP, check, checked_plan
+from tests.world import FOLLOW, MAIN, NIGHTLY, RELEASE
 
 BEFORE = f"{DEEP}\ninstalled_before_upstream = true"
 
@@ -104,3 +104,56 @@ def test_a_pin_that_upstream_overrides_is_left_out():
 def test_an_edit_that_would_bring_a_new_clash_is_held_back(before, after, reason):
     plan = checked_plan(f"sdk=={before}", f"{beside('aio==1')}\n{FOLLOW}", f"sdk=={after}", python=["3.12"])
     assert [decision.reason for decision in plan.decisions] == [reason]
+
+
+def test_one_pin_elsewhere_can_clash_with_several(index):
+    index.publish("cli", "9", requires=["core==9"])
+    plan = checked_plan("sdk==9\ncli==9", beside("aio==1"), python=["3.12"])
+    assert {clash.package for clash in clashes(plan)} == {"sdk", "cli"}
+
+
+def test_two_versions_of_one_package_are_one_clash_whatever_needs_it():
+    plan = checked_plan("sdk==9\ncore==9", beside("core==2"), python=["3.12"])
+    assert [clash.package for clash in clashes(plan)] == ["core"]
+
+
+def test_a_pin_that_is_forced_down_to_a_release_with_no_file_clashes(index):
+    index.publish("math", "1", ["py3-none-win_amd64"], sdist=False)
+    index.publish("math", "2")
+    index.publish("tensor", "1", requires=["math<2"])
+    index.publish("math", "0.5")
+    (clash,) = clashes(checked_plan("math>=1", beside("tensor==1", "core==1"), python=["3.12"]))
+    assert clash.detail.startswith("math>=1 in req.txt:1 clashes with tensor==1 in installed_with (")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "count"),
+    [
+        pytest.param("Dockerfile", "RUN pip install aio==1\n", 1, id="a-command"),
+        pytest.param("image.txt", "aio==1\n", 1, id="requirements"),
+        pytest.param("constraints.txt", "aio==1\n", 0, id="a-constraint-that-nothing-needs"),
+        pytest.param("constraints.txt", "core<7\n", 1, id="a-constraint-on-a-dependency"),
+    ],
+)
+def test_a_file_that_is_installed_with_the_target(path, text, count):
+    found = clashes(checked_plan("sdk==9", beside(path), beside={path: text}, python=["3.12"]))
+    assert [f" in {path}:1 (sdk" in clash.detail for clash in found] == [True] * count
+
+
+def test_targets_that_are_installed_with_each_other_clash_once():
+    files = {"a.txt": "sdk==9", "b.txt": "aio==1"}
+    plan = checked_plan(files, beside(*files), beside=files, python=["3.12"])
+    assert [clash.file for clash in clashes(plan)] == ["a.txt"]
+
+
+def test_private_packages_beside_the_target_do_not_make_the_index_look_wrong():
+    image = {"image.txt": "own-a\nown-b\nown-c\naio==1"}
+    plan = checked_plan("sdk==9", beside(*image), beside=image, python=["3.12"])
+    assert [clash.package for clash in clashes(plan)] == ["sdk"]
+
+
+def test_the_image_is_read_from_the_repository(world):
+    world.host.commit(MAIN, {"Dockerfile": "FROM python\nRUN pip install core\nRUN pip install 'aio==1'\n"})
+    (finding,) = check(world, "sdk==9\n", beside("Dockerfile"), python=["3.12"])["findings"]
+    assert finding["severity"] == "error"
+    assert finding["next"] == "Change sdk to >=3,<7, or move aio in Dockerfile:3."

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.checks.asking import DEEP, DIRECT, check, detail, problems
+from tests.checks.asking import DEEP, DIRECT, check, checked_plan, detail, problems
 from tests.package_index import PackageIndex, binary
-from tests.world import NIGHTLY, RELEASE, found
+from tests.world import MAIN, NIGHTLY, RELEASE, found
 
 
 @pytest.mark.parametrize("config", [DIRECT, DEEP], ids=["direct", "transitive"])
@@ -91,3 +91,34 @@ def test_a_marker_that_one_cell_cannot_settle_leaves_the_others_checked(world, i
     index.publish("a", "1", python=">=3.14")
     entry = check(world, "a==1; python_full_version <= '3.13'")
     assert problems(entry) == {("requires-python", "a", "3.12")}
+
+
+@pytest.mark.parametrize(
+    ("target", "uploaded", "kinds"),
+    [
+        pytest.param("conf==2", "2021-01-19T00:00:00Z", ["unresolvable"], id="an-old-release"),
+        pytest.param("conf", "2021-01-19T00:00:00Z", [], id="pip-takes-the-release-before"),
+        pytest.param("conf==2", "2025-01-19T00:00:00Z", [], id="a-recent-release-is-not-opened"),
+    ],
+)
+def test_old_metadata_that_pip_refuses_is_found_without_resolving(index, target, uploaded, kinds):
+    index.publish("conf", "1", uploaded=uploaded)
+    index.publish("conf", "2", requires=["yaml (>=5.1.*)"], uploaded=uploaded)
+    assert [finding.kind for finding in checked_plan(target, DIRECT).findings] == kinds
+
+
+def test_a_fault_in_an_included_file_is_told_once(index):
+    index.publish("a", "1", binary(12))
+    plan = checked_plan({"base.txt": "a==1\n", "test.txt": "-r base.txt\n"}, DIRECT)
+    assert [(finding.kind, finding.file) for finding in plan.findings] == [("no-wheel", "base.txt")]
+
+
+def test_a_source_next_door_goes_by_its_path(world, index):
+    index.publish("a", "1", binary(12))
+    index.publish("a", "2")
+    index.publish("b", "1", binary(12))
+    world.host.commit(MAIN, {"req.txt": "a==1\n", "next.txt": "a==2\nb==1\n"})
+    world.configure(f'{DIRECT}\nupstream = [{{ file = "next.txt" }}]', tracked=())
+    by_package = {item["package"]: item for item in world.plan()["findings"] if item["kind"] == "no-wheel"}
+    assert by_package["a"]["detail"].endswith("fine on next.txt with a==2")
+    assert by_package["b"]["file"] == "next.txt"

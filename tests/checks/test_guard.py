@@ -1,6 +1,6 @@
 import pytest
 
-from tests.checks.asking import DEEP, DIRECT, check, checked_plan
+from tests.checks.asking import DEEP, DIRECT, check, checked_plan, reasons
 from tests.package_index import binary
 from tests.world import FOLLOW, decision, verdicts
 
@@ -23,10 +23,6 @@ def test_a_pin_that_builds_from_source_does_not_move_to_nothing(world, index, ve
     index.publish("a", "1", ())
     index.publish("a", "2", ())
     assert verdicts(check(world, "a==1", f"{DIRECT}\n{FOLLOW}", f"a=={version}")) == {"a": verdict}
-
-
-def reasons(plan):
-    return {found.package: found.reason for found in plan.decisions}
 
 
 def test_a_pin_that_leaves_the_index_is_in_doubt_and_one_that_never_was_there_is_not(index):
@@ -66,3 +62,23 @@ def test_only_edits_that_need_each_other_share_a_pull_request(index):
     plan = checked_plan("a==1\nb==1\nc==1\n", config, "a==2\nb==2\nc==2", python=["3.12"])
     assert set(reasons(plan).values()) == {"drifted"}
     assert plan.together == [{"a", "b"}]
+
+
+def test_an_aligned_pin_is_held_back_only_where_it_would_break(index):
+    index.publish("a", "1")
+    index.publish("a", "2")
+    index.publish("plugin", "1", requires=["a<2"])
+    files = {"high.txt": "a==2\n", "free.txt": "a==1\n", "tied.txt": "a==1\nplugin\n"}
+    plan = checked_plan(files, f'{DEEP}\npins.a.policy = "align"', python=["3.12"])
+    by_file = {found.file: found.reason for found in plan.decisions if found.package == "a"}
+    assert by_file["free.txt"] == "aligned"
+    assert by_file["tied.txt"] == "would-break"
+
+
+def test_an_edit_is_checked_in_every_list_that_includes_its_file(index):
+    index.publish("a", "1")
+    index.publish("a", "2")
+    index.publish("plugin", "1", requires=["a<2"])
+    files = {"base.txt": "a==1\n", "test.txt": "-r base.txt\nplugin\n"}
+    plan = checked_plan(files, f'{DEEP}\npins.a.policy = "follow"', "a==2", python=["3.12"])
+    assert reasons(plan)["a"] == "would-break"

@@ -1,7 +1,7 @@
 import pytest
 
 from driftbot._policy.refusals import Change, Refusal
-from tests.checks.asking import DEEP, DIRECT, REPAIR, check, checked_plan
+from tests.checks.asking import DEEP, DIRECT, REPAIR, check, checked_plan, reasons
 from tests.package_index import ANY, binary
 from tests.world import MAIN, RELEASE, decision, verdicts
 
@@ -146,10 +146,54 @@ def test_no_half_of_a_refused_repair_goes_ahead(imaging, refused, expected):
     (edit,) = [found for found in checked_plan(*arguments).edited if found.package == refused]
     refusal = Refusal(Change(refused, edit.before, edit.after), number=1, merged=False)
     plan = checked_plan(*arguments, refusals=[refusal])
-    assert {found.package: found.reason for found in plan.decisions} == expected
+    assert reasons(plan) == expected
 
 
 def test_a_repair_and_its_companion_share_a_pull_request(imaging):
     config = f'{DIRECT}\npins."*".policy = "repair"\npull_request.per = "package"'
     plan = checked_plan("graph==2\nimg==1\nsix==2\n", config, "img==2\ngraph==3")
     assert plan.together == [{"graph", "img"}]
+
+
+@pytest.mark.parametrize("config", [DIRECT, DEEP], ids=["direct", "transitive"])
+def test_pins_that_are_all_too_new_for_a_python_are_lowered_together(index, config):
+    index.publish("jit", "1", requires=["math<2"])
+    index.publish("jit", "2", requires=["math>=2"], python=">=3.13")
+    index.publish("math", "1")
+    index.publish("math", "2", python=">=3.13")
+    plan = checked_plan("jit==2\nmath==2\n", f'{config}\npins."*".policy = "repair"', "jit==1\nmath==1")
+    assert reasons(plan) == {"jit": "repaired", "math": "repaired"}
+
+
+def test_a_companion_that_the_python_can_install_is_not_lowered(index):
+    index.publish("jit", "1", requires=["math<2"])
+    index.publish("jit", "2", python=">=3.13")
+    index.publish("math", "1")
+    index.publish("math", "2")
+    plan = checked_plan("jit==2\nmath==2\n", REPAIR, "jit==1\nmath==1")
+    assert reasons(plan) == {"jit": "no-repair", "math": "installable"}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "after"),
+    [
+        pytest.param("==1+cpu", "==2", "==2+cpu", id="a-label-is-not-lost"),
+        pytest.param("==1.1", "==2+cpu", "==2", id="a-label-is-not-brought-in"),
+        pytest.param("==1+cpu", "==2+gpu", "==1+cpu", id="another-build"),
+        pytest.param("!=3,<2", "<4", "<4,!=3", id="an-exclusion-stays"),
+        pytest.param("!=3,<2", "==3", "!=3,<2", id="an-excluded-release"),
+    ],
+)
+def test_a_repair_keeps_what_belongs_to_the_target(index, ours, theirs, after):
+    for version in ("1+cpu", "1.1"):
+        index.publish("a", version, binary(12))
+    for version in ("2", "2+cpu", "2+gpu", "3"):
+        index.publish("a", version)
+    (found,) = checked_plan(f"a{ours}", REPAIR, f"a{theirs}", python=["3.13"]).decisions
+    assert found.after == [f"a{after}"]
+
+
+def test_each_list_is_repaired_by_itself_and_a_command_gets_no_marker(imaging):
+    files = {"a.txt": "img==1\n", "b.txt": "img==3\n", "ci.sh": "pip install img==1\n"}
+    plan = checked_plan(files, REPAIR, "img==2")
+    assert [found.reason for found in plan.decisions] == ["repaired", "installable", "unsupported"]
