@@ -62,6 +62,12 @@ def status(where, running=False):
     }
 
 
+def work(jobs):
+    """Run the queued jobs in this process."""
+    while task := jobs.huey.dequeue():
+        jobs.huey.execute(task)
+
+
 class Service:
     def __init__(self, world, command, *args, **env):
         self.log = world.folder / f"{uuid.uuid4()}.log"

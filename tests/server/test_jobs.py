@@ -8,6 +8,7 @@ import pytest
 from driftbot._config.settings import read_settings
 from driftbot._server.jobs import open_jobs
 from driftbot._util import log
+from tests.service import work
 from tests.world import APP, BRANCH, FOLLOW, watch_text
 
 
@@ -17,11 +18,6 @@ def queue(world):
     world.drifted()
     log.configure(level="warning", format="json")
     return lambda config=None: open_jobs(config, read_settings(world.env), writes=True, resume=False)
-
-
-def work(jobs):
-    while task := jobs.huey.dequeue():
-        jobs.huey.execute(task)
 
 
 def sweep(jobs):
