@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from driftbot._formats import conda_specs
-from driftbot._formats.embedded import listed_line
-from driftbot._formats.excerpt import Excerpt
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, Perch, Spot, SpotFormat
-from driftbot._formats.spots import Slot
+from driftbot._formats.spots.edits import Slot
+from driftbot._formats.spots.embedded import listed_line
+from driftbot._formats.spots.excerpt import Excerpt
+from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
 from driftbot._formats.yaml_tree import Node, item_slots, listed, parse_yaml
 from driftbot._pins.line import NAME
 from driftbot._util.encoding import decode

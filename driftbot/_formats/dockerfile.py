@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftbot._formats.excerpt import Excerpt
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, Perch, SpotFormat
 from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell import POSIX, UNKNOWN_WINDOWS, Script, ShellReader, mentions_an_installer
-from driftbot._formats.shell_syntax import Command, Word
+from driftbot._formats.shell.reader import POSIX, UNKNOWN_WINDOWS, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell.syntax import Command, Word
+from driftbot._formats.spots.excerpt import Excerpt
+from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
 _NAMES = r"(?i)(.*[._-])?(docker|container)file([._-].*)?"
 _NOT_A_DOCKERFILE = r"(?i).*\.(md|rst|txt|py|go|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg)"

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from driftbot._formats.embedded import line_of, version_slot
-from driftbot._formats.page import Spot
-from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._formats.spots.embedded import line_of, version_slot
+from driftbot._formats.spots.page import Spot
+from driftbot._formats.toml.tree import Keys, Toml, dotted
 
 
 def read_hatch_overrides(toml: Toml, array: Keys) -> None:

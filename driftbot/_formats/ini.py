@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from driftbot._formats.embedded import line_of, listed_line, version_slot
-from driftbot._formats.excerpt import Excerpt
-from driftbot._formats.page import Page, Perch, Spot, SpotFormat
+from driftbot._formats.spots.embedded import line_of, listed_line, version_slot
+from driftbot._formats.spots.excerpt import Excerpt
+from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
 from driftbot._util.safe_text import shorten
 
 _PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"

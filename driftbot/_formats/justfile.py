@@ -2,11 +2,9 @@
 
 import re
 
-from driftbot._formats.excerpt import Excerpt
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, Perch, SpotFormat
 from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell import (
+from driftbot._formats.shell.reader import (
     POSIX,
     POSIX_SHELL,
     UNKNOWN_WINDOWS,
@@ -15,6 +13,8 @@ from driftbot._formats.shell import (
     ShellReader,
     mentions_an_installer,
 )
+from driftbot._formats.spots.excerpt import Excerpt
+from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
 _STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
 _ITEM = (

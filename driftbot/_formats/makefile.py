@@ -2,10 +2,10 @@
 
 import re
 
-from driftbot._formats.excerpt import Excerpt
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, Perch, SpotFormat
-from driftbot._formats.shell import POSIX, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_an_installer
+from driftbot._formats.spots.excerpt import Excerpt
+from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
 _LOGICAL_LINE = r"(?:\\\r?\n|.)++\n?"
 _ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(?::{1,3}|[?+])?=((?:[^#])*)"

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from driftbot._formats.excerpt import Span
 from driftbot._formats.interface import Document, File, Format
-from driftbot._formats.page import Page, Perch, Spot, SpotFormat
-from driftbot._formats.spots import Slot, SpotEntry, edit_spots_first
+from driftbot._formats.spots.edits import Slot, SpotEntry, edit_spots_first
+from driftbot._formats.spots.excerpt import Span
+from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import parse_line

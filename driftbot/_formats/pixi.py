@@ -1,9 +1,9 @@
 """Pixi's tables of dependencies, from conda's channels and from a Python index."""
 
 from driftbot._formats import conda_specs
-from driftbot._formats.spots import pep_440
-from driftbot._formats.toml_tables import Dependency, add_dependency, dependencies
-from driftbot._formats.toml_tree import Keys, Toml
+from driftbot._formats.spots.edits import pep_440
+from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
+from driftbot._formats.toml.tree import Keys, Toml
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
 

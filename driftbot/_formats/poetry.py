@@ -5,9 +5,9 @@ from functools import partial
 
 from packaging.version import Version
 
-from driftbot._formats.spots import pep_440
-from driftbot._formats.toml_tables import Dependency, add_dependency, dependencies
-from driftbot._formats.toml_tree import Keys, Toml
+from driftbot._formats.spots.edits import pep_440
+from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
+from driftbot._formats.toml.tree import Keys, Toml
 from driftbot._pins.line import Line, opaque_line
 from driftbot._pins.values import Value, value_of
 

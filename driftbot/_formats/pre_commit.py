@@ -2,8 +2,8 @@
 
 import re
 
-from driftbot._formats.embedded import line_of
-from driftbot._formats.page import Page, Spot, SpotFormat
+from driftbot._formats.spots.embedded import line_of
+from driftbot._formats.spots.page import Page, Spot, SpotFormat
 from driftbot._formats.yaml_tree import Node, item_slots, listed, parse_yaml
 
 # A hook's language is usually stated in its own repository, which is not read. These are well known.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from driftbot._formats.hatch import read_hatch_overrides
 from driftbot._formats.interface import EVERY_LIST, Document, File
-from driftbot._formats.page import Page
 from driftbot._formats.pixi import read_pixi
 from driftbot._formats.poetry import read_poetry
-from driftbot._formats.spots import edit_spots_first
-from driftbot._formats.toml_arrays import array_entries
-from driftbot._formats.toml_edits import edit_arrays, extend_array
-from driftbot._formats.toml_lists import (
+from driftbot._formats.spots.edits import edit_spots_first
+from driftbot._formats.spots.page import Page
+from driftbot._formats.toml.arrays import array_entries
+from driftbot._formats.toml.edits import edit_arrays, extend_array
+from driftbot._formats.toml.lists import (
     Kind,
     TomlList,
     check_shape,
@@ -21,7 +21,7 @@ from driftbot._formats.toml_lists import (
     named_lists,
     usual_section,
 )
-from driftbot._formats.toml_tree import Toml
+from driftbot._formats.toml.tree import Toml
 from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 

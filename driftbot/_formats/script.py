@@ -3,8 +3,8 @@
 import re
 
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, SpotFormat
-from driftbot._formats.shell import POSIX_SHELL, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell.reader import POSIX_SHELL, Script, ShellReader, mentions_an_installer
+from driftbot._formats.spots.page import Page, SpotFormat
 
 SHEBANG = rf"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?{POSIX_SHELL}(?!\S)"
 

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftbot._formats.embedded import has_operator, line_of, version_slot
-from driftbot._formats.excerpt import Excerpt, as_ascii
-from driftbot._formats.page import Page, Perch, Spot, SpotFormat
+from driftbot._formats.spots.embedded import has_operator, line_of, version_slot
+from driftbot._formats.spots.excerpt import Excerpt, as_ascii
+from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
 from driftbot._pins.line import Line
 from driftbot._util.errors import BadFile
 

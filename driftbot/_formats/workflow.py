@@ -3,9 +3,8 @@
 import re
 
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, SpotFormat
-from driftbot._formats.pip_commands import CHEAP_TEST
-from driftbot._formats.shell import (
+from driftbot._formats.shell.installers import CHEAP_TEST
+from driftbot._formats.shell.reader import (
     CMD,
     POSIX,
     POSIX_SHELL,
@@ -16,6 +15,7 @@ from driftbot._formats.shell import (
     ShellReader,
     mentions_an_installer,
 )
+from driftbot._formats.spots.page import Page, SpotFormat
 from driftbot._formats.yaml_tree import Node, excerpt_of, parse_yaml, perch_of
 
 _SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from driftbot._formats.embedded import quoting_slot, version_slot
-from driftbot._formats.excerpt import Excerpt, Span, as_ascii
-from driftbot._formats.page import Page, Perch
-from driftbot._formats.spots import Slot
+from driftbot._formats.spots.edits import Slot
+from driftbot._formats.spots.embedded import quoting_slot, version_slot
+from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
+from driftbot._formats.spots.page import Page, Perch
 from driftbot._pins.line import Line
 from driftbot._util import slow_imports
 from driftbot._util.errors import BadFile

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from driftbot._formats.excerpt import Excerpt, as_ascii
+from driftbot._formats.spots.excerpt import Excerpt, as_ascii
 from driftbot._util import slow_imports
 
 if TYPE_CHECKING:

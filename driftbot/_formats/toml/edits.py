@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from driftbot._formats.excerpt import Span
 from driftbot._formats.interface import Document, File
-from driftbot._formats.page import Page
 from driftbot._formats.splicing import Layout, edit_lines, extend_lines, indent_of
-from driftbot._formats.spots import Splice, read_again, spliced_text
-from driftbot._formats.toml_arrays import COMMA, ArrayEntry
-from driftbot._formats.toml_lists import named_lists
-from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._formats.spots.edits import Replacement, read_again, replaced_text
+from driftbot._formats.spots.excerpt import Span
+from driftbot._formats.spots.page import Page
+from driftbot._formats.toml.arrays import COMMA, ArrayEntry
+from driftbot._formats.toml.lists import named_lists
+from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.comments import without_until
 from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.entry import Entry
@@ -72,38 +72,38 @@ def _needs_new_lines(edit: PartEdit) -> bool:
 def _edit_in_place(document: Document, edits: Iterable[PartEdit]) -> str:
     """The text after edits that need no new lines."""
     starts = [0, *accumulate(map(len, document.lines))]
-    splices: list[Splice] = []
+    replacements: list[Replacement] = []
     for edit in edits:
         for entry, (line,) in zip(map(_array_entry, edit.entries), edit.rewrite, strict=True):
             if line != entry.line:
-                splices.append(Splice(entry.span, _quoted(str(line), entry.quote)))
+                replacements.append(Replacement(entry.span, _quoted(str(line), entry.quote)))
             kept = edit.comments_after(entry, entry.comments)
-            splices += _comments_taken_out(starts, entry, kept, edit.inline_after(entry))
-    return spliced_text(document.text, splices)
+            replacements += _comments_taken_out(starts, entry, kept, edit.inline_after(entry))
+    return replaced_text(document.text, replacements)
 
 
 def _comments_taken_out(
     starts: Sequence[int], entry: ArrayEntry, kept: Sequence[str], inline: str
-) -> Iterator[Splice]:
+) -> Iterator[Replacement]:
     for row, comment in enumerate(entry.comments, entry.first - len(entry.comments)):
         if comment not in kept:
-            yield Splice(Span(starts[row], starts[row + 1]))
+            yield Replacement(Span(starts[row], starts[row + 1]))
     if inline != entry.inline:
-        yield Splice(Span(entry.inline_start, entry.inline_start + len(entry.inline)), inline)
+        yield Replacement(Span(entry.inline_start, entry.inline_start + len(entry.inline)), inline)
 
 
 def _spread(toml: Toml, arrays: Iterable[Keys], entries: Iterable[Entry], *, last_comma: bool = False) -> str:
     """The text with one item to a line in these arrays, since a comment needs a line to stand above."""
     by_keys = {entry.keys: entry for entry in entries if isinstance(entry, ArrayEntry)}
-    splices: list[Splice] = []
+    replacements: list[Replacement] = []
     for keys in arrays:
-        splices += _spread_array(toml, keys, by_keys, last_comma)
-    return spliced_text(toml.page.text, splices)
+        replacements += _spread_array(toml, keys, by_keys, last_comma)
+    return replaced_text(toml.page.text, replacements)
 
 
 def _spread_array(
     toml: Toml, keys: Keys, entries: dict[Keys, ArrayEntry], last_comma: bool
-) -> Iterator[Splice]:
+) -> Iterator[Replacement]:
     page, array = toml.page, toml.span(keys)
     items = [toml.span((*keys, index)) for index in range(len(toml.get(keys)))]
     newline = "\r\n" if "\r\n" in page.text else "\n"
@@ -132,7 +132,7 @@ def _spread_array(
                 moving.append(entry.inline.removeprefix(inline).strip())
             gap += "".join(comment + newline + indent for comment in moving)
             yield from _comments_taken_out(page.starts, entry, staying, inline)
-        yield Splice(Span(done, item.start), gap)
+        yield Replacement(Span(done, item.start), gap)
         done = item.stop
 
 

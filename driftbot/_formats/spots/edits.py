@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from driftbot._formats.excerpt import Span
 from driftbot._formats.interface import Document, File
+from driftbot._formats.spots.excerpt import Span
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
@@ -36,7 +36,7 @@ class Slot(NamedTuple):
     """What is written around the value, where the whole requirement is put in quotes."""
 
 
-class Splice(NamedTuple):
+class Replacement(NamedTuple):
     """A stretch of the file and its new text."""
 
     span: Span
@@ -64,9 +64,9 @@ class SpotEntry(Entry):
     inline_start: int
 
     def can_hold(self, line: Line) -> bool:
-        return line == self.line or self.splice_for(line) is not None
+        return line == self.line or self.replacement_for(line) is not None
 
-    def splice_for(self, line: Line) -> Splice | None:
+    def replacement_for(self, line: Line) -> Replacement | None:
         """The change that gives the entry this line's value, or None if there is no safe one."""
         if line.opaque or line.marker != self.line.marker or line.extras != self.line.extras:
             return None
@@ -75,27 +75,27 @@ class SpotEntry(Entry):
             return None
         for slot in self.slots:
             if set(text).isdisjoint(slot.forbidden):
-                return Splice(slot.span, slot.before + text + slot.after)
+                return Replacement(slot.span, slot.before + text + slot.after)
         return None
 
 
 def edit_spots(document: Document, edits: Iterable[PartEdit]) -> str:
     """The document's text after edits of its `SpotEntry`s."""
     starts = [0, *accumulate(map(len, document.lines))]
-    splices: list[Splice] = []
+    replacements: list[Replacement] = []
     for edit in edits:
         for entry, (line,) in zip(edit.entries, edit.rewrite, strict=True):
             assert isinstance(entry, SpotEntry), "a format is given only the entries that it made"
             if line != entry.line:
-                splice = entry.splice_for(line)
-                assert splice, "an edit is made only where `can_hold` allows it"
-                splices.append(splice)
-            splices += _comment_splices(document.lines, starts, entry, edit)
+                replacement = entry.replacement_for(line)
+                assert replacement, "an edit is made only where `can_hold` allows it"
+                replacements.append(replacement)
+            replacements += _comment_replacements(document.lines, starts, entry, edit)
             inline = edit.inline_after(entry)
             if inline != entry.inline:
                 span = Span(entry.inline_start, entry.inline_start + len(entry.inline))
-                splices.append(Splice(span, inline))
-    return spliced_text(document.text, splices)
+                replacements.append(Replacement(span, inline))
+    return replaced_text(document.text, replacements)
 
 
 def edit_spots_first(
@@ -134,9 +134,9 @@ def _by_place(document: Document) -> dict[tuple[str, str], list[Entry]]:
     return places
 
 
-def _comment_splices(
+def _comment_replacements(
     lines: Sequence[str], starts: Sequence[int], entry: SpotEntry, edit: PartEdit
-) -> Iterator[Splice]:
+) -> Iterator[Replacement]:
     """Whole lines go and come, so that the edits of packages that share a block leave each other alone."""
     if entry.anchor is None:
         return
@@ -144,13 +144,13 @@ def _comment_splices(
     rows = dict(zip(entry.comments, entry.comment_rows, strict=True))
     for comment, row in zip(entry.comments, entry.comment_rows, strict=True):
         if comment not in wanted:
-            yield Splice(Span(starts[row], starts[row + 1]))
+            yield Replacement(Span(starts[row], starts[row + 1]))
     newline = "\r\n" if lines[max(entry.anchor.row - 1, 0)].endswith("\r\n") else "\n"
     for index, comment in enumerate(wanted):
         if comment not in rows and _is_inert(comment, entry.comments):
             later_rows = [rows[later] for later in wanted[index + 1 :] if later in rows]
             row = _row_for_comment(entry.anchor.row, later_rows)
-            yield Splice(Span(starts[row], starts[row]), entry.anchor.indent + comment + newline)
+            yield Replacement(Span(starts[row], starts[row]), entry.anchor.indent + comment + newline)
 
 
 def _row_for_comment(anchor: int, later_rows: Sequence[int]) -> int:
@@ -166,10 +166,10 @@ def _is_inert(comment: str, present: Sequence[str]) -> bool:
     return active <= set("".join(present)) and not re.search(r"\$[({]|\{\{|\\$", comment)
 
 
-def spliced_text(text: str, splices: Iterable[Splice]) -> str:
+def replaced_text(text: str, replacements: Iterable[Replacement]) -> str:
     pieces: list[str] = []
     done = 0
-    for span, new in sorted(dict.fromkeys(splices), key=lambda splice: splice.span):
+    for span, new in sorted(dict.fromkeys(replacements), key=lambda replacement: replacement.span):
         if span.start >= done:
             pieces += [text[done : span.start], new]
             done = span.stop

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from driftbot._formats.embedded import line_of, quoting_slot, version_slot
-from driftbot._formats.excerpt import Excerpt
 from driftbot._formats.interface import File
-from driftbot._formats.page import Page, Perch, Spot
-from driftbot._formats.pip_commands import CHEAP_TEST, Argument, installed_by, is_speaker, names_an_index
-from driftbot._formats.shell_syntax import TEMPLATE, Assignment, Command, Syntax, Word
-from driftbot._formats.spots import SHELL_SPECIALS, Slot
+from driftbot._formats.shell.installers import CHEAP_TEST, Argument, installed_by, is_speaker, names_an_index
+from driftbot._formats.shell.syntax import TEMPLATE, Assignment, Command, Syntax, Word
+from driftbot._formats.spots.edits import SHELL_SPECIALS, Slot
+from driftbot._formats.spots.embedded import line_of, quoting_slot, version_slot
+from driftbot._formats.spots.excerpt import Excerpt
+from driftbot._formats.spots.page import Page, Perch, Spot
 from driftbot._pins.line import Line
 from driftbot._util import limits
 from driftbot._util.encoding import decode

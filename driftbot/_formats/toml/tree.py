@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from driftbot._formats.excerpt import Excerpt, Span
-from driftbot._formats.page import Page, Perch
+from driftbot._formats.spots.excerpt import Excerpt, Span
+from driftbot._formats.spots.page import Page, Perch
 from driftbot._util.errors import BadFile
 from driftbot._util.toml import parse_toml
 

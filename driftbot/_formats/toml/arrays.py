@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from driftbot._formats.embedded import line_of
-from driftbot._formats.excerpt import Span
 from driftbot._formats.splicing import comments_above
-from driftbot._formats.toml_lists import Kind, TomlList
-from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._formats.spots.embedded import line_of
+from driftbot._formats.spots.excerpt import Span
+from driftbot._formats.toml.lists import Kind, TomlList
+from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line, parse_line
 from driftbot._util.safe_text import shorten

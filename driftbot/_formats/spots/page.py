@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from driftbot._formats.excerpt import Excerpt, Span
 from driftbot._formats.interface import EVERY_LIST, Document, File
-from driftbot._formats.spots import Anchor, Slot, Spelling, SpotEntry, edit_spots, pep_440
+from driftbot._formats.spots.edits import Anchor, Slot, Spelling, SpotEntry, edit_spots, pep_440
+from driftbot._formats.spots.excerpt import Excerpt, Span
 from driftbot._pins.comments import label_of, names_package
 from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.line import Line

@@ -2,10 +2,10 @@
 
 import re
 
-from driftbot._formats.excerpt import Excerpt, Span
-from driftbot._formats.page import Page
 from driftbot._formats.requirements import read_requirement
-from driftbot._formats.spots import Slot
+from driftbot._formats.spots.edits import Slot
+from driftbot._formats.spots.excerpt import Excerpt, Span
+from driftbot._formats.spots.page import Page
 from driftbot._pins.line import NAME, Line, opaque_line
 from driftbot._util import limits
 from driftbot._util.safe_text import shorten

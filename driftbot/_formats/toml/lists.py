@@ -8,7 +8,7 @@ from typing import NamedTuple
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import EVERY_LIST
-from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from driftbot._formats import conda_specs
-from driftbot._formats.excerpt import Span
-from driftbot._formats.page import Spot
-from driftbot._formats.spots import Slot, Spelling
-from driftbot._formats.toml_tree import Keys, Toml, dotted
+from driftbot._formats.spots.edits import Slot, Spelling
+from driftbot._formats.spots.excerpt import Span
+from driftbot._formats.spots.page import Spot
+from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 
 
