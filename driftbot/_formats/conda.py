@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from driftbot._formats import conda_specs
 from driftbot._formats.interface import File
+from driftbot._formats.shell.installers import names_an_index
 from driftbot._formats.spots.edits import Slot
 from driftbot._formats.spots.embedded import listed_line
 from driftbot._formats.spots.excerpt import Excerpt
@@ -40,10 +41,19 @@ class CondaEnvironment(SpotFormat):
         for node, item, perches in listed(page, root, "dependencies"):
             _read_conda_entry(page, node, item, perches)
         for mapping in dict.fromkeys(root["dependencies"].items):
-            for node, item, perches in listed(page, mapping, "pip"):
-                if line := listed_line(page, item.cut(0, len(re.split(r"\s-", item.text)[0])).stripped()):
-                    slots = [] if "--hash" in item.text else item_slots(page, node, item, line)
-                    page.add(Spot(line=line, span=item.span, section="pip", slots=slots, perches=perches))
+            _read_pip_list(page, mapping)
+
+
+def _read_pip_list(page: Page, mapping: Node) -> None:
+    on_index = not any(names_an_index(word) for node in mapping["pip"].items for word in node.text.split())
+    for node, item, perches in listed(page, mapping, "pip"):
+        before_options = item.cut(0, len(re.split(r"\s-", item.text)[0])).stripped()
+        if line := listed_line(page, before_options):
+            slots = [] if "--hash" in item.text else item_slots(page, node, item, line)
+            spot = Spot(
+                line=line, span=item.span, section="pip", slots=slots, perches=perches, on_index=on_index
+            )
+            page.add(spot)
 
 
 def _read_conda_entry(page: Page, node: Node, item: Excerpt, perches: list[Perch]) -> None:

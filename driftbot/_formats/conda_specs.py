@@ -8,10 +8,13 @@ from driftbot._pins.values import Value
 _RELEASE = r"\d+(?:\.\d+)*"
 _NOT_ON_AN_INDEX = r"python|python[-_](abi|gil|freethreading)|cpython|pypy[\d.]*"
 
+# In conda's channels these are C libraries or programs, whose versions are not those of the Python packages.
+_NAMESAKES = ("blosc", "eccodes", "graphviz", "igraph", "lmdb", "redis", "tzdata", "wget", "xxhash", "zstd")
+
 
 def conda_line(name: str, versions: str) -> Line | None:
-    """None for Python itself, and for what PEP 440 cannot say, such as a build or a choice."""
-    if re.fullmatch(_NOT_ON_AN_INDEX, name):
+    """None for what is no Python package, and for what PEP 440 cannot say, such as a build or a choice."""
+    if re.fullmatch(_NOT_ON_AN_INDEX, name) or name in _NAMESAKES:
         return None
     clauses = []
     for clause in versions.split(","):

@@ -22,6 +22,8 @@ _WINDOWS_IMAGE = r"(?i)windows|nanoserver|servercore"
 
 
 class _Instruction(NamedTuple):
+    """One instruction, with all the lines that belong to it."""
+
     keyword: str
     row: int
     arguments: Excerpt
@@ -57,7 +59,7 @@ class Dockerfile(SpotFormat):
             elif keyword in ("RUN", "CMD", "ENTRYPOINT"):
                 script = Script(arguments, dialect, [Perch(instruction.row)], has_own_lines=False)
                 _read_command(shell, script, instruction.heredocs)
-        shell.read_variables()
+        shell.finish()
 
 
 def _read_command(shell: ShellReader, script: Script, heredocs: Excerpt) -> None:

@@ -16,6 +16,8 @@ _FACTORS = r"([\w{}.,! -]+):\s+"
 
 
 class _Option(NamedTuple):
+    """A key with its value."""
+
     name: str
     """With its section, as in `testenv.deps`."""
     indent: int

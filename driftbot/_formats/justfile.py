@@ -53,7 +53,7 @@ class Justfile(SpotFormat):
                     code = line.rewritten(r"\A[@-]+|\\\r?\n[ \t]*", "")
                     own = Perch(page.row(line.span.start), takes_first_comment=dialect.takes_comments)
                     shell.read(Script(code, dialect, [own, recipe], has_own_lines=False))
-        shell.read_variables()
+        shell.finish()
 
 
 def _dialect(text: str) -> Dialect:

@@ -19,8 +19,10 @@ from driftbot._util.names import inside_path
 
 _REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
 _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
-_SCRIPT_WITHOUT_SUFFIX = r"(^|/)\.?(bin|scripts?|ci|tools|hooks|github|circleci|devcontainer)/(.*/)?[^/.]+$"
-_NEVER_A_LIST = r"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|(readme|licen[cs]e|notice)[^/]*\.(txt|in))$"
+# A file with no suffix may be a script. It is opened at the top level, and in these folders.
+_SCRIPT_FOLDERS = r"bin|scripts?|ci|tools|utils|dev|docker|hooks|github|circleci|devcontainer"
+_SCRIPT_WITHOUT_SUFFIX = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"
+_NEVER_A_LIST = r"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|(readme|licen[cs]e(s/)?|notice)[^/]*\.(txt|in))$"
 
 
 class Found(NamedTuple):

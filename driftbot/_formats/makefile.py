@@ -51,9 +51,11 @@ class Makefile(SpotFormat):
                     shell.read(
                         Script(_recipe(line.cut(recipe.end())), POSIX, [Perch(row)], has_own_lines=False)
                     )
-        shell.read_variables()
+        shell.finish()
 
 
 def _recipe(line: Excerpt) -> Excerpt:
     """The line as the shell gets it, but for make's own variables."""
-    return line.rewritten(r"\A[\s@+-]+|(?<=\n)\t", "").rewritten(r"\$\$", "$")
+    code = line.rewritten(r"\A[\s@+-]+|(?<=\n)\t", "")
+    # make's function `if` must not be taken for the shell's keyword.
+    return code.rewritten(r"(?<!\$)\$\(if\b", "$(IF").rewritten(r"\$\$", "$")

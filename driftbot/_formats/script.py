@@ -25,4 +25,4 @@ class ShellScript(SpotFormat):
     def read(self, page: Page) -> None:
         shell = ShellReader(page)
         shell.read(Script(page.whole))
-        shell.read_variables()
+        shell.finish()

@@ -13,7 +13,7 @@ from driftbot._pins.line import Line
 from driftbot._util.errors import BadFile
 
 _NO_REQUIREMENTS = (
-    r"(?i).*(classifiers|keywords|description|entry_points|provides|obsoletes|macros|message|msg)"
+    r"(?i).*(classifiers|keywords|description|entry_points|provides|obsoletes|macros|flags|message|msg)"
 )
 _LIST_METHODS = ("append", "add", "insert", "extend")
 _ENVIRONMENT = (
@@ -154,7 +154,7 @@ def _children(node: ast.AST, place: _Place, reader: _Reader) -> Iterator[tuple[a
         case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target) | ast.AnnAssign(target=target):
             yield from _named(node.value, reader.source(target).text, value)
         case ast.keyword(arg=name):
-            is_requirement = re.search("require", name or "") is not None
+            is_requirement = re.search("require", f"{place.name} {name}") is not None
             yield from _named(node.value, name or place.name, inner._replace(is_value=is_requirement))
         case ast.Dict():
             for key, item in zip(node.keys, node.values, strict=True):

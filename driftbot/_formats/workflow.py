@@ -37,7 +37,7 @@ class Workflow(SpotFormat):
             default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
             reader.read_job(job, default_shell or _runners_shell(job))
         reader.define_variables(root["env"])
-        reader.shell.read_variables()
+        reader.shell.finish()
 
 
 class _Reader:
@@ -78,7 +78,7 @@ class _Reader:
         for mapping in variables.walk():
             for name, (_, value) in mapping.pairs.items():
                 for node in value.items or [value]:
-                    if re.search(r"[<>]|[=!~]=|://", node.text) and self.is_new(node):
+                    if node.text and self.is_new(node):
                         self.shell.define(name, excerpt_of(self.page, node))
 
     def is_new(self, node: Node) -> bool:

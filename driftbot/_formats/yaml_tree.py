@@ -10,10 +10,8 @@ from driftbot._formats.spots.embedded import quoting_slot, version_slot
 from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
 from driftbot._formats.spots.page import Page, Perch
 from driftbot._pins.line import Line
-from driftbot._util import slow_imports
+from driftbot._util import limits, slow_imports
 from driftbot._util.errors import BadFile
-
-YAML_NESTING = 100
 
 _PROPERTIES = r"(?:[&!]\S*\s+)*"
 # One character's spelling, after any spelling of white space.
@@ -83,8 +81,8 @@ def _tree(page: Page, events: Iterator[Any]) -> Node:
                 node.text, node.style = event.value, event.style or ""
             elif isinstance(event, yaml.CollectionStartEvent):
                 open_nodes.append((node, bool(event.flow_style)))
-            if len(open_nodes) > YAML_NESTING:
-                raise page.fault(node.start, f"YAML may nest {YAML_NESTING} deep at most")
+            if len(open_nodes) > limits.DATA_NESTING:
+                raise page.fault(node.start, f"YAML may nest {limits.DATA_NESTING} deep at most")
         elif isinstance(event, yaml.CollectionEndEvent):
             open_nodes.pop()
             parent.stop = stop

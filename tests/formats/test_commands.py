@@ -24,7 +24,11 @@ SOURCE = f"# Source: {ORIGIN}"
         "uv pip install --system -p 3.12 foo==1",
         "uv -q tool install foo==1",
         "pipx install --python python3 foo==1",
+        "pipx install -f foo==1",
         "pipx inject tool foo==1",
+        "uv run --no-sync pip install foo==1",
+        'eval "pip install foo==1"',
+        "echo a\n\\pip install foo==1",
         "pipx run --spec foo==1 tool bar==2",
         "uv run --with foo==1 pytest --with bar==2",
         "uv run --with=foo==1 --group test pytest",
@@ -55,6 +59,8 @@ def test_a_pin_is_found_however_the_command_is_spelled(script):
         "apt-get install foo=1.0 python3-pip foo==1",
         "echo pip install foo==1",
         'echo "pip install foo==1"',
+        "/bin/echo pip install foo==1",
+        "pip install bar\n\\\nfoo==1",
         "log_info pip install foo==1",
         "echo bash -c 'pip install foo==1'",
         "# pip install foo==1",
@@ -110,6 +116,7 @@ def test_a_hidden_version_is_an_opaque_line(path, text, why):
         ),
         pytest.param("Dockerfile", "# escape=`\nRUN pip install `\n  foo==1\n", 3, id="other escape"),
         pytest.param("Makefile", "a: b\n\t@$(PYTHON) -m pip install \\\n\t  foo==1 $<\n", 3, id="recipe"),
+        pytest.param("Makefile", "a:\n\t$(BIN)pip install $(if $(A),-U) foo==1 $^\n", 2, id="make's words"),
         pytest.param("x.mk", "a:\nifdef X\n\t-$(VENV)/bin/pip install foo==1\nendif\n", 3, id="conditional"),
         pytest.param("Makefile", "a: ; pip install foo==1\n", 1, id="recipe on the rule's line"),
         pytest.param("Makefile", "T := foo==1 # x\na:\n\tpip install $(T)\n", 1, id="make variable"),
@@ -146,6 +153,7 @@ def test_a_pin_is_found_at_the_line_of_its_name(path, text, number):
         pytest.param("Dockerfile", "LABEL a='pip install foo==1'\n# RUN pip install foo==1\n", id="label"),
         pytest.param("Dockerfile", "RUN <<E\n#!/usr/bin/python\npip install foo==1\nE\n", id="other heredoc"),
         pytest.param("Makefile", "a:\ndefine HELP\n\tpip install foo==1\nendef\n", id="define"),
+        pytest.param("Makefile", "a:\n\t$(Q)echo pip install foo==1\n", id="quiet echo"),
         pytest.param("justfile", "h := '''\nuse:\n  pip install foo==1\n'''\n", id="just string"),
         pytest.param(
             WORKFLOW, step("- name: pip install foo==1\n  with: {body: pip install foo==1}"), id="prose"
@@ -155,6 +163,24 @@ def test_a_pin_is_found_at_the_line_of_its_name(path, text, number):
 )
 def test_text_that_no_shell_runs_holds_no_pin(path, text):
     assert pins(path, text) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        pytest.param("ci.sh", '# why\nV=1\n\n# install\npip install "foo==${V}"\n', id="shell"),
+        pytest.param("Dockerfile", "# why\nARG V=1\nRUN pip install foo==$V\n", id="Docker"),
+        pytest.param("Makefile", "a:\n\tpip install foo==$(V)\n# why\nV ?= 1\n", id="make"),
+        pytest.param("justfile", "# why\nv := '1'\na:\n  uvx 'foo=={{ v }}'\n", id="just"),
+        pytest.param(
+            WORKFLOW, step("- run: pip install foo==${{ env.V }}") + "env:\n  # why\n  V: 1\n", id="workflow"
+        ),
+    ],
+)
+def test_a_version_in_a_variable_has_the_comment_from_where_it_is_set(path, text):
+    (entry,) = entries(path, text)
+    assert entry.comments == ("# why",)
+    assert "foo" in text.splitlines()[entry.first]
 
 
 def test_each_command_is_a_list_of_its_own_in_one_document():
@@ -202,6 +228,8 @@ def test_a_range_gets_the_quotes_that_its_place_needs(path, template, before, af
     [
         pytest.param("ci.sh", "pip install foo==$V", id="variable"),
         pytest.param("ci.sh", "x=foo==1; pip install $x", id="value of a variable"),
+        pytest.param("ci.sh", "eval pip install foo==1", id="eval takes quotes away"),
+        pytest.param("ci.sh", "ssh box pip install 'foo==1'", id="ssh takes quotes away"),
         pytest.param(WORKFLOW, step("- run: \"sh -c 'pip install foo==1'\""), id="no kind of quotes is left"),
         pytest.param(WORKFLOW, step("- {run: pip install foo==1}"), id="comma in a flow mapping"),
         pytest.param(WORKFLOW, step('- run: "pip install foo==1"\n  shell: cmd'), id="single quotes in cmd"),

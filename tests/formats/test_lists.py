@@ -36,6 +36,8 @@ def test_other_files_are_not_even_read(path):
         pytest.param("words.txt", "foo\nbar\n", False, id="it pins none"),
         pytest.param("notes.txt", "foo==1\nis what we use\n", False, id="it does not parse whole"),
         pytest.param("scripts/setup", "#!/bin/sh\npip install foo==1", True, id="shebang"),
+        pytest.param("bootstrap", "#!/bin/sh\npip install foo==1", True, id="shebang at the top level"),
+        pytest.param("licenses/requirements-parser.txt", "Apache License", False, id="a licence"),
         pytest.param("scripts/setup", "#!/usr/bin/python\npip install foo==1", False, id="other shebang"),
         pytest.param("ci/py312.yml", "channels: [a]\ndependencies: [foo=1]", True, id="conda"),
         pytest.param("chart/Chart.yaml", "dependencies:\n{{ a }}: [", False, id="other YAML"),

@@ -109,6 +109,7 @@ def test_a_list_is_read(path, text, found):
         ("foo 1.2 py312_0", []),
         ("foo=1.2|1.4", []),
         ("foo=9e", []),
+        ("graphviz=12", []),
     ],
 )
 def test_condas_own_entries_count_where_pep_440_says_the_same(written, meant):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-CHEAP_TEST = r"(?i)pip|uv"
+CHEAP_TEST = r"(?i)pip(?!e)|uv"
 """Every command that is known here holds this."""
 
 _PIP = (
@@ -19,6 +19,7 @@ _SPEAKERS = (
     r"(?i)(\w+[_-])?(echo|printf?|log|say|info|warn(ing)?|error|die|fail|msg|message)([_-]\w+)?"
     r"|write-\w+|rem|::?|[ef]?grep|rg|sed|man|\$\((info|warning|error)\b.*"
 )
+_SECOND_SHELLS = ("eval", "ssh", "watch", "parallel")
 
 # The options of pip, uv and pipx whose value is the next word.
 _VALUE_LETTERS = "bcCefiPprtw"
@@ -45,34 +46,61 @@ class Argument(NamedTuple):
 
 
 def installed_by(words: Sequence[str]) -> list[Argument]:
-    """What the command installs. It may stand behind any wrapper, such as `sudo` or `conda run`."""
-    names = [_program(word) for word in words]
+    """What the command installs. The installer may stand behind any wrapper, such as `sudo`."""
+    if words and is_speaker(_program(words[0])):
+        return []
     arguments: list[Argument] = []
     position = 0
     while position < len(words) and not is_speaker(words[position]):
-        name, after = names[position], position + 1
-        verb = _next_operand(words, after) if re.search(CHEAP_TEST, name) else after
-        subcommand = tuple(words[verb : verb + 2])
-        if re.fullmatch(_PIP_INSTALL, name):
-            return [*arguments, *_arguments(words, after)]
-        if subcommand[:1] == ("install",) and (name == "pipx" or re.fullmatch(_PIP, name)):
-            return [*arguments, *_arguments(words, verb + 1)]
-        if name == "pipx" and subcommand[:1] == ("inject",):
-            return [*arguments, *_arguments(words, _next_operand(words, verb + 1) + 1)]
-        is_uv = re.fullmatch(_UV, name) is not None
-        if is_uv and subcommand == ("tool", "install"):
-            return [*arguments, *_arguments(words, verb + 2)]
-        if name == "uvx":
-            return [*arguments, *_tool(words, after)]
-        if is_uv and subcommand == ("tool", "run"):
-            return [*arguments, *_tool(words, verb + 2)]
-        if name == "pipx" and subcommand[:1] == ("run",):
-            return [*arguments, *_tool(words, verb + 1)]
-        if is_uv and subcommand[:1] == ("run",):
-            after = _next_operand(words, verb + 1)
-            arguments += _arguments(words[:after], verb + 1)
-        position = after
+        name = _program(words[position])
+        position += 1
+        if not re.search(CHEAP_TEST, name):
+            continue
+        if (installed := _installed(name, words, position)) is not None:
+            return [*arguments, *installed]
+        verb = _next_operand(words, position)
+        if re.fullmatch(_UV, name) and list(words[verb : verb + 1]) == ["run"]:
+            # The command that `uv run` runs may be an installer too.
+            position = _next_operand(words, verb + 1)
+            arguments += _arguments(words[:position], verb + 1)
     return arguments
+
+
+def _installed(name: str, words: Sequence[str], position: int) -> Iterator[Argument] | None:
+    """None unless the program, whose arguments start at `position`, installs something."""
+    if name == "pipx":
+        # For pipx, `-f` is `--force`, and takes no value.
+        words = ["--force" if word == "-f" else word for word in words]
+    verb = _next_operand(words, position)
+    match _installer(name), *words[verb : verb + 2]:
+        case "pip install", *_:
+            return _arguments(words, position)
+        case "pip" | "pipx", "install", *_:
+            return _arguments(words, verb + 1)
+        case "pipx", "inject", *_:
+            return _arguments(words, _next_operand(words, verb + 1) + 1)
+        case "pipx", "run", *_:
+            return _tool(words, verb + 1)
+        case "uv", "tool", "install":
+            return _arguments(words, verb + 2)
+        case "uv", "tool", "run":
+            return _tool(words, verb + 2)
+        case "uvx", *_:
+            return _tool(words, position)
+    return None
+
+
+def _installer(name: str) -> str:
+    """The usual name of a program that has several spellings."""
+    for usual, spellings in (("pip install", _PIP_INSTALL), ("pip", _PIP), ("uv", _UV)):
+        if re.fullmatch(spellings, name):
+            return usual
+    return name
+
+
+def is_read_again(words: Sequence[str]) -> bool:
+    """Whether the words are joined and given to a second shell, which sees none of their quotes."""
+    return any(_program(word) in _SECOND_SHELLS for word in words)
 
 
 def names_an_index(word: str) -> bool:
@@ -85,8 +113,9 @@ def is_speaker(word: str) -> bool:
 
 
 def _program(word: str) -> str:
-    """Its name without the folder, and without the marks that a Makefile's recipe may start with."""
-    return re.split(r"[/\\]", word[-200:])[-1].lstrip("@+")
+    """Its name without the folder, and without what a Makefile puts before it, as in `@$(BIN)pip`."""
+    name = re.split(r"[/\\]", word[-200:])[-1]
+    return re.sub(r"^[@+]*(\$[({]\w+[)}](?=[a-z]|\$[({](?i:pip)))?", "", name)
 
 
 def _takes_next_word(option: str) -> bool:

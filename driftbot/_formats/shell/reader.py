@@ -6,8 +6,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from driftbot._formats.interface import File
-from driftbot._formats.shell.installers import CHEAP_TEST, Argument, installed_by, is_speaker, names_an_index
-from driftbot._formats.shell.syntax import TEMPLATE, Assignment, Command, Syntax, Word
+from driftbot._formats.shell.installers import (
+    CHEAP_TEST,
+    Argument,
+    installed_by,
+    is_read_again,
+    is_speaker,
+    names_an_index,
+)
+from driftbot._formats.shell.syntax import TEMPLATE, Command, Syntax, Word
 from driftbot._formats.spots.edits import SHELL_SPECIALS, Slot
 from driftbot._formats.spots.embedded import line_of, quoting_slot, version_slot
 from driftbot._formats.spots.excerpt import Excerpt
@@ -16,11 +23,10 @@ from driftbot._pins.line import Line
 from driftbot._util import limits
 from driftbot._util.encoding import decode
 
-SCRIPT_NESTING = 10
-"""How deep `bash -c` and heredocs may stand within each other."""
 POSIX_SHELL = r"(?:\S*/)?(?:ba|da|z|k|a)?sh"
 
-_VARIABLE_ALONE = r"\$?[({]*\s*([A-Za-z_][\w.-]*)(?:\[[@*]\])?\s*[)}]*"
+# As a shell, make, just or a workflow writes one: `$A`, `${A[@]}`, `$(A)`, `{{ a }}`, `${{ matrix.a }}`.
+_VARIABLE = r"[$({]+\s*(?:\w+\.)*(?P<name>[A-Za-z_][\w-]*)(?:\[[@*]\])?\s*[)}]*"
 _ITEM_OF_VARIABLE = rf"""(?:{TEMPLATE}|[^\s"'\\])+"""
 _LISTED = r"(?:\[[^\]]*\]|,(?!\s*[A-Za-z0-9])|[^,])+"
 
@@ -59,87 +65,120 @@ class Script(NamedTuple):
 def mentions_an_installer(file: File) -> bool:
     """A cheap test that spares most files the parser."""
     text = decode(file.data, file.where)[0]
-    return (
-        re.search(CHEAP_TEST, text) is not None
-        and re.search(r"(?i)install|inject|\brun\b|uvx", text) is not None
-    )
+    return bool(re.search(CHEAP_TEST, text) and re.search(r"(?i)install|inject|\brun\b|uvx", text))
 
 
 class ShellReader:
-    """Adds the requirements in a file's scripts to its page. Each install command is a list of its own."""
+    """Adds the requirements in a file's scripts to its page. Each install command is a list of its own.
+
+    A format hands it the file's scripts and variables, and then calls `finish`.
+    """
 
     def __init__(self, page: Page) -> None:
         self._page = page
+        self._definitions: dict[str, list[Sequence[Excerpt]]] = {}
+        """For each variable, the words of each value that it is given."""
         self._installed_variables: set[str] = set()
-        self._definitions: list[tuple[str, Sequence[Excerpt]]] = []
+        """Those that stand for whole arguments, as in `pip install $TOOLS`."""
+        self._variable_versions: list[tuple[Spot, str]] = []
+        """Requirements such as `numpy==$NUMPY`, each with its variable."""
 
     def read(self, script: Script) -> None:
         if not re.search(CHEAP_TEST, script.code.text):
             return
-        if script.depth > SCRIPT_NESTING:
-            raise self._page.fault(script.code.span.start, f"scripts may nest {SCRIPT_NESTING} deep at most")
+        if script.depth > limits.SCRIPT_NESTING:
+            cause = f"scripts may nest {limits.SCRIPT_NESTING} deep at most"
+            raise self._page.fault(script.code.span.start, cause)
         code = script.code.rewritten(r"\r(?=\n)", "")
         if script.dialect.is_windows:
+            # PowerShell's block comments go, and its and cmd's continuations become those of bash.
             code = code.rewritten(r"(?s)<#.*?(?:#>|\Z)", "").rewritten(r"(?<=\s)[`^](?=\n)", "\\")
         script = script._replace(code=code)
         for statement in Syntax(code).statements(CHEAP_TEST):
             if isinstance(statement, Command):
                 self.read_command(script, statement)
             else:
-                self._note_assignment(statement)
+                self.define(statement.name, *(word.value for word in statement.values))
 
     def read_command(self, script: Script, command: Command) -> None:
         if not command.words:
             return
-        if len(command.words) > limits.LINE_CHARACTERS // 10:
-            cause = f"a command may have {limits.LINE_CHARACTERS // 10:,} words at most"
+        if len(command.words) > limits.COMMAND_WORDS:
+            cause = f"a command may have {limits.COMMAND_WORDS:,} words at most"
             raise self._page.fault(script.code.starts[command.start], cause)
         perches = self._perches(script, command)
-        for inner in _inner_scripts(command):
+        for code in _inner_scripts(command):
             self.read(
-                script._replace(code=inner, perches=perches, has_own_lines=False, depth=script.depth + 1)
+                script._replace(code=code, perches=perches, has_own_lines=False, depth=script.depth + 1)
             )
+        self._read_arguments(command, script.dialect, perches)
+
+    def define(self, name: str, *words: Excerpt) -> None:
+        """Note a variable's value, in case a command installs what it holds."""
+        if written := [word for word in words if word.text]:
+            self._definitions.setdefault(name, []).append(written)
+
+    def finish(self) -> None:
+        """Add what depends on variables. None of it is edited, since other code may use them too."""
+        for name, values in self._definitions.items():
+            if name in self._installed_variables:
+                for words in values:
+                    self._read_variable(name, words)
+        for spot, name in self._variable_versions:
+            # The reason for such a pin is usually written where its variable is set.
+            values = self._definitions.get(name, [])
+            setting = [self._perch_of(values[0])] if len(values) == 1 else []
+            self._add(replace(spot, perches=[*setting, *spot.perches], can_annotate=False))
+
+    def _read_arguments(self, command: Command, dialect: Dialect, perches: Sequence[Perch]) -> None:
         texts = [word.value.text for word in command.words]
         arguments = installed_by(texts)
         if not arguments:
             return
+        if is_read_again(texts[: arguments[0].position]):
+            dialect = dialect._replace(quotes="")
         section = self._page.new_section("command", numbered=True)
         on_index = not any(map(names_an_index, texts))
-        for argument in arguments:
-            for word in _requirements(command.words[argument.position], argument):
-                if variable := re.fullmatch(_VARIABLE_ALONE, word.value.text):
-                    self._installed_variables.add(variable[1].rpartition(".")[2])
-                if line := line_of(word.value.text):
-                    slots = self._slots(word, line, script.dialect) if command.is_certain else []
-                    spot = Spot(
-                        line=line, span=word.value.span, section=section, slots=slots, perches=perches
-                    )
-                    self._add(replace(spot, closers=word.value.closers, on_index=on_index))
+        words = (word for found in arguments for word in _requirements(command.words[found.position], found))
+        for word in words:
+            if variable := re.fullmatch(_VARIABLE, word.value.text):
+                self._installed_variables.add(variable["name"])
+            line = line_of(word.value.text)
+            if line is None:
+                continue
+            spot = Spot(
+                line=line,
+                span=word.value.span,
+                section=section,
+                slots=self._slots(word, line, dialect) if command.is_certain else [],
+                perches=perches,
+                closers=word.value.closers,
+                on_index=on_index,
+            )
+            if line.opaque and (variable := re.search(f"[<>=@](?=[${{]){_VARIABLE}", word.value.text)):
+                self._variable_versions.append((spot, variable["name"]))
+            else:
+                self._add(spot)
 
-    def define(self, name: str, value: Excerpt) -> None:
-        """Note a variable's value, in case a command installs what it holds."""
-        if value.text:
-            self._definitions.append((name, [value]))
-
-    def read_variables(self) -> None:
-        """Read the variables that stand for whole arguments. None is edited, as other code may use it."""
-        for name, values in self._definitions:
-            if name in self._installed_variables and values:
-                self._read_variable(name, values)
-
-    def _read_variable(self, name: str, values: Sequence[Excerpt]) -> None:
+    def _read_variable(self, name: str, words: Sequence[Excerpt]) -> None:
         section = self._page.new_section(f"variable {name}")
-        perches = [Perch(self._page.row(values[0].span.start), takes_first_comment=False)]
-        items = [item for value in values for item in value.pieces(_ITEM_OF_VARIABLE)]
+        items = [item for word in words for item in word.pieces(_ITEM_OF_VARIABLE)]
         on_index = not any(names_an_index(item.text) for item in items)
         for item in items:
             if line := line_of(item.text):
-                spot = Spot(line=line, span=item.span, section=section, perches=perches, on_index=on_index)
-                self._add(replace(spot, closers=item.closers, can_annotate=False))
+                spot = Spot(
+                    line=line,
+                    span=item.span,
+                    section=section,
+                    perches=[self._perch_of(words)],
+                    closers=item.closers,
+                    can_annotate=False,
+                    on_index=on_index,
+                )
+                self._add(spot)
 
-    def _note_assignment(self, assignment: Assignment) -> None:
-        values = [word.value for word in assignment.values if word.value.text]
-        self._definitions.append((assignment.name, values))
+    def _perch_of(self, words: Sequence[Excerpt]) -> Perch:
+        return Perch(self._page.row(words[0].span.start), takes_first_comment=False)
 
     def _add(self, spot: Spot) -> None:
         """In a Dockerfile or an array, a comment can also stand above the requirement's own line."""
@@ -197,13 +236,16 @@ def _requirements(word: Word, argument: Argument) -> Iterator[Word]:
 def _inner_scripts(command: Command) -> Iterator[Excerpt]:
     """The code that the command hands to another shell."""
     has_shell = False
-    for previous, word in zip([None, *command.words], command.words, strict=False):
+    previous = ""
+    for word in command.words:
         if is_speaker(word.value.text) and not has_shell:
             return
-        if has_shell and previous and re.fullmatch(r"-[a-z]*c[a-z]*", previous.value.text):
+        is_shells_code = has_shell and re.fullmatch(r"-[a-z]*c[a-z]*", previous)
+        if is_shells_code or (previous == "eval" and word.quote):
             # Where quotes come and go within the word, only a value that needs none is safe.
             yield word.value if word.quote else word.value.without(SHELL_SPECIALS + "\"'")
             return
         has_shell = has_shell or re.fullmatch(f"{POSIX_SHELL}|su", word.value.text) is not None
+        previous = word.value.text
     if has_shell and command.heredoc:
         yield command.heredoc

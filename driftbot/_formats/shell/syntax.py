@@ -53,9 +53,10 @@ class Command(NamedTuple):
 
 
 class Assignment(NamedTuple):
+    """A variable's value, or the items of an array."""
+
     name: str
     values: list[Word]
-    is_array: bool
 
 
 class Syntax:
@@ -106,11 +107,11 @@ class Syntax:
         name = self._masked[node.start_byte : node.children[0].end_byte]
         value = node.child_by_field_name("value")
         if value is None:
-            return Assignment(name, [], is_array=False)
+            return Assignment(name, [])
         if value.type == "array":
             items = [child for child in value.named_children if child.type != "comment"]
-            return Assignment(name, self._words(items), is_array=True)
-        return Assignment(name, self._words([value]), is_array=False)
+            return Assignment(name, self._words(items))
+        return Assignment(name, self._words([value]))
 
     def _words(self, nodes: list["Node"]) -> list[Word]:
         """Nodes that touch, or have only a continuation between them, are one word to the shell."""
@@ -167,7 +168,10 @@ def _masked(text: str) -> str:
     text = re.sub(TEMPLATE, lambda found: "_" * len(found[0]), as_ascii(text))
     # A comment in backticks is how people annotate a continued line.
     text = re.sub(r"`#[^`\n]*`|\r", lambda found: " " * len(found[0]), text)
-    return text.replace("$<", "__")
+    # The grammar would join a line that starts with a backslash to the command above it.
+    text = re.sub(r"(?<=[^\\]\n)\\(?=\n)", " ", text)
+    text = re.sub(r"(?<=\n)\\(?=\w)", "_", text)
+    return re.sub(r"\$[<^]", "__", text)
 
 
 def _escaped(found: re.Match[str]) -> str:

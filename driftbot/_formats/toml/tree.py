@@ -13,18 +13,17 @@ from typing import Any, NamedTuple
 
 from driftbot._formats.spots.excerpt import Excerpt, Span
 from driftbot._formats.spots.page import Page, Perch
+from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.toml import parse_toml
 
 Keys = tuple[str | int, ...]
 """The way to a value, through tables by key and through arrays by index."""
 
-TOML_NESTING = 100
-
 _STRING = r'''(?s:"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\]|\\.)*+"|'[^']*\''''
 _TOKEN = rf"(?:\s|#.*)*+({_STRING}|[\[\]{{}},=.]|[^\s#\[\]{{}},=.\"']+|\Z)"
 _OTHER_VALUE = r"[^,\]}#\n]*"
-_LONG_KEY = rf"""(?m)^[ \t\[]*+(?:[\w"' \t-]++\.){{{TOML_NESTING}}}"""
+_LONG_KEY = rf"""(?m)^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.DATA_NESTING}}}"""
 
 
 class Place(NamedTuple):
@@ -97,7 +96,7 @@ def dotted(keys: Keys) -> str:
 def _meaning(page: Page) -> dict[str, Any]:
     # The time that a dotted key takes to read grows with the square of its length.
     if long_key := re.search(_LONG_KEY, page.text):
-        raise page.fault(long_key.start(), f"TOML may nest {TOML_NESTING} deep at most")
+        raise page.fault(long_key.start(), f"TOML may nest {limits.DATA_NESTING} deep at most")
     try:
         return tomllib.loads(page.text)
     except (ValueError, RecursionError):
@@ -158,8 +157,8 @@ class _Scanner:
 
     def _value(self, keys: Keys, name: int) -> None:
         start = self._start
-        if len(keys) > TOML_NESTING:
-            raise self._page.fault(start, f"TOML may nest {TOML_NESTING} deep at most")
+        if len(keys) > limits.DATA_NESTING:
+            raise self._page.fault(start, f"TOML may nest {limits.DATA_NESTING} deep at most")
         if self._token in ("[", "{"):
             self._members(keys, is_table=self._token == "{")
         elif not self._token.startswith(("'", '"')):
