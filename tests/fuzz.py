@@ -26,7 +26,7 @@ SEEDS = {
 
 
 def _edits_are_sound(target, upstream, **keys):
-    from driftbot._report.json import render_json
+    from driftbot._report.output import Format, render
     from driftbot._report.proposal import propose
     from driftbot._report.result import Result
     from driftbot._util.errors import BadFile
@@ -39,7 +39,7 @@ def _edits_are_sound(target, upstream, **keys):
     except BadFile:
         return
     proposal = propose(plan, "https://github.com")
-    render_json([Result(plan, proposal)])
+    render([Result(plan, proposal)], Format.JSON, done=False)
     for change in plan.changes:
         (proposal.body + proposal.message + str(marker_for(plan, ""))).encode()
         again = planned(change.data, upstream, config=config, **keys)

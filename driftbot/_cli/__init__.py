@@ -1,9 +1,7 @@
 """Arguments, wiring and exit codes. A command's module is imported only when it is used."""
 
-import os
-import sys
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
@@ -46,44 +44,23 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
 
-    def main(self, *args: Any, **options: Any) -> Any:
-        try:
-            return super().main(*args, **options)
-        except BrokenPipeError:
-            _leave_quietly()
-        except SystemExit as leaving:
-            # click and rich each answer a closed pipe with status 1, which means "the plan has edits" here.
-            if isinstance(leaving.__context__, BrokenPipeError):
-                _leave_quietly()
-            raise
-
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except DriftbotError as error:
             click.echo(f"error: {explain(error)}", err=True)
-            ctx.exit(ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.FAILED)
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            ctx.exit(int(ExitStatus.USAGE if isinstance(error, UsageError) else ExitStatus.FAILED))
+        except (click.ClickException, click.exceptions.Exit):
             raise
         # click would exit with 1 for all of these, which scripts take to mean "the plan has edits".
         except (KeyboardInterrupt, click.Abort):
-            ctx.exit(ExitStatus.INTERRUPTED)
+            ctx.exit(int(ExitStatus.INTERRUPTED))
         except Exception as error:
             log.crash("driftbot failed", error)
-            ctx.exit(ExitStatus.FAILED)
-
-
-def _leave_quietly() -> NoReturn:
-    """The reader is gone. Python flushes both streams as it ends, which must not fail again."""
-    for stream in (sys.stdout, sys.stderr):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-    sys.exit(ExitStatus.READER_GONE)
+            ctx.exit(int(ExitStatus.FAILED))
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="driftbot", message="%(prog)s %(version)s")
 def main() -> None:
     """Keeps one project's Python pins honest against another's."""
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")

@@ -47,7 +47,8 @@ def plan(
         raise UsageError("--base goes with --checkout")
     with open_session() as session:
         config = load_config(session, config_name, checkout)
-        results = commands.plan(session, config, config.watches_named(names), checkout, base)
+        watches = config.watches_named(names)
+        results = commands.plan(session, config, watches, checkout, base, ages=Format(form).lists_ages)
     report(results, Format(form), View(done=False, everything=everything), from_checkout=checkout is not None)
     has_finding = any(fails(findings, fail_on) for findings in rated_findings(results))
     finish(results, flagged=has_finding or (check and commands.has_edits(results)))

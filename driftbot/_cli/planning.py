@@ -42,4 +42,4 @@ def finish(results: Sequence[Result], *, flagged: bool = False) -> None:
     status = ExitStatus.FLAGGED if flagged else ExitStatus.OK
     if any(result.errors for result in results):
         status = ExitStatus.FAILED
-    click.get_current_context().exit(status)
+    click.get_current_context().exit(int(status))

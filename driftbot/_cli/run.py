@@ -22,9 +22,10 @@ from driftbot._report.view import View
 @log_options()
 def run(config_name: str | None, names: Sequence[str], form: str | None, everything: bool) -> None:
     """Plan, then open, update or close pull requests. This is what cron calls."""
+    default = Format.TEXT if sys.stdout.isatty() else Format.NEWS
+    chosen = Format(form or default)
     with open_session() as session:
         config = load_config(session, config_name)
-        results = commands.run(session, config, config.watches_named(names))
-    default = Format.TEXT if sys.stdout.isatty() else Format.NEWS
-    report(results, Format(form or default), View(done=True, everything=everything), from_checkout=False)
+        results = commands.run(session, config, config.watches_named(names), ages=chosen.lists_ages)
+    report(results, chosen, View(done=True, everything=everything), from_checkout=False)
     finish(results)

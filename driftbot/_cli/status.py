@@ -12,5 +12,3 @@ class ExitStatus(IntEnum):
     USAGE = 2
     FAILED = 3
     INTERRUPTED = 130
-    READER_GONE = 141
-    """The output's pipe was closed. A shell shows the same for a program that SIGPIPE ends."""

@@ -19,12 +19,14 @@ def plan(
     watches: Sequence[Watch],
     checkout: Path | None = None,
     base: str | None = None,
+    *,
+    ages: bool = False,
 ) -> list[Result]:
     """What a run would do. With `checkout`, the targets are read from that working tree."""
     tree = None
     if checkout:
         watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
-    return Run(session, config, write=False, tree=tree).over(watches)
+    return Run(session, config, write=False, tree=tree, ages=ages).over(watches)
 
 
 def apply(
@@ -46,11 +48,11 @@ def apply(
     return results
 
 
-def run(session: Session, config: Config, watches: Sequence[Watch]) -> list[Result]:
+def run(session: Session, config: Config, watches: Sequence[Watch], *, ages: bool = False) -> list[Result]:
     """Open, update or close the pull requests."""
     if not session.settings.has_credentials:
         raise UsageError("`run` needs GH_TOKEN, or DRIFTBOT_APP_ID and a private key; `plan` needs neither")
-    return Run(session, config, write=True).over(watches)
+    return Run(session, config, write=True, ages=ages).over(watches)
 
 
 def has_edits(results: Sequence[Result]) -> bool:

@@ -34,8 +34,16 @@ class Run:
     """The one driver: it reads, plans and writes, and reads again if the world has moved meanwhile."""
 
     def __init__(
-        self, session: Session, config: Config, *, write: bool, tree: WorkingTree | None = None
+        self,
+        session: Session,
+        config: Config,
+        *,
+        write: bool,
+        tree: WorkingTree | None = None,
+        ages: bool = False,
     ) -> None:
+        """With `ages`, every temporary pin's age is looked up, as it is for a dashboard."""
+        self._ages = ages
         self._session = session
         self._config = config
         self._write = write
@@ -47,7 +55,7 @@ class Run:
 
         `deliveries` says, for the logs, which webhook delivery asked for each watch.
         """
-        reading = _Reading(self._session, self._config, self._tree)
+        reading = _Reading(self._session, self._config, self._tree, ages=self._ages)
         results = []
         for snapshot in reading.watcher.read(watches):
             asked_by = {"delivery": deliveries[snapshot.watch.name]} if deliveries else {}
@@ -126,7 +134,7 @@ class Run:
         """Read the watch afresh and start over, unless that has been done too often."""
         if earlier.rereads < _MOST_REREADS:
             with self._session.afresh() as session:
-                reading = _Reading(session, self._config, self._tree, earlier.rereads + 1)
+                reading = _Reading(session, self._config, self._tree, earlier.rereads + 1, ages=self._ages)
                 for fresh in reading.watcher.read([snapshot.watch]):
                     if fresh.base == snapshot.base:
                         return self._results(fresh, reading)
@@ -156,10 +164,12 @@ class Run:
 class _Reading:
     """All that remembers what it has read, and so is made anew when the world has moved."""
 
-    def __init__(self, session: Session, config: Config, tree: WorkingTree | None, rereads: int = 0) -> None:
+    def __init__(
+        self, session: Session, config: Config, tree: WorkingTree | None, rereads: int = 0, *, ages: bool
+    ) -> None:
         self.session = session
         self.rereads = rereads
-        self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree)
+        self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree, ages=ages)
         self.planner = Planner(self.watcher.baseline, Installers(session))
         self.inspectors = Inspectors(session)
 

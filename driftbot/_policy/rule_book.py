@@ -33,7 +33,7 @@ class RuleBook:
     def __init__(self, watch: Watch, upstreams: Sequence[Tracked]) -> None:
         self._watch = watch
         self._upstreams = upstreams
-        self._entries = {_canonical(key): entry for key, entry in watch.pins.items()}
+        self._entries = {canonical_key(key): entry for key, entry in watch.pins.items()}
         self._globs = {key: entry for key, entry in self._entries.items() if is_glob(key)}
 
     def rule(self, pin: Pin) -> Rule:
@@ -97,7 +97,7 @@ def _sources(entry: PinConfig, upstreams: Sequence[Tracked]) -> list[Tracked]:
     return [upstream for upstream in upstreams if not entry.source or upstream.matches(entry.source)]
 
 
-def _canonical(key: str) -> str:
+def canonical_key(key: str) -> str:
     """A package name or glob as PEP 503 spells it. A dash inside a glob's brackets is a range."""
     return re.sub(r"[-_.]+(?![^\[]*\])", "-", key).lower()
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
-
-from packaging.utils import canonicalize_name
+from fnmatch import fnmatchcase
 
 from driftbot._config.schema import Accept
 from driftbot._policy.findings import Fact, Finding, FindingKind
 from driftbot._policy.rule import Rule
+from driftbot._policy.rule_book import canonical_key
 from driftbot._policy.snapshot import Snapshot
 
 
@@ -50,7 +50,12 @@ class Rated:
 
     finding: Finding
     severity: Severity
-    accepted: bool = False
+    accepted_because: str | None = None
+    """The reason in the entry of `[[watch.accept]]` that covers it."""
+
+    @property
+    def accepted(self) -> bool:
+        return self.accepted_because is not None
 
     @property
     def needs_a_person(self) -> bool:
@@ -73,8 +78,8 @@ def rate(finding: Finding, snapshot: Snapshot | None = None) -> Rated:
     if snapshot is None:
         return Rated(finding, _severity(finding, None))
     rule = snapshot.rules.get(finding.pin) if finding.pin else None
-    accepted = any(_covers(entry, finding) for entry in snapshot.watch.accept)
-    return Rated(finding, _severity(finding, rule), accepted)
+    reasons = (entry.reason for entry in snapshot.watch.accept if _covers(entry, finding))
+    return Rated(finding, _severity(finding, rule), next(reasons, None))
 
 
 def _severity(finding: Finding, rule: Rule | None) -> Severity:
@@ -82,21 +87,18 @@ def _severity(finding: Finding, rule: Rule | None) -> Severity:
         return Severity.ERROR
     if rule and finding.kind is FindingKind.OVERRIDDEN and rule.kept_by_config:
         return Severity.ERROR
-    if rule and finding.kind is FindingKind.CONFLICT and rule.policy == "repair":
-        # Under `repair`, sibling branches are meant to differ, and they do in hundreds of places.
-        return Severity.NOTE
     return _USUAL_SEVERITY.get(finding.kind, Severity.NOTE)
 
 
 def _covers(entry: Accept, finding: Finding) -> bool:
-    return entry.kind == finding.kind and canonicalize_name(entry.package) == finding.package
+    return entry.kind == finding.kind and fnmatchcase(finding.package, canonical_key(entry.package))
 
 
 def unused_accepts(snapshot: Snapshot, findings: Collection[Finding]) -> Iterator[Finding]:
     """`findings` are all that the watch has, on all its base branches."""
     for entry in snapshot.watch.accept:
         if not any(_covers(entry, finding) for finding in findings):
-            package = canonicalize_name(entry.package)
+            package = canonical_key(entry.package)
             yield Finding(FindingKind.UNUSED_ACCEPT, package, snapshot.where, (), UnusedAccept(entry.kind))
 
 

@@ -9,7 +9,7 @@ from driftbot._policy.findings import Finding
 from driftbot._policy.severity import Severity
 from driftbot._report import markdown
 from driftbot._report.causes import to_list
-from driftbot._report.overview import Overview, overviews
+from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.result import Result
 from driftbot._report.view import View
 from driftbot._util import log
@@ -25,7 +25,7 @@ def in_actions() -> bool:
 
 
 def tell_actions(results: Sequence[Result], view: View, *, from_checkout: bool) -> None:
-    for overview in overviews(results):
+    for overview in gravest_first(results):
         is_own = overview.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
         for line in _annotations(overview, view, in_this_repository=from_checkout or is_own):
             print(line, file=sys.stderr)  # The runner reads both streams, and stdout may be JSON.

@@ -4,21 +4,20 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from driftbot._pins.cells import describe
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.severity import Rated, Severity
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import branch_list
 from driftbot._report.names import some_of
-from driftbot._report.next_steps import is_upstreams, next_step
+from driftbot._report.next_steps import Advisor, Mender
+from driftbot._report.scope import scope_of
 from driftbot._util.words import counted, listed
 
 _SHARED_BY_PACKAGES = (FindingKind.UNRESOLVABLE, FindingKind.STUCK)
 _MOST_WORDINGS = 3
-_MOST_PLACES = 3
 _MOST_PACKAGES = 12
 _MOST_OF_A_KIND = 5
-_FEWEST_TO_FOLD = 3
+_FOLDS_FROM = {Mender.READER: _MOST_OF_A_KIND + 3, Mender.UPSTREAM: 3, Mender.PLAN: 2}
+"""How many causes of one kind make a fold. What is less this reader's business gets less room."""
 
 
 @dataclass(frozen=True)
@@ -26,16 +25,26 @@ class Cause:
     """The findings of one kind about one package. It can also be a fold, which stands for several causes."""
 
     severity: Severity
-    accepted: bool
+    mender: Mender
     findings: Sequence[Finding]
     """Those in the target come first."""
     text: str
     next: str
+    accepted_because: str | None = None
     folded: Sequence["Cause"] = ()
 
     @property
     def kind(self) -> FindingKind:
         return self.findings[0].kind
+
+    @property
+    def accepted(self) -> bool:
+        return self.accepted_because is not None
+
+    @property
+    def advice(self) -> str:
+        """The line that stands below it."""
+        return f"Reason: {self.accepted_because}" if self.accepted else f"Next: {self.next}"
 
     @property
     def label(self) -> str:
@@ -46,26 +55,32 @@ class Cause:
         return self.severity is not Severity.NOTE and not self.accepted
 
 
-def causes(findings: Iterable[Rated], snapshot: Snapshot) -> list[Cause]:
-    """The gravest come first, and among equals, those that can be mended in the target."""
+def causes(findings: Iterable[Rated], advisor: Advisor) -> list[Cause]:
+    """The gravest come first, and among equals, those that only the reader can mend."""
     groups: dict[object, list[Rated]] = {}
-    for rated in sorted(findings, key=_urgency):
+    for rated in sorted(findings, key=lambda rated: _urgency(rated, advisor)):
         finding = rated.finding
         is_shared = finding.kind in _SHARED_BY_PACKAGES or not finding.package
         subject = finding.fact.summary() if is_shared else finding.package
         groups.setdefault((finding.kind, subject, rated.severity, rated.accepted), []).append(rated)
-    found = []
-    for group in groups.values():
-        own = [rated.finding for rated in group]
-        found.append(
-            Cause(group[0].severity, group[0].accepted, own, _text(own, snapshot), next_step(own[0]))
-        )
-    return found
+    return [_cause(group, advisor) for group in groups.values()]
 
 
-def _urgency(rated: Rated) -> tuple[bool, int, bool, bool]:
+def _urgency(rated: Rated, advisor: Advisor) -> tuple[bool, int, Mender, bool]:
     is_stuck = rated.finding.kind is FindingKind.STUCK
-    return rated.accepted, rated.severity.rank, not is_stuck, is_upstreams(rated.finding)
+    return rated.accepted, rated.severity.rank, advisor.mender(rated.finding), not is_stuck
+
+
+def _cause(group: Sequence[Rated], advisor: Advisor) -> Cause:
+    first, findings = group[0], [rated.finding for rated in group]
+    return Cause(
+        severity=first.severity,
+        mender=advisor.mender(first.finding),
+        findings=findings,
+        text=_text(findings, advisor.snapshot),
+        next=advisor.next_step(first.finding),
+        accepted_because=first.accepted_because,
+    )
 
 
 def to_list(found: Sequence[Cause], snapshot: Snapshot, *, everything: bool) -> list[Cause]:
@@ -75,15 +90,16 @@ def to_list(found: Sequence[Cause], snapshot: Snapshot, *, everything: bool) -> 
     runs: dict[object, list[Cause]] = {}
     for cause in found:
         if cause.needs_a_person:
-            runs.setdefault((cause.severity, cause.kind, is_upstreams(cause.findings[0])), []).append(cause)
+            runs.setdefault((cause.severity, cause.kind, cause.mender), []).append(cause)
     shown = []
     for run in runs.values():
-        # A fault in upstream's own file is less this reader's business, so it gets less room.
-        kept = 0 if is_upstreams(run[0].findings[0]) else _MOST_OF_A_KIND
-        if len(run) - kept < _FEWEST_TO_FOLD:
+        mender = run[0].mender
+        if len(run) < _FOLDS_FROM[mender]:
             shown += run
+        elif mender is Mender.READER:
+            shown += [*run[:_MOST_OF_A_KIND], _fold(run[_MOST_OF_A_KIND:], snapshot)]
         else:
-            shown += [*run[:kept], _fold(run[kept:], snapshot)]
+            shown.append(_fold(run, snapshot))
     return shown
 
 
@@ -101,13 +117,15 @@ def _fold(run: Sequence[Cause], snapshot: Snapshot) -> Cause:
     names = some_of(
         [finding.package or finding.file or finding.where for finding in findings], _MOST_PACKAGES
     )
-    if is_upstreams(findings[0]):
-        text = f"{names} [{_scope(findings, snapshot, exact=False)}]"
-        advice = "Have these mended upstream, or accept the ones that you know of."
-    else:
-        text = f"{len(run)} more: {names}"
-        advice = "Treat them like those above."
-    return Cause(run[0].severity, False, findings, text, advice, run)
+    match run[0].mender:
+        case Mender.READER:
+            text, advice = f"{len(run)} more: {names}", "Treat them like those above."
+        case Mender.UPSTREAM:
+            text = f"{names} [{scope_of(findings, snapshot, whole_pythons=True)}]"
+            advice = "Have these mended upstream, or accept the ones that you know of."
+        case Mender.PLAN:
+            text, advice = names, "Take driftbot's edits, which settle these."
+    return Cause(run[0].severity, run[0].mender, findings, text, advice, folded=run)
 
 
 def _text(findings: Sequence[Finding], snapshot: Snapshot) -> str:
@@ -116,43 +134,17 @@ def _text(findings: Sequence[Finding], snapshot: Snapshot) -> str:
         by_wording.setdefault(finding.fact.summary(), []).append(finding)
     parts = []
     for wording, same in list(by_wording.items())[:_MOST_WORDINGS]:
-        scope = _scope(same, snapshot)
+        scope = scope_of(same, snapshot)
         parts.append(f"{wording} [{scope}]" if scope else wording)
     if len(by_wording) > _MOST_WORDINGS:
         parts.append(f"and {len(by_wording) - _MOST_WORDINGS} more")
+    first = findings[0]
     text = "; ".join(parts)
     packages = [finding.package for finding in findings if finding.package]
-    if packages and not findings[0].fact.starts_with_package:
-        return f"{some_of(packages, _MOST_PACKAGES)}: {text}"
+    if packages and not first.fact.starts_with_package:
+        text = f"{some_of(packages, _MOST_PACKAGES)}: {text}"
+    # What is lost when a pin has no effect, only its reason tells.
+    rule = snapshot.rules.get(first.pin) if first.pin else None
+    if first.kind is FindingKind.OVERRIDDEN and rule and rule.reason:
+        text += f" (reason for the pin: {rule.reason})"
     return text
-
-
-def _scope(findings: Sequence[Finding], snapshot: Snapshot, *, exact: bool = True) -> str:
-    """Such as `req.txt:3, 3.13-3.14, all branches`. Cells are named only if some are not concerned."""
-    cells = {cell for finding in findings for cell in finding.cells}
-    if not exact:
-        pythons = {cell.python for cell in cells}
-        cells = {cell for cell in snapshot.matrix if cell.python in pythons}
-    parts = [_places(findings, snapshot)]
-    if cells and len(cells) < len(snapshot.matrix):
-        parts.append(f"Python {describe(cells, snapshot.matrix)}")
-    parts.append(_branches(findings, snapshot))
-    return "; ".join(filter(None, parts))
-
-
-def _places(findings: Sequence[Finding], snapshot: Snapshot) -> str:
-    places = []
-    for finding in findings:
-        if finding.file == snapshot.watch.file and finding.line:
-            places.append(f"line {finding.line}")
-        elif finding.file:
-            places.append(f"{finding.file}:{finding.line}" if finding.line else finding.file)
-    return some_of(places, _MOST_PLACES)
-
-
-def _branches(findings: Sequence[Finding], snapshot: Snapshot) -> str:
-    wheres = [finding.where for finding in findings if finding.where != snapshot.where]
-    tracked = {upstream.where for upstream in snapshot.upstreams}
-    if len(tracked) > 1 and tracked.issubset(wheres):
-        return "all branches"
-    return branch_list(wheres)

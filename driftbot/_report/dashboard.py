@@ -23,6 +23,6 @@ def sections(results: Sequence[Result]) -> list[str]:
 def _pull_request(result: Result) -> Iterator[str]:
     subject = f" for {code(result.plan.package)}" if result.plan.package else ""
     if result.url and result.outcome is not Outcome.CLOSED:
-        yield f"{'Trial' if result.plan.is_trial else 'Pull request'}{subject}: <{result.url}>"
+        yield f"{result.noun}{subject}: <{result.url}>"
     if result.held and not result.stuck:
         yield f"Held back{subject}: {prose(result.held)}"

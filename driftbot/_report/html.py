@@ -12,7 +12,7 @@ from driftbot._report.columns import pin_on
 from driftbot._report.grid import Grid
 from driftbot._report.markup import file_url
 from driftbot._report.names import places_of
-from driftbot._report.overview import Overview, overviews
+from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.pins import newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
 from driftbot._report.view import View
@@ -33,7 +33,7 @@ def render(results: Sequence[Result], view: View) -> str:
     environment.tests["linkable"] = lambda url: str(url).startswith(("https://", "http://"))
     template = environment.from_string(files(__package__).joinpath("dashboard.html").read_text("utf-8"))
     return template.render(
-        overviews=overviews(results),
+        overviews=gravest_first(results),
         view=view,
         grid_of=Grid,
         branch_list=branch_list,

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 import msgspec
@@ -11,8 +12,8 @@ from driftbot._policy.decisions import Decision
 from driftbot._policy.severity import Rated
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Status
-from driftbot._report.next_steps import next_step
+from driftbot._policy.until import Evidence, Status
+from driftbot._report.next_steps import Advisor, next_step
 from driftbot._report.overview import rated_findings
 from driftbot._report.result import Proposal, Result
 from driftbot._report.view import View
@@ -38,14 +39,15 @@ def to_json(document: Object) -> str:
 
 def _entry(result: Result, findings: Sequence[Rated]) -> Object:
     snapshot = result.plan.snapshot
-    package = {"package": result.plan.package} if result.plan.package else {}
+    advisor = Advisor(snapshot, result.plan.decisions)
     return {
         "name": snapshot.watch.name,
-        **package,
+        "package": result.plan.package,
+        "trial": result.plan.is_trial,
         "target": _target(snapshot),
         "upstreams": [_upstream(upstream) for upstream in snapshot.upstreams],
         "decisions": [_decision(decision, snapshot) for decision in result.plan.decisions],
-        "findings": [finding_object(rated) for rated in findings],
+        "findings": [finding_object(rated, advisor) for rated in findings],
         "diff": result.plan.diff,
         "pull_request": _pull_request(result.proposal) if result.proposal else None,
         "outcome": result.outcome,
@@ -87,15 +89,28 @@ def _decision(decision: Decision, snapshot: Snapshot) -> Object:
 
 
 def _until(status: Status) -> Object:
-    evidence = [
-        {"where": item.branch, "answer": item.answer, "detail": item.why}
-        for item in status.evidence
-        if item.counts
+    evidence = [_evidence(item) for item in status.evidence if item.counts]
+    return {"answer": status.answer, "evidence": evidence, "since": _day(status.since)}
+
+
+def _evidence(item: Evidence) -> Object:
+    releases = [
+        {
+            "package": release.package,
+            "version": release.version,
+            "date": _day(release.day),
+            "allows": release.allows,
+        }
+        for release in item.releases
     ]
-    return {"answer": status.answer, "evidence": evidence, "since": status.since and str(status.since)}
+    return {"where": item.branch, "answer": item.answer, "detail": item.why, "releases": releases}
 
 
-def finding_object(rated: Rated) -> Object:
+def _day(day: date | None) -> str | None:
+    return day.isoformat() if day else None
+
+
+def finding_object(rated: Rated, advisor: Advisor | None = None) -> Object:
     finding = rated.finding
     return {
         "kind": finding.kind,
@@ -105,7 +120,7 @@ def finding_object(rated: Rated) -> Object:
         "where": finding.where,
         "cells": [str(cell) for cell in finding.cells],
         "detail": finding.detail,
-        "next": next_step(finding),
+        "next": advisor.next_step(finding) if advisor else next_step(finding),
         "file": finding.file,
         "line": finding.line,
     }
@@ -113,7 +128,3 @@ def finding_object(rated: Rated) -> Object:
 
 def _pull_request(proposal: Proposal) -> Object:
     return {"branch": proposal.branch, "title": proposal.title, "body": proposal.body}
-
-
-def render_json(results: Sequence[Result]) -> str:
-    return render(results, View())

@@ -7,9 +7,9 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._report.causes import Cause, tally, to_list
 from driftbot._report.columns import pin_on, upstream_columns
-from driftbot._report.markup import block, code, file_url, folded, link, prose, table
+from driftbot._report.markup import block, code, file_url, folded, link, place_url, prose, table
 from driftbot._report.names import places_of
-from driftbot._report.overview import Overview, overviews
+from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.pins import newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
 from driftbot._report.view import View
@@ -20,7 +20,7 @@ _MOST_ROWS = 50
 
 def render(results: Sequence[Result], view: View) -> str:
     parts = []
-    for overview in overviews(results):
+    for overview in gravest_first(results):
         parts.append(heading(overview))
         parts += how_pins_stand(overview, everything=view.everything)
         parts += _endings(overview, view.done)
@@ -44,8 +44,7 @@ def how_pins_stand(overview: Overview, *, everything: bool) -> Iterator[str]:
 
 def finding_item(cause: Cause) -> str:
     """A cause as an item of a list, without its bullet."""
-    item = f"**{cause.label}** {code(cause.kind)} {prose(cause.text)}"
-    return item if cause.accepted else f"{item}<br>Next: {prose(cause.next)}"
+    return f"**{cause.label}** {code(cause.kind)} {prose(cause.text)}<br>{prose(cause.advice)}"
 
 
 def _findings(overview: Overview, everything: bool) -> Iterator[str]:
@@ -121,7 +120,7 @@ def _package(decision: Decision, snapshot: Snapshot) -> str:
     place = places_of([decision], snapshot)
     if not place:
         return code(decision.package)
-    return f"{code(decision.package)}<br>{link(code(place), file_url(decision.target, decision.package))}"
+    return f"{code(decision.package)}<br>{link(code(place), place_url(decision))}"
 
 
 def _values(phrases: Sequence[str]) -> str:
@@ -133,13 +132,8 @@ def _endings(overview: Overview, done: bool) -> Iterator[str]:
         yield "No edits."
     for result in overview.results:
         if result.proposal:
-            yield f"### Pull request: {code(result.proposal.title)}"
+            yield f"### {result.noun}: {code(result.proposal.title)}"
             yield block(redact(result.plan.diff), "diff")
         if news := result.news(done=done):
             sentence = prose(news[0].upper() + news[1:])
             yield f"{sentence} <{result.url}>" if result.url else sentence
-
-
-def standing(result: Result) -> list[str]:
-    (overview,) = overviews([result])
-    return [heading(overview), *how_pins_stand(overview, everything=False)]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
+from driftbot._policy.decisions import Decision
 from driftbot._policy.tracked import Tracked
 from driftbot._util.names import PullRef
 from driftbot._util.safe_text import explain, printable, shorten
@@ -104,15 +105,23 @@ def link(label: str, url: str | None) -> str:
 
 def file_url(file: Tracked, package: str | None = None) -> str | None:
     """A permalink to the file, or to a package's lines in it."""
+    pin = file.listing.pins.get(package or "")
+    if not (pin and pin.entries):
+        return _blob_url(file, file.file, "")
+    entries = pin.parts[0]
+    first, last = entries[0].number, entries[-1].last + 1
+    return _blob_url(file, entries[0].path, f"#L{first}-L{last}" if last > first else f"#L{first}")
+
+
+def place_url(decision: Decision) -> str | None:
+    """A permalink to the place that a decision is about."""
+    return _blob_url(decision.target, decision.file, f"#L{decision.line}" if decision.line else "")
+
+
+def _blob_url(file: Tracked, path: str, anchor: str) -> str | None:
     if not (file.repo.slug and file.commit):
         return None
-    path, lines = file.file, ""
-    pin = file.listing.pins.get(package or "")
-    if pin and pin.entries:
-        entries = pin.parts[0]
-        path, first, last = entries[0].path, entries[0].number, entries[-1].last + 1
-        lines = f"#L{first}-L{last}" if last > first else f"#L{first}"
-    return f"{file.repo.url.removesuffix('.git')}/blob/{file.commit}/{quote(path)}{lines}"
+    return f"{file.repo.url.removesuffix('.git')}/blob/{file.commit}/{quote(path)}{anchor}"
 
 
 def pull_link(pull: PullRef, server_url: str) -> str:

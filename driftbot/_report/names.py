@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from driftbot._pins.pin import Place
 from driftbot._policy.decisions import Decision
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
@@ -27,8 +28,12 @@ def source_name(source: Tracked) -> str:
     return f"{source.repo}@{source.branch[:SHORT_COMMIT]}" if is_commit else source.where
 
 
+def place_of(decision: Decision) -> str:
+    return str(Place(decision.file, decision.line))
+
+
 def places_of(decisions: Sequence[Decision], snapshot: Snapshot, most: int = 3) -> str:
     """Where the pins stand. It is empty if that is the watch's one file, which every report names."""
     if all(decision.file == snapshot.watch.file for decision in decisions):
         return ""
-    return some_of([str(decision.pin.place) for decision in decisions], most)
+    return some_of([place_of(decision) for decision in decisions], most)

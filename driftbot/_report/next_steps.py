@@ -1,11 +1,16 @@
 """A finding's `next`: one sentence that says what to do about it."""
 
+from collections.abc import Iterable
+from enum import IntEnum
+
+from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.differences import Difference
 from driftbot._policy.findings import Finding, FindingKind
+from driftbot._policy.snapshot import Snapshot
 
 _USUAL_ADVICE = {
     FindingKind.CONFLICT: "bring the versions of {package} together, or accept that they differ",
-    FindingKind.OVERRIDDEN: "install this file last, or change {package} upstream",
+    FindingKind.OVERRIDDEN: "install {package} again after upstream's file, or have upstream change its pin",
     FindingKind.LOOSE: "have {package} follow upstream if both should get the same version",
     FindingKind.DISAGREEMENT: "set `source` to the branch that counts if {package} should follow one",
     FindingKind.MARKER_GAP: "add a line for {package} that covers {pythons}, or widen a marker",
@@ -39,27 +44,80 @@ _OF_A_FILE = (
 """The kinds that a tracked branch's own file can have."""
 
 
+class Mender(IntEnum):
+    """Who can mend what was found. Reports go in this order."""
+
+    READER = 0
+    UPSTREAM = 1
+    """The fault is in a tracked branch's own file, so no edit of the target can mend it."""
+    PLAN = 2
+    """One of the plan's own edits mends it."""
+
+
 def next_step(finding: Finding) -> str:
-    advice = finding.fact.advice() or _advice_on_difference(finding) or _usual_advice(finding)
-    if is_upstreams(finding):
-        return f"Upstream, {advice}."
-    return f"{advice[0].upper()}{advice[1:]}."
+    """What to do, where no plan is known."""
+    return _sentence(_advice(finding))
 
 
-def is_upstreams(finding: Finding) -> bool:
-    """Whether the fault is in a tracked branch's own file, so that no edit of the target can mend it."""
+class Advisor:
+    """Says what to do about findings, in the light of what the plan does already."""
+
+    def __init__(self, snapshot: Snapshot, decisions: Iterable[Decision]) -> None:
+        self.snapshot = snapshot
+        self._decisions = {decision.pin: decision for decision in decisions}
+
+    def mender(self, finding: Finding) -> Mender:
+        if is_in_a_source(finding) and finding.where != self.snapshot.where:
+            return Mender.UPSTREAM
+        decision = self._decision(finding)
+        if decision and self._settles(decision, finding):
+            return Mender.PLAN
+        return Mender.READER
+
+    def next_step(self, finding: Finding) -> str:
+        mender, decision = self.mender(finding), self._decision(finding)
+        if mender is Mender.PLAN:
+            return f"Take driftbot's edit of {finding.package}, which settles this."
+        if mender is Mender.UPSTREAM:
+            return _sentence(f"upstream, {_advice(finding)}")
+        if decision and decision.reason is Reason.GENERATED and finding.kind is FindingKind.CONFLICT:
+            return (
+                f"Change {finding.package} in what {finding.file} is generated from, and generate it again."
+            )
+        if decision and decision.reason is Reason.UNKNOWN and not finding.fact.advice():
+            return f"Correct the condition of {finding.package}, or lift the pin by hand."
+        return next_step(finding)
+
+    def _decision(self, finding: Finding) -> Decision | None:
+        return self._decisions.get(finding.pin) if finding.pin else None
+
+    def _settles(self, decision: Decision, finding: Finding) -> bool:
+        if decision.edit is None or decision.reason is Reason.ON_TRIAL or not finding.cells:
+            return False
+        matrix = self.snapshot.matrix
+        before, after = decision.pin.values(matrix), decision.values_after(matrix)
+        left = [after[cell] for cell in finding.cells if cell in after]
+        if isinstance(finding.fact, Difference):
+            theirs = finding.fact.theirs
+            if finding.kind is FindingKind.LOOSE:
+                return all(value.within(theirs) for value in left)
+            return not any(value.excludes(theirs) for value in left)
+        # Only a repair is chosen because it installs. Another edit may well have the same fault.
+        is_repair = decision.reason is Reason.REPAIRED and finding.kind in _OF_A_FILE
+        return is_repair and all(before.get(cell) != after.get(cell) for cell in finding.cells)
+
+
+def is_in_a_source(finding: Finding) -> bool:
+    """Whether it is a fault of one file, and that file is not the target."""
     return finding.file is None and finding.kind in _OF_A_FILE
 
 
-def _advice_on_difference(finding: Finding) -> str | None:
-    fact, package = finding.fact, finding.package
-    if not isinstance(fact, Difference):
-        return None
-    if finding.kind is FindingKind.OVERRIDDEN:
-        return f"install {package} again after upstream's file, or have upstream move on from {fact.theirs}"
-    if finding.kind is FindingKind.CONFLICT:
-        return f"move {package} to {fact.theirs}, or accept the finding if the two may differ"
-    return f"have {package} follow upstream if you want {fact.theirs} here too"
+def _advice(finding: Finding) -> str:
+    return finding.fact.advice() or _usual_advice(finding)
+
+
+def _sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def _usual_advice(finding: Finding) -> str:

@@ -19,6 +19,11 @@ class Format(StrEnum):
     NEWS = "news"
     """Only what happened or needs a person. It is what `run` prints when nobody is watching."""
 
+    @property
+    def lists_ages(self) -> bool:
+        """Whether it lists the temporary pins by age, which costs a search of the history."""
+        return self in (Format.MARKDOWN, Format.HTML)
+
 
 def render(results: Sequence[Result], form: Format, *, done: bool, everything: bool = False) -> str:
     """The whole output, with its last line feed. `View` explains the options."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from driftbot._policy.decisions import Decision
-from driftbot._policy.severity import Rated, rate, unused_accepts
+from driftbot._policy.severity import Rated, Severity, rate, unused_accepts
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report.causes import Cause, causes
+from driftbot._report.next_steps import Advisor
 from driftbot._report.result import Result
+from driftbot._util.names import is_glob
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,19 @@ class Overview:
 
     @cached_property
     def causes(self) -> list[Cause]:
-        return causes(self.findings, self.snapshot)
+        return causes(self.findings, Advisor(self.snapshot, self.decisions))
 
     @property
     def errors(self) -> list[str]:
         return list(dict.fromkeys(error for result in self.results for error in result.errors))
+
+    @property
+    def gravest(self) -> Severity:
+        """The worst that it has to tell. A failed read or write is an error."""
+        if self.errors:
+            return Severity.ERROR
+        listed = (cause.severity for cause in self.causes if cause.needs_a_person)
+        return next(listed, Severity.NOTE)
 
     @property
     def subject(self) -> str:
@@ -37,7 +47,13 @@ class Overview:
         return self.snapshot.watch.file or " ".join(self.snapshot.watch.files)
 
 
+def gravest_first(results: Sequence[Result]) -> list[Overview]:
+    """The watches with errors, then those with warnings, then the others."""
+    return sorted(overviews(results), key=lambda overview: overview.gravest.rank)
+
+
 def overviews(results: Sequence[Result]) -> list[Overview]:
+    """In the order of the config."""
     results_of: dict[tuple[str, str], list[Result]] = {}
     findings_of: dict[tuple[str, str], list[Rated]] = {}
     for result, findings in zip(results, rated_findings(results), strict=True):
@@ -56,9 +72,15 @@ def rated_findings(results: Sequence[Result]) -> list[list[Rated]]:
     for result in results:
         snapshot, findings = result.plan.snapshot, result.findings
         siblings = by_watch[snapshot.watch.name]
-        # After a failed read, a finding that is missing may only have gone unseen.
-        if result is siblings[0] and not any(sibling.errors for sibling in siblings):
+        if result is siblings[0] and _saw_everything(siblings):
             findings += unused_accepts(snapshot, [f for sibling in siblings for f in sibling.findings])
         own = [rate(finding, snapshot) for finding in findings]
         rated.append(sorted(own, key=lambda item: (item.accepted, item.severity.rank)))
     return rated
+
+
+def _saw_everything(results: Sequence[Result]) -> bool:
+    """After a failed read, or on a checkout of one of several bases, a finding may only have gone unseen."""
+    named = {base for base in results[0].plan.snapshot.watch.branches if not is_glob(base)}
+    seen = {result.plan.snapshot.base for result in results}
+    return named <= seen and not any(result.errors for result in results)

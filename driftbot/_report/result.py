@@ -58,6 +58,11 @@ class Result:
     def errors(self) -> list[str]:
         return [*self.plan.snapshot.errors, *self.write_errors]
 
+    @property
+    def noun(self) -> str:
+        """What reports call its pull request."""
+        return "Trial" if self.plan.is_trial else "Pull request"
+
     def news(self, *, done: bool) -> str | None:
         """The outcome in a phrase. `done` is False for a prediction."""
         words: dict[Outcome | None, str] = {

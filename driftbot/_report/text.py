@@ -16,8 +16,8 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._report.causes import tally, to_list
 from driftbot._report.columns import pin_on, upstream_columns
-from driftbot._report.names import SHORT_COMMIT, places_of
-from driftbot._report.overview import Overview, overviews
+from driftbot._report.names import SHORT_COMMIT, place_of, places_of
+from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
 from driftbot._report.view import View
@@ -49,7 +49,7 @@ def render(results: Sequence[Result], view: View) -> str:
 
 
 def print_text(console: Console, results: Sequence[Result], *, done: bool, everything: bool = False) -> None:
-    for index, overview in enumerate(overviews(results)):
+    for index, overview in enumerate(gravest_first(results)):
         if index > 0:
             console.print()
         console.print(_heading(overview), soft_wrap=True)
@@ -91,8 +91,7 @@ def _findings(overview: Overview, everything: bool) -> Iterator[_Item]:
         yield _Item(Severity.ERROR, error)
     for cause in to_list(overview.causes, overview.snapshot, everything=everything):
         yield _Item(cause.label, f"{cause.kind}: {cause.text}")
-        if not cause.accepted:
-            yield _Item("", f"Next: {cause.next}")
+        yield _Item("", cause.advice)
 
 
 def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
@@ -133,7 +132,7 @@ def _table(console: Console, overview: Overview) -> Table:
     has_places = bool(places_of(overview.decisions, snapshot))
     rows = [["package", "decision", "here", "upstream"]]
     for decision in overview.decisions:
-        package = f"{decision.package} {decision.pin.place}" if has_places else decision.package
+        package = f"{decision.package} {place_of(decision)}" if has_places else decision.package
         here = "\n".join(pin_on(decision.target, decision.package, snapshot))
         there = "\n".join(_upstream_lines(snapshot, decision.package))
         rows.append([package, f"{decision.action} ({decision.reason})", here or "-", there or "-"])
@@ -168,9 +167,8 @@ def _endings(overview: Overview, done: bool) -> Iterator[Text]:
                 yield Text(printable(redact(row.rstrip("\r"))), _DIFF_STYLES.get(row[:1], ""))
             yield Text()
         if proposal := result.proposal:
-            yield Text.assemble(
-                ("Pull request: ", "bold"), explain(f"{proposal.title} (from {proposal.branch})")
-            )
+            words = explain(f"{proposal.title} (from {proposal.branch})")
+            yield Text.assemble((f"{result.noun}: ", "bold"), words)
         if news := result.news(done=done):
             yield Text(explain(f"{news[0].upper()}{news[1:]} {result.url or ''}"))
         if result.proposal and result is not overview.results[-1]:

@@ -63,7 +63,13 @@ class Watcher:
     """Reads all that the policy needs: the targets, their upstreams, and how each condition stands."""
 
     def __init__(
-        self, session: Session, config: Config, today: date, tree: WorkingTree | None = None
+        self,
+        session: Session,
+        config: Config,
+        today: date,
+        tree: WorkingTree | None = None,
+        *,
+        ages: bool = False,
     ) -> None:
         self._session = session
         self._config = config
@@ -71,7 +77,7 @@ class Watcher:
         self._checkout = tree.checkout if tree else None
         self._remotes = Remotes(session, config)
         self._reader = Reader()
-        on_dashboard = {watch.name for watch in config.watch if config.has_dashboard(watch)}
+        on_dashboard = {watch.name for watch in config.watch if ages or config.has_dashboard(watch)}
         self._outside = Outside(
             session, today, self._reader.read_beside, Fixes(session), self._checkout, on_dashboard
         )

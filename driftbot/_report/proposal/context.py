@@ -8,6 +8,7 @@ from driftbot._policy.severity import rate
 from driftbot._report.causes import causes, tally
 from driftbot._report.markdown import finding_item
 from driftbot._report.markup import code, folded, prose
+from driftbot._report.next_steps import Advisor
 from driftbot._report.pins import alike
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
 from driftbot._util.words import counted
@@ -46,6 +47,6 @@ def other_findings(plan: Plan) -> Iterator[str]:
         concerns_target = finding.file or finding.where == plan.snapshot.where
         if concerns_target and finding.pin not in edited:
             own.append(rate(finding, plan.snapshot))
-    found = causes(own, plan.snapshot)
+    found = causes(own, Advisor(plan.snapshot, plan.decisions))
     if urgent := [cause for cause in found if cause.needs_a_person]:
         yield folded(f"Not addressed here: {tally(found)}", [bullets(list(map(finding_item, urgent)))])

@@ -8,8 +8,8 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._policy.until import Answer
 from driftbot._report.columns import upstream_columns
-from driftbot._report.markup import code, file_url, link, prose, table
-from driftbot._report.names import source_name
+from driftbot._report.markup import code, file_url, link, place_url, prose, table
+from driftbot._report.names import place_of, source_name
 from driftbot._report.proposal.conditions import evidence_table, what_is_awaited
 from driftbot._report.proposal.edits import shown, steps
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
@@ -40,7 +40,7 @@ def details(snapshot: Snapshot, group: Sequence[Decision], server_url: str) -> s
 def _places(group: Sequence[Decision], matrix: Matrix) -> str:
     rows = []
     for decision in group:
-        place = link(code(str(decision.pin.place)), file_url(decision.target, decision.package))
+        place = link(code(place_of(decision)), place_url(decision))
         own = [
             (
                 describe(step.cells, matrix),

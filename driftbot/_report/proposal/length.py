@@ -8,11 +8,11 @@ MOST_ITEMS = 20
 _CUT = "More is left out for length; the diff has every change."
 
 
-def bullets(items: Sequence[str], most: int = MOST_ITEMS) -> str:
+def bullets(items: Sequence[str]) -> str:
     """A list of the first items, which counts the others."""
-    lines = [f"- {item}" for item in items[:most]]
-    if len(items) > most:
-        lines.append(f"- and {len(items) - most} more")
+    lines = [f"- {item}" for item in items[:MOST_ITEMS]]
+    if len(items) > MOST_ITEMS:
+        lines.append(f"- and {len(items) - MOST_ITEMS} more")
     return "\n".join(lines)
 
 

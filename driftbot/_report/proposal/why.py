@@ -4,32 +4,35 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from driftbot._pins.cells import Matrix, describe
-from driftbot._pins.comments import Label, read_comment
 from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.highest import highest_by_package
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
-from driftbot._report.markup import code, file_url, link, prose
+from driftbot._report.markup import code, prose
 from driftbot._report.names import some_of, source_name
 from driftbot._report.proposal.conditions import how_long, what_happened
 from driftbot._report.proposal.edits import by_package, shown, steps
-from driftbot._report.proposal.length import bullets
+from driftbot._report.proposal.length import MOST_ITEMS, bullets
+from driftbot._report.proposal.provenance import provenance
 from driftbot._report.proposal.verbs import Verb, verb_of
 from driftbot._util.words import listed
 
 _MOST_EDITS = 5
-"""With the heading, a line that counts the other edits and the source, they make ten lines."""
+"""With the heading, a line that names the other edits and the source, they make ten lines."""
 _MOST_NAMES = 3
 
 
 def opening(plan: Plan, server_url: str, today: date) -> Iterator[str]:
+    groups = by_package(plan.edited)
     items = []
-    for group in by_package(plan.edited):
+    for group in groups[:_MOST_EDITS]:
         what = _what(plan.snapshot, group)
         items.append(" ".join((what, *_why(plan.snapshot, group[0], server_url, today))))
-    yield bullets(items, _MOST_EDITS)
-    if sources := [_source(plan, source) for source in _copied_from(plan)]:
-        yield " ".join(sources[:_MOST_NAMES])
+    if rest := groups[_MOST_EDITS:]:
+        names = some_of([code(group[0].package) for group in rest], MOST_ITEMS)
+        items.append(f"Also, with the details below: {names}.")
+    yield bullets(items)
+    yield provenance(plan)
 
 
 def _what(snapshot: Snapshot, group: Sequence[Decision]) -> str:
@@ -41,16 +44,25 @@ def _what(snapshot: Snapshot, group: Sequence[Decision]) -> str:
     return f"{sentence}: {some_of(phrases, _MOST_NAMES)}." if phrases else f"{sentence}."
 
 
-def _values(decision: Decision, matrix: Matrix) -> Iterator[str]:
-    if verb_of(decision) is Verb.REMOVE:
-        return
+def _values(decision: Decision, matrix: Matrix) -> list[str]:
+    if verb_of(decision) in (Verb.REMOVE, Verb.STOP_TRACKING):
+        return []
+    phrases = []
     for step in steps(decision, matrix):
-        if step.changes:
-            phrase = (
-                f"{shown(step.before)} → {shown(step.after)}" if decision.pin.entries else shown(step.after)
-            )
+        if step.changes and decision.pin.entries:
+            phrase = f"{shown(step.before)} → {shown(step.after)}"
             is_everywhere = len(step.cells) == len(matrix)
-            yield phrase if is_everywhere else f"{phrase} for Python {describe(step.cells, matrix)}"
+            phrases.append(phrase if is_everywhere else f"{phrase} for Python {describe(step.cells, matrix)}")
+    return phrases or _lines(decision)
+
+
+def _lines(decision: Decision) -> list[str]:
+    """The lines themselves, where they are new, or where the tested cells do not show what changes."""
+    old = some_of([code(line) for line in decision.before if line not in decision.after], _MOST_NAMES)
+    new = some_of([code(line) for line in decision.after if line not in decision.before], _MOST_NAMES)
+    if old:
+        return [f"{old} → {new or 'no line'}"]
+    return [new] if new else []
 
 
 def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -> Iterator[str]:
@@ -78,14 +90,21 @@ def _cause(snapshot: Snapshot, decision: Decision) -> str:
         case Reason.UPSTREAM_REMOVED:
             return f"This list mirrors {sources}, which does not have it."
         case Reason.ALIGNED:
-            return f"Its places move together: {prose(decision.detail)}."
+            return f"Its places move together, and {_highest(snapshot, decision.package)}."
         case Reason.DRIFTED if decision.edit and decision.edit.is_mirrored:
             return f"This list mirrors {sources}."
         case Reason.DRIFTED if verb_of(decision) is Verb.PIN:
-            return f"Unpinned, any new release can break the tests, and {sources} pins it."
+            return f"It follows {sources}, which pins it."
         case Reason.DRIFTED:
             return f"It follows {sources}."
     return f"Why: {prose(decision.detail)}."
+
+
+def _highest(snapshot: Snapshot, package: str) -> str:
+    highest = highest_by_package(snapshot)[package].values()
+    return some_of(
+        [f"{code(str(place))} has {code(str(version))}" for version, place in highest], _MOST_NAMES
+    )
 
 
 def _trial(snapshot: Snapshot, decision: Decision) -> str:
@@ -94,39 +113,3 @@ def _trial(snapshot: Snapshot, decision: Decision) -> str:
     if status and status.trial:
         return f"{sentence} with {prose(str(status.trial))}."
     return f"{sentence}."
-
-
-def _copied_from(plan: Plan) -> list[Tracked]:
-    """A lifted pin's branches are only evidence, so they are named with the method."""
-    copies = [d for d in plan.edited if d.reason not in (Reason.CONDITION_MET, Reason.ON_TRIAL)]
-    return list(dict.fromkeys(source for decision in copies for source in decision.sources))
-
-
-def _source(plan: Plan, source: Tracked) -> str:
-    file = link(code(source.file), file_url(source))
-    if source.next_door:
-        return f"Source: {file} in this repository."
-    sentence = f"Source: {file} of {code(source_name(source))}, at commit {code(source.commit)}"
-    old = _old_commit(plan, source)
-    if old and not source.commit.startswith(old) and (changes := source.changes_since(old)):
-        sentence += f" ({link('what changed upstream', changes)})"
-    elif source.chosen_because and source.link:
-        sentence += f" ({link('see it upstream', source.link)})"
-    if source.chosen_because:
-        sentence += f", followed because {prose(source.chosen_because)}"
-    return f"{sentence}."
-
-
-def _old_commit(plan: Plan, source: Tracked) -> str | None:
-    """The commit that the target's `Source:` or `Mirror:` comment names so far."""
-    for decision in plan.edited:
-        if source not in decision.sources:
-            continue
-        origins = [plan.snapshot.rules[decision.pin].copied_from]
-        if decision.edit and decision.edit.is_mirrored:
-            comments = map(read_comment, decision.target.listing.document.lines)
-            origins = [comment.origin for comment in comments if comment and comment.label is Label.MIRROR]
-        for origin in origins:
-            if origin and source.repo.is_named(origin.repo) and origin.file == source.file:
-                return origin.commit
-    return None
