@@ -21,6 +21,7 @@ class Lookout:
         self._states: dict[str, State] = {}
         self._open_slots: list[Slot] | None = None
         self._latest: tuple[list[Refusal], Plan] | None = None
+        inspector.forget()
 
     def state(self, branch: str) -> State:
         if branch not in self._states:
@@ -28,13 +29,16 @@ class Lookout:
         return self._states[branch]
 
     def look_again(self, branch: str) -> None:
+        self._inspector.forget()
         del self._states[branch]
         self.state(branch)
 
     def base_moved(self, base: str) -> None:
         self.base = base
-        for branch in list(self._states):
-            self.look_again(branch)
+        self._inspector.forget()
+        branches, self._states = list(self._states), {}
+        for branch in branches:
+            self.state(branch)
 
     def plans(self) -> list[Plan]:
         """One for each pull request.

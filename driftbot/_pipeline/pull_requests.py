@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 from driftbot._pipeline.lookout import Lookout
 from driftbot._policy.plan import Plan
@@ -102,10 +103,11 @@ class PullRequests:
 
     def _step(self, plan: Plan, state: State, checks: Checks | None) -> tuple[Plan, Step]:
         """The next step, and the plan less any edits that GitHub is known not to take."""
-        step = next_step(plan, state, checks)
+        now = datetime.now(UTC)
+        step = next_step(plan, state, checks, now)
         if step.needs_commit and edits_workflows(plan) and self._lacks_workflows():
             plan = without_workflows(plan)
-            step = next_step(plan, state, checks)
+            step = next_step(plan, state, checks, now)
         return plan, self._allowance.limit(step)
 
     def _lacks_workflows(self) -> bool:

@@ -40,8 +40,8 @@ class Commits:
     """The base's commit."""
     modes: Mapping[str, str]
     message: str
-    trial_trailer: str | None
-    """A trial's commit names the versions that it tries, so other versions need a new commit."""
+    trailers: Sequence[str]
+    """A commit without these is replaced, even if its files are right: a sign-off, or a trial's versions."""
 
     def push(self) -> Pushed:
         branch = self.state.branch
@@ -63,7 +63,7 @@ class Commits:
         wanted = {change.path: blob_id(change.data) for change in self.plan.changes}
         if branch.files != wanted:
             return False
-        if self.trial_trailer and self.trial_trailer not in branch.message.splitlines():
+        if not set(self.trailers) <= set(branch.message.splitlines()):
             return False
         return self.inspector.base_kept(branch, self.plan)
 
@@ -98,8 +98,9 @@ class Commits:
     def _commit(self, parents: list[str], tree: str | None = None) -> str:
         """The tree is by default the base's, with the plan's edits."""
         tree = tree or self._edited_base
+        message = with_trailer("\n".join((self.message, *self.trailers)), tree)
         # With no author or committer given, GitHub signs an App's commit.
-        fields = {"message": with_trailer(self.message, tree), "tree": tree, "parents": parents}
+        fields = {"message": message, "tree": tree, "parents": parents}
         return self.inspector.api.write("POST", "/git/commits", fields, replies.Sha).sha
 
     @cached_property

@@ -104,9 +104,9 @@ def _find(session: Session, inspector: Inspector, repo: Repo) -> replies.Issue |
 
     def first(issues: Sequence[replies.Issue | None]) -> replies.Issue | None:
         marked = (i for i in issues if i and not i.pull_request and _MARK in (i.body or "").splitlines())
-        return min(
-            (issue for issue in marked if inspector.trusts(issue)), key=lambda i: i.number, default=None
-        )
+        # A stranger cannot set the label, so it vouches for an author who has lost their access since.
+        own = [issue for issue in marked if issue.has_label(LABEL) or inspector.trusts(issue)]
+        return min(own, key=lambda issue: issue.number, default=None)
 
     number = session.store.get(key, int)
     issue = (

@@ -39,10 +39,15 @@ class Inspector:
         self._owner = _owner_of(repo.slug)
         self._branches = Branches(session, repo, self.api)
         self._writers: dict[str, bool] = {}
+        self._all_pulls: list[replies.Pull] | None = None
 
     @cached_property
     def repository(self) -> Repository:
         return self.api.get("", Repository)
+
+    def forget(self) -> None:
+        """Have the next look read the pull requests afresh, where one list serves all the branches."""
+        self._all_pulls = None
 
     def state(self, branch: str, base: str, base_commit: str | None) -> State:
         """Without `base_commit` the branch itself is not looked at."""
@@ -116,7 +121,9 @@ class Inspector:
             owner, parent = _owner_of(self.repository.full_name), self.repository.parent
             if parent and _owner_of(parent.full_name).lower() == owner.lower():
                 # In a fork that has its parent's owner, the filter may look in the parent.
-                pulls = self._list(state="all")
+                if self._all_pulls is None:
+                    self._all_pulls = self._list(state="all")
+                pulls = self._all_pulls
             elif owner.lower() != self._owner.lower():
                 # The repository has moved to another owner.
                 self._owner = owner

@@ -112,6 +112,11 @@ def trial_trailer(trial: Trial) -> str:
     return f"Driftbot-Trial: {_digest(sorted(trial.versions.items()))}"
 
 
+def signoff_trailer(plan: Plan) -> str | None:
+    signoff = plan.snapshot.watch.pull_request.signoff
+    return f"Signed-off-by: {signoff}" if signoff else None
+
+
 def has_tree_trailer(message: str) -> bool:
     return any(line.startswith("Driftbot-Tree: ") for line in message.splitlines())
 

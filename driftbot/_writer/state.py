@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,8 +13,8 @@ from driftbot._remote import replies
 from driftbot._report.result import Outcome
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
-from driftbot._writer.marker import Marker, files_digest, pins_digest
-from driftbot._writer.trials import Checks, Verdict, is_due_again, needs_a_person, waiting_for
+from driftbot._writer.marker import Marker, files_digest, pins_digest, signoff_trailer
+from driftbot._writer.trials import Checks, Verdict, is_due_again, needs_a_person, next_try, waiting_for
 
 _BOUNCES = 3
 # A close alone would refuse the change.
@@ -60,7 +61,7 @@ class Branch:
     """Where it left the base."""
     tree: str = ""
     message: str = ""
-    """That of its last commit, leaving out clean merges of the base."""
+    """That of its last commit, leaving out clean merges of the base. It is empty if it could not be read."""
     ahead: bool = True
     behind: bool = False
     files: Mapping[str, str | None] = field(default_factory=dict)
@@ -115,7 +116,7 @@ class Step(NamedTuple):
         return self.outcome in (Outcome.OPENED, Outcome.UPDATED) and not self.mark_ready
 
 
-def next_step(plan: Plan, state: State, checks: Checks | None = None) -> Step:
+def next_step(plan: Plan, state: State, checks: Checks | None, now: datetime) -> Step:
     """The table in docs/pull-requests.md, after its first row: the reads have succeeded.
 
     `checks` are those of an open trial that has not passed yet.
@@ -131,9 +132,10 @@ def next_step(plan: Plan, state: State, checks: Checks | None = None) -> Step:
             return Step(Outcome.CLOSED, held)
         return Step(Outcome.REFUSED if refused else Outcome.NONE, held)
     if state.open is None:
-        return _bounced_too_often(plan, state) or Step(Outcome.OPENED, held)
+        waiting = _bounced_too_often(plan, state) or _bounced_trial(plan, state, now)
+        return waiting or Step(Outcome.OPENED, held)
     if checks:
-        return _trial_step(plan, state, checks)
+        return _trial_step(plan, state, checks, now)
     return Step(Outcome.UNCHANGED if _is_current(plan, state) else Outcome.UPDATED, held)
 
 
@@ -146,7 +148,7 @@ def _unknown(plan: Plan, state: State) -> list[str]:
     return list(dict.fromkeys((*packages, *files)))
 
 
-def _trial_step(plan: Plan, state: State, checks: Checks) -> Step:
+def _trial_step(plan: Plan, state: State, checks: Checks, now: datetime) -> Step:
     assert state.open and state.open.marker.trial and state.branch
     trial, versions = state.open.marker.trial, plan.trial_versions
     if checks.verdict is Verdict.FAILED:
@@ -158,10 +160,10 @@ def _trial_step(plan: Plan, state: State, checks: Checks) -> Step:
         return Step(Outcome.UPDATED)
     if checks.verdict is Verdict.PASSED:
         return Step(Outcome.UPDATED, mark_ready=True)
-    if is_due_again(trial, versions, checks.read_at):
+    if is_due_again(trial, versions, now):
         return Step(Outcome.UPDATED)
     why, way_out = waiting_for(trial, checks, versions)
-    return Step(Outcome.UNCHANGED, why, way_out, stuck=needs_a_person(trial, checks))
+    return Step(Outcome.UNCHANGED, why, way_out, stuck=needs_a_person(trial, checks, now))
 
 
 def _blocked(why: str, way_out: str) -> Step:
@@ -203,6 +205,18 @@ def _bounced_too_often(plan: Plan, state: State) -> Step | None:
     return _blocked(f"another bot closed this change {_BOUNCES} times in a row", way_out)
 
 
+def _bounced_trial(plan: Plan, state: State, now: datetime) -> Step | None:
+    """The step if another bot has closed the draft, as stale bots do. A new one would be another try."""
+    if not (plan.is_trial and state.finished):
+        return None
+    (pull, marker), ending = state.finished[-1]
+    trial, versions = marker.trial, plan.trial_versions
+    if ending is not Ending.BOUNCED or trial is None or trial.passed or is_due_again(trial, versions, now):
+        return None
+    why = f"another bot closed the trial's draft, and it runs again {next_try(trial, versions)}"
+    return Step(Outcome.NONE, why, f"label pull request {pull.number} {RETRY_LABEL} to have it run now")
+
+
 def _is_current(plan: Plan, state: State) -> bool:
     """Whether the open pull request offers the plan's pins, in files that the base has not changed since."""
     if not (state.open and state.branch):
@@ -211,6 +225,9 @@ def _is_current(plan: Plan, state: State) -> bool:
     if marker.commit not in state.branch.tips:
         return False
     if state.branch.rebases_wrongly and not marker.no_rebase:
+        return False
+    signoff, message = signoff_trailer(plan), state.branch.message
+    if signoff and message and signoff not in message.splitlines():
         return False
     return marker.pins == pins_digest(plan) and marker.files == files_digest(plan)
 

@@ -36,17 +36,16 @@ class Check(NamedTuple):
 
 @dataclass(frozen=True)
 class Checks:
-    """How a trial's checks stood at one moment."""
+    """How a trial's checks stand."""
 
     verdict: Verdict
     names: Sequence[str]
     """The checks that gave this verdict, or the globs that match none."""
     started: Sequence[str]
     """Every check on the commit, whether or not the trial asks for it."""
-    read_at: datetime
 
 
-def judge(found: Sequence[Check], globs: Sequence[str], now: datetime) -> Checks:
+def judge(found: Sequence[Check], globs: Sequence[str]) -> Checks:
     """A trial has passed once every glob matches a check, and every check that matches one has passed."""
     counted = []
     for glob in globs:
@@ -56,7 +55,7 @@ def judge(found: Sequence[Check], globs: Sequence[str], now: datetime) -> Checks
     verdicts = {check.verdict for check in counted}
     verdict = next((verdict for verdict in Verdict if verdict in verdicts), Verdict.MISSING)
     names = sorted({check.name for check in counted if check.verdict is verdict})
-    return Checks(verdict, names, sorted({check.name for check in found}), now)
+    return Checks(verdict, names, sorted({check.name for check in found}))
 
 
 def is_due_again(trial: Trial, versions: Mapping[str, str], now: datetime) -> bool:
@@ -64,10 +63,17 @@ def is_due_again(trial: Trial, versions: Mapping[str, str], now: datetime) -> bo
     return _has_new_release(trial, versions) and now - trial.started >= _BETWEEN_TRIES
 
 
-def needs_a_person(trial: Trial, checks: Checks) -> bool:
+def next_try(trial: Trial, versions: Mapping[str, str]) -> str:
+    """When a trial that is not due yet will run again, in words."""
+    if _has_new_release(trial, versions):
+        return f"on {trial.started + _BETWEEN_TRIES:%Y-%m-%d}, for a new release"
+    return f"after a new release of {' or '.join(trial.versions)}"
+
+
+def needs_a_person(trial: Trial, checks: Checks, now: datetime) -> bool:
     """Whether the checks will not give an answer by themselves."""
     if checks.verdict is Verdict.MISSING:
-        return checks.read_at - trial.started >= _TO_START
+        return now - trial.started >= _TO_START
     return checks.verdict is Verdict.SKIPPED
 
 
@@ -75,11 +81,7 @@ def waiting_for(trial: Trial, checks: Checks, versions: Mapping[str, str]) -> tu
     """Why a draft whose checks have not passed stays as it is, and what a person can do about that."""
     names = _some(checks.names)
     if checks.verdict is Verdict.FAILED:
-        if _has_new_release(trial, versions):
-            again = f"on {trial.started + _BETWEEN_TRIES:%Y-%m-%d}, for a new release"
-        else:
-            again = f"after a new release of {' or '.join(trial.versions)}"
-        return f"the trial failed in {names}, and runs again {again}", None
+        return f"the trial failed in {names}, and runs again {next_try(trial, versions)}", None
     if checks.verdict is Verdict.PENDING:
         return f"the trial waits for {names}", None
     if checks.verdict is Verdict.SKIPPED:

@@ -53,7 +53,7 @@ class Writer:
         if not (plan.is_trial and plan.changes and settings and state.branch and trial) or trial.passed:
             return None
         found = read_checks(self._inspector.api, state.branch.head)
-        return judge(found, settings.checks, datetime.now(UTC))
+        return judge(found, settings.checks)
 
     def lacks_workflows(self, *, predicting: bool) -> bool:
         """Whether GitHub is known to refuse edits of workflow files.

@@ -26,6 +26,7 @@ from driftbot._writer.marker import (
     Trial,
     marker_for,
     pull_trailer,
+    signoff_trailer,
     trial_trailer,
     with_marker,
 )
@@ -62,14 +63,13 @@ class Writes:
         """Bring the branch to the wanted content, and open or update the pull request."""
         settings, current = self.plan.snapshot.watch.pull_request, self.state.open
         trial = self._trial()
-        trailer = trial_trailer(trial) if trial else None
-        lines = [proposal.message, trailer]
+        message = proposal.message
         if current:
-            lines.append(pull_trailer(current.pull.number))
-        if settings.signoff:
-            lines.append(f"Signed-off-by: {settings.signoff}")
-        message = "\n".join(filter(None, lines))
-        pushed = Commits(self.inspector, self.plan, self.state, base, modes, message, trailer).push()
+            message += f"\n{pull_trailer(current.pull.number)}"
+        trailers = [trial_trailer(trial)] if trial else []
+        if signoff := signoff_trailer(self.plan):
+            trailers.append(signoff)
+        pushed = Commits(self.inspector, self.plan, self.state, base, modes, message, trailers).push()
         marker = replace(marker_for(self.plan, pushed.head), no_rebase=pushed.no_rebase, trial=trial)
         if current:
             marker = replace(marker, unfinished=current.marker.unfinished)

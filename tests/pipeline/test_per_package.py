@@ -6,7 +6,7 @@ import pytest
 
 from driftbot._pipeline.splitting import split
 from tests.pure import planned
-from tests.world import APP, FOLLOW, verdicts
+from tests.world import APP, FOLLOW, MAIN, verdicts
 
 EACH = f'{FOLLOW}\npull_request.per = "package"'
 
@@ -94,6 +94,16 @@ def test_the_limit_counts_each_and_a_reread_forgets_none(each):
 def test_a_pull_request_that_fails_does_not_stop_the_next(each):
     each.github.allowed_branches = ["driftbot/tests/main--six"]
     assert outcomes(each, status=3) == {"numpy": "none", "six": "opened"}
+
+
+def test_a_fork_whose_list_cannot_be_filtered_is_listed_once_for_all_packages(each):
+    each.host.branch("acme/origin@main", MAIN)
+    each.github.fork(APP, "acme/origin")
+    each.cli("run")
+    each.github.requests.clear()
+    assert outcomes(each) == {"numpy": "unchanged", "six": "unchanged"}
+    lists = [request.query for request in each.github.requests if request.path.endswith("/pulls")]
+    assert len([query for query in lists if "head" not in query and "base" not in query]) == 1
 
 
 def test_a_glob_of_bases_takes_no_branch_of_ours(each):

@@ -65,3 +65,13 @@ def test_a_persons_note_at_the_top_stays_and_makes_no_twin(shown):
     assert shown.github.issues(APP) == [issue]
     assert issue.body.startswith("Owner: the CI team")
     assert "3.0" in issue.body
+
+
+def test_it_outlives_its_authors_write_access(world):
+    world.drifted(top="dashboard = true")
+    world.sign_in("leaver")
+    world.cli("run")
+    world.sign_in("successor")
+    world.github.user("leaver", permission="none")
+    world.cli("run")
+    assert [issue.user for issue in world.github.issues(APP)] == ["leaver"]

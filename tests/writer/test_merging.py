@@ -87,9 +87,14 @@ def test_a_branch_that_went_forward_with_no_warning_is_rewritten(opened):
     merge_and_compare(opened, "rebase")
 
 
-def test_the_commit_is_signed_off(world):
-    world.drifted(f'{FOLLOW}\npull_request.signoff = "Pin Keeper <pins@example.org>"')
+@pytest.mark.parametrize("is_open", [False, True], ids=["new", "already-open"])
+def test_the_commit_is_signed_off(world, is_open):
+    world.drifted()
+    if is_open:
+        world.cli("run")
+    world.configure(f'{FOLLOW}\npull_request.signoff = "Pin Keeper <pins@example.org>"')
     world.cli("run")
+    assert world.entries("run")[0]["outcome"] == "unchanged"
     trailer = world.host.git(APP, "log", "-1", "--format=%(trailers:key=Signed-off-by,valueonly)", BRANCH)
     assert trailer.strip() == "Pin Keeper <pins@example.org>"
 

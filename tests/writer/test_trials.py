@@ -136,6 +136,23 @@ def test_when_no_check_ever_starts_the_actions_token_is_named(draft):
     assert "only `lint` started" in silent(draft)["held"]
 
 
+def test_a_run_that_was_cancelled_for_a_later_one_does_not_count(draft):
+    report(draft, "cancelled")
+    assert "failed in `test`" in silent(draft)["held"]
+    draft.github.check(APP, draft.pulls[0].head_sha, "test", "success", suite=2)
+    assert trial(draft)["outcome"] == "updated"
+
+
+def test_a_draft_that_a_stale_bot_closed_returns_only_with_a_new_release(draft, index):
+    report(draft, "failure")
+    age(draft, days=60)
+    draft.github.close(draft.pulls[0], "stale[bot]")
+    assert "after a new release of numpy" in trial(draft)["held"]
+    assert len(draft.pulls) == 1
+    index.publish("numpy", "2.1")
+    assert trial(draft)["outcome"] == "opened"
+
+
 def test_closing_refuses_it(draft, index):
     draft.github.close(draft.pulls[0], "maintainer")
     index.publish("numpy", "2.1")
@@ -228,7 +245,7 @@ PASSED, FAILED, PENDING, SKIPPED = Verdict.PASSED, Verdict.FAILED, Verdict.PENDI
     ],
 )
 def test_the_verdict(checks, globs, verdict):
-    assert judge([Check(*check) for check in checks], globs, NOW).verdict is verdict
+    assert judge([Check(*check) for check in checks], globs).verdict is verdict
 
 
 @pytest.mark.parametrize(
