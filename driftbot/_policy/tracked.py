@@ -9,6 +9,8 @@ from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Origin
 from driftbot._util.names import branch_part
 
+_SHORT_COMMIT = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Tracked:
@@ -31,6 +33,14 @@ class Tracked:
     @property
     def where(self) -> str:
         return f"{self.repo}@{self.branch}"
+
+    @property
+    def name(self) -> str:
+        """What a sentence calls this source: its path if it is next door, and a commit by a short id."""
+        if self.next_door:
+            return self.file
+        is_commit = self.branch == self.commit
+        return f"{self.repo}@{self.commit[:_SHORT_COMMIT]}" if is_commit else self.where
 
     @property
     def origin(self) -> Origin:

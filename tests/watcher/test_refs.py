@@ -230,6 +230,12 @@ def test_a_source_says_why_it_was_chosen(tagged, session, ref, because):
     assert snapshot.upstreams[0].chosen_because == because
 
 
+def test_a_sentence_names_a_commit_by_a_short_id(tagged, session):
+    follow(tagged, SUBMODULE)
+    (source,) = watched(session)[1].upstreams
+    assert source.name == f"up/lib@{tagged.commits['v1.1'][:12]}"
+
+
 def test_a_source_links_to_what_has_changed(tagged, session):
     follow(tagged, '"v1.1"')
     (source,) = watched(session)[1].upstreams
