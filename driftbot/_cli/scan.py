@@ -71,4 +71,4 @@ def scan(
             click.echo(line, err=True)
         add_to_summary(markdown.render(found, everything=everything))
     status = ExitStatus.FLAGGED if fails(found.findings, fail_on) else ExitStatus.OK
-    click.get_current_context().exit(ExitStatus.FAILED if found.errors else status)
+    click.get_current_context().exit(int(ExitStatus.FAILED if found.errors else status))

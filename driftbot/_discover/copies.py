@@ -33,7 +33,7 @@ _RELATES = re.compile(
     \b (?: match(?:es|ing)? | same\ (?:\w+\ )?(?:as|in) | mirrors? | align(?:ed|s)? | consistent\ with
       | duplicated? | identical | (?:copied|copy|taken|retrieved|synced)\ (?:\w+\ )?(?:from|of) | source:
       | also\ (?:be\ )?(?:update|change|bump|pin|defined|specified|listed|set|in\b)\w*
-      | (?:update|change|bump)\w*\ (?=.{0,120}\b(?:too|as\ well|accordingly)\b) ) (?!\w{3})
+      | (?:update|change|bump)\w* (?=\ .{0,120}\b(?:too|as\ well|accordingly)\b) ) (?!\w{3})
     """
 )
 """These words say so only where a file follows."""
@@ -49,8 +49,10 @@ def copy_comment(remarks: Remarks) -> str | None:
     for text in _comments_on(remarks):
         if _MUST_MATCH.search(text):
             return text
-        if (found := _RELATES.search(text)) and _PLACE.search(text[found.end() :].partition(". ")[0]):
-            return text
+        if found := _RELATES.search(text):
+            rest_of_the_clause, *_ = re.split(r"\. | but ", text[found.end() :])
+            if _PLACE.search(rest_of_the_clause):
+                return text
     return None
 
 

@@ -38,7 +38,7 @@ def write_config(session: Session, path: Path | None, choices: Choices) -> str:
             file.write(data)
     except OSError as error:
         raise WriteError(f"cannot write {path}: {error.strerror}") from None
-    return _summary(path, drafter.notes, drafter.inventory)
+    return _summary(path, top, drafter.notes, drafter.inventory)
 
 
 def _free_path(given: Path | None, top: str) -> Path:
@@ -56,7 +56,7 @@ def _from_top(file: str, top: str) -> str:
     return path
 
 
-def _summary(path: Path, notes: Sequence[str], inventory: Inventory) -> str:
+def _summary(path: Path, top: str, notes: Sequence[str], inventory: Inventory) -> str:
     lines = [f"Wrote {path}. Guessed:"]
     lines += [f"  - {explain(note)}" for note in notes]
     temporary, copied = (len(inventory.of_kind(kind)) for kind in (Kind.TEMPORARY, Kind.COPIED))
@@ -64,7 +64,8 @@ def _summary(path: Path, notes: Sequence[str], inventory: Inventory) -> str:
         found = f"{counted(temporary, 'temporary pin')} and {counted(copied, 'copied pin')}"
         lines.append(f"The checkout's comments speak of {found}; `driftbot scan --all` lists them.")
     lines.append("Only pins with a Source or Until comment are edited. The config's comments suggest more.")
-    command = "driftbot plan"
+    # The working tree can be read without a token, even where the repository is private or not yet pushed.
+    command = f"driftbot plan --checkout {shlex.quote(os.path.relpath(top))}"
     if path not in DEFAULT_PATHS:
         command += f" --config {shlex.quote(str(path))}"
     lines.append(f"Next: {command}")

@@ -157,7 +157,7 @@ def _read_comments(
     elif remarks.own and is_temporary(remarks.own, pin.entry):
         pin.kind = Kind.TEMPORARY
         pin.comment = remarks.own
-        pin.suggestion = suggest_until(remarks.own, pin.entry.line, packages)
+        pin.suggestion = suggest_until(remarks.own, pin.entry.line, packages, pin.listing.whole.pins)
 
 
 def _written_until(pin: Pin, entry: Entry) -> tuple[str, ...]:

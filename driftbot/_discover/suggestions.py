@@ -1,7 +1,7 @@
 """The `Until:` line that a temporary pin's comment amounts to. It is nothing rather than a guess."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -17,10 +17,14 @@ _REFERENCE = re.compile(
     re.ASCII,
 )
 _WAITS = re.compile(
-    r"(?i)\b(?:once|when|after|untill?|till|as soon as|pending|waiting (?:for|on)|blocked (?:by|on)):? "
+    r"(?i)\b(?:(?P<time>once|when|after|as soon as)"
+    r"|untill?|till|pending|waiting (?:for|on)|blocked (?:by|on)):? "
     r"(?P<clause>.+?)(?=[.,;!](?: |$)| \(|\)| see | - |$)"
 )
 """The clause that says what the pin waits for."""
+
+_LIFTS = re.compile(r"(?i)\b(?:un-?(?:pin|cap)|remov|delet|drop|lift|relax|loosen|revert|upgrad|updat|bump)")
+"""Without such a verb in its sentence, "when" and "after" say when the fault shows, and not when it ends."""
 
 _DONE = (
     r"(?:is|are|gets?|has been|was) (?:fixed|resolved|closed|merged|released|solved|addressed|done|out|in)"
@@ -39,8 +43,9 @@ _SUPPORTS = re.compile(
     rf"(?:it|(?P<name>{NAME})(?:(?: ?>= ?| ){_VERSION})?)"
 )
 _HOLDS_BACK = re.compile(
-    rf"(?i)(?P<by>{NAME}) (?:(?:does not|doesn't) (?:yet )?support|is(?: not|n't) (?:yet )?compatible with) "
-    rf"(?:recent |newer )?(?P<name>{NAME})(?:(?: ?>= ?| ){_VERSION})?"
+    rf"(?i)(?P<by>{NAME}) (?:(?:does not|doesn't) (?:yet )?support|is(?: not|n't) (?:yet )?compatible with"
+    rf"|(?:still )?(?:requires|needs|pins)(?= {NAME} ?< ?\d)) "
+    rf"(?:recent |newer )?(?P<name>{NAME})(?:(?: ?(?:>=|<) ?| ){_VERSION})?"
 )
 _DROPS_PYTHON = re.compile(
     r"(?i)(?:we )?(?:drop(?:ped|ping)?|stop supporting|no longer support) (?:support for )?"
@@ -48,7 +53,8 @@ _DROPS_PYTHON = re.compile(
     r"|(?:support for )?(?:python ?|py)3\.?(?P<dropped>\d\d?) (?:support )?is (?:dropped|no longer supported)"
 )
 _NEEDS_PYTHON = re.compile(
-    r"(?i)(?:we require python|(?:our |the )?minimum python(?: version)? is) ?(?:>= ?)?3\.(?P<minor>\d\d?)\+?"
+    r"(?i)(?:(?:we require python|(?:our |the )?minimum python(?: version)? is) ?(?:>= ?)?|python ?>= ?)"
+    r"3\.(?P<minor>\d\d?)\+?"
 )
 _CAUSED_BY = re.compile(
     r"(?i)\b(?:work[- ]?around (?:for|to)|todo|fixme|tracking issue|issue for unpinning)\W{1,3}LINK"
@@ -68,12 +74,14 @@ class Suggestion(NamedTuple):
     value: str | date | dict[str, str]
 
 
-def suggest_until(comment: str, line: Line, packages: Collection[str]) -> Suggestion | None:
-    """`packages` are those that the repository lists, which tells a package's name from a word."""
+def suggest_until(
+    comment: str, line: Line, packages: Collection[str], neighbours: Collection[str]
+) -> Suggestion | None:
+    """The repository's `packages` tell a name from a word. `neighbours` are those in the pin's own list."""
     references = list(dict.fromkeys(map(_reference, _REFERENCE.finditer(comment))))
     reference = references[0] if len(references) == 1 else None
-    words = _REFERENCE.sub("LINK", comment.replace("`", ""))
-    clauses = [found["clause"].strip() for found in _WAITS.finditer(words)]
+    words = _REFERENCE.sub("LINK", comment.replace("`", "").replace("\u2019", "'"))
+    clauses = list(_awaited_clauses(words))
     if len(clauses) > 1:
         return None
     if clauses:
@@ -83,7 +91,20 @@ def suggest_until(comment: str, line: Line, packages: Collection[str]) -> Sugges
     found = _HOLDS_BACK.search(words)
     if found and canonicalize_name(found["by"]) in packages:
         return _supports(found, line)
-    return None
+    return reference if reference and _is_a_neighbours_issue(reference, neighbours) else None
+
+
+def _awaited_clauses(words: str) -> Iterator[str]:
+    for sentence in re.split(r"(?<=[.;!]) ", words):
+        for found in _WAITS.finditer(sentence):
+            if not found["time"] or _LIFTS.search(sentence):
+                yield found["clause"].strip()
+
+
+def _is_a_neighbours_issue(reference: Suggestion, neighbours: Collection[str]) -> bool:
+    """A pull request may be the fault's cause, and the pin itself may close an issue of the project's own."""
+    repository = reference.comment.partition("#")[0].partition("/")[2]
+    return reference.key == "issue" and canonicalize_name(repository) in neighbours
 
 
 def _awaited(clause: str, line: Line, reference: Suggestion | None) -> Suggestion | None:
@@ -123,6 +144,9 @@ def _released(found: re.Match[str], line: Line) -> Suggestion | None:
     name = canonicalize_name(found["name"] or line.package)
     if name in _NO_PACKAGE or not (found["out"] or found["operator"]):
         return None
+    names_the_cap = name == line.package and found["version"] in _caps(line)
+    if names_the_cap and not found["out"]:
+        return None
     operator = ">" if found["operator"] == ">" else ">="
     requirement = f"{name}{operator}{found['version']}"
     return Suggestion(requirement, "released", requirement)
@@ -133,9 +157,12 @@ def _supports(found: re.Match[str], line: Line) -> Suggestion | None:
     is_about_this_package = canonicalize_name(found["name"] or line.package) == line.package
     if by in _NO_PACKAGE or by == line.package or not is_about_this_package:
         return None
-    caps = [specifier.version for specifier in line.value.specifiers if specifier.operator == "<"]
-    version = found["version"] or next(iter(caps), None)
+    version = found["version"] or next(iter(_caps(line)), None)
     if version is None:
         return None
     what = f"{line.package}>={version}"
     return Suggestion(f"{by} supports {what}", "supports", {"by": by, "what": what})
+
+
+def _caps(line: Line) -> list[str]:
+    return [specifier.version for specifier in line.value.specifiers if specifier.operator == "<"]

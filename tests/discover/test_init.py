@@ -1,9 +1,11 @@
 import re
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 
+from tests.discover.checkouts import git, record_submodule, write
 from tests.world import MAIN, verdicts
 
 PINS = (
@@ -151,3 +153,82 @@ def test_the_next_command_works_from_a_subfolder(start, monkeypatch):
     monkeypatch.chdir("ci")
     command = world.cli("init").stdout.rpartition("Next: driftbot ")[2]
     assert "numpy" in world.cli(*command.split()).stdout
+
+
+def config():
+    return tomllib.loads(Path("driftbot.toml").read_text())
+
+
+def uncomment():
+    text = re.sub(r"(?m)^# (\[+watch|\w[\w.]* = )", r"\1", Path("driftbot.toml").read_text())
+    Path("driftbot.toml").write_text(text.replace("[watch.install_check]", ""))
+
+
+PLAIN = {
+    "pyproject.toml": '[project]\nrequires-python = ">=3.11,<3.13"\n',
+    "Dockerfile": 'RUN pip install wheel==1.0\n# Unpin after 2020-01-01.\nRUN pip install "numpy<2"\n',
+    "ci/requirements.txt": "wheel==1.0\nsix==2\n",
+    "docs/requirements.txt": "six==1  # keep in sync with ci/requirements.txt\n",
+}
+
+
+def test_no_flags_and_no_upstream_give_a_config_that_edits_nothing(start):
+    world = start(PLAIN)
+    assert world.cli("init").stdout.endswith("Next: driftbot plan --checkout .\n")
+    (watch,) = config()["watch"]
+    assert watch["files"] == ["**"]
+    assert watch["python"] == ["3.11", "3.12"]
+    assert set(verdicts(world.plan()).values()) == {"keep not-managed"}
+
+
+def test_what_was_found_works_once_uncommented(start):
+    world = start(PLAIN)
+    world.cli("init")
+    uncomment()
+    assert config()["watch"][0]["pins"]["wheel"] == {"policy": "align"}
+    world.cli("apply")
+    assert "numpy<2" not in Path("Dockerfile").read_text()
+    assert Path("docs/requirements.txt").read_text().startswith("six==2")
+
+
+def test_a_checkout_without_a_remote_or_a_commit(world, monkeypatch):
+    monkeypatch.chdir(write(world.folder / "new", PLAIN))
+    git(".", "init", "-b", "main")
+    command = world.cli("init").stdout.rpartition("Next: driftbot ")[2]
+    assert "No edits" in world.cli(*command.split()).stdout
+
+
+@pytest.mark.parametrize(
+    ("comment", "flags"),
+    [
+        ("", ("--upstream", "up/lib@stable-1:ci.txt")),
+        ("# Source: up/lib ci.txt @ 1234abc (stable-1)", ()),
+        ("# Copied from https://github.com/up/lib/blob/stable-1/ci.txt", ()),
+    ],
+    ids=["a flag", "a Source comment", "an address"],
+)
+def test_a_tag_is_kept(start, comment, flags):
+    world = start({"requirements.txt": f"{comment}\nnumpy==1\n"})
+    world.host.tag("up/lib@stable-1", "trunk", annotated=True)
+    world.cli("init", *flags)
+    assert config()["watch"][0]["upstream"] == [{"repo": "up/lib", "ref": "stable-1", "file": "ci.txt"}]
+    assert world.plan()["upstreams"][0]["branch"] == "stable-1"
+
+
+@pytest.mark.parametrize(
+    ("comment", "flags"),
+    [
+        ("", ("--upstream", "vendor/lib/ci.txt")),
+        ("# Keep in sync with vendor/lib/ci.txt", ()),
+        ("# Source: up/lib ci.txt @ 1234abc", ()),
+    ],
+    ids=["a flag", "a path into it", "a Source comment"],
+)
+def test_a_submodule_is_recognised(start, comment, flags):
+    modules = '[submodule "lib"]\n  path = vendor/lib\n  url = ../../up/lib.git\n'
+    world = start({"requirements.txt": f"{comment}\nnumpy==1\n", ".gitmodules": modules})
+    recorded = world.host.head("up/lib@release/1")
+    record_submodule(".", "vendor/lib", recorded)
+    world.cli("init", *flags)
+    assert config()["watch"][0]["upstream"][0]["ref"] == {"submodule": "vendor/lib"}
+    assert world.plan()["upstreams"][0]["commit"] == recorded

@@ -1,0 +1,8 @@
+- id: driftbot
+  name: driftbot
+  description: Fails when a copied pin has drifted from its source in the same repository.
+  language: python
+  entry: driftbot plan --check --checkout .
+  # Any file may be a source or a copy, and the config says which.
+  pass_filenames: false
+  always_run: true
