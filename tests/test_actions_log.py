@@ -45,6 +45,9 @@ def planted(world):
         "plan --log-level debug --log-format json",
         "run",
         "apply --checkout work",
+        "scan work --offline --all",
+        "scan work --offline --format markdown",
+        "scan work --offline --format json",
     ],
 )
 def test_a_report(planted, command):

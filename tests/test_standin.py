@@ -1,6 +1,7 @@
 """The stand-in for GitHub, driven by PyGithub and git."""
 
 import base64
+import itertools
 import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from github import Auth, Github, GithubException, GithubIntegration, InputGitAut
 
 from tests.standin import GitHub, Host, Refused, executable, routes, shapes, submodule
 from tests.standin.emulate import emulate
-from tests.standin.host import GitError
+from tests.standin.host import GitError, ident
 from tests.standin.openapi import NODE_MODULES
 
 REPO = "acme/widgets"
@@ -77,6 +78,26 @@ def test_host_keeps_bytes_and_history(tmp_path):
     assert host.head(MAIN) == merge
     host.delete_branch(f"{REPO}@nightly")
     assert host.head(f"{REPO}@nightly") is None
+
+
+def test_what_the_host_answers_without_git_is_what_git_says(tmp_path):
+    host = Host(tmp_path)
+    first = host.commit(MAIN, {"a": "1"})
+    tree = host.write_tree(REPO, first, [("100644", host.write_blob(REPO, "é"), "b")])
+    second = host.write_commit(REPO, tree, [first], "Two\n\nparent of é\n", ident("Ann B"), ident("Zoë"))
+    host.set_pull_ref(REPO, 1, second)
+    third = host.commit(MAIN, {"c": "3"}, parents=[second])
+    host.git(REPO, "fsck", "--strict")
+    assert host.git(REPO, "rev-parse", "refs/pull/1/head") == second
+    assert host.resolve(REPO, second, "tree") == host.git(REPO, "rev-parse", f"{second}^{{tree}}")
+    assert not host.has(REPO, tree, "commit")
+    for old, new in itertools.product([first, second, third], repeat=2):
+        commits = host.log(REPO, "--reverse", f"{old}..{new}")
+        assert host.between(REPO, old, new) == commits
+        assert host.count(REPO, old, new) == len(commits)
+        assert host.merge_base(REPO, old, new) == host.git(REPO, "merge-base", old, new)
+    host.git(REPO, "repack", "-ad")
+    assert [host.one_commit(REPO, second)] == host.log(REPO, "-1", second)
 
 
 def test_every_route(gh):

@@ -22,6 +22,8 @@ def isolate(monkeypatch, folder):
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "GH_", "DRIFTBOT_", "PIP_", "UV_", "GIT_")):
             monkeypatch.delenv(name)
+    # Container images often set this, and then each process that a test starts compiles driftbot anew.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     nowhere = (folder / "nowhere").as_uri()
     for name, value in {
         "GITHUB_SERVER_URL": nowhere,

@@ -237,7 +237,7 @@ class Forge:
         pull.head_sha, pull.base_sha = self._tips(pull)
         pull.base_tip, pull.updated_at = pull.base_sha, stamp()
         self.host.copy(pull.head_repo, pull.repo, pull.head_sha)
-        self.host.git(pull.repo, "update-ref", f"refs/pull/{pull.number}/head", pull.head_sha)
+        self.host.set_pull_ref(pull.repo, pull.number, pull.head_sha)
 
     def sync(self, by="Tester"):
         """Let open pull requests follow their branches. Closed ones stay as they were."""

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from . import loose
+
 # Taken at import, so that a test which alters PATH or git's variables alters them for the product only.
 GIT_ENV = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
 CONFIG = """\
@@ -82,6 +84,16 @@ def ident(name, email=None, date=None):
 
 def as_bytes(data):
     return data.encode() if isinstance(data, str) else data
+
+
+def parse_commit(sha, content):
+    headers, _, message = content.decode(errors="replace").partition("\n\n")
+    people = [
+        {"name": name, "email": email, "date": stamp(int(seconds))}
+        for name, email, seconds in re.findall(r"(?m)^(?:author|committer) (.*) <(.*)> (\d+)", headers)
+    ]
+    parents = re.findall(r"(?m)^parent (\w+)", headers)
+    return Commit(sha, headers.split()[1], parents, *people, message.rstrip("\n"))
 
 
 class Host:
@@ -233,6 +245,11 @@ class Host:
             self.git(repo, "fetch", "--quiet", "--no-tags", self.path(source), sha)
 
     def resolve(self, repo, revision, kind="commit"):
+        match is_sha(revision) and loose.read(self.path(repo), revision):
+            case (found, _) if found == kind:
+                return revision
+            case ("commit", content) if kind == "tree":
+                return parse_commit(revision, content).tree
         return self.recall(
             repo, [revision], "rev-parse", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"
         )
@@ -241,7 +258,17 @@ class Host:
         """Whether `sha` is the full id of an object of exactly that kind."""
         return is_sha(sha) and self.resolve(repo, sha, kind) == sha
 
+    def is_step(self, repo, old, new):
+        """Whether `new` is one commit on top of `old`. Most pull requests are, and git need not be asked."""
+        match is_sha(new) and loose.read(self.path(repo), new):
+            case ("commit", content):
+                return parse_commit(new, content).parents == [old]
+        return False
+
     def merge_base(self, repo, a, b):
+        for old, new in ((a, b), (b, a)):
+            if self.is_step(repo, old, new):
+                return old
         return self.recall(repo, [a, b], "merge-base", a, b)
 
     def contains(self, repo, tip, sha):
@@ -249,13 +276,25 @@ class Host:
 
     def count(self, repo, old, new):
         """How many commits `new` has that `old` lacks."""
+        if self.is_step(repo, old, new):
+            return 1
+        if self.is_step(repo, new, old):
+            return 0
         return int(self.recall(repo, [old, new], "rev-list", "--count", f"{old}..{new}"))
 
     def one_commit(self, repo, sha):
         assert is_sha(sha), sha
-        if (repo, sha) not in self._known:
-            self._known[repo, sha] = self.log(repo, "-1", sha)[0]
-        return self._known[repo, sha]
+        _, content = loose.read(self.path(repo), sha) or (None, self.run(repo, "cat-file", "commit", sha))
+        return parse_commit(sha, content)
+
+    def between(self, repo, old, new):
+        """The commits that `new` has and `old` lacks, oldest first."""
+        if self.is_step(repo, old, new):
+            return [self.one_commit(repo, new)]
+        return self.log(repo, "--reverse", "--date-order", f"{old}..{new}")
+
+    def set_pull_ref(self, repo, number, sha):
+        loose.replace(self.path(repo), self.path(repo) / f"refs/pull/{number}/head", f"{sha}\n".encode())
 
     def log(self, repo, *args):
         fields = "%n".join(["%H", "%T", "%P", "%an", "%ae", "%at", "%cn", "%ce", "%ct", "%B"])
@@ -298,7 +337,7 @@ class Host:
         return files
 
     def write_blob(self, repo, content):
-        return self.git(repo, "hash-object", "-w", "--stdin", stdin=content)
+        return loose.write(self.path(repo), "blob", as_bytes(content))
 
     def write_tree(self, repo, base, entries=(), patch=None):
         """`base` with (mode, sha, path) entries set, where no sha deletes, or with a patch applied."""
@@ -314,7 +353,7 @@ class Host:
     def write_commit(self, repo, tree, parents, message, author, committer):
         lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
         lines += [f"author {author}", f"committer {committer}", "", message]
-        return self.git(repo, "hash-object", "-w", "-t", "commit", "--stdin", stdin="\n".join(lines))
+        return loose.write(self.path(repo), "commit", "\n".join(lines).encode())
 
     def merged_tree(self, repo, a, b):
         """Raises GitError on a conflict."""

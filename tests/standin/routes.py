@@ -396,7 +396,7 @@ def compare(c, basehead):
         raise not_found()
     if not (start := c.host.merge_base(c.repo, base, head)):
         raise Refused(404, f"No common ancestor between {names[0]} and {names[1]}.")
-    commits = c.host.log(c.repo, "--reverse", "--date-order", f"{base}..{head}")
+    commits = c.host.between(c.repo, base, head)
     behind = c.host.count(c.repo, head, base)
     reply = {
         **{
@@ -489,7 +489,7 @@ def list_files(c, number):
 @route("GET pulls/{pull_number}/commits", "pull_requests", query=PAGED)
 def list_pull_commits(c, number):
     pull = c.pull(number)
-    commits = c.host.log(c.repo, "--reverse", f"{pull.base_sha}..{pull.head_sha}")
+    commits = c.host.between(c.repo, pull.base_sha, pull.head_sha)
     return [c.shape.commit(commit) for commit in c.page(commits[:250])]
 
 
