@@ -66,15 +66,17 @@ def _temporary_pins(overview: Overview, everything: bool) -> Iterator[str]:
     pins = temporary_pins(overview.decisions, overview.snapshot)
     if not pins:
         return
-    rows = []
+    rows = [["Package", "Pin", "Since", "Waits", "So far"]]
     for temporary in pins if everything else pins[:_MOST_ROWS]:
         decision, status = temporary
         since = str(status.since or "unknown")
         here = _values(pin_on(decision.target, decision.package, overview.snapshot))
         package = _package(decision, overview.snapshot)
-        rows.append((package, here, since, prose(temporary.waits_for), prose(status.progress)))
+        rows.append([package, here, since, prose(temporary.waits_for), prose(status.progress)])
+    if not any(temporary.status.since for temporary in pins):
+        rows = [[package, here, *rest] for package, here, _since, *rest in rows]
     yield "### Temporary pins"
-    yield table(("Package", "Pin", "Since", "Waits", "So far"), rows)
+    yield table(rows[0], rows[1:])
     if not everything:
         yield from _more(pins)
 

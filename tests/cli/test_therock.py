@@ -46,9 +46,9 @@ def test_the_resync_then_nothing_then_the_drop(rock):
 
 
 def test_one_cause_is_one_line(rock):
-    lines = [line for line in rock.cli("plan", *CONFIG).stdout.splitlines() if "overridden pytest" in line]
+    lines = [line for line in rock.cli("plan", *CONFIG).stdout.splitlines() if "overridden: pytest" in line]
     assert len(lines) == 1
-    assert lines[0].endswith("[3.10-3.14, all branches]")
+    assert lines[0].endswith("[line 1; all branches] (reason for the pin: CVE-2025-71176)")
 
 
 def test_a_warm_run_fetches_each_repositorys_refs_once(rock):

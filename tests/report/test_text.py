@@ -1,18 +1,45 @@
+"""The report for a terminal."""
+
 import pytest
 from rich.console import Console
 
-from driftbot._report.result import Result
 from driftbot._report.text import print_text
 from tests.pure import planned
+from tests.report.showing import one_of_each, results_of, shown
+
+
+def test_the_whole_report_of_a_small_plan():
+    plan = planned("attrs\nsix==1\n", "six==2\n")
+    assert shown(plan).partition("--- a/")[0].splitlines() == [
+        "tests  acme/app@main req.txt at bbbbbbbbbbbb",
+        "",
+        "warning  conflict: six: ==1 here rules out upstream's ==2 [line 2; up/lib@nightly]",
+        "         Next: Take driftbot's edit of six, which settles this.",
+        "",
+        "resync   six (drifted): up/lib@nightly has ==2",
+        "         1 other pin: 1 not-upstream. --all lists them.",
+        "",
+    ]
+
+
+def test_hundreds_of_edits_take_one_screen_before_the_diff():
+    before, after = ("".join(f"pkg{number}=={version}\n" for number in range(200)) for version in (1, 2))
+    head = shown(planned(before, after)).partition("--- a/")[0]
+    assert len(head.splitlines()) <= 25
+    assert "185 other pins: 185 drifted." in head
+
+
+def test_all_lists_the_routine_pins_too():
+    assert "keep (not-managed)" in shown(one_of_each(), everything=True)
 
 
 @pytest.mark.parametrize("width", [40, 60, 80, 160])
 def test_a_narrow_terminal_splits_no_name_and_no_version(width):
     versions = [f"==1.11.1.4.post{number}" for number in range(3)]
     files = [f'pytest-rerunfailures{version}; python_version < "3.13"' for version in versions]
-    console = Console(width=width)
-    with console.capture() as shown:
-        print_text(console, [Result(planned(*files, config=""), None)], done=False)
-    _, *rows = shown.get().partition("Findings")[0].splitlines()
-    assert {"pytest-rerunfailures", "(not-managed)", *versions} <= set(" ".join(rows).split())
+    console = Console(width=width, force_terminal=True, color_system=None)
+    with console.capture() as captured:
+        print_text(console, results_of(planned(*files, config="")), done=False)
+    _, *rows = captured.get().splitlines()
+    assert {"pytest-rerunfailures:", *versions} <= set(" ".join(rows).split())
     assert max(map(len, rows)) <= width

@@ -1,0 +1,185 @@
+"""How findings are ordered, put together, put away and advised on."""
+
+from dataclasses import replace
+
+import pytest
+
+from driftbot._policy.findings import Finding, FindingKind, Stuck
+from driftbot._report.next_steps import next_step
+from tests.pure import planned, planned_for_files
+from tests.report.showing import FOR_PEOPLE, accept, findings, one_of_each, shown
+
+GAP = '{0}==1; python_version == "3.11"\n{0}==2; python_version == "3.13"\n'
+OVERLAP = "{0}==1\n{0}==2\n"
+OVERRIDDEN = "has no effect"
+
+
+def many(line, count):
+    return "".join(line.format(f"pkg{number}") for number in range(count))
+
+
+@pytest.mark.parametrize("form", FOR_PEOPLE)
+class TestEachFormat:
+    def test_errors_come_before_warnings(self, form):
+        text = shown(one_of_each(), form=form)
+        assert text.index("overridden") < text.index("stuck")
+
+    def test_findings_come_before_pins(self, form):
+        text = shown(one_of_each(), form=form)
+        assert text.index("stuck") < text.index("not-managed")
+
+    def test_one_cause_on_two_branches_and_six_cells_is_told_once(self, form):
+        assert shown(one_of_each(), form=form).count(OVERRIDDEN) == 1
+
+    def test_notes_are_counted(self, form):
+        assert "ot shown: 1 note." in shown(one_of_each(), form=form)
+
+    def test_all_lists_the_notes(self, form):
+        assert shown(one_of_each(), form=form, everything=True).count(OVERRIDDEN) == 2
+
+    def test_a_kept_pin_that_is_overridden_shows_what_is_lost(self, form):
+        assert "reason for the pin: a security fix" in shown(one_of_each(), form=form)
+
+    def test_an_accepted_finding_is_counted_and_not_listed(self, form):
+        text = shown(one_of_each(accept("overridden", "pytest")), form=form)
+        assert "1 note and 1 accepted" in text
+        assert OVERRIDDEN not in text
+
+    def test_all_says_why_it_was_accepted(self, form):
+        plan = one_of_each(accept("overridden", "pytest", "we install it again"))
+        assert "Reason: we install it again" in shown(plan, form=form, everything=True)
+
+    def test_a_watch_with_an_error_comes_before_one_without(self, form):
+        calm = planned("six==1\n", "six==2\n", config="", name="calm")
+        text = shown(calm, one_of_each(name="urgent"), form=form)
+        assert text.index("urgent") < text.index("calm")
+
+
+def test_the_json_lists_every_finding_by_branch_and_the_gravest_first():
+    assert [(finding["severity"], finding["package"]) for finding in findings(one_of_each())] == [
+        *[("error", "pytest")] * 2,
+        ("warning", "six"),
+        *[("note", "attrs")] * 2,
+    ]
+
+
+def test_the_json_marks_what_is_accepted():
+    found = findings(one_of_each(accept("overridden", "pytest")))
+    assert {(f["package"], f["accepted"]) for f in found} == {
+        ("pytest", True),
+        ("six", False),
+        ("attrs", False),
+    }
+
+
+def unused(*plans):
+    return [(f["package"], f["severity"]) for f in findings(*plans) if f["kind"] == "unused-accept"]
+
+
+def on_base(base, upstream):
+    plan = planned("six==1\n", upstream, config=accept("conflict", "six"), branches=["main", "stable"])
+    return replace(plan, snapshot=replace(plan.snapshot, base=base))
+
+
+def test_an_entry_that_matches_nothing_is_a_note():
+    assert unused(one_of_each(accept("yanked", "six") + accept("stuck", "six"))) == [("six", "note")]
+
+
+def test_an_entry_is_in_use_if_any_base_has_its_finding():
+    assert unused(on_base("main", "six==1\n"), on_base("stable", "six==2\n")) == []
+
+
+def test_an_unused_entry_is_told_once_for_all_bases():
+    assert unused(on_base("main", "six==1\n"), on_base("stable", "six==1\n")) == [("six", "note")]
+
+
+def test_an_entry_is_not_called_unused_while_a_base_was_not_looked_at():
+    assert unused(on_base("main", "six==1\n")) == []
+
+
+def test_an_entry_is_not_called_unused_after_a_failed_read():
+    plan = one_of_each(accept("yanked", "six"))
+    assert unused(replace(plan, snapshot=replace(plan.snapshot, errors=("no network",)))) == []
+
+
+@pytest.mark.parametrize("kind", list(FindingKind))
+def test_every_kind_has_one_sentence_of_advice(kind):
+    sentence = next_step(Finding(kind, "numpy", "acme/app@main", (), Stuck("why")))
+    assert sentence[0].isupper()
+    assert sentence.endswith(".")
+    assert ". " not in sentence
+
+
+@pytest.mark.parametrize(
+    ("target", "upstream", "policy", "start"),
+    [
+        pytest.param("six==1\n", "six==2\n", "report", "Bring the versions of six together", id="by hand"),
+        pytest.param("six==1\n", "six==2\n", "follow", "Take driftbot's edit of six", id="the plan mends it"),
+        pytest.param("six==3\n", "six==2\n", "follow", "Bring the versions", id="the plan keeps it"),
+        pytest.param("six\n", GAP.format("six"), "report", "Upstream, add a line", id="upstream's own fault"),
+        pytest.param(
+            GAP.format("six"), "", "report", "Add a line for six that covers Python 3.12", id="ours"
+        ),
+        pytest.param(
+            "# This file was autogenerated by uv via the following command:\n#    uv pip compile a.in\nsix==1\n",
+            "six==2\n",
+            "follow",
+            "Change six in what req.txt is generated from",
+            id="a generated file",
+        ),
+    ],
+)
+def test_the_advice_knows_who_can_mend_it(target, upstream, policy, start):
+    found = findings(planned(target, upstream, config=f'pins.six.policy = "{policy}"'))
+    assert [finding["next"][: len(start)] for finding in found if finding["kind"] != "loose"] == [start]
+
+
+def test_an_edit_settles_only_the_branch_that_it_follows():
+    config = 'pins.six = { policy = "follow", source = "up/lib@nightly" }'
+    found = findings(planned("six==1\n", "six==2\n", "six==3\n", config=config))
+    settled = {f["where"]: "settles" in f["next"] for f in found if f["kind"] == "conflict"}
+    assert settled == {"up/lib@nightly": True, "fork/lib@release/1": False}
+
+
+def test_what_the_plan_settles_takes_one_item():
+    assert "warning  conflict: pkg0, pkg1 and pkg2\n" in shown(
+        planned(many("{}==1\n", 3), many("{}==2\n", 3))
+    )
+
+
+def test_faults_of_one_kind_upstream_take_one_item():
+    text = shown(planned(many("{}\n", 3), many(OVERLAP, 3), config=""))
+    assert "marker-overlap: pkg0, pkg1 and pkg2 [up/lib@nightly]\n" in text
+
+
+def test_a_long_run_of_one_kind_is_cut_short():
+    plan = planned(many("{}==1\n", 9), many("{}==2\n", 9), config="")
+    assert "conflict: 4 more: pkg5, pkg6, pkg7 and pkg8\n" in shown(plan)
+    assert shown(plan, everything=True).count("rules out") == 9
+
+
+@pytest.mark.parametrize(
+    ("marker", "scope"),
+    [
+        pytest.param("", "[line 1; up/lib@nightly]", id="every cell"),
+        pytest.param('; python_version < "3.13"', "[line 1; Python 3.11-3.12; up/lib@nightly]", id="some"),
+        pytest.param(
+            '; python_version < "3.13" or os_name != "nt"',
+            "[line 1; all but Python 3.13 on windows-amd64; up/lib@nightly]",
+            id="all but one",
+        ),
+    ],
+)
+def test_cells_are_named_in_few_words(marker, scope):
+    assert scope in shown(planned("six==1\n", f"six==2{marker}\n", config=""))
+
+
+def test_one_cause_in_many_files_is_told_once_with_its_places():
+    files = {
+        "requirements.txt": "six==3\n",
+        "a/requirements.txt": "six<2\n",
+        "ci.sh": "pip install 'six<2'\n",
+    }
+    text = shown(planned_for_files(files, 'pins.six.policy = "align"'))
+    (line,) = [line for line in text.splitlines() if "conflict" in line]
+    assert line.endswith("[a/requirements.txt:1 and ci.sh:1]")
