@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from driftbot._report.markdown import heading, how_pins_stand
+from driftbot._report.markdown import heading, how_pins_stand, what_is_wrong
 from driftbot._report.markup import code, prose
 from driftbot._report.overview import overviews
 from driftbot._report.result import Outcome, Result
@@ -12,9 +12,9 @@ def sections(results: Sequence[Result]) -> list[str]:
     """One text for each watch and base branch."""
     texts = []
     for overview in overviews(results):
-        parts = [heading(overview)]
-        for result in overview.results:
-            parts += _pull_request(result)
+        parts = [heading(overview), *what_is_wrong(overview, everything=False)]
+        if lines := [line for result in overview.results for line in _pull_request(result)]:
+            parts += ["### Pull requests", *lines]
         parts += how_pins_stand(overview, everything=False)
         texts.append("\n\n".join(parts))
     return texts

@@ -28,7 +28,7 @@ def render(results: Sequence[Result], view: View) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: printable(redact(str(value))),
+        finalize=_safe_to_show,
     )
     environment.tests["linkable"] = lambda url: str(url).startswith(("https://", "http://"))
     template = environment.from_string(files(__package__).joinpath("dashboard.html").read_text("utf-8"))
@@ -46,6 +46,11 @@ def render(results: Sequence[Result], view: View) -> str:
         the_rest=the_rest,
         to_list=to_list,
     )
+
+
+def _safe_to_show(value: object) -> object:
+    """What a macro has made is HTML already, and its pieces have been through here."""
+    return value if hasattr(value, "__html__") else printable(redact(str(value)))
 
 
 def _rows(overview: Overview, view: View) -> list[Decision]:

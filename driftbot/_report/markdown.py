@@ -10,7 +10,7 @@ from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.markup import block, code, file_url, folded, link, place_url, prose, table
 from driftbot._report.names import places_of
 from driftbot._report.overview import Overview, gravest_first
-from driftbot._report.pins import newsworthy, temporary_pins, the_rest
+from driftbot._report.pins import ROUTINE, newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
 from driftbot._report.view import View
 from driftbot._util.safe_text import redact
@@ -22,6 +22,7 @@ def render(results: Sequence[Result], view: View) -> str:
     parts = []
     for overview in gravest_first(results):
         parts.append(heading(overview))
+        parts += what_is_wrong(overview, everything=view.everything)
         parts += how_pins_stand(overview, everything=view.everything)
         parts += _endings(overview, view.done)
     return "\n\n".join(parts) + "\n"
@@ -33,11 +34,14 @@ def heading(overview: Overview) -> str:
     return f"## {code(snapshot.watch.name)}: {link(code(overview.subject), url)} on {code(snapshot.where)}"
 
 
-def how_pins_stand(overview: Overview, *, everything: bool) -> Iterator[str]:
+def what_is_wrong(overview: Overview, *, everything: bool) -> Iterator[str]:
     """Paragraphs, the most urgent first."""
     for error in overview.errors:
         yield f"> **Error:** {prose(error)}"
     yield from _findings(overview, everything)
+
+
+def how_pins_stand(overview: Overview, *, everything: bool) -> Iterator[str]:
     yield from _temporary_pins(overview, everything)
     yield from _pins(overview, everything)
 
@@ -72,7 +76,7 @@ def _temporary_pins(overview: Overview, everything: bool) -> Iterator[str]:
         since = str(status.since or "unknown")
         here = _values(pin_on(decision.target, decision.package, overview.snapshot))
         package = _package(decision, overview.snapshot)
-        rows.append([package, here, since, prose(temporary.waits_for), prose(status.progress)])
+        rows.append([package, here, since, prose(temporary.waits), prose(status.progress)])
     if not any(temporary.status.since for temporary in pins):
         rows = [[package, here, *rest] for package, here, _since, *rest in rows]
     yield "### Temporary pins"
@@ -91,7 +95,9 @@ def _pins(overview: Overview, everything: bool) -> Iterator[str]:
     if not decisions:
         return
     yield "### Pins"
-    told = decisions if everything else newsworthy(decisions, snapshot)[:_MOST_ROWS]
+    # A pin that only waits has its row among the temporary ones.
+    news = [decision for decision in newsworthy(decisions, snapshot) if decision.reason not in ROUTINE]
+    told = decisions if everything else news[:_MOST_ROWS]
     if told:
         yield _pins_table(told, snapshot)
     told_pins = {decision.pin for decision in told}

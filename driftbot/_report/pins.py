@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import Answer, Status
 from driftbot._util.words import counted, listed
 
@@ -30,16 +31,20 @@ class Temporary(NamedTuple):
     status: Status
 
     @property
-    def waits_for(self) -> str:
+    def waits(self) -> str:
+        """What it waits for, in words that can follow "it waits"."""
         if self.status.answer is Answer.YES:
-            return "nothing: its condition is met"
+            return "no longer: its condition is met"
+        if self.status.answer is Answer.UNKNOWN:
+            return "for a person: its condition cannot be told"
         if self.status.trial:
-            return "a trial in CI"
+            return "for a trial in CI"
         needs = list(self.status.awaited)
-        if self.status.by_branch():
+        if branches := self.status.by_branch():
             fix = listed([str(pull) for pull in self.status.fixes]) or "the fix"
-            needs.insert(0, f"{fix} is on every branch asked")
-        return f"until {listed(needs)}" if needs else "a person: its condition cannot be told"
+            where = "every tracked branch" if self.status.asks_every_branch else branch_list(branches)
+            needs.insert(0, f"{fix} is on {where}")
+        return f"until {listed(needs)}"
 
 
 def newsworthy(decisions: Sequence[Decision], snapshot: Snapshot) -> list[Decision]:
