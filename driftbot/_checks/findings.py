@@ -37,9 +37,9 @@ class InstallProblem(Fact):
         return self.problem.describe()
 
     def advice(self) -> str | None:
-        if self.fine_on:
-            pins, wheres = self.fine_on[0]
-            return f"use {_spelled(pins)}, as {wheres[0]} does"
+        for pins, wheres in self.fine_on:
+            if self.problem.pins <= dict(pins).keys():
+                return f"use {_spelled(pins)}, as {wheres[0]} does"
         if self.problem.chains:
             pins_above = listed(sorted(self.problem.pins - {self.problem.package}))
             return f"move {pins_above} to a release that does not need this {self.problem.package}"
@@ -80,6 +80,9 @@ class Clashing(Fact):
         return True
 
     def advice(self) -> str:
+        if self.clash.problem is None:
+            places = listed([str(side.place) for side in (self.clash.ours, *self.clash.theirs)])
+            return f"make {places} agree on {self.clash.package}"
         others = listed([f"{need.package} in {place}" for need, place in self.clash.theirs])
         if self.clash.upstream:
             others = "upstream's pin"
@@ -206,7 +209,8 @@ def _branches_without(survey: Survey, problem: Problem, cell: Cell) -> dict[_Pin
         for package in sorted({problem.package, *problem.pins}):
             if value := upstream.listing.values(package, survey.snapshot.matrix).get(cell):
                 pins.append((package, value))
-        if pins:
+        # A branch that lacks one side of a conflict does not show how to settle it.
+        if pins and (problem.pins <= dict(pins).keys() or not problem.is_conflict):
             branches.setdefault(tuple(pins), []).append(name_of(upstream))
     return branches
 

@@ -122,3 +122,18 @@ def test_a_source_next_door_goes_by_its_path(world, index):
     by_package = {item["package"]: item for item in world.plan()["findings"] if item["kind"] == "no-wheel"}
     assert by_package["a"]["detail"].endswith("fine on next.txt with a==2")
     assert by_package["b"]["file"] == "next.txt"
+
+
+@pytest.mark.parametrize(
+    ("upstream", "advice"),
+    [
+        pytest.param("a==1\nb==2", f"use a==1 b==2, as {NIGHTLY} does", id="both-sides"),
+        pytest.param("b==0.5", None, id="one-side"),
+    ],
+)
+def test_a_branch_is_an_example_only_if_it_has_the_whole_conflict(index, upstream, advice):
+    index.publish("a", "1", requires=["b>=2"])
+    for version in ("0.5", "1", "2"):
+        index.publish("b", version)
+    plan = checked_plan("a==1\nb==1", DEEP, upstream, python=["3.12"])
+    assert {found.fact.advice() for found in plan.findings if found.kind == "unresolvable"} == {advice}
