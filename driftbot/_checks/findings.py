@@ -1,120 +1,19 @@
 """The install check's findings about the files as they are."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from driftbot._checks.clashes import Clash
+from driftbot._checks.clashes import PlacedNeed
+from driftbot._checks.facts import Clashing, IndexOption, InstallableAgain, InstallProblem, Pins
 from driftbot._checks.fitting_range import fitting_range
 from driftbot._checks.pin_list import PinList, place_of
-from driftbot._checks.problems import BadMetadata, NoRelease, Problem, Unlisted
+from driftbot._checks.problems import NoRelease, Problem, Unlisted
 from driftbot._checks.survey import Survey, name_of
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin, Place
-from driftbot._pins.values import Value
-from driftbot._policy.findings import Fact, Finding, FindingKind, stuck
-from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._policy.findings import Finding, FindingKind, stuck
+from driftbot._policy.tracked import Tracked
 from driftbot._util.safe_text import redact
-from driftbot._util.words import listed
-
-_Pins = tuple[tuple[str, Value], ...]
-
-
-@dataclass(frozen=True)
-class InstallProblem(Fact):
-    """A package cannot be installed as it should."""
-
-    problem: Problem
-    fine_on: tuple[tuple[_Pins, tuple[str, ...]], ...]
-    """The pins with which tracked branches do not have the problem, and those branches."""
-
-    def describe(self) -> str:
-        clauses = [self.problem.describe()]
-        for pins, wheres in self.fine_on:
-            clauses.append(f"fine on {branch_list(wheres)} with {_spelled(pins)}")
-        return "; ".join(clauses)
-
-    def summary(self) -> str:
-        return self.problem.describe()
-
-    def advice(self) -> str | None:
-        for pins, wheres in self.fine_on:
-            if self.problem.pins <= dict(pins).keys():
-                return f"use {_spelled(pins)}, as {wheres[0]} does"
-        if self.problem.chains:
-            pins_above = listed(sorted(self.problem.pins - {self.problem.package}))
-            return f"move {pins_above} to a release that does not need this {self.problem.package}"
-        if isinstance(self.problem.fault, BadMetadata):
-            return f"move to a release of {self.problem.package} with valid metadata"
-        return None
-
-    @property
-    def starts_with_package(self) -> bool:
-        return self.problem.fault.starts_with_package
-
-    @property
-    def fails_install(self) -> bool:
-        return self.problem.fails
-
-
-@dataclass(frozen=True)
-class Clashing(Fact):
-    """A pin cannot be installed with another that goes into the same environment."""
-
-    clash: Clash
-    fitting: Value | None
-    """The pin's versions that would fit, if any do."""
-
-    def describe(self) -> str:
-        return self.summary() + self.clash.reason
-
-    def summary(self) -> str:
-        fit = f" ({self.clash.package}{self.fitting.text} would fit)" if self.fitting else ""
-        return self.clash.sides + fit
-
-    @property
-    def starts_with_package(self) -> bool:
-        return True
-
-    @property
-    def fails_install(self) -> bool:
-        return True
-
-    def advice(self) -> str:
-        if self.clash.problem is None:
-            places = listed([str(side.place) for side in (self.clash.ours, *self.clash.theirs)])
-            return f"make {places} agree on {self.clash.package}"
-        others = listed([f"{need.package} in {place}" for need, place in self.clash.theirs])
-        if self.clash.upstream:
-            others = "upstream's pin"
-        if self.fitting is None:
-            return f"move {others}, since no release of {self.clash.package} was found that fits"
-        return f"change {self.clash.package} to {self.fitting}, or move {others}"
-
-
-@dataclass(frozen=True)
-class IndexOption(Fact):
-    """A file names an index or a folder of its own."""
-
-    path: str
-    option: str
-
-    def describe(self) -> str:
-        return f"{self.path} has `{self.option}`, which the install check does not follow"
-
-
-@dataclass(frozen=True)
-class InstallableAgain(Fact):
-    """Nothing is wrong any more in a cell that the config excludes."""
-
-    transitive: bool
-
-    def describe(self) -> str:
-        checked = "every package" if self.transitive else "every direct pin"
-        return f"{checked} can be installed now; install_check.exclude may no longer be needed"
-
-
-def _spelled(pins: _Pins) -> str:
-    return " ".join(package + (value.text or " unpinned") for package, value in pins)
 
 
 def install_findings(survey: Survey) -> Iterator[Finding]:
@@ -172,7 +71,7 @@ def _place_next_door(file: Tracked, problem: Problem) -> Place | None:
 
 def _clashes(survey: Survey, owners: _Owners) -> Iterator[Finding]:
     facts: dict[object, Clashing] = {}
-    told = set()
+    told: set[tuple[Cell, PlacedNeed, PlacedNeed]] = set()
     for pairing, clash in survey.clashes:
         # Where two targets are also installed with each other, each finds the same clash.
         if all((pairing.cell, other, clash.ours) in told for other in clash.theirs):
@@ -199,9 +98,9 @@ def _unknown_companions(survey: Survey) -> Iterator[Finding]:
             )
 
 
-def _branches_without(survey: Survey, problem: Problem, cell: Cell) -> dict[_Pins, list[str]]:
+def _branches_without(survey: Survey, problem: Problem, cell: Cell) -> dict[Pins, list[str]]:
     """The tracked branches that list the problem's packages and are fine, by the pins that they have."""
-    branches: dict[_Pins, list[str]] = {}
+    branches: dict[Pins, list[str]] = {}
     for upstream in survey.snapshot.upstreams:
         if any(_are_related(problem, other) for other in survey.problems[upstream, cell]):
             continue

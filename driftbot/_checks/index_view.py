@@ -127,6 +127,8 @@ class IndexViews(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    """Sends uv what `IndexViews.answer` gives."""
+
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
     server: IndexViews

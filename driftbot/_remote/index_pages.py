@@ -32,14 +32,20 @@ class NoPage(Enum):
 
 
 class _Package(msgspec.Struct):
+    """One entry of the front page."""
+
     name: str
 
 
 class _JsonRoot(msgspec.Struct):
+    """The front page, in JSON."""
+
     projects: list[_Package]
 
 
 class _JsonPage(msgspec.Struct):
+    """A package's page, in JSON."""
+
     files: list[File]
 
 

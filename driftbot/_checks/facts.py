@@ -1,0 +1,111 @@
+"""What the install check can find, and the words for it."""
+
+from dataclasses import dataclass
+
+from driftbot._checks.clashes import Clash
+from driftbot._checks.problems import BadMetadata, Problem
+from driftbot._pins.values import Value
+from driftbot._policy.findings import Fact
+from driftbot._policy.tracked import branch_list
+from driftbot._util.words import listed
+
+Pins = tuple[tuple[str, Value], ...]
+"""Some packages, each with its versions."""
+
+
+@dataclass(frozen=True)
+class InstallProblem(Fact):
+    """A package cannot be installed as it should."""
+
+    problem: Problem
+    fine_on: tuple[tuple[Pins, tuple[str, ...]], ...]
+    """The pins with which tracked branches do not have the problem, and those branches."""
+
+    def describe(self) -> str:
+        clauses = [self.problem.describe()]
+        for pins, wheres in self.fine_on:
+            clauses.append(f"fine on {branch_list(wheres)} with {_spelled(pins)}")
+        return "; ".join(clauses)
+
+    def summary(self) -> str:
+        return self.problem.describe()
+
+    def advice(self) -> str | None:
+        for pins, wheres in self.fine_on:
+            if self.problem.pins <= dict(pins).keys():
+                return f"use {_spelled(pins)}, as {wheres[0]} does"
+        if self.problem.chains:
+            pins_above = listed(sorted(self.problem.pins - {self.problem.package}))
+            return f"move {pins_above} to a release that does not need this {self.problem.package}"
+        if isinstance(self.problem.fault, BadMetadata):
+            return f"move to a release of {self.problem.package} with valid metadata"
+        return None
+
+    @property
+    def starts_with_package(self) -> bool:
+        return self.problem.fault.starts_with_package
+
+    @property
+    def fails_install(self) -> bool:
+        return self.problem.fails
+
+
+@dataclass(frozen=True)
+class Clashing(Fact):
+    """A pin cannot be installed with another that goes into the same environment."""
+
+    clash: Clash
+    fitting: Value | None
+    """The pin's versions that would fit, if any do."""
+
+    def describe(self) -> str:
+        return self.summary() + self.clash.reason
+
+    def summary(self) -> str:
+        fit = f" ({self.clash.package}{self.fitting.text} would fit)" if self.fitting else ""
+        return self.clash.sides + fit
+
+    @property
+    def starts_with_package(self) -> bool:
+        return True
+
+    @property
+    def fails_install(self) -> bool:
+        return True
+
+    def advice(self) -> str:
+        if self.clash.problem is None:
+            places = listed([str(side.place) for side in (self.clash.ours, *self.clash.theirs)])
+            return f"make {places} agree on {self.clash.package}"
+        others = listed([f"{need.package} in {place}" for need, place in self.clash.theirs])
+        if self.clash.upstream:
+            others = "upstream's pin"
+        if self.fitting is None:
+            return f"move {others}, since no release of {self.clash.package} was found that fits"
+        return f"change {self.clash.package} to {self.fitting}, or move {others}"
+
+
+@dataclass(frozen=True)
+class IndexOption(Fact):
+    """A file names an index or a folder of its own."""
+
+    path: str
+    option: str
+
+    def describe(self) -> str:
+        return f"{self.path} has `{self.option}`, which the install check does not follow"
+
+
+@dataclass(frozen=True)
+class InstallableAgain(Fact):
+    """Nothing is wrong any more in a cell that the config excludes."""
+
+    transitive: bool
+
+    def describe(self) -> str:
+        checked = "every package" if self.transitive else "every direct pin"
+        return f"{checked} can be installed now; install_check.exclude may no longer be needed"
+
+
+def _spelled(pins: Pins) -> str:
+    return " ".join(package + (value.text or " unpinned") for package, value in pins)
