@@ -81,6 +81,11 @@ def test_a_plan_of_a_refused_checkout_says_why_it_has_no_commit(ready, refused):
     assert "+numpy==2.0" in json.loads(done.stdout)["watches"][0]["diff"]
 
 
+def test_init_passes_on_the_cure(ready, refused, monkeypatch):
+    monkeypatch.chdir(refused)
+    assert "safe.directory" in ready.cli("init", status=3).stderr
+
+
 @as_root
 def test_apply_keeps_the_owner_and_the_mode(ready, work):
     file = work / "req.txt"

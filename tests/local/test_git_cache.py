@@ -101,6 +101,6 @@ def test_a_full_disk_costs_one_run(ready):
     process = ready.spawn("plan", preexec_fn=no_room, env={"PYTHONDONTWRITEBYTECODE": "1"})
     output, errors = process.communicate()
     assert process.returncode == 3
-    assert "error: cannot read" in output
+    assert "cannot read acme/app@main" in output
     assert errors == ""
     assert verdicts(ready.plan()) == {"numpy": "resync drifted"}

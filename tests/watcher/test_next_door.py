@@ -41,6 +41,11 @@ def test_a_checkout_is_its_own_source_and_needs_no_server(app, upstream):
     assert not (app.folder / "cache/git").exists()
 
 
+def test_a_copy_that_is_behind_fails_the_check_with_no_request(app):
+    assert "+numpy==2.0" in app.plan("--check", "--checkout", offline_clone(app), status=1)["diff"]
+    assert app.github.requests == []
+
+
 def test_another_branch_of_the_same_repository_is_not_next_door(app):
     head = app.host.commit(f"{APP}@stable", {"ci.txt": "numpy==1.5\n"})
     app.configure(FOLLOW + OWN_BASE.replace("main", "stable"), tracked=[])

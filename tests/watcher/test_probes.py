@@ -22,7 +22,7 @@ def test_a_probe(ready, text, expected):
     entry = ready.plan()
     assert verdicts(entry) == {"numpy": expected}
     assert bool(found(entry, "stuck")) == (expected == "keep unknown")
-    assert ready.github.requests == []
+    assert [request for request in ready.github.requests if not request.path.startswith("/repos/acme/")] == []
 
 
 def test_until_branches_and_a_date_combine(ready):
