@@ -3,7 +3,15 @@
 import pytest
 
 from driftbot._util.errors import BadFile
+from tests.fuzz_targets import TARGETS
 from tests.pure import listing
+
+
+@pytest.mark.parametrize("name", TARGETS)
+def test_each_targets_own_assertions_hold_on_its_seeds(name):
+    check, *seeds = TARGETS[name]
+    for seed in seeds:
+        check(seed)
 
 
 @pytest.mark.parametrize("data", [b"foo===\xb31", b"foo===\x1b[2J", b"foo; os_name == '\xb3'"])

@@ -11,6 +11,7 @@ from driftbot._formats.spots.edits import edit_spots_first
 from driftbot._formats.spots.page import Page
 from driftbot._formats.toml.arrays import array_entries
 from driftbot._formats.toml.edits import edit_arrays, extend_array
+from driftbot._formats.toml.indexes import index_options, packages_from_elsewhere
 from driftbot._formats.toml.lists import (
     Kind,
     TomlList,
@@ -61,9 +62,16 @@ class Pyproject:
         toml = Toml(page)
         section = section or usual_section(toml)
         lists = list(lists_in(toml)) if section == EVERY_LIST else named_lists(toml, section)
-        entries = _entries(toml, lists)
-        own_format = Pyproject(can_add=section != EVERY_LIST and lists[0].kind.is_array)
-        return Document(own_format, file.path, file.data, page.encoding, page.lines, entries, section=section)
+        return Document(
+            format=Pyproject(can_add=section != EVERY_LIST and lists[0].kind.is_array),
+            path=file.path,
+            data=file.data,
+            encoding=page.encoding,
+            lines=page.lines,
+            entries=_entries(toml, lists),
+            index_options=index_options(toml),
+            section=section,
+        )
 
     def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
         return edit_spots_first(document, edits, edit_arrays)
@@ -74,10 +82,11 @@ class Pyproject:
 
 def _entries(toml: Toml, lists: Sequence[TomlList]) -> tuple[Entry, ...]:
     entries: list[Entry] = []
+    from_elsewhere = packages_from_elsewhere(toml)
     for found in lists:
         check_shape(toml, found)
         if found.kind.is_array:
-            entries += array_entries(toml, found)
+            entries += array_entries(toml, found, from_elsewhere)
         else:
             _SPOT_READERS[found.kind](toml, found.keys)
     return (*entries, *toml.page.entries())

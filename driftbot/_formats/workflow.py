@@ -28,7 +28,8 @@ class Workflow(SpotFormat):
         return re.search(r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$", path) is not None
 
     def is_worth_parsing(self, file: File) -> bool:
-        return mentions_an_installer(file)
+        """Elsewhere than under `.github`, a file called action.yml may be anything."""
+        return file.path.startswith(".github/") or mentions_an_installer(file)
 
     def read(self, page: Page) -> None:
         root = parse_yaml(page)

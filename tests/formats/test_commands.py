@@ -343,6 +343,7 @@ def test_a_met_until_goes_and_nothing_else(path, template, until):
         pytest.param(
             "Dockerfile", "RUN <<E\npip install foo==1\n", ":1: the heredoc E has no end", id="heredoc"
         ),
+        pytest.param("ci.sh", "echo 'a\npip install foo==1\n", ":2: .* cannot be parsed", id="open quote"),
         pytest.param("ci.sh", "a\rpip install foo==1\r", "CR alone", id="old line ends"),
         pytest.param("ci.sh", "pip install " + "a " * 10_001, "10,000 words", id="long command"),
         pytest.param("ci.sh", "#" * (2**21 + 1), "2,097,152 bytes", id="large file"),

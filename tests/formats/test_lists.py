@@ -56,6 +56,10 @@ def test_a_broken_file_stops_no_other():
     assert list(result.unreadable) == ["a.txt"]
 
 
+def test_a_broken_workflow_is_unreadable_whatever_it_installs():
+    assert list(found({".github/workflows/a.yml": "a: ["}).unreadable) == [".github/workflows/a.yml"]
+
+
 def test_a_file_that_is_named_outright_can_be_unreadable():
     assert list(found({"a.txt": "bar=1"}, named=["a.txt"]).unreadable) == ["a.txt"]
 

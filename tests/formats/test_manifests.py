@@ -236,6 +236,47 @@ def test_arrays_and_tables_of_one_file_are_edited_together():
     )
 
 
+def test_an_edit_in_one_array_leaves_the_layout_of_another():
+    before = "[dependency-groups]\na = ['foo<2', 'b']\nc = [\n  # Until: x\n  'foo<2',\n]\n"
+    after = "[dependency-groups]\na = ['foo', 'b']\nc = [\n  'foo',\n]\n"
+    assert rewritten("pyproject.toml", before, "", retire=True) == after
+
+
+def test_the_project_itself_and_uvs_sources_are_not_on_the_index():
+    text = (
+        "project = { name = 'My_App', dependencies = ['my-app[a]', 'b', 'c'] }\ntool.uv.sources.B.path = ''"
+    )
+    assert [entry.on_index for entry in entries("pyproject.toml", text)] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("table", "is_asked"),
+    [
+        pytest.param("[tool.uv]\nextra-index-url = ['https://h']", True, id="uv's address"),
+        pytest.param("[[tool.uv.index]]\nurl = 'https://h'", True, id="uv's index"),
+        pytest.param("[[tool.uv.index]]\nurl = 'https://h'\nexplicit = true", False, id="explicit for uv"),
+        pytest.param("[[tool.poetry.source]]\nurl = 'https://h'", True, id="Poetry's source"),
+        pytest.param("[[tool.poetry.source]]\nname = 'PyPI'", False, id="the usual index"),
+    ],
+)
+def test_an_index_that_any_package_may_come_from_is_an_index_option(table, is_asked):
+    document = listing(f"project.dependencies = ['foo']\n{table}", "pyproject.toml").document
+    assert document.index_options == (("--extra-index-url https://h",) if is_asked else ())
+
+
+@pytest.mark.parametrize(
+    ("path", "section", "text"),
+    [
+        ("pyproject.toml", "tool.uv.dev-dependencies", "tool.uv.dev-dependencies = ['foo']"),
+        ("pyproject.toml", "tool.poetry.group.a.dependencies", "tool.poetry.group.a.dependencies.foo = '1'"),
+        ("hatch.toml", "envs.a.dependencies", "envs.a.dependencies = ['foo']\nenvs.b.dependencies = ['b']"),
+    ],
+    ids=["uv", "Poetry", "Hatch"],
+)
+def test_a_tools_list_can_be_named_as_a_section(path, section, text):
+    assert list(listing(text, path, section).pins) == ["foo"]
+
+
 def test_poetrys_table_is_the_usual_list_of_a_project_without_pep_621():
     assert list(listing(f"{POETRY}foo = '1'", "pyproject.toml").pins) == ["foo"]
 

@@ -28,6 +28,7 @@ POSIX_SHELL = r"(?:\S*/)?(?:ba|da|z|k|a)?sh"
 # As a shell, make, just or a workflow writes one: `$A`, `${A[@]}`, `$(A)`, `{{ a }}`, `${{ matrix.a }}`.
 _VARIABLE = r"[$({]+\s*(?:\w+\.)*(?P<name>[A-Za-z_][\w-]*)(?:\[[@*]\])?\s*[)}]*"
 _ITEM_OF_VARIABLE = rf"""(?:{TEMPLATE}|[^\s"'\\])+"""
+_PLAIN_INSTALL = r"(?m)^[ \t]*+(?:[\w./-]++ ){0,3}pip3? install(?= .*(?:[<>]|[=!~]=))"
 _LISTED = r"(?:\[[^\]]*\]|,(?!\s*[A-Za-z0-9])|[^,])+"
 
 
@@ -94,7 +95,10 @@ class ShellReader:
             # PowerShell's block comments go, and its and cmd's continuations become those of bash.
             code = code.rewritten(r"(?s)<#.*?(?:#>|\Z)", "").rewritten(r"(?<=\s)[`^](?=\n)", "\\")
         script = script._replace(code=code)
-        for statement in Syntax(code).statements(CHEAP_TEST):
+        syntax = Syntax(code)
+        if script.dialect is POSIX and script.has_own_lines and (lost := syntax.lost(_PLAIN_INSTALL)):
+            raise self._page.fault(code.starts[lost], "the shell code around this command cannot be parsed")
+        for statement in syntax.statements(CHEAP_TEST):
             if isinstance(statement, Command):
                 self.read_command(script, statement)
             else:

@@ -90,6 +90,14 @@ class Syntax:
                 own = redirects if child == last else ()
                 waiting.append((child, own, is_certain and not node.is_error))
 
+    def lost(self, pattern: str) -> int | None:
+        """Where the pattern is first found in code that the parser could make no command of."""
+        for found in re.finditer(pattern, self._masked) if self._root.has_error else ():
+            node = self._root.descendant_for_byte_range(found.end() - 1, found.end())
+            if node is not None and _is_in_error(node) and not _is_argument(node):
+                return found.end() - 1
+        return None
+
     def _command(self, node: "Node", redirects: tuple["Node", ...], is_certain: bool) -> Command:
         parts = [child for child in node.children if child.type not in ("variable_assignment", "comment")]
         parts = [part for part in parts if not part.type.endswith("redirect")]
@@ -151,6 +159,16 @@ class Syntax:
                 offset -= 1
             else:
                 return offset
+
+
+def _is_in_error(node: "Node | None") -> bool:
+    while node is not None and not node.is_error:
+        node = node.parent
+    return node is not None
+
+
+def _is_argument(node: "Node") -> bool:
+    return node.type == "word" and node.parent is not None and node.parent.type == "command"
 
 
 @cache

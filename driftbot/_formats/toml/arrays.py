@@ -1,7 +1,7 @@
 """TOML arrays of PEP 508 strings, whose items can be split, added and taken out like a file's lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from driftbot._formats.splicing import comments_above
@@ -33,7 +33,7 @@ class ArrayEntry(Entry):
     """Whether its array is written on one line, so that its comments stand outside the brackets."""
 
 
-def array_entries(toml: Toml, found: TomlList) -> Iterator[ArrayEntry]:
+def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) -> Iterator[ArrayEntry]:
     """The strings of one array. Its other items are the caller's to judge."""
     page, keys = toml.page, found.keys
     items = toml.get(keys)
@@ -60,6 +60,7 @@ def array_entries(toml: Toml, found: TomlList) -> Iterator[ArrayEntry]:
                 constraint=found.kind is Kind.CONSTRAINTS,
                 shares_comments=is_one_line and len(items) > 1,
                 published=found.kind is Kind.PUBLISHED,
+                on_index=line.package not in from_elsewhere,
                 keys=(*keys, index),
                 quote=page.text[span.start],
                 span=span,
