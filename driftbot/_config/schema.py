@@ -171,7 +171,7 @@ class Accept(_Table, frozen=True):
 
     kind: FindingKind
     reason: Text
-    package: Annotated[str, Meta(description="Leave it out for a finding about no one package.")] = ""
+    package: Annotated[str, Meta(description="A name or glob. Some findings are about no package.")] = ""
 
 
 class Headings(_Table, frozen=True):

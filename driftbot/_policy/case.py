@@ -136,4 +136,6 @@ class Case:
     def annotated(self, edit: Edit, source: Tracked) -> Edit:
         """The edit with the comments that record where it comes from, and when it ends."""
         until = next((status.comment for status in self.statuses.values() if status.comment), None)
-        return replace(edit, source=None if source.next_door else source.origin, until=until)
+        # A source next door gets no comment, but one that is there already must not go stale.
+        is_named = not source.next_door or bool(self.rule.copied_from and source.commit)
+        return replace(edit, source=source.origin if is_named else None, until=until)

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from driftbot._pins.cells import Matrix
 from driftbot._pins.edit import Edit
-from driftbot._pins.pin import Pin, values_of
+from driftbot._pins.pin import Pin, Place, values_of
 from driftbot._pins.values import Values
 from driftbot._policy.tracked import Tracked
 
@@ -68,12 +68,19 @@ class Decision:
     @property
     def file(self) -> str:
         """The file that an edit goes to."""
-        return self.pin.place.path
+        return self._place.path
 
     @property
     def line(self) -> int | None:
         """Where the pin stands in that file. A package that is still to be added has no line."""
-        return self.pin.place.number
+        return self._place.number
+
+    @property
+    def _place(self) -> Place:
+        if self.edit and self.edit.parts:
+            first = self.edit.parts[0].entries[0]
+            return Place(first.path, first.number)
+        return self.pin.place
 
     @property
     def before(self) -> list[str]:

@@ -104,7 +104,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
         pin = decision.pin
         ours = decision.target.listing.values(pin.package, snapshot.matrix)
         for upstream in snapshot.upstreams:
-            yield from _differences(snapshot, pin, ours, upstream)
+            yield from _differences(snapshot, decision, ours, upstream)
         yield from _disagreement(snapshot, pin, ours)
         yield from conflicts(snapshot, pin, highest.get(pin.package, {}))
         yield from _gone_upstream(snapshot, decision)
@@ -135,7 +135,10 @@ def _gone_upstream(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:
         yield Finding(FindingKind.UPSTREAM_REMOVED, package, rule.sources[0].where, (), fact, decision.pin)
 
 
-def _differences(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) -> Iterator[Finding]:
+def _differences(
+    snapshot: Snapshot, decision: Decision, ours: Values, upstream: Tracked
+) -> Iterator[Finding]:
+    pin = decision.pin
     theirs = upstream.listing.values(pin.package, snapshot.matrix)
     pairs = {cell: (value, theirs[cell]) for cell, value in ours.items() if cell in theirs}
     found: dict[Cell, tuple[FindingKind, Value]] = {}
@@ -145,7 +148,19 @@ def _differences(snapshot: Snapshot, pin: Pin, ours: Values, upstream: Tracked) 
     for (kind, other), cells in grouped(found).items():
         their_file = upstream.file if snapshot.shares_branch(upstream) else None
         fact = Difference(kind, tuple(dict.fromkeys(ours[cell] for cell in cells)), other, their_file)
-        yield Finding(kind, pin.package, upstream.where, tuple(cells), fact, pin)
+        is_mended = _is_ended_by(decision, kind, other, cells, snapshot)
+        yield Finding(kind, pin.package, upstream.where, tuple(cells), fact, pin, is_mended=is_mended)
+
+
+def _is_ended_by(
+    decision: Decision, kind: FindingKind, theirs: Value, cells: Iterable[Cell], snapshot: Snapshot
+) -> bool:
+    if decision.edit is None or decision.reason is Reason.ON_TRIAL:
+        return False
+    after = decision.values_after(snapshot.matrix)
+    values = {after[cell] for cell in cells if cell in after}
+    installed_first = snapshot.watch.installed_before_upstream
+    return all(_kind_of_difference(value, theirs, installed_first) is not kind for value in values)
 
 
 def _kind_of_difference(ours: Value, theirs: Value, installed_first: bool) -> FindingKind | None:

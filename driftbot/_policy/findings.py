@@ -61,6 +61,8 @@ class Finding:
     """The target's pin, if one has a part in this."""
     place: Place | None = None
     """Its place in the target, if that is not the pin's."""
+    is_mended: bool = False
+    """Whether the plan's own edit ends it, so that there is nothing else to do."""
 
     @property
     def detail(self) -> str:

@@ -21,16 +21,16 @@ def source_unsupported(case: Case) -> Decision | None:
     for source in case.rule.sources:
         pin = source.listing.pins.get(case.pin.package)
         if pin and pin.opaque:
-            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.where} carry {pin.opaque}")
+            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.name} carry {pin.opaque}")
         if any(value.range.is_empty for value in set(case.offered(source).values())):
-            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.where} contradict each other")
+            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.name} contradict each other")
     return None
 
 
 def not_upstream(case: Case) -> Decision | None:
     if case.wanted:
         return None
-    return case.keep(Reason.NOT_UPSTREAM, "no source branch lists it for these cells")
+    return case.keep(Reason.NOT_UPSTREAM, "no source lists it for these cells")
 
 
 def branches_disagree(case: Case) -> Decision | None:
@@ -45,7 +45,7 @@ def branches_disagree(case: Case) -> Decision | None:
 
 
 def in_sync(case: Case) -> Decision | None:
-    return None if case.differences else case.keep(Reason.IN_SYNC, f"the same as {case.source.where}")
+    return None if case.differences else case.keep(Reason.IN_SYNC, f"the same as {case.source.name}")
 
 
 def other_build(case: Case) -> Decision | None:
@@ -54,7 +54,7 @@ def other_build(case: Case) -> Decision | None:
         ours = case.values[cell]
         is_swapped = with_label_of(ours, theirs) is None
         if is_swapped or (local_label(ours) and local_label(case.changes.get(cell, ours)) is None):
-            detail = f"{ours} names a build of its own, which {case.source.where}'s {theirs} does not name"
+            detail = f"{ours} names a build of its own, which {case.source.name}'s {theirs} does not name"
             return case.keep(Reason.UNSUPPORTED, detail)
     return None
 
@@ -92,8 +92,8 @@ def _risk(case: Case, unfixed: Tracked) -> str | None:
     if not risky:
         return None
     pins = "does not pin it" if safe is None else "pins nothing that high"
-    moved = f"{case.source.where} has the fix and moved to {shorten(_said(case, risky), 200)}"
-    return f"{moved}; {unfixed.where} lacks the fix and {pins}"
+    moved = f"{case.source.name} has the fix and moved to {shorten(_said(case, risky), 200)}"
+    return f"{moved}; {unfixed.name} lacks the fix and {pins}"
 
 
 def would_downgrade(case: Case) -> Decision | None:
@@ -104,7 +104,7 @@ def would_downgrade(case: Case) -> Decision | None:
     chosen = _said(case, {cell: case.values[cell] for cell in cells})
     offered = _said(case, {cell: case.differences[cell] for cell in cells})
     detail = (
-        f"{chosen} was chosen here, and {case.source.where} has {offered}; allow_downgrade would follow it"
+        f"{chosen} was chosen here, and {case.source.name} has {offered}; allow_downgrade would follow it"
     )
     return case.keep(Reason.WOULD_DOWNGRADE, detail)
 
@@ -114,7 +114,7 @@ def upstream_unpinned(case: Case) -> Decision | None:
         return None
     is_left_bare = all(value.bare for value in {**case.values, **case.changes}.values())
     edit = _unpinned(case) if is_left_bare else _resynced(case)
-    detail = f"{case.source.where} no longer pins it"
+    detail = f"{case.source.name} no longer pins it"
     if edit is None:
         return _not_without_harm(case, detail)
     return _if_it_comes_out_right(case, case.drop(Reason.UPSTREAM_UNPINNED, detail, edit, case.source))
@@ -140,7 +140,7 @@ def _unpinned(case: Case) -> Edit:
 
 def drifted(case: Case) -> Decision:
     theirs = {cell: case.differences[cell] for cell in case.changes}
-    detail = f"{listed([source.where for source in case.suppliers])} has {_said(case, theirs)}"
+    detail = f"{listed([source.name for source in case.suppliers])} has {_said(case, theirs)}"
     if not same_values(theirs, case.changes):
         detail += f", which makes {_said(case, case.changes)} with what was chosen here"
     edit = _resynced(case)

@@ -33,16 +33,16 @@ def mirrored(case: Case) -> Decision | None:
     if theirs is None or (theirs.constraint and not case.pin.entries):
         return _removal(case, source)
     if theirs.opaque:
-        return case.keep(Reason.UNSUPPORTED, f"its lines on {source.where} carry {theirs.opaque}")
+        return case.keep(Reason.UNSUPPORTED, f"its lines on {source.name} carry {theirs.opaque}")
     lines = _with_own_labels(_lines_of(theirs), case.pin.lines)
     if lines is None:
         return case.keep(
-            Reason.UNSUPPORTED, f"it names a build of its own, which {source.where} does not name"
+            Reason.UNSUPPORTED, f"it names a build of its own, which {source.name} does not name"
         )
     if not case.pin.entries:
         return _addition(case, source, lines)
     if _meaning(lines) == _meaning(_lines_of(case.pin)):
-        return case.keep(Reason.IN_SYNC, f"the same as {source.where}")
+        return case.keep(Reason.IN_SYNC, f"the same as {source.name}")
     if theirs.constraint and not case.pin.constraint:
         return _removal(case, source)
     return _replacement(case, source, lines)
@@ -94,16 +94,16 @@ def _removal(case: Case, source: Tracked) -> Decision:
     entries = _own_entries(case)
     if not entries:
         return case.keep(
-            Reason.NOT_UPSTREAM, f"{source.where} does not list it, and nor does this file itself"
+            Reason.NOT_UPSTREAM, f"{source.name} does not list it, and nor does this file itself"
         )
     file = case.target.listing.document.lines
     retired = {entry: retired_with_prose(entry, file) for entry in entries}
     edit = replace(_edit(case, source), slots=dict.fromkeys(entries, ()), retired=retired)
-    return case.drop(Reason.UPSTREAM_REMOVED, f"{source.where} does not list it", edit, source)
+    return case.drop(Reason.UPSTREAM_REMOVED, f"{source.name} does not list it", edit, source)
 
 
 def _addition(case: Case, source: Tracked, lines: Sequence[Line]) -> Decision:
-    listing, detail = case.target.listing, f"{source.where} has {_said(lines)}"
+    listing, detail = case.target.listing, f"{source.name} has {_said(lines)}"
     if not listing.document.format.can_add:
         return case.keep(Reason.UNSUPPORTED, f"{detail}, but no line can be added to a file of this kind")
     if obstacle := next((entry.obstacle for entry in listing.document.entries if entry.obstacle), None):
@@ -114,7 +114,7 @@ def _addition(case: Case, source: Tracked, lines: Sequence[Line]) -> Decision:
 
 
 def _replacement(case: Case, source: Tracked, lines: Sequence[Line]) -> Decision:
-    entries, detail = _own_entries(case), f"{source.where} has {_said(lines)}"
+    entries, detail = _own_entries(case), f"{source.name} has {_said(lines)}"
     included = [entry for entry in case.pin.entries if entry not in entries]
     # Lines that the target gets from a file which it includes need no copy.
     known = [_meaning([entry.line]) for entry in included]

@@ -22,8 +22,10 @@ def rules_for(watch: Watch, targets: Sequence[Tracked], upstreams: Sequence[Trac
     """A rule for each pin, and for each package that a mirror lacks."""
     book = RuleBook(watch, upstreams)
     rules = {pin: book.rule(pin) for target in targets for pin in target.listing.pins.values()}
-    if len(targets) == 1:
-        rules |= book.rules_for_missing(targets[0])
+    # A pattern may find pins in other files, and those take no additions.
+    own = [target for target in targets if target.file == watch.file]
+    if len(own) == 1:
+        rules |= book.rules_for_missing(own[0])
     return rules
 
 
@@ -85,7 +87,11 @@ class RuleBook:
     def _is_tracked(self, origin: Origin | None) -> bool:
         if origin is None:
             return False
-        return any(u.repo.is_named(origin.repo) and u.file == origin.file for u in self._watch.upstream)
+        for upstream in self._watch.upstream:
+            repo = self._watch.repo if upstream.is_next_door else upstream.repo
+            if repo.is_named(origin.repo) and upstream.file == origin.file:
+                return True
+        return False
 
     def _named_by(self, origin: Origin) -> list[Tracked]:
         """The branch that a `Source:` comment names if that is tracked, else its repository's branches."""

@@ -40,7 +40,7 @@ def _pins(snapshot: Snapshot) -> Iterator[tuple[Tracked, Pin]]:
             yield target, pin
     for pin in snapshot.rules:
         if not pin.entries:
-            yield snapshot.targets[0], pin
+            yield next(target for target in snapshot.targets if target.file == pin.home), pin
 
 
 def origins_in_doubt(snapshot: Snapshot, decisions: Sequence[Decision]) -> set[Origin]:
@@ -138,7 +138,7 @@ def _wanted_instead(case: Case) -> str:
         return "".join(f"; {place} has {version}" for version, place in places)
     for source in case.rule.sources if case.rule.policy in ("follow", "mirror") else ():
         if values := source.listing.values(case.pin.package, case.matrix):
-            return f"; {source.where} has {listed(describe_values(values, case.matrix))}"
+            return f"; {source.name} has {listed(describe_values(values, case.matrix))}"
     return ""
 
 

@@ -29,7 +29,7 @@ def line_by_line(case: Case) -> Decision | None:
     offers = {source: _offer(case, source) for source in case.rule.sources}
     offers = {source: offer for source, offer in offers.items() if offer}
     if not offers:
-        return case.keep(Reason.NOT_UPSTREAM, "no source branch lists it for these cells")
+        return case.keep(Reason.NOT_UPSTREAM, "no source lists it for these cells")
     source, offer = next(iter(offers.items()))
     entries = {canonical_marker(entry.line.marker): entry for entry in case.pin.entries}
     is_one_to_one = len(entries) == len(case.pin.entries) and offer.keys() <= entries.keys()
@@ -47,7 +47,7 @@ def _unsettled(case: Case) -> str | None:
     for source in case.rule.sources:
         pin = source.listing.pins.get(case.pin.package)
         if pin and pin.unsettled(case.matrix) & case.values.keys():
-            return f"its lines on {source.where} carry {pin.unreadable(case.matrix)}"
+            return f"its lines on {source.name} carry {pin.unreadable(case.matrix)}"
     return None
 
 
@@ -86,8 +86,8 @@ def _decision(case: Case, source: Tracked, offer: dict[Entry, Value]) -> Decisio
         if not new.same(ours):
             slots[entry] = (entry.line.with_value(new),)
     if not differs:
-        return case.keep(Reason.IN_SYNC, f"the same as {source.where}")
-    detail = f"{source.where} has {listed(list(dict.fromkeys(map(str, offer.values()))))}"
+        return case.keep(Reason.IN_SYNC, f"the same as {source.name}")
+    detail = f"{source.name} has {listed(list(dict.fromkeys(map(str, offer.values()))))}"
     if not slots or any(line.value.range.is_empty for (line,) in slots.values()):
         why = "but the versions here were chosen here; allow_downgrade would follow it"
         return case.keep(Reason.WOULD_DOWNGRADE, f"{detail}, {why}")

@@ -63,3 +63,12 @@ def test_an_include_by_url_is_reported_and_the_own_pins_are_decided():
     assert plan.changes[0].text.endswith("foo==2\n")
     assert finding.line == 1
     assert "hush" not in finding.detail
+
+
+@pytest.mark.parametrize(
+    ("config", "is_mended"),
+    [pytest.param('pins.foo.policy = "follow"', True, id="re-synced"), pytest.param("", False, id="kept")],
+)
+def test_a_conflict_tells_whether_the_plan_ends_it(config, is_mended):
+    (finding,) = planned("foo==1", "foo==2", config=config).findings
+    assert finding.is_mended is is_mended

@@ -131,3 +131,9 @@ def test_following_never_deletes_an_unmet_comment(text, upstream):
 def test_a_refused_drop_to_the_bare_name_covers_one_that_keeps_the_floor():
     refusal = Refusal(Change("foo", ["foo>=1,<2"], ["foo"]), 1, merged=False)
     assert verdict(f"{MET}foo>=1,<2", config="", refusals=[refusal]) == "keep refused"
+
+
+def test_a_drop_names_the_place_that_it_edits():
+    (decision,) = planned({"req.txt": f"-c c.txt\n{MET}foo<3\n", "c.txt": "foo==1\n"}, config="").decisions
+    assert decision.file == "req.txt"
+    assert decision.line == 3

@@ -103,3 +103,10 @@ def test_a_run_plans_again_when_the_source_changes_before_it_writes(app):
     app.github.before("GET .*/pulls", lambda: app.host.commit(MAIN, {"ci.txt": "numpy==3.0\n"}))
     app.cli("run")
     assert app.offered() == "numpy==3.0\n"
+
+
+@either_spelling
+def test_a_source_comment_that_is_there_is_followed_and_renewed(app, upstream):
+    head = app.host.commit(MAIN, {"req.txt": f"# Source: {APP} ci.txt @ 1234abc\nnumpy==1.0\n"})
+    app.configure(upstream, tracked=[])
+    assert app.applied() == f"# Source: {APP} ci.txt @ {head} (main)\nnumpy==2.0\n"
