@@ -3,12 +3,13 @@
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from driftbot._local.git import run_git
 
 
-def commit(host: Path, where: str, files: Mapping[str, str]) -> None:
+def commit(host: Path, where: str, files: Mapping[str, str], days_ago: int = 0) -> None:
     """Add a commit to `owner/repo@branch`, creating either as needed."""
     slug, branch = where.split("@")
     folder, ref = host / f"{slug}.git", f"refs/heads/{branch}"
@@ -19,12 +20,22 @@ def commit(host: Path, where: str, files: Mapping[str, str]) -> None:
     if not folder.exists():
         folder.mkdir(parents=True)
         git("init", "--quiet", "--bare")
-    stream = f"commit {ref}\ncommitter Sample <sample@example.invalid> 1780000000 +0000\ndata 6\nSample\n"
+    moment = int(_ago(days_ago).timestamp())
+    stream = f"commit {ref}\ncommitter Sample <sample@example.invalid> {moment} +0000\ndata 6\nSample\n"
     stream += f"from {ref}^0\n" if git("for-each-ref", ref) else ""
     stream += "".join(
         f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in files.items()
     )
     git("fast-import", "--quiet", stdin=stream)
+
+
+def check_out(host: Path, where: str, folder: Path) -> None:
+    slug, branch = where.split("@")
+    run_git("clone", "--quiet", "--branch", branch, str(host / f"{slug}.git"), str(folder), timeout=60)
+
+
+def _ago(days: int) -> datetime:
+    return datetime.now(UTC) - timedelta(days=days)
 
 
 def wheel(name: str, version: str, requires: Sequence[str] = (), more: Sequence[str] = ()) -> bytes:
@@ -38,11 +49,13 @@ def wheel(name: str, version: str, requires: Sequence[str] = (), more: Sequence[
 
 
 def release(index: Path, name: str, version: str, tags: Sequence[str], requires: Sequence[str] = ()) -> None:
-    """Publish a source archive, and a wheel for each tag."""
+    """Publish a source archive, and a wheel for each tag. They were uploaded yesterday."""
     folder, stem = index / name, f"{name.replace('-', '_')}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     files = {f"{stem}-{tag}.whl": wheel(name, version, requires) for tag in tags} | {f"{stem}.tar.gz": b""}
     with (folder / "index.html").open("a") as page:
         for filename, data in files.items():
             (folder / filename).write_bytes(data)
-            page.write(f'<a href="{filename}">{filename}</a>\n')
+            page.write(
+                f'<a href="{filename}" data-upload-time="{_ago(1):%Y-%m-%dT%H:%M:%SZ}">{filename}</a>\n'
+            )
