@@ -7,6 +7,7 @@ earlier versions are read instead, back to the first one that lacks the cap.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from itertools import takewhile
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from driftbot._config.repos import Repo
 from driftbot._config.schema import Pattern
 from driftbot._formats.lists import read_lists
 from driftbot._local.git import run_git
@@ -21,7 +23,8 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._policy.tracked import Tracked
 from driftbot._remote import replies
-from driftbot._remote.clone import blob_id
+from driftbot._remote.clone import Clone, blob_id
+from driftbot._remote.github import Api
 from driftbot._remote.session import Session
 from driftbot._util import log
 from driftbot._util.errors import BadFile, DriftbotError
@@ -177,42 +180,60 @@ class _Age(msgspec.Struct):
 
 
 class RemoteHistory:
-    """The history of a target on GitHub. The API lists a file's commits, and git reads its versions."""
+    """The histories of targets on GitHub. The API lists a file's commits, and git reads its versions."""
 
-    def __init__(self, session: Session, target: Tracked) -> None:
+    def __init__(self, session: Session) -> None:
         self._session = session
-        self._target = target
-        self._clone = session.clone(target.repo)
+        self._unreadable: set[Repo] = set()
 
-    def since(self, entries: Sequence[Entry], patterns: Sequence[Pattern] = ()) -> date | None:
+    def since(self, target: Tracked, entries: Sequence[Entry], patterns: Sequence[Pattern]) -> date | None:
         """None if the history cannot be read. The answer is kept for as long as the file stays the same."""
-        repo = self._target.repo
-        if not (capped := _holding_back(entries)) or not repo.slug or not self._target.commit:
+        repo = target.repo
+        if not (capped := _holding_back(entries)) or not target.commit:
             return None
-        cap, slug = _Cap(capped, patterns), repo.slug
-        file = blob_id(self._target.listing.documents[cap.path].data)
-        key = "since", repo.url, self._target.branch, cap.path, file, [str(entry.line) for entry in capped]
+        cap = _Cap(capped, patterns)
+        file = blob_id(target.listing.documents[cap.path].data)
+        key = "since", repo.url, target.branch, cap.path, file, [str(entry.line) for entry in capped]
+        age = self._session.store.remember(key, _Age, lambda: self._age(target, cap))
+        return age.since if age else None
+
+    def _age(self, target: Tracked, cap: _Cap) -> _Age | None:
+        """No decision turns on an age, so a server that has failed is not waited for a second time."""
+        repo = target.repo
+        if not repo.slug or repo in self._unreadable:
+            return None
         try:
-            return self._session.store.remember(key, _Age, lambda: _Age(self._since(cap, slug))).since
+            return _Age(
+                _Walk(self._session.api(repo.slug), self._session.clone(repo), cap).since(target.commit)
+            )
         except DriftbotError as error:
             log.debug("the pin's age is unknown", cause=error)
+            self._unreadable.add(repo)
             return None
 
-    def _since(self, cap: _Cap, slug: str) -> date | None:
-        api = self._session.api(slug)
-        path, tip = cap.path, self._target.commit
+
+@dataclass(frozen=True)
+class _Walk:
+    """The search for one cap's first commit on GitHub."""
+
+    api: Api
+    clone: Clone
+    cap: _Cap
+
+    def since(self, tip: str) -> date | None:
+        path = self.cap.path
         oldest = None
         for _ in range(_MOST_RENAMES + 1):
-            for page in api.each_page("/commits", list[_Commit], sha=tip, path=path):
-                with_cap = self._with_cap(cap, page, path)
+            for page in self.api.each_page("/commits", list[_Commit], sha=tip, path=path):
+                with_cap = self._with_cap(page, path)
                 oldest = with_cap[-1] if with_cap else oldest
                 if len(with_cap) < len(page):
                     break
             if oldest is None:
                 return None
             # A file that the commit's parent lacks may have had another name there.
-            if oldest.parents and self._clone.read(oldest.parents[0].sha, path) is None:
-                files = api.get(f"/commits/{oldest.sha}", replies.Commit).files
+            if oldest.parents and self.clone.read(oldest.parents[0].sha, path) is None:
+                files = self.api.get(f"/commits/{oldest.sha}", replies.Commit).files
                 earlier = next((file.previous_filename for file in files if file.filename == path), None)
                 if earlier:
                     path, tip = earlier, oldest.parents[0].sha
@@ -220,11 +241,11 @@ class RemoteHistory:
             return oldest.commit.author.date.astimezone(UTC).date()
         return None
 
-    def _with_cap(self, cap: _Cap, commits: list[_Commit], path: str) -> list[_Commit]:
+    def _with_cap(self, commits: list[_Commit], path: str) -> list[_Commit]:
         """The newest commits, up to the first that lacks the cap. Each look is a fetch, so it bisects."""
 
         def has_cap(commit: _Commit) -> bool:
-            return cap.stands_in(self._clone.read(commit.sha, path) or b"") is not False
+            return self.cap.stands_in(self.clone.read(commit.sha, path) or b"") is not False
 
         count = len(list(takewhile(has_cap, commits[:_READ_ONE_BY_ONE])))
         if count == _READ_ONE_BY_ONE:

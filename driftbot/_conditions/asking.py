@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import date
 
 from driftbot._conditions import registry
-from driftbot._conditions.ages import RemoteHistory
 from driftbot._conditions.interface import Condition, Inquiry, Outside, Words
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, Evidence, Status, Terms
@@ -51,9 +50,10 @@ def status_of(inquiry: Inquiry) -> Status:
 
 
 def _since(inquiry: Inquiry) -> date | None:
-    outside = inquiry.outside
-    history = outside.local_history or RemoteHistory(outside.session, inquiry.target)
-    return history.since(inquiry.terms.entries, inquiry.snapshot.watch.pattern)
+    outside, entries, patterns = inquiry.outside, inquiry.terms.entries, inquiry.snapshot.watch.pattern
+    if outside.local_history:
+        return outside.local_history.since(entries, patterns)
+    return outside.remote_history.since(inquiry.target, entries, patterns)
 
 
 def _conditions_in(terms: Terms) -> tuple[list[Condition], list[Evidence]]:

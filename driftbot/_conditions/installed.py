@@ -1,5 +1,6 @@
 """Which release of a package would be installed beside a pin, once that pin is lifted."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
@@ -43,7 +44,11 @@ class Install:
 
     @property
     def value(self) -> Value:
-        return value_of(*(limit.line.specifier for limit in self.limits))
+        value = value_of(*(limit.line.specifier for limit in self.limits))
+        if "+" not in value.text or any(version.local for version in self.project.releases):
+            return value
+        # A build such as `2.5.1+cpu` comes from the file's own index. Here its public release stands for it.
+        return value_of(re.sub(r"\+[^,]*", "", value.text))
 
     @property
     def version(self) -> Version | None:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from typing import ClassVar, Protocol
 
-from driftbot._conditions.ages import LocalHistory
+from driftbot._conditions.ages import LocalHistory, RemoteHistory
 from driftbot._conditions.fixes import Fixes
 from driftbot._config.schema import Until
 from driftbot._formats.listing import Listing
@@ -42,6 +42,10 @@ class Outside:
         if self.checkout is None:
             return None
         return LocalHistory(self.checkout.root, self.session.settings.git_timeout)
+
+    @cached_property
+    def remote_history(self) -> RemoteHistory:
+        return RemoteHistory(self.session)
 
 
 @dataclass(frozen=True)

@@ -36,29 +36,34 @@ class FixHasArrived:
     number: int
     host: str | None = field(default=None, compare=False)
     """Where it was written as an address."""
+    is_only_named: bool = False
+    """Beside a probe it only names the fix for people, and GitHub is not asked."""
 
     @classmethod
     def from_config(cls, until: Until) -> Self | None:
-        return cls._read(until.pr or "")
+        return cls._read(until.pr or "", is_only_named=bool(until.probe))
 
     @classmethod
     def from_comment(cls, text: str) -> Self | None:
         return cls._read(text)
 
     @classmethod
-    def _read(cls, text: str) -> Self | None:
+    def _read(cls, text: str, *, is_only_named: bool = False) -> Self | None:
         found = _REFERENCE.match(text)
-        return cls(found["repo"] or found["linked"], int(found["number"]), found["host"]) if found else None
+        if found is None:
+            return None
+        return cls(found["repo"] or found["linked"], int(found["number"]), found["host"], is_only_named)
 
     def words(self) -> Words:
         name = f"{self.repo or ''}#{self.number}"
         fix = PullRef(self.repo, self.number) if self.repo else None
-        return Words(comment=name, awaited=f"the fix for `{name}` has arrived here", fix=fix)
+        awaited = None if self.is_only_named else f"the fix for `{name}` has arrived here"
+        return Words(comment=name, awaited=awaited, fix=fix)
 
     def evidence(self, inquiry: Inquiry) -> Iterator[Evidence]:
-        until, home = inquiry.terms.configured, inquiry.snapshot.watch.repo
-        if until and until.probe:
-            return  # It only names the fix for people, and GitHub is not asked.
+        if self.is_only_named:
+            return
+        home = inquiry.snapshot.watch.repo
         repo = self.repo or home.slug
         if repo is None:
             why = f"the target is not on GitHub, so `#{self.number}` needs its owner/repo"
@@ -78,7 +83,7 @@ class IssueIsFixed(FixHasArrived):
 
     @classmethod
     def from_config(cls, until: Until) -> Self | None:
-        return cls._read(until.issue or "")
+        return cls._read(until.issue or "", is_only_named=bool(until.probe))
 
 
 def _by_the_rules(inquiry: Inquiry, item: Item) -> Iterator[Evidence]:

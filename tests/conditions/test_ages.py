@@ -67,6 +67,17 @@ def test_a_history_that_cannot_be_read_fails_nothing(world):
     assert since(world) is None
 
 
+def test_a_server_that_has_failed_is_not_asked_for_each_pin(world):
+    world.configure("", ())
+    world.github.fail("502", times=None)
+    write(world, [PIN])
+    world.plan()
+    for_one_pin = len(world.github.requests)
+    write(world, [f"{PIN}# Until: 2020-01-01\nsix<2\n"])
+    world.plan()
+    assert len(world.github.requests) == 2 * for_one_pin
+
+
 @pytest.mark.parametrize(
     ("top", "expected"), [("", None), ("dashboard = true", "2021-06-01")], ids=["off", "on"]
 )

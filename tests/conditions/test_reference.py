@@ -229,6 +229,13 @@ def test_an_issue_in_a_tracked_repository_needs_no_release(lib):
     assert [(item["where"], item["answer"]) for item in evidence] == [(TRUNK, "yes")]
 
 
+def test_beside_a_probe_it_only_names_the_fix(lib):
+    until = '{ issue = "up/lib#5", probe = { file = "ops.py", contains = "247" } }'
+    lib.plan(config=f'pins.numpy = {{ policy = "keep", until = {until} }}', tracked=[TRUNK])
+    assert lib.github.requests == []
+    assert "has arrived" not in lib.world.cli("plan", "--format", "markdown").stdout
+
+
 def test_a_followed_tag_is_asked_like_a_branch(lib):
     lib.merge()
     lib.release("1.1")

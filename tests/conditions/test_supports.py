@@ -3,7 +3,7 @@
 import pytest
 
 from tests.conditions.project import answer, why
-from tests.world import found
+from tests.world import decision, found
 
 UNTIL = "Until: numba supports numpy>=2.3"
 PIN = f"# {UNTIL}\nnumpy>=2.2,<2.3\n"
@@ -51,6 +51,12 @@ def test_released_is_not_installed(project, beside, version, options):
     assert "numba 0.61 would be installed" in why(entry)
 
 
+@pytest.mark.parametrize(("pinned", "expected"), [("0.61+cpu", "no"), ("0.62+cpu", "yes")])
+def test_a_build_from_another_index_is_judged_by_its_public_release(project, pinned, expected):
+    project.publish("numba", "0.62", "numpy<2.4")
+    assert answer(project.plan(f"numba=={pinned}\n{PIN}")) == expected
+
+
 def test_an_extra_that_is_asked_for_counts(project):
     project.publish("numba", "0.62", "numpy", 'numpy<2.3; extra == "cuda"')
     assert answer(project.plan(f"numba[CUDA]\n{PIN}")) == "no"
@@ -85,6 +91,14 @@ def test_the_pull_request_opens_with_the_evidence(project):
     config = 'pins.numpy = { policy = "keep", until.supports = { by = "Numba", what = "numpy>=2.3" } }'
     body = project.plan("numpy>=2.2,<2.3\n", config)["pull_request"]["body"]
     assert "numba 0.62 (released 2025-09-18) allows `numpy>=1.24,<2.4`" in "\n".join(body.splitlines()[:5])
+
+
+def test_the_evidence_is_there_as_fields(project):
+    project.publish("numba", "0.62", "numpy<2.4", day="2025-09-18")
+    (evidence,) = decision(project.plan(PIN), "numpy")["until"]["evidence"]
+    assert [list(release.values()) for release in evidence["releases"]] == [
+        ["numba", "0.62", "2025-09-18", "numpy<2.4"]
+    ]
 
 
 def test_cells_that_install_different_releases_name_each(project):
