@@ -28,7 +28,7 @@ def with_notes(body: str, marker: Marker, plan: Plan) -> str:
 def _trial_note(trial: Trial, globs: Sequence[str]) -> str:
     checks = _some(globs)
     releases = _some([f"{package} {version}" for package, version in trial.versions.items()])
-    tried = f"Versions tried, the newest on {trial.started:%Y-%m-%d}: {releases}."
+    tried = f"Versions tried (the newest releases on {trial.started:%Y-%m-%d}): {releases}."
     if trial.passed:
         return f"> **The trial passed:** {checks} succeeded on {code(trial.passed[:12])}. {tried}"
     return (

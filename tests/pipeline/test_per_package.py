@@ -22,12 +22,12 @@ def each(world):
 def outcomes(world, command="run", **options):
     """Those of the entries that are about a pull request."""
     entries = world.entries(command, **options)
-    return {e.get("package"): e["outcome"] for e in entries if e.get("package") or e["url"]}
+    return {e["package"]: e["outcome"] for e in entries if e["package"] or e["url"]}
 
 
 def test_each_package_gets_its_own_pull_request_and_entry(each):
     entries = each.entries("run")
-    assert [(entry.get("package"), list(verdicts(entry))) for entry in entries] == [
+    assert [(entry["package"], list(verdicts(entry))) for entry in entries] == [
         ("numpy", ["numpy"]),
         ("six", ["six"]),
         (None, ["attrs"]),

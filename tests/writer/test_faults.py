@@ -4,10 +4,10 @@ import pytest
 
 from driftbot._writer.marker import read_marker
 from tests.world import APP, BRANCH, FOLLOW, MAIN, watch_text
+from tests.writer.branch import OURS
 from tests.writer.interrupting import check_every_fault
 
 DRESSED = f'{FOLLOW}\npull_request = {{ labels = ["deps"], reviewers = ["maintainer"] }}'
-OURS = f"{APP}@{BRANCH}"
 
 
 def opening(world):

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.world import APP, BRANCH, FOLLOW, MAIN
+from tests.writer.branch import OURS
 
-OURS = f"{APP}@{BRANCH}"
 DRESSED = f'{FOLLOW}\npull_request = {{ labels = ["new", "deps"], reviewers = ["maintainer"] }}'
 
 

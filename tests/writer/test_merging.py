@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from driftbot._writer.marker import read_marker, with_marker
 from tests.standin import executable
 from tests.world import APP, BRANCH, FOLLOW, MAIN
+from tests.writer.branch import OURS
 
-OURS = f"{APP}@{BRANCH}"
 WARNING = "Do not rebase"
 
 

@@ -33,7 +33,7 @@ def draft(capped):
 
 def trial(world, command="run", **options):
     """The entry of numpy's trial."""
-    (entry,) = [entry for entry in world.entries(command, **options) if entry.get("package") == "numpy"]
+    (entry,) = [entry for entry in world.entries(command, **options) if entry["package"] == "numpy"]
     return entry
 
 
@@ -173,7 +173,7 @@ def test_each_package_has_its_own_draft_and_drafts_count_against_the_limit(cappe
     capped.target(f"# Until: CI passes\nattrs<2\n{CAPPED}")
     capped.upstream("six==1\n")
     capped.configure(f'{CONFIG}\npins.six.policy = "follow"', top="max_new_pull_requests = 2")
-    outcomes = [(entry.get("package"), entry["outcome"]) for entry in capped.entries("run")]
+    outcomes = [(entry["package"], entry["outcome"]) for entry in capped.entries("run")]
     assert outcomes == [(None, "opened"), ("attrs", "opened"), ("numpy", "none")]
     assert [pull.draft for pull in capped.pulls] == [False, True]
     assert "attrs<2" in capped.offered()

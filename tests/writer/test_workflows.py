@@ -60,3 +60,19 @@ def test_a_token_without_the_permission_leaves_what_another_has_offered(denied):
     denied.cli("run")
     denied.github.denied.add("workflows")
     assert denied.entries("run", **denied.github.app())[0]["outcome"] == "unchanged"
+
+
+def test_a_trial_that_would_edit_a_workflow_is_left_out_whole(denied, index):
+    for version in ("1.0", "2.0"):
+        index.publish("numpy", version)
+    config = 'trial.checks = ["test"]\npins.numpy = { policy = "keep", until.trial = true }'
+    denied.configure(config, tracked=(), file=None, files=["req.txt", WORKFLOW])
+    findings = [finding for entry in denied.entries("run") for finding in entry["findings"]]
+    assert {finding["file"] for finding in findings if finding["kind"] == "stuck"} == {WORKFLOW, "req.txt"}
+    assert denied.pulls == []
+
+
+def test_a_branch_that_is_refused_for_the_bases_workflows_names_the_permission(world):
+    world.drifted()
+    world.github.fail("403-denied", match="POST .*/git/refs", times=None)
+    assert "Workflows: write" in world.entries("run", status=3)[0]["errors"][0]
