@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from tests import therock
+from tests.pure import HEAD, UNMET, planned
+from tests.report.showing import KEEP_PYTEST, shown
 from tests.tools import needs
-from tests.world import ROOT
 
 # Added to a copy of the page: opens a row, and reports what the browser made of it all.
 PROBE = """<script>
@@ -34,19 +34,38 @@ document.body.textContent = JSON.stringify({grew: row.offsetHeight > 2 * closed,
 
 
 @pytest.fixture
-def page(world, index):
-    therock.populate(world.host)
-    therock.publish(index)
-    world.env |= world.github.env(http_git=True)
-    return world.cli("plan", "--config", ROOT / "config/therock.toml", "--format", "html").stdout
+def page():
+    target = f"pytest==9\n{UNMET}numpy==1\n"
+    upstream = "pytest==7\nnumpy==2\n"
+    config = f'{KEEP_PYTEST}\npins.numpy.policy = "follow"'
+    plan = planned(
+        target, upstream, upstream, config=config, fixed=["yes", "no"], installed_before_upstream=True
+    )
+    return shown(plan, form="html")
 
 
-def test_the_page_is_self_contained_and_labelled(world, page):
+def test_the_page_needs_nothing_else(page):
     assert not re.search(r"<script|<link|<img|src=|url\(", page)
-    assert "fix on 1 of 4 branches" in page
-    assert ">overrides ours<" in page
-    assert "3.14/windows-amd64" in page
-    assert f"/blob/{world.host.head(therock.NIGHTLY)}/{therock.UPSTREAM}#L1-L2" in page
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        pytest.param("fix on 1 of 2 branches", id="how the condition stands"),
+        pytest.param(">overrides ours<", id="a word beside each colour"),
+        pytest.param("3.13/windows-amd64", id="each cell"),
+        pytest.param(f"/up/lib/blob/{HEAD}/ci.txt#L2", id="a link to upstream's lines"),
+    ],
+)
+def test_the_page_shows(page, words):
+    assert words in page
+
+
+def test_what_stands_between_backticks_is_code_and_still_text():
+    page = shown(
+        planned("six==1\n", "six==2; os_name != '<b>'\n", config='pins.six.policy = "mirror"'), form="html"
+    )
+    assert "<code>six==2; os_name != &#39;&lt;b&gt;&#39;</code>" in page
 
 
 @needs("chromium")

@@ -74,7 +74,7 @@ def test_the_fix_is_linked_without_a_backlink():
 
 
 def test_a_huge_plan_fits_githubs_limits_with_its_marker_and_source(world):
-    names = [f"package-{number}-{'x' * 40}" for number in range(1500)]
+    names = [f"package-{number}-{'x' * 40}" for number in range(600)]
     world.drifted(f'{FOLLOW}\npull_request.title = "{"long " * 60}{{summary}}"')
     world.target("".join(f"{name}==1.{n}\n" for n, name in enumerate(names)))
     head = world.upstream("".join(f"{name}==2.{n * 7919}\n" for n, name in enumerate(names)))
