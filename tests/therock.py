@@ -2,6 +2,7 @@
 
 TARGET = "external-builds/pytorch/requirements-test.txt"
 UPSTREAM = ".ci/docker/requirements-ci.txt"
+IMAGE = "dockerfiles/build_manylinux_x86_64.Dockerfile"
 MATRIX = "build_tools/github_actions/configure_pytorch_release_matrix.py"
 PROBED = "torch/testing/_internal/common_methods_invocations.py"
 MAIN, NIGHTLY = "ROCm/TheRock@main", "pytorch/pytorch@nightly"
@@ -28,6 +29,22 @@ def populate(host, own=OWN, newest=NEWEST, released=RELEASED):
     host.commit(NIGHTLY, {UPSTREAM: newest, PROBED: FIXED})
     for where in RELEASES:
         host.commit(where, {UPSTREAM: released, PROBED: UNFIXED})
+
+
+def add_build_files(host, index):
+    """The image's meson is behind, and its aiobotocore needs an older boto3 than requirements.txt has."""
+    image = "FROM python\nRUN pip install meson==1.6.0 aiobotocore==2.26.0\n"
+    host.commit(
+        MAIN,
+        {
+            "requirements.txt": "boto3==1.42.0\nmeson>=1.5.0\n",
+            IMAGE: image,
+            "ci.sh": "pip install meson==1.7.0\n",
+        },
+    )
+    for name, version in [("meson", "1.6.0"), ("meson", "1.7.0"), ("boto3", "1.41.0"), ("boto3", "1.42.0")]:
+        index.publish(name, version)
+    index.publish("aiobotocore", "2.26.0", requires=["boto3<1.42"])
 
 
 def publish(index):

@@ -9,6 +9,7 @@ from driftbot._policy.findings import Finding
 from driftbot._policy.severity import Severity
 from driftbot._report import markdown
 from driftbot._report.causes import to_list
+from driftbot._report.next_steps import Mender
 from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.result import Result
 from driftbot._report.view import View
@@ -48,10 +49,13 @@ def _annotations(overview: Overview, view: View, *, in_this_repository: bool) ->
     """A file and line are named only if they are in the repository whose workflow is running."""
     for error in overview.errors:
         yield annotation(Severity.ERROR, overview.snapshot.watch.name, error)
-    for cause in to_list(overview.causes, overview.snapshot, everything=view.everything):
-        if not cause.accepted:
-            at = cause.findings[0] if in_this_repository else None
-            yield annotation(cause.severity, cause.kind, f"{cause.text}. {cause.next}", at)
+    for item in to_list(overview.causes, overview.snapshot, everything=view.everything):
+        # A fold has no one place, so those that stand in the target are opened.
+        is_opened = item.folded and item.mender is not Mender.UPSTREAM
+        for cause in item.folded if is_opened else [item]:
+            if not cause.accepted:
+                at = cause.findings[0] if in_this_repository else None
+                yield annotation(cause.severity, cause.kind, f"{cause.text}. {cause.next}", at)
 
 
 def annotation(severity: Severity, title: str, message: str, at: Finding | None = None) -> str:

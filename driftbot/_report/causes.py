@@ -12,11 +12,12 @@ from driftbot._report.next_steps import Advisor, Mender
 from driftbot._report.scope import scope_of
 from driftbot._util.words import counted, listed
 
+FOR_UPSTREAM = "Have these mended in upstream's own file, or accept the ones that you know of."
 _SHARED_BY_PACKAGES = (FindingKind.UNRESOLVABLE, FindingKind.STUCK)
 _MOST_WORDINGS = 3
 _MOST_PACKAGES = 12
 _MOST_OF_A_KIND = 5
-_FOLDS_FROM = {Mender.READER: _MOST_OF_A_KIND + 3, Mender.UPSTREAM: 3, Mender.PLAN: 2}
+_FOLDS_FROM = {Mender.READER: _MOST_OF_A_KIND + 3, Mender.UPSTREAM: 3, Mender.PLAN: 1}
 """How many causes of one kind make a fold. What is less this reader's business gets less room."""
 
 
@@ -29,7 +30,8 @@ class Cause:
     findings: Sequence[Finding]
     """Those in the target come first."""
     text: str
-    next: str
+    next: str | None
+    """It is None for a fold that asks nothing of the reader."""
     accepted_because: str | None = None
     folded: Sequence["Cause"] = ()
 
@@ -42,9 +44,11 @@ class Cause:
         return self.accepted_because is not None
 
     @property
-    def advice(self) -> str:
+    def advice(self) -> str | None:
         """The line that stands below it."""
-        return f"Reason: {self.accepted_because}" if self.accepted else f"Next: {self.next}"
+        if self.accepted:
+            return f"Reason: {self.accepted_because}"
+        return f"Next: {self.next}" if self.next else None
 
     @property
     def label(self) -> str:
@@ -117,14 +121,15 @@ def _fold(run: Sequence[Cause], snapshot: Snapshot) -> Cause:
     names = some_of(
         [finding.package or finding.file or finding.where for finding in findings], _MOST_PACKAGES
     )
+    advice: str | None
     match run[0].mender:
         case Mender.READER:
             text, advice = f"{len(run)} more: {names}", "Treat them like those above."
         case Mender.UPSTREAM:
             text = f"{names} [{scope_of(findings, snapshot, whole_pythons=True)}]"
-            advice = "Have these mended upstream, or accept the ones that you know of."
+            advice = FOR_UPSTREAM
         case Mender.PLAN:
-            text, advice = names, "Take driftbot's edits, which settle these."
+            text, advice = f"{names} (ended by the plan's own edits)", None
     return Cause(run[0].severity, run[0].mender, findings, text, advice, folded=run)
 
 

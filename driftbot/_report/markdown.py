@@ -48,7 +48,8 @@ def how_pins_stand(overview: Overview, *, everything: bool) -> Iterator[str]:
 
 def finding_item(cause: Cause) -> str:
     """A cause as an item of a list, without its bullet."""
-    return f"**{cause.label}** {code(cause.kind)} {prose(cause.text)}<br>{prose(cause.advice)}"
+    item = f"**{cause.label}** {code(cause.kind)} {prose(cause.text)}"
+    return f"{item}<br>{prose(cause.advice)}" if cause.advice else item
 
 
 def _findings(overview: Overview, everything: bool) -> Iterator[str]:
@@ -136,7 +137,7 @@ def _values(phrases: Sequence[str]) -> str:
 
 
 def _endings(overview: Overview, done: bool) -> Iterator[str]:
-    if not overview.errors and not any(result.proposal for result in overview.results):
+    if overview.is_at_rest:
         yield "No edits."
     for result in overview.results:
         if result.proposal:

@@ -1,12 +1,10 @@
 """Short names for people: of lists, branches and places."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from driftbot._pins.pin import Place
 from driftbot._policy.decisions import Decision
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
 from driftbot._util.words import listed
 
 SHORT_COMMIT = 12
@@ -18,14 +16,6 @@ def some_of(names: Iterable[str], most: int) -> str:
     if len(distinct) <= most + 1:
         return listed(distinct)
     return listed([*distinct[:most], f"{len(distinct) - most} more"])
-
-
-def source_name(source: Tracked) -> str:
-    """The repository and revision, or the path of a file next door."""
-    if source.next_door:
-        return source.file
-    is_commit = re.fullmatch("[0-9a-f]{40}", source.branch)
-    return f"{source.repo}@{source.branch[:SHORT_COMMIT]}" if is_commit else source.where
 
 
 def place_of(decision: Decision) -> str:

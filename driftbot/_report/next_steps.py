@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from enum import IntEnum
 
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.differences import Difference
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
 
@@ -70,14 +69,14 @@ class Advisor:
         if is_in_a_source(finding) and finding.where != self.snapshot.where:
             return Mender.UPSTREAM
         decision = self._decision(finding)
-        if decision and self._settles(decision, finding):
+        if finding.is_mended or (decision and self._repairs(decision, finding)):
             return Mender.PLAN
         return Mender.READER
 
     def next_step(self, finding: Finding) -> str:
         mender, decision = self.mender(finding), self._decision(finding)
         if mender is Mender.PLAN:
-            return f"Take driftbot's edit of {finding.package}, which settles this."
+            return f"Merge the pull request or run `driftbot apply`: its edit of {finding.package} ends this."
         if mender is Mender.UPSTREAM:
             return _sentence(f"upstream, {_advice(finding)}")
         if decision and decision.reason is Reason.GENERATED and finding.kind is FindingKind.CONFLICT:
@@ -91,20 +90,13 @@ class Advisor:
     def _decision(self, finding: Finding) -> Decision | None:
         return self._decisions.get(finding.pin) if finding.pin else None
 
-    def _settles(self, decision: Decision, finding: Finding) -> bool:
-        if decision.edit is None or decision.reason is Reason.ON_TRIAL or not finding.cells:
+    def _repairs(self, decision: Decision, finding: Finding) -> bool:
+        """Only a repair is chosen because it installs. After another edit, the fault may well be back."""
+        if decision.reason is not Reason.REPAIRED or finding.kind not in _OF_A_FILE:
             return False
         matrix = self.snapshot.matrix
         before, after = decision.pin.values(matrix), decision.values_after(matrix)
-        left = [after[cell] for cell in finding.cells if cell in after]
-        if isinstance(finding.fact, Difference):
-            theirs = finding.fact.theirs
-            if finding.kind is FindingKind.LOOSE:
-                return all(value.within(theirs) for value in left)
-            return not any(value.excludes(theirs) for value in left)
-        # Only a repair is chosen because it installs. Another edit may well have the same fault.
-        is_repair = decision.reason is Reason.REPAIRED and finding.kind in _OF_A_FILE
-        return is_repair and all(before.get(cell) != after.get(cell) for cell in finding.cells)
+        return all(before.get(cell) != after.get(cell) for cell in finding.cells)
 
 
 def is_in_a_source(finding: Finding) -> bool:

@@ -34,6 +34,11 @@ class Overview:
         return list(dict.fromkeys(error for result in self.results for error in result.errors))
 
     @property
+    def is_at_rest(self) -> bool:
+        """Whether all was read, and no edit is wanted."""
+        return not self.errors and not any(result.proposal for result in self.results)
+
+    @property
     def gravest(self) -> Severity:
         """The worst that it has to tell. A failed read or write is an error."""
         if self.errors:

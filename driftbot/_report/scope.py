@@ -7,7 +7,7 @@ from driftbot._policy.differences import Difference
 from driftbot._policy.findings import Finding
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._report.names import some_of, source_name
+from driftbot._report.names import some_of
 from driftbot._report.next_steps import is_in_a_source
 
 _MOST_PLACES = 3
@@ -48,7 +48,7 @@ def _cells(cells: set[Cell], matrix: Matrix) -> str:
 
 def _branches(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     wheres = [finding.where for finding in findings if finding.where != snapshot.where]
-    names = {source.where: source_name(source) for source in snapshot.upstreams if not source.next_door}
+    names = {source.where: source.name for source in snapshot.upstreams if not source.next_door}
     if len(names) > 1 and set(names).issubset(wheres):
         return "all branches"
     return branch_list(names.get(where, where) for where in wheres)

@@ -3,6 +3,7 @@
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rich import box
@@ -14,9 +15,11 @@ from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.severity import Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._report.causes import tally, to_list
+from driftbot._policy.until import Status
+from driftbot._report.causes import FOR_UPSTREAM, tally, to_list
 from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.names import SHORT_COMMIT, place_of, places_of
+from driftbot._report.next_steps import Mender
 from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
@@ -53,12 +56,11 @@ def print_text(console: Console, results: Sequence[Result], *, done: bool, every
         if index > 0:
             console.print()
         console.print(_heading(overview), soft_wrap=True)
-        _print_items(console, list(_findings(overview, everything)))
-        _print_items(console, list(_pins(overview, everything)))
+        _print_items(console, [*_findings(overview, everything), *_pins(overview, everything)])
         if everything and overview.decisions:
             console.print()
             console.print(_table(console, overview), crop=False)
-        if endings := list(_endings(overview, done)):
+        if endings := list(_endings(overview, View(done, everything))):
             console.print()
             console.print(Text("\n").join(endings), soft_wrap=True)
 
@@ -76,22 +78,30 @@ def _print_items(console: Console, items: Sequence[_Item]) -> None:
     if not items:
         return
     width = max(console.width - _LABEL_WIDTH, 20)
-    text = Text()
+    rows = []
     for label, words in items:
         lines = [explain(words)]
         if console.is_terminal:
             lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
-        text.append(f"\n{label:<{_LABEL_WIDTH}}", _STYLES.get(label))
-        text.append(("\n" + " " * _LABEL_WIDTH).join(lines))
-    console.print(text, soft_wrap=True)
+        margin = (f"{label:<{_LABEL_WIDTH}}", _STYLES.get(label, ""))
+        rows.append(Text.assemble(margin, ("\n" + " " * _LABEL_WIDTH).join(lines)))
+    console.print(Text("\n").join(rows), soft_wrap=True)
 
 
 def _findings(overview: Overview, everything: bool) -> Iterator[_Item]:
     for error in overview.errors:
         yield _Item(Severity.ERROR, error)
-    for cause in to_list(overview.causes, overview.snapshot, everything=everything):
-        yield _Item(cause.label, f"{cause.kind}: {cause.text}")
-        yield _Item("", cause.advice)
+    listed = to_list(overview.causes, overview.snapshot, everything=everything)
+    for mender, run in groupby(listed, key=lambda cause: cause.mender):
+        causes = list(run)
+        # Several faults in upstream's own files all ask the same of this reader.
+        share_advice = mender is Mender.UPSTREAM and len(causes) > 1 and not everything
+        for cause in causes:
+            yield _Item(cause.label, f"{cause.kind}: {cause.text}")
+            if cause.advice and not share_advice:
+                yield _Item("", cause.advice)
+        if share_advice:
+            yield _Item("", f"Next: {FOR_UPSTREAM}")
 
 
 def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
@@ -101,30 +111,37 @@ def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
         groups = groups[:_MOST_PINS]
     for group in groups:
         decision, places = group[0], places_of(group, snapshot)
-        words = f"{decision.package} ({decision.reason}): {decision.detail}"
+        status = snapshot.status(decision.pin)
+        words = f"{decision.package} ({decision.reason}): {decision.detail}{_progress(decision, status)}"
         yield _Item(decision.action, f"{words} [{places}]" if places else words)
-        yield from _condition(decision, snapshot, everything)
+        if status and everything:
+            for (answer, why), wheres in status.by_evidence().items():
+                yield _Item("", f"{answer} on {branch_list(wheres)}: {why}")
     if everything:
         return
-    told = [decision for group in groups for decision in group]
-    counts = [] if snapshot.errors else [the_rest(overview.decisions, told)]
+    sentences = _not_shown(overview, [decision for group in groups for decision in group])
+    if overview.is_at_rest:
+        sentences.append("No edits.")
+    if sentences:
+        yield _Item("", " ".join(sentences))
+
+
+def _progress(decision: Decision, status: Status | None) -> str:
+    """How the pin's condition stands, unless the decision's own detail says that."""
+    says_it = decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED, Reason.ON_TRIAL)
+    if status is None or says_it or not status.progress:
+        return ""
+    fixes = ", ".join(map(str, status.fixes))
+    return f"; until {fixes}: {status.progress}" if fixes else f"; so far: {status.progress}"
+
+
+def _not_shown(overview: Overview, told: Sequence[Decision]) -> list[str]:
+    sentences = []
+    if not overview.snapshot.errors and (rest := the_rest(overview.decisions, told)):
+        sentences.append(rest)
     if unlisted := tally([cause for cause in overview.causes if not cause.needs_a_person]):
-        counts.append(f"Findings not shown: {unlisted}.")
-    if any(counts):
-        yield _Item("", f"{' '.join(counts)} --all lists them.")
-
-
-def _condition(decision: Decision, snapshot: Snapshot, everything: bool) -> Iterator[_Item]:
-    status = snapshot.status(decision.pin)
-    if status is None:
-        return
-    # A decision that rests on the condition says in its own detail how that stands.
-    if status.progress and decision.reason not in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED):
-        fixes = ", ".join(map(str, status.fixes))
-        yield _Item("", f"Until {fixes}: {status.progress}" if fixes else f"So far: {status.progress}")
-    if everything:
-        for (answer, why), wheres in status.by_evidence().items():
-            yield _Item("", f"{answer} on {branch_list(wheres)}: {why}")
+        sentences.append(f"Findings not shown: {unlisted}.")
+    return [*sentences, "--all lists them."] if sentences else []
 
 
 def _table(console: Console, overview: Overview) -> Table:
@@ -157,9 +174,9 @@ def _upstream_lines(snapshot: Snapshot, package: str) -> Iterator[str]:
             yield values
 
 
-def _endings(overview: Overview, done: bool) -> Iterator[Text]:
+def _endings(overview: Overview, view: View) -> Iterator[Text]:
     """The diffs, each with its pull request and what became of that."""
-    if not overview.errors and not any(result.proposal for result in overview.results):
+    if overview.is_at_rest and view.everything:
         yield Text("No edits.")
     for result in overview.results:
         if result.plan.diff:
@@ -169,7 +186,7 @@ def _endings(overview: Overview, done: bool) -> Iterator[Text]:
         if proposal := result.proposal:
             words = explain(f"{proposal.title} (from {proposal.branch})")
             yield Text.assemble((f"{result.noun}: ", "bold"), words)
-        if news := result.news(done=done):
+        if news := result.news(done=view.done):
             yield Text(explain(f"{news[0].upper()}{news[1:]} {result.url or ''}"))
         if result.proposal and result is not overview.results[-1]:
             yield Text()

@@ -115,7 +115,7 @@ def test_every_kind_has_one_sentence_of_advice(kind):
     ("target", "upstream", "policy", "start"),
     [
         pytest.param("six==1\n", "six==2\n", "report", "Bring the versions of six together", id="by hand"),
-        pytest.param("six==1\n", "six==2\n", "follow", "Take driftbot's edit of six", id="the plan mends it"),
+        pytest.param("six==1\n", "six==2\n", "follow", "Merge the pull request", id="the plan mends it"),
         pytest.param("six==3\n", "six==2\n", "follow", "Bring the versions", id="the plan keeps it"),
         pytest.param("six\n", GAP.format("six"), "report", "Upstream, add a line", id="upstream's own fault"),
         pytest.param(
@@ -138,12 +138,12 @@ def test_the_advice_knows_who_can_mend_it(target, upstream, policy, start):
 def test_an_edit_settles_only_the_branch_that_it_follows():
     config = 'pins.six = { policy = "follow", source = "up/lib@nightly" }'
     found = findings(planned("six==1\n", "six==2\n", "six==3\n", config=config))
-    settled = {f["where"]: "settles" in f["next"] for f in found if f["kind"] == "conflict"}
+    settled = {f["where"]: "ends this" in f["next"] for f in found if f["kind"] == "conflict"}
     assert settled == {"up/lib@nightly": True, "fork/lib@release/1": False}
 
 
 def test_what_the_plan_settles_takes_one_item():
-    assert "warning  conflict: pkg0, pkg1 and pkg2\n" in shown(
+    assert "warning  conflict: pkg0, pkg1 and pkg2 (ended by the plan's own edits)\nresync" in shown(
         planned(many("{}==1\n", 3), many("{}==2\n", 3))
     )
 
@@ -151,6 +151,12 @@ def test_what_the_plan_settles_takes_one_item():
 def test_faults_of_one_kind_upstream_take_one_item():
     text = shown(planned(many("{}\n", 3), many(OVERLAP, 3), config=""))
     assert "marker-overlap: pkg0, pkg1 and pkg2 [up/lib@nightly]\n" in text
+
+
+def test_faults_of_several_kinds_upstream_share_their_advice():
+    text = shown(planned("six\nidna\n", OVERLAP.format("six") + OVERLAP.format("idna"), config=""))
+    assert text.count("marker-overlap") == 2
+    assert text.count("Next: ") == 1
 
 
 def test_a_long_run_of_one_kind_is_cut_short():

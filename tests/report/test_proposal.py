@@ -152,7 +152,7 @@ def test_a_source_next_door_is_named_by_its_path(world):
     text = opening(proposed(world))
     assert "It follows `main.txt`." in text
     assert f"in this repository, at commit `{head}`" in text
-    assert "[line 1; source main.txt]" in world.cli("plan").stdout
+    assert "[line 1; source main.txt]" in world.cli("plan", "--all").stdout
 
 
 def test_a_lift_opens_with_the_release_its_date_what_it_allows_and_the_pins_age(world, index):

@@ -12,10 +12,7 @@ def test_the_whole_report_of_a_small_plan():
     plan = planned("attrs\nsix==1\n", "six==2\n")
     assert shown(plan).partition("--- a/")[0].splitlines() == [
         "tests  acme/app@main req.txt at bbbbbbbbbbbb",
-        "",
-        "warning  conflict: six: ==1 here rules out upstream's ==2 [line 2; up/lib@nightly]",
-        "         Next: Take driftbot's edit of six, which settles this.",
-        "",
+        "warning  conflict: six (ended by the plan's own edits)",
         "resync   six (drifted): up/lib@nightly has ==2",
         "         1 other pin: 1 not-upstream. --all lists them.",
         "",
@@ -27,6 +24,11 @@ def test_hundreds_of_edits_take_one_screen_before_the_diff():
     head = shown(planned(before, after)).partition("--- a/")[0]
     assert len(head.splitlines()) <= 25
     assert "185 other pins: 185 drifted." in head
+
+
+@pytest.mark.parametrize("everything", [False, True], ids=["by default", "under --all"])
+def test_a_plan_without_edits_ends_by_saying_so(everything):
+    assert shown(planned("six==1\n", "six==1\n"), everything=everything).endswith("No edits.\n")
 
 
 def test_all_lists_the_routine_pins_too():

@@ -9,7 +9,7 @@ from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._policy.until import Answer
 from driftbot._report.columns import upstream_columns
 from driftbot._report.markup import code, file_url, link, place_url, prose, table
-from driftbot._report.names import place_of, source_name
+from driftbot._report.names import place_of
 from driftbot._report.proposal.conditions import evidence_table, what_is_awaited
 from driftbot._report.proposal.edits import shown, steps
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
@@ -25,7 +25,7 @@ def details(snapshot: Snapshot, group: Sequence[Decision], server_url: str) -> s
     for source in sources:
         if pin := source.listing.pins.get(first.package):
             lines = link(code(str(pin.place)), file_url(source, first.package))
-            yours = "in this repository" if source.next_door else f"of {code(source_name(source))}"
+            yours = "in this repository" if source.next_door else f"of {code(source.name)}"
             parts.append(f"Taken from {lines} {yours}.")
     parts += _other_branches(snapshot, first.package, sources)
     if status := snapshot.status(first.pin):

@@ -5,7 +5,7 @@ from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.tracked import Tracked
 from driftbot._report.markup import code, file_url, link, prose
-from driftbot._report.names import SHORT_COMMIT, some_of, source_name
+from driftbot._report.names import SHORT_COMMIT, some_of
 
 _MOST_SOURCES = 3
 
@@ -25,7 +25,7 @@ def provenance(plan: Plan) -> str:
 def _revision(file: Tracked) -> str:
     if not file.commit:
         return code(file.where)
-    return f"{code(source_name(file))} at {link(code(file.commit[:SHORT_COMMIT]), file_url(file))}"
+    return f"{code(file.name)} at {link(code(file.commit[:SHORT_COMMIT]), file_url(file))}"
 
 
 def _source(plan: Plan, source: Tracked) -> str:

@@ -4,7 +4,6 @@ from driftbot._policy.decisions import Action
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report.markup import plain
-from driftbot._report.names import source_name
 from driftbot._report.proposal.verbs import Verb, verb_of
 from driftbot._util.names import is_glob
 from driftbot._util.safe_text import shorten
@@ -33,7 +32,7 @@ def _summaries(plan: Plan) -> list[str]:
     numbers = ", ".join(f"{verb} {counted(len(packages), 'package')}" for verb, packages in by_verb.items())
     only_copies = all(decision.action is Action.RESYNC and decision.sources for decision in plan.edited)
     if only_copies and len(plan.sources) == 1:
-        return [f"{names} from {source_name(plan.sources[0])}", names, numbers]
+        return [f"{names} from {plan.sources[0].name}", names, numbers]
     return [names, numbers]
 
 

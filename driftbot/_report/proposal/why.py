@@ -9,7 +9,7 @@ from driftbot._policy.highest import highest_by_package
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report.markup import code, prose
-from driftbot._report.names import some_of, source_name
+from driftbot._report.names import some_of
 from driftbot._report.proposal.conditions import how_long, what_happened
 from driftbot._report.proposal.edits import by_package, shown, steps
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
@@ -79,7 +79,7 @@ def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -
 
 
 def _cause(snapshot: Snapshot, decision: Decision) -> str:
-    sources = listed([code(source_name(source)) for source in decision.sources])
+    sources = listed([code(source.name) for source in decision.sources])
     match decision.reason:
         case Reason.ON_TRIAL:
             return _trial(snapshot, decision)
