@@ -82,7 +82,7 @@ def test_what_wrote_nothing_to_github_still_writes_nothing(today, name):
 OUTCOMES = {
     "still_open": "unchanged",
     "open_in_pyproject": "unchanged",
-    "updated": "unchanged",
+    "updated": "updated",  # Its branch holds a merge commit, which a rebase would leave out.
     "outdated": "updated",
     "unwanted": "closed",
     "withdrawn": "opened",
