@@ -73,6 +73,8 @@ class Drafter:
             return [self._with_proposals(watch) for watch in watches], []
         watches = self._without_dead_links(watches)
         watches += self._of_the_rest(watches, pattern)
+        if not watches:
+            raise UsageError(f"no file here pins a version, and {self.notes[-1]}; give --upstream")
         copies = proposals.for_copies_next_door(self.inventory, pattern)
         return [self._with_proposals(watch) for watch in watches], copies
 
@@ -146,7 +148,8 @@ class Drafter:
         """Where other upstreams could be read, one that cannot is a dead link, and would fail every plan."""
         alive = []
         for watch in watches:
-            if self._finder.readable and self._finder.readable.isdisjoint(watch.upstreams):
+            readable = self._finder.readable
+            if not watch.upstreams or (readable and readable.isdisjoint(watch.upstreams)):
                 path = watch.file or watch.files[0]
                 self.notes.append(f"the upstream of {path} is left out, since it cannot be read")
             else:

@@ -15,7 +15,7 @@ from driftbot._remote.session import Session
 from driftbot._util.errors import UsageError, WriteError
 from driftbot._util.names import inside_path
 from driftbot._util.safe_text import explain
-from driftbot._util.words import counted
+from driftbot._util.words import counted, listed
 from driftbot._watcher.config_source import DEFAULT_PATHS, ConfigSource
 
 
@@ -59,10 +59,8 @@ def _from_top(file: str, top: str) -> str:
 def _summary(path: Path, top: str, notes: Sequence[str], inventory: Inventory) -> str:
     lines = [f"Wrote {path}. Guessed:"]
     lines += [f"  - {explain(note)}" for note in notes]
-    temporary, copied = (len(inventory.of_kind(kind)) for kind in (Kind.TEMPORARY, Kind.COPIED))
-    if temporary or copied:
-        found = f"{counted(temporary, 'temporary pin')} and {counted(copied, 'copied pin')}"
-        lines.append(f"The checkout's comments speak of {found}; `driftbot scan --all` lists them.")
+    if found := [counted(len(pins), f"{kind} pin") for kind in Kind if (pins := inventory.of_kind(kind))]:
+        lines.append(f"The checkout's comments speak of {listed(found)}; `driftbot scan --all` lists them.")
     lines.append("Only pins with a Source or Until comment are edited. The config's comments suggest more.")
     # The working tree can be read without a token, even where the repository is private or not yet pushed.
     command = f"driftbot plan --checkout {shlex.quote(os.path.relpath(top))}"

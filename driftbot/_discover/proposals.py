@@ -64,8 +64,10 @@ def _ending(watch: WatchDraft, pin: ScannedPin, *, is_alone: bool) -> Proposal:
     explanation = [f"{pin.place} says of {pin.requirement}: {shorten(pin.comment, 160)}"]
     if not is_alone:
         # An `until` in the config would lift the package's other pins too.
-        until = pin.suggestion.comment if pin.suggestion else "and what it waits for"
-        return Proposal([*explanation, f"To have it lifted in time, write above that line: Until: {until}"])
+        until = "an Until comment that says what it waits for"
+        if pin.suggestion:
+            until = f"`Until: {pin.suggestion.comment}`"
+        return Proposal([*explanation, f"To have it lifted in time, write {until} above that line."])
     lines = pin_lines(pin.package, "follow" if pin.pin.annotations.source else "keep")
     if pin.suggestion is None:
         explanation.append(

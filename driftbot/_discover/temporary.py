@@ -60,7 +60,8 @@ _NEWER = re.compile(
 )
 _HELD_BACK = re.compile(r"(?i)\b(?:pin(?:ned|ning)?|downgrad\w+|held back|work[- ]?around)\b")
 _OF_THE_FLOOR = re.compile(
-    r"(?i)\b(?:minimum|at least|lower bound|earlier|older versions|prior to|fix(?:ed|es)|the fix|CVE-\d+)\b"
+    r"(?i)\b(?:minimum|at least|lower bound|earlier|older versions|prior to|CVE-\d+"
+    r"|fix(?:ed|es)|(?:the|to|and) fix)\b"
 )
 _PRECAUTION = re.compile(
     r"(?i)\b(?:may|might|could|future|potential|possible|in case|if it|next major|semver|often|tends?)\b"

@@ -15,7 +15,7 @@ from driftbot._local.checkout import Checkout
 from driftbot._remote.clone import NoSuchCommit
 from driftbot._remote.refs import RefKind
 from driftbot._remote.session import Session
-from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.errors import BadFile, ReadError, UsageError
 from driftbot._util.names import inside_path, is_branch
 from driftbot._watcher.config_source import parse_address
 from driftbot._watcher.named import find_named
@@ -47,7 +47,7 @@ class UpstreamFinder:
         return Hint(address.repo.name, address.branch, address.path)
 
     def find(self, file: str, target: Listing, hints: Sequence[Hint], *, given: bool) -> list[UpstreamDraft]:
-        """Those that can be read. If none can, as without a network, the first is taken on trust."""
+        """Those that can be read. If none can be reached, as without a network, the first is trusted."""
         drafts: list[UpstreamDraft] = []
         doubtful: dict[UpstreamDraft, ReadError] = {}
         for hint in hints:
@@ -63,7 +63,7 @@ class UpstreamFinder:
             drafts.append(draft)
             self.readable.add(draft)
         for draft, fault in doubtful.items():
-            if given or not drafts:
+            if given or not (drafts or isinstance(fault, BadFile)):
                 drafts.append(draft)
                 self.notes.append(f"upstream {draft} could not be checked: {fault}")
             else:

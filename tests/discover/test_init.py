@@ -191,6 +191,12 @@ def test_what_was_found_works_once_uncommented(start):
     assert Path("docs/requirements.txt").read_text().startswith("six==2")
 
 
+def test_a_dead_link_alone_leaves_the_watch_over_the_repository(start):
+    world = start({"requirements.txt": f"{LINK}/gone.txt\nsix==1\n"})
+    assert "gone.txt is left out" in world.cli("init").stdout
+    assert verdicts(world.plan()) == {"six": "keep not-managed"}
+
+
 def test_a_checkout_without_a_remote_or_a_commit(world, monkeypatch):
     monkeypatch.chdir(write(world.folder / "new", PLAIN))
     git(".", "init", "-b", "main")
