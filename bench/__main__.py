@@ -5,13 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import installs, network, peer, scale, serving
+from bench import installs, network, peer, scale, scanning, serving
 from bench.measuring import Unavailable, cpu_ticks
 from tests.standin import GitHub
 from tests.world import ROOT, World
 
 BENCHMARKS = {
     "peer": peer.peer,
+    "scan": scanning.scan,
+    "tree": scanning.tree,
     "idle": network.idle,
     "latency": network.latency,
     "huge": scale.huge,

@@ -1,7 +1,5 @@
 """driftbot beside Renovate."""
 
-import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -9,17 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from bench.measuring import INPUTS, Unavailable, driftbot, given, measure, median, verdict
-from tests.world import ROOT, World
+from bench.measuring import INPUTS, driftbot, given, measure, median, verdict
+from bench.renovate import renovate
+from tests.world import World
 
-_TOOLS = ROOT / ".tools"
-_RENOVATE = _TOOLS / "renovate/node_modules/.bin/renovate"
-_OFFLINE = {
-    "RENOVATE_X_IGNORE_RE2": "true",
-    "RENOVATE_FETCH_CHANGE_LOGS": "off",
-    "RENOVATE_OSV_VULNERABILITY_ALERTS": "false",
-    "RENOVATE_ONBOARDING": "false",
-}
 _FLOOR = """
 import subprocess, sys
 import click, filelock, git, msgspec, packaging.ranges, packaging.requirements
@@ -47,20 +38,14 @@ def peer(world: World) -> Iterator[str]:
     job.mkdir()
     for name in ("renovate.json", "requirements-test.txt"):
         (job / name).write_text(given(f"peer/{name}"))
-    env = {
-        "PATH": f"{_TOOLS / 'node/bin'}:{os.environ['PATH']}",
-        "RENOVATE_BASE_DIR": str(world.folder / "r"),
-    } | _OFFLINE
-    _install(env)
     floor: list[object] = [sys.executable, "-c", _FLOOR]
     for repo, branch in (("acme/app", "main"), ("up/lib", "nightly")):
         subprocess.run(["git", "init", "-q", "--bare", branch], check=True)
         floor += [branch, world.host.path(repo).as_uri(), f"+refs/heads/{branch}:refs/x/y"]
-    renovate = partial(measure, [_RENOVATE, "--platform=local"], cwd=job)
     with ThreadingHTTPServer(("127.0.0.1", 8765), partial(_Quiet, directory=str(INPUTS / "peer"))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        assert "numpy==2.1.3" in renovate(env | {"LOG_LEVEL": "debug"}).output, "Renovate found no update"
-        rounds = [(driftbot(world, "plan"), renovate(env), measure(floor, {})) for _ in range(16)][1:]
+        assert "numpy==2.1.3" in renovate(job, env={"LOG_LEVEL": "debug"}).output, "Renovate found no update"
+        rounds = [(driftbot(world, "plan"), renovate(job, env={}), measure(floor, {})) for _ in range(16)][1:]
         server.shutdown()
     ours, theirs, least = map(median, zip(*rounds, strict=True))
     assert "+numpy==2.1.3" in ours.output
@@ -70,22 +55,3 @@ def peer(world: World) -> Iterator[str]:
         faster >= 10, f"10 times as fast ({faster:.1f}; the floor is {theirs.seconds / least.seconds:.1f})"
     )
     yield verdict(lighter >= 8, f"1/8 of the memory (1/{lighter:.1f})")
-
-
-def _install(env: dict[str, str]) -> None:
-    if _RENOVATE.exists():
-        return
-    if not shutil.which("micromamba"):
-        raise Unavailable("Renovate needs Node 24, which this installs with micromamba")
-    node = ["micromamba", "create", "-qy", "-p", str(_TOOLS / "node"), "-c", "conda-forge", "nodejs=24"]
-    renovate = [
-        "npm",
-        "install",
-        "--silent",
-        "--ignore-scripts",
-        "--prefix",
-        str(_TOOLS / "renovate"),
-        "renovate@44.121.2",
-    ]
-    for command in (node, renovate):
-        subprocess.run(command, env=os.environ | env, check=True, stdout=subprocess.DEVNULL)
