@@ -23,6 +23,8 @@ _PLAIN_PREFIXES = ("v", "", "V", "v.", "r", "release/", "release/v", "release-",
 def released_fix(inquiry: Inquiry, item: Item, fix: Landing, package: str | None) -> Evidence:
     """`package` is the config's `until.package`, if it has one."""
     packages = [package] if package else _packages_of(inquiry, item.ref.repo)
+    if not packages and item.present_repo != item.ref.repo:
+        packages = _packages_of(inquiry, item.present_repo)
     if len(packages) == 1:
         return in_every_cell(inquiry, packages[0], partial(_judge, item, fix))
     if packages:

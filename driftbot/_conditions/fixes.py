@@ -28,8 +28,9 @@ class Tag(NamedTuple):
 
 
 class _Lineage(msgspec.Struct):
-    """What a repository was forked from: directly, and in the first place."""
+    """A repository's present name, and what it was forked from: directly, and in the first place."""
 
+    full_name: str | None = None
     parent: replies.Repository | None = None
     source: replies.Repository | None = None
 
@@ -76,11 +77,19 @@ class Item:
     def is_forked_by(self, repo: Repo) -> bool:
         if repo.slug is None:
             return False
-        api = self._session.api(repo.slug, visitor_from=self._home)
-        key = "lineage", self._session.settings.api_url, repo.slug
-        lineage = self._session.store.remember(key, _Lineage, lambda: api.find("", _Lineage) or _Lineage())
+        lineage = self._lineage(repo.slug)
         ancestors = filter(None, (lineage.parent, lineage.source))
         return any(self.repo.is_named(ancestor.full_name) for ancestor in ancestors)
+
+    @property
+    def present_repo(self) -> str:
+        """Its repository's name today. A comment may be older than a rename."""
+        return self._lineage(self.ref.repo).full_name or self.ref.repo
+
+    def _lineage(self, slug: str) -> _Lineage:
+        api = self._session.api(slug, visitor_from=self._home)
+        key = "lineage", self._session.settings.api_url, slug
+        return self._session.store.remember(key, _Lineage, lambda: api.find("", _Lineage) or _Lineage())
 
     def first_tag(self, names: Sequence[str]) -> Tag | None:
         """The first of these tags that its repository has."""

@@ -66,7 +66,7 @@ class Supports:
         if lines is None:
             why = f"the index does not tell which {self.what.package} {self.by} {version} requires"
             return Evidence(Answer.UNKNOWN, why)
-        required = _required(lines, install.system.cell)
+        required = self._required(lines, install.system.cell)
         if required.excludes(self.what.value):
             why = f"{self.by} {version} would be installed{install.under_limits}"
             return Evidence(Answer.NO, f"{why}, and requires `{self.what.package}{required.text}`")
@@ -77,6 +77,8 @@ class Supports:
         release = replace(install.release(version), allows=f"{self.what.package}{required.text}")
         if required.bare:
             why = f"{release} no longer rules out `{self.what}`"
+        elif required.text == self.what.value.text:
+            why = f"{release} allows `{release.allows}`"
         else:
             why = f"{release} allows `{release.allows}`, and so `{self.what}`"
         return Evidence(Answer.YES, why, releases=(release,))
@@ -86,7 +88,8 @@ class Supports:
 
         def objects(version: Version) -> bool:
             lines = self._lines(inquiry.index, install, version) or []
-            return any(_required(lines, cell).excludes(self.what.value) for cell in inquiry.snapshot.matrix)
+            required = (self._required(lines, cell) for cell in inquiry.snapshot.matrix)
+            return any(value.excludes(self.what.value) for value in required)
 
         earlier = [v for v in install.project.releases if v < installed and not v.is_prerelease]
         # Some packages have thousands of releases, and each one's metadata is a request.
@@ -94,6 +97,22 @@ class Supports:
         sample = earlier[:_NEAREST] + earlier[_NEAREST::step]
         batches = (sample[start : start + _AT_ONCE] for start in range(0, len(sample), _AT_ONCE))
         return any(any(side_by_side(objects, batch)) for batch in batches)
+
+    def _required(self, lines: list[Line], cell: Cell) -> Value:
+        """What the lines admit in the cell.
+
+        Where only extras name the other package, they tell which of its versions work, and the pin shows that
+        it is installed. So the most generous of them counts.
+        """
+        if holding := [line for line in lines if may_hold(line, cell)]:
+            return value_of(*(line.specifier for line in holding))
+        by_extra: dict[str, list[str]] = {}
+        for line in lines:
+            for extra in map(canonicalize_name, _EXTRA.findall(line.marker)):
+                if may_hold(_with_extras(line, {extra}), cell):
+                    by_extra.setdefault(extra, []).append(line.specifier)
+        optional = [value_of(*specifiers) for specifiers in by_extra.values()]
+        return min(optional, key=lambda value: value.excludes(self.what.value), default=value_of())
 
     def _lines(self, index: Index, install: Install, version: Version) -> list[Line] | None:
         """What a release requires of the other package, or None if that is not known."""
@@ -123,7 +142,3 @@ def _with_extras(line: Line, extras: set[str]) -> Line:
         return 'extra == ""' if canonicalize_name(test[1]) in extras else test[0]
 
     return line.with_marker(_EXTRA.sub(settled, line.marker))
-
-
-def _required(lines: list[Line], cell: Cell) -> Value:
-    return value_of(*(line.specifier for line in lines if may_hold(line, cell)))

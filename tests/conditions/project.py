@@ -39,13 +39,12 @@ class Project:
         publish(self.index, *args, **options)
 
     def plan(self, files, config="", status=0, **keys):
-        """`files` may be the text of req.txt alone."""
+        """`files` may be the text of req.txt alone. Where a trial is due, its entry is the one given."""
         for name, text in ({"req.txt": files} if isinstance(files, str) else files).items():
             (self.work / name).parent.mkdir(parents=True, exist_ok=True)
             (self.work / name).write_text(text)
         (self.folder / "driftbot.toml").write_text(f"version = 1\n{watch_text(config, (), **keys)}")
-        (entry,) = json.loads(self.cli("plan", "--format", "json", status=status))["watches"]
-        return entry
+        return json.loads(self.cli("plan", "--format", "json", status=status))["watches"][-1]
 
     def cli(self, *args, status=0):
         done = CliRunner().invoke(main, [*args, "--checkout", str(self.work)])

@@ -200,9 +200,10 @@ def test_a_fix_from_before_the_issue_was_reopened_does_not_count(lib):
     assert answer(lib.plan("up/lib#5")) == "unknown"
 
 
-def test_a_renamed_repository_keeps_its_issues_fix(lib):
+@pytest.mark.parametrize("home", [HOME, "https://github.com/new/lib"], ids=["old name", "new name"])
+def test_a_repository_that_was_renamed_since_the_comment(lib, home):
     lib.merge()
-    lib.release("1.1")
+    lib.release("1.1", home=home)
     lib.github.rename(LIB, "new/lib")
     assert answer(lib.plan("up/lib#5")) == "yes"
 
@@ -216,6 +217,19 @@ def test_what_cannot_change_is_asked_once(lib, until, cost):
     assert answer(lib.plan(until)) == "yes"
     assert cold <= 8
     assert len(lib.github.requests) == cold + cost
+
+
+def test_the_pull_request_shows_the_evidence_and_leaves_no_trace_upstream(lib):
+    lib.merge()
+    lib.release("1.1", day="2026-05-04")
+    lib.plan("up/lib#5")
+    lib.world.sign_in()
+    lib.world.run()
+    (pull,) = lib.world.pulls
+    opening = "\n".join(pull.body.splitlines()[:5])
+    assert "lib 1.1 (released 2026-05-04) has the fix" in opening
+    assert "The pin has stood for" in opening
+    assert "up/lib#5" not in lib.host.git(APP, "log", "-1", "--format=%B", pull.head)
 
 
 def test_another_forge_is_not_asked(lib):

@@ -26,6 +26,10 @@ def project(project):
         pytest.param(["numpy<2.4", 'numpy<2.3; os_name == "nt"'], "no", id="a cap in some cells"),
         pytest.param(["numpy<2.4", 'numpy<2; python_version < "3.10"'], "yes", id="a cap in no tested cell"),
         pytest.param(["numpy", 'numpy<2.3; extra == "cuda"'], "yes", id="a cap under an extra"),
+        pytest.param(['numpy<2.3; extra == "cuda"'], "no", id="only an extra names it"),
+        pytest.param(
+            ['numpy<2; extra == "a"', 'numpy<3; extra == "b"'], "yes", id="one of two extras admits it"
+        ),
         pytest.param(["numpy<2.3", "numpy-financial"], "no", id="a package with a longer name"),
         pytest.param(["numpy @ https://example.invalid/numpy.zip"], "unknown", id="a URL"),
     ],
