@@ -12,8 +12,8 @@ from driftbot._formats.shell.syntax import Command, Word
 from driftbot._formats.spots.excerpt import Excerpt
 from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
-_NAMES = r"(?i)(.*[._-])?(docker|container)file([._-].*)?"
-_NOT_A_DOCKERFILE = r"(?i).*\.(md|rst|txt|py|go|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg)"
+_NAMES = r"(.*[._-])?(docker|container)file([._-].*)?"
+_OTHER_KINDS = r".*\.(md|rst|txt|py|go|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg)"
 _KEYWORD = r"(?i)\s*(?:ONBUILD\s+)?([a-z]+)\s+(?:--\S+\s+)*"
 _JSON_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _EXEC_FORM = rf"\[\s*{_JSON_STRING}(?:\s*,\s*{_JSON_STRING})*+\s*\]\s*"
@@ -36,8 +36,8 @@ class Dockerfile(SpotFormat):
     """The install commands in `RUN`, `CMD` and `ENTRYPOINT` instructions."""
 
     def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return bool(re.fullmatch(_NAMES, name)) and not re.fullmatch(_NOT_A_DOCKERFILE, name)
+        name = path.rpartition("/")[2].lower()
+        return "file" in name and bool(re.fullmatch(_NAMES, name)) and not re.fullmatch(_OTHER_KINDS, name)
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)

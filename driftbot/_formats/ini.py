@@ -31,7 +31,8 @@ class Ini(SpotFormat):
     comment_marks = ("#", ";")
 
     def takes(self, path: str) -> bool:
-        return re.search(r"(^|/)(setup\.cfg|tox([._-][\w.-]+)?\.ini)$", path) is not None
+        name = path.rpartition("/")[2]
+        return name == "setup.cfg" or (name.endswith(".ini") and name.startswith(("tox.", "tox-", "tox_")))
 
     def read(self, page: Page) -> None:
         for option in _options(page):

@@ -18,8 +18,8 @@ from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
 _STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
 _ITEM = (
-    rf"(?m)^(?:export[ \t]+)?(?P<variable>[\w-]+)[ \t]*:=(?P<value>(?:{_STRING}|[^#\n])*+)"
-    r"|^(?P<attributes>(?:\[.*\n){0,20})@?[\w-]+[^\n]*?:(?!=).*\n(?P<body>(?:[ \t].*\n?|\r?\n)*+)"
+    rf"(?m)^(?:export[ \t]+)?(?P<variable>[\w-]+)[ \t]*:=(?P<value>(?:{_STRING}|[^#\n'\x22`])*+)"
+    r"|^(?P<attributes>(?:\[.*\n){0,20})@?[\w-](?>[^\n]*?:(?!=)).*+\n(?P<body>(?:[ \t].*\n?|\r?\n)*+)"
 )
 
 
@@ -29,7 +29,8 @@ class Justfile(SpotFormat):
     comment_marks = ("#", "@#")
 
     def takes(self, path: str) -> bool:
-        return re.fullmatch(r"(?i)\.?justfile|.+\.just(file)?", path.rpartition("/")[2]) is not None
+        name = path.rpartition("/")[2].lower()
+        return name == "justfile" or name.endswith((".just", ".justfile"))
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
@@ -39,6 +40,8 @@ class Justfile(SpotFormat):
         dialect = _dialect(page.text)
         for item in re.finditer(_ITEM, page.text):
             if item["variable"]:
+                if page.text.startswith(("'", '"', "`"), item.end()):
+                    raise page.fault(item.end(), "this string has no end")
                 shell.define(item["variable"], page.whole.cut(*item.span("value")))
                 continue
             body = page.whole.cut(*item.span("body"))

@@ -21,7 +21,7 @@ _REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
 _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
 # A file with no suffix may be a script. It is opened at the top level, and in these folders.
 _SCRIPT_FOLDERS = r"bin|scripts?|ci|tools|utils|dev|docker|hooks|github|circleci|devcontainer"
-_SCRIPT_WITHOUT_SUFFIX = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"
+_SCRIPT_PLACES = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"
 _NEVER_A_LIST = r"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|(readme|licen[cs]e(s/)?|notice)[^/]*\.(txt|in))$"
 
 
@@ -85,7 +85,8 @@ def find_lists(
 def _is_of_a_known_kind(path: str) -> bool:
     own_format = known_format(path)
     if own_format is None:
-        return re.search(_SCRIPT_WITHOUT_SUFFIX, path) is not None
+        has_suffix = "." in path.rpartition("/")[2]
+        return not has_suffix and re.search(_SCRIPT_PLACES, path) is not None
     if own_format is FORMATS["pyproject"]:
         return posixpath.basename(path) in _PROJECT_TOML
     return not re.search(_NEVER_A_LIST, path)

@@ -7,6 +7,11 @@ from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_
 from driftbot._formats.spots.excerpt import Excerpt
 from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
+_NAMES = {
+    "gnumakefile",
+    "makefile",
+    *(f"makefile.{end}" for end in ["am", "in", "inc", "common", "local", "dev", "ci"]),
+}
 _LOGICAL_LINE = r"(?:\\\r?\n|.)++\n?"
 _ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(?::{1,3}|[?+])?=((?:[^#])*)"
 _RULE = r"[^\s#=:][^#=:]*:(?!:*=)"
@@ -19,11 +24,8 @@ class Makefile(SpotFormat):
     comment_marks = ("#", "@#")
 
     def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return (
-            re.fullmatch(r"(?i)(GNU)?makefile(\.(am|in|inc|common|local|dev|ci))?|.+\.(mk|make)", name)
-            is not None
-        )
+        name = path.rpartition("/")[2].lower()
+        return name.endswith((".mk", ".make")) or name in _NAMES
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)

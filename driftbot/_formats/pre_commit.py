@@ -14,7 +14,10 @@ class PreCommit(SpotFormat):
     """The `additional_dependencies` of Python hooks. Each hook's are a list of their own."""
 
     def takes(self, path: str) -> bool:
-        return re.search(r"(^|/)\.pre-commit-(config|hooks)[\w.-]*\.ya?ml$", path) is not None
+        name = path.rpartition("/")[2]
+        return name.endswith((".yml", ".yaml")) and name.startswith(
+            (".pre-commit-config", ".pre-commit-hooks")
+        )
 
     def read(self, page: Page) -> None:
         root = parse_yaml(page)

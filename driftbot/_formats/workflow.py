@@ -16,8 +16,9 @@ from driftbot._formats.shell.reader import (
     mentions_an_installer,
 )
 from driftbot._formats.spots.page import Page, SpotFormat
-from driftbot._formats.yaml_tree import Node, excerpt_of, parse_yaml, perch_of
+from driftbot._formats.yaml_tree import Node, excerpt_of, is_yaml, parse_yaml, perch_of
 
+_PATHS = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
 _SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"
 
 
@@ -25,11 +26,11 @@ class Workflow(SpotFormat):
     """The install commands in `run` steps, and in scripts that are given to actions and called workflows."""
 
     def takes(self, path: str) -> bool:
-        return re.search(r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$", path) is not None
+        return path.endswith((".yml", ".yaml")) and re.search(_PATHS, path) is not None
 
     def is_worth_parsing(self, file: File) -> bool:
-        """Elsewhere than under `.github`, a file called action.yml may be anything."""
-        return file.path.startswith(".github/") or mentions_an_installer(file)
+        """A broken one is parsed too, to report it. Outside `.github`, an action.yml may be anything."""
+        return mentions_an_installer(file) or (file.path.startswith(".github/") and not is_yaml(file))
 
     def read(self, page: Page) -> None:
         root = parse_yaml(page)
@@ -37,7 +38,7 @@ class Workflow(SpotFormat):
         for job in dict.fromkeys([root["runs"], *(job for _, job in root["jobs"].pairs.values())]):
             default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
             reader.read_job(job, default_shell or _runners_shell(job))
-        reader.define_variables(root["env"])
+        reader.define_variables([root["env"], *reader.variables])
         reader.shell.finish()
 
 
@@ -48,10 +49,12 @@ class _Reader:
         self.page = page
         self.shell = ShellReader(page)
         self.seen: set[Node] = set()
+        self.variables: list[Node] = []
+        """Each `env` and `matrix` that has been passed."""
 
     def read_job(self, job: Node, default_shell: str) -> None:
         self.read_inputs(job)
-        self.define_variables(job["strategy"]["matrix"])
+        self.variables.append(job["strategy"]["matrix"])
         for step in job["steps"].items if self.is_new(job["steps"]) else []:
             dialect = _dialect(step["shell"].text or default_shell)
             if dialect and "run" in step.pairs:
@@ -65,7 +68,7 @@ class _Reader:
             for name in inputs.pairs:
                 if re.fullmatch(_SCRIPT_INPUT, name):
                     self.read_script(inputs, name, UNKNOWN, step)
-        self.define_variables(step["env"])
+        self.variables.append(step["env"])
 
     def read_script(self, mapping: Node, name: str, dialect: Dialect, step: Node) -> None:
         key, value = mapping.pairs[name]
@@ -75,12 +78,13 @@ class _Reader:
             code = excerpt_of(self.page, value)
             self.shell.read(Script(code, dialect, perches, has_own_lines=value.style == "|"))
 
-    def define_variables(self, variables: Node) -> None:
-        for mapping in variables.walk():
-            for name, (_, value) in mapping.pairs.items():
-                for node in value.items or [value]:
-                    if node.text and self.is_new(node):
-                        self.shell.define(name, excerpt_of(self.page, node))
+    def define_variables(self, mappings: list[Node]) -> None:
+        """Tell the shell's reader the values of the variables that its commands use."""
+        used = self.shell.used_variables()
+        for mapping in Node(items=mappings).walk() if used else ():
+            for name in sorted(used & mapping.pairs.keys()):
+                for node in filter(self.is_new, mapping[name].items or [mapping[name]]):
+                    self.shell.define(name, excerpt_of(self.page, node))
 
     def is_new(self, node: Node) -> bool:
         is_new = node not in self.seen

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from driftbot._formats.interface import File
 from driftbot._formats.spots.edits import Slot
 from driftbot._formats.spots.embedded import quoting_slot, version_slot
 from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
@@ -47,6 +48,16 @@ class Node:
                 seen.add(node)
                 yield node
                 waiting += reversed([*node.items, *(value for _, value in node.pairs.values())])
+
+
+def is_yaml(file: File) -> bool:
+    """Far quicker than `parse_yaml`, since it builds nothing."""
+    yaml = slow_imports.yaml
+    try:
+        yaml.CSafeLoader(file.data).raw_parse()
+    except yaml.YAMLError:
+        return False
+    return True
 
 
 def parse_yaml(page: Page) -> Node:

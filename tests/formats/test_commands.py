@@ -299,6 +299,11 @@ def test_a_branch_name_that_a_workflow_would_expand_is_not_written():
     assert rewritten(WORKFLOW, before, "==2", source=origin) == before.replace("==1", "==2")
 
 
+def test_only_the_nearest_lines_of_an_endless_comment_are_read():
+    (entry,) = entries("ci.sh", "# far\n" + "# near\n" * 500 + "pip install foo==1")
+    assert entry.comments == ("# near",) * 500
+
+
 def test_the_nearest_prose_is_read_with_an_until_from_above_the_step():
     text = step(
         "# far\n# Until: 2099-01-01\n- name: x\n  run: |\n    # near\n    pip install foo==1  # beside"
@@ -344,6 +349,7 @@ def test_a_met_until_goes_and_nothing_else(path, template, until):
             "Dockerfile", "RUN <<E\npip install foo==1\n", ":1: the heredoc E has no end", id="heredoc"
         ),
         pytest.param("ci.sh", "echo 'a\npip install foo==1\n", ":2: .* cannot be parsed", id="open quote"),
+        pytest.param("justfile", 'v := "\na:\n  uvx b==1\n', ":1: this string has no end", id="just string"),
         pytest.param("ci.sh", "a\rpip install foo==1\r", "CR alone", id="old line ends"),
         pytest.param("ci.sh", "pip install " + "a " * 10_001, "10,000 words", id="long command"),
         pytest.param("ci.sh", "#" * (2**21 + 1), "2,097,152 bytes", id="large file"),

@@ -65,8 +65,8 @@ class Script(NamedTuple):
 
 def mentions_an_installer(file: File) -> bool:
     """A cheap test that spares most files the parser."""
-    text = decode(file.data, file.where)[0]
-    return bool(re.search(CHEAP_TEST, text) and re.search(r"(?i)install|inject|\brun\b|uvx", text))
+    text = decode(file.data, file.where)[0].lower()
+    return "pipx" in text or "uv" in text or ("install" in text and re.search("pip(?!e)", text) is not None)
 
 
 class ShellReader:
@@ -121,6 +121,10 @@ class ShellReader:
         """Note a variable's value, in case a command installs what it holds."""
         if written := [word for word in words if word.text]:
             self._definitions.setdefault(name, []).append(written)
+
+    def used_variables(self) -> set[str]:
+        """Those that the install commands so far have named."""
+        return self._installed_variables.union(name for _, name in self._variable_versions)
 
     def finish(self) -> None:
         """Add what depends on variables. None of it is edited, since other code may use them too."""

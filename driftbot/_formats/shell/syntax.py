@@ -1,11 +1,12 @@
 """Finds the commands of a shell script and their words, through tree-sitter's grammar for bash."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from driftbot._formats.spots.excerpt import Excerpt, as_ascii
+from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
 from driftbot._util import slow_imports
 
 if TYPE_CHECKING:
@@ -93,9 +94,11 @@ class Syntax:
     def lost(self, pattern: str) -> int | None:
         """Where the pattern is first found in code that the parser could make no command of."""
         for found in re.finditer(pattern, self._masked) if self._root.has_error else ():
-            node = self._root.descendant_for_byte_range(found.end() - 1, found.end())
-            if node is not None and _is_in_error(node) and not _is_argument(node):
-                return found.end() - 1
+            last = found.end() - 1
+            if _is_within(last, self._errors):
+                node = self._root.descendant_for_byte_range(last, last + 1)
+                if node is None or not _is_argument(node):
+                    return last
         return None
 
     def _command(self, node: "Node", redirects: tuple["Node", ...], is_certain: bool) -> Command:
@@ -141,30 +144,36 @@ class Syntax:
         return Word(_unquoted(written, self._masked[start:stop]), written)
 
     def _line_start(self, offset: int) -> int | None:
-        while True:
-            offset = self._masked.rfind("\n", 0, offset) + 1
-            if offset == 0:
-                return 0
-            node = self._root.descendant_for_byte_range(offset - 1, offset)
-            enclosing = None
-            while node is not None:
-                if node.is_error:
-                    return None
-                if node.type in _UNBREAKABLE:
-                    enclosing = node
-                node = node.parent
-            if enclosing is not None:
-                offset = enclosing.start_byte
-            elif self._masked.endswith("\\\n", 0, offset):
-                offset -= 1
+        start = self._free_lines[bisect_right(self._free_lines, offset) - 1]
+        return None if _is_within(start, self._errors) else start
+
+    @cached_property
+    def _errors(self) -> list[Span]:
+        return self._outermost(("ERROR",))
+
+    @cached_property
+    def _free_lines(self) -> list[int]:
+        """The starts of the lines that continue neither the line above nor a string."""
+        unbreakable = self._outermost(_UNBREAKABLE)
+        line_ends = re.finditer(r"(?<!\\)\n", self._masked)
+        return [0, *(end.end() for end in line_ends if not _is_within(end.start(), unbreakable))]
+
+    def _outermost(self, types: Collection[str]) -> list[Span]:
+        """Where the nodes of these types stand, in order."""
+        spans = []
+        waiting = [self._root]
+        while waiting:
+            node = waiting.pop()
+            if node.type in types:
+                spans.append(Span(node.start_byte, node.end_byte))
             else:
-                return offset
+                waiting += reversed(node.named_children)
+        return spans
 
 
-def _is_in_error(node: "Node | None") -> bool:
-    while node is not None and not node.is_error:
-        node = node.parent
-    return node is not None
+def _is_within(offset: int, spans: Sequence[Span]) -> bool:
+    index = bisect_right(spans, offset, key=lambda span: span.start)
+    return index > 0 and offset < spans[index - 1].stop
 
 
 def _is_argument(node: "Node") -> bool:

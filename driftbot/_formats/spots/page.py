@@ -68,6 +68,9 @@ class Page:
         self._packages: dict[int, set[str]] = {}
         """For each perch, the packages that a comment above it could be about."""
         self._blocks: dict[int, range] = {}
+        self._comments: dict[int, str] = {}
+        self._labelled: set[int] = set()
+        """The rows of driftbot's own comments. Both are filled as the blocks are looked at."""
         self._sections: Counter[str] = Counter()
 
     def row(self, offset: int) -> int:
@@ -115,7 +118,7 @@ class Page:
             first=first,
             last=last,
             section=spot.section,
-            comments=tuple(map(self._comment, comment_rows)),
+            comments=tuple(self._comments[row] for row in comment_rows),
             inline=self.text[inline.start : inline.stop],
             can_annotate=anchor is not None,
             published=spot.published,
@@ -136,7 +139,7 @@ class Page:
         taken: set[int] = set()
         has_prose = False
         for perch in spot.perches:
-            labelled = [row for row in self._block(perch.row) if label_of(self._comment(row))]
+            labelled = [row for row in self._block(perch.row) if row in self._labelled]
             prose = set(self._block(perch.row)).difference(labelled)
             if self._is_shared(perch) and not shares_comments:
                 # The entry's comments count as its own, so it takes only what names it from a shared block.
@@ -150,14 +153,17 @@ class Page:
         return tuple(sorted(taken))
 
     def _names(self, rows: Sequence[int], spot: Spot) -> bool:
-        return names_package(map(self._comment, rows), spot.line.package)
+        return bool(rows) and names_package((self._comments[row] for row in rows), spot.line.package)
 
     def _block(self, row: int) -> range:
         """The unbroken comment lines directly above a line."""
         if row not in self._blocks:
             start = row
-            while start > 0 and self._is_comment(start - 1):
+            while start > max(row - limits.COMMENT_LINES, 0) and self._is_comment(start - 1):
                 start -= 1
+                self._comments[start] = self._comment(start)
+                if label_of(self._comments[start]):
+                    self._labelled.add(start)
             self._blocks[row] = range(start, row)
         return self._blocks[row]
 
