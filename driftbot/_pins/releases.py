@@ -128,7 +128,22 @@ def releases_of(name: str, files: Iterable[File]) -> dict[Version, list[File]]:
             releases.setdefault(Version(text), []).extend(found)
         except InvalidVersion:
             continue  # pip passes over these too.
-    return dict(sorted(releases.items(), key=lambda release: release[0], reverse=True))
+    newest_first = sorted(releases, reverse=True)
+    return {version: _with_requires_python(releases[version]) for version in newest_first}
+
+
+def _with_requires_python(files: list[File]) -> list[File]:
+    """Some indexes do not say which Pythons a file needs. pip finds out from the file's metadata.
+
+    So such a file is taken to need what another file of its release does.
+    """
+    stated = next((file.requires_python for file in files if file.requires_python), None)
+    if stated is None:
+        return files
+    return [
+        file if file.requires_python else msgspec.structs.replace(file, requires_python=stated)
+        for file in files
+    ]
 
 
 def _version_text(filename: str, name: str) -> str | None:

@@ -115,7 +115,7 @@ class Index:
     def _address(self, package: str, file: File) -> str:
         """The file's address, with the index's password if it is on the index's own host."""
         *others, page = self._pages(package)
-        page = next((other for other in others if file in other.files()), page)
+        page = next((other for other in others if any(own.url == file.url for own in other.files())), page)
         url = urlsplit(urldefrag(urljoin(page.url, file.url)).url)
         if url.scheme not in ("http", "https") and not page.url.startswith("file:"):
             raise ReadError(f"the package index lists {file.filename} at a {url.scheme}: address")

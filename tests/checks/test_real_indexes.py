@@ -13,8 +13,8 @@ from driftbot._config.schema import InstallCheck
 from driftbot._local.store import Store
 from driftbot._remote.indexes import Indexes
 from driftbot._util.errors import ReadError
-from tests.checks.asking import DEEP, check, problems
-from tests.package_index import PackageIndex
+from tests.checks.asking import DEEP, check, checked_plan, problems
+from tests.package_index import ANY, PackageIndex, binary
 
 ONE = Version("1")
 
@@ -218,3 +218,21 @@ def test_a_client_certificate_is_shown(client, secure, tls, authority, monkeypat
     monkeypatch.setenv("PIP_CERT", str(tmp_path / "ca.pem"))
     monkeypatch.setenv(variable, str(tmp_path / "me.pem"))
     assert client().project("a").releases
+
+
+@pytest.mark.parametrize("tags", [[ANY], binary(13)], ids=["a-wheel-that-fits", "another-wheel"])
+def test_an_index_that_leaves_out_requires_python_does_not_hide_it(index, tags):
+    index.publish("a", "1", python=">=3.13")
+    with PackageIndex() as extra:
+        extra.html = True
+        extra.publish("a", "1", tags, sdist=False)
+        plan = checked_plan("a==1", f'install_check.extra_index_urls = ["{extra.url}"]', python=["3.12"])
+    assert [finding.detail for finding in plan.findings] == ["a 1 needs Python >=3.13"]
+
+
+def test_a_wheel_is_read_from_the_index_that_lists_it(client, index):
+    index.html = True
+    index.publish("a", "1", requires=["b"], sdist=False)
+    with PackageIndex() as extra:
+        extra.publish("a", "1", [], python=">=3")
+        assert client(extra_index_urls=[extra.url]).metadata("a", ONE).requirements == ("b",)
