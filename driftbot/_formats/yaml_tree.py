@@ -12,7 +12,9 @@ from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
 from driftbot._formats.spots.page import Page, Perch
 from driftbot._pins.line import Line
 from driftbot._util import limits, slow_imports
+from driftbot._util.encoding import lookalike_fault
 from driftbot._util.errors import BadFile
+from driftbot._util.safe_text import shorten
 
 _PROPERTIES = r"(?:[&!]\S*\s+)*"
 # One character's spelling, after any spelling of white space.
@@ -67,9 +69,22 @@ def parse_yaml(page: Page) -> Node:
         return _tree(page, yaml.parse(as_ascii(page.text), Loader=yaml.CSafeLoader))
     except yaml.MarkedYAMLError as error:
         offset = min(error.problem_mark.index, len(page.text) - 1) if error.problem_mark else 0
-        raise page.fault(offset, f"not YAML: {error.problem}") from None
+        line = page.lines[page.row(offset)]
+        cause = _usual_slip(page, page.row(offset)) or error.problem
+        raise page.fault(offset, f"not YAML: `{shorten(line.strip(), 120)}`: {cause}") from None
     except yaml.YAMLError as error:
         raise BadFile(f"{page.file.where}: not YAML: {error}") from None
+
+
+def _usual_slip(page: Page, row: int) -> str | None:
+    """What editors and pasting are known for. The parser may notice it only on the next line."""
+    if page.lines[row].startswith("```"):
+        return "take the Markdown code fence away"
+    if re.match(r" *\t", page.lines[row]):
+        return "indent with spaces, not tabs"
+    if fault := lookalike_fault("".join(page.lines[max(row - 1, 0) : row + 1])):
+        return f"on this line or the one above, {fault}"
+    return None
 
 
 def _tree(page: Page, events: Iterator[Any]) -> Node:

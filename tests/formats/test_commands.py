@@ -343,6 +343,9 @@ def test_a_met_until_goes_and_nothing_else(path, template, until):
     ("path", "text", "cause"),
     [
         pytest.param(WORKFLOW, "jobs:\n  a: b: c\n", "ci.yml:2: not YAML", id="YAML"),
+        pytest.param(WORKFLOW, "jobs:\n\ta: b\n", ":2: .*not tabs", id="tab"),
+        pytest.param(WORKFLOW, "```yaml\njobs:\n```", ":1: .*code fence", id="fence"),
+        pytest.param(WORKFLOW, "on:\xa0push\njobs:\n", "no-break space", id="no-break space"),
         pytest.param(WORKFLOW, "[" * 101 + "]" * 101, "may nest 100 deep", id="deep YAML"),
         pytest.param(WORKFLOW, "[" * 100_000, "nest", id="very deep YAML"),
         pytest.param(

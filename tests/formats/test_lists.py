@@ -1,5 +1,6 @@
 """Which of a repository's files are read, and what the config's patterns find."""
 
+import os
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, ta
 from driftbot._util import limits
 from driftbot._util.errors import BadFile, ReadError
 from tests.spots import ORIGIN, pins, rewritten
+from tests.world import FOLLOW, watch_text
 
 
 def reader(files):
@@ -143,20 +145,31 @@ def test_a_pattern_that_finds_no_version_is_an_error(pattern, cause, monkeypatch
         pins("x", "FOO=main\n" + "a" * 60 + "b", [Pattern("x", "foo", pattern)])
 
 
+PLAN_AND_LIST_PARSERS = """
+import atexit, runpy, sys
+atexit.register(lambda: print("loaded:", *sorted({"yaml", "tree_sitter", "regex"} & sys.modules.keys())))
+runpy.run_module("driftbot", run_name="__main__")
+"""
+
+
 @pytest.mark.parametrize(
     ("path", "text", "loaded"),
     [
-        ("requirements.txt", "foo==1", []),
-        ("env.yml", "dependencies: [foo=1]", ["yaml"]),
-        ("Dockerfile", "RUN pip install foo==1", ["tree_sitter"]),
+        pytest.param("requirements.txt", "foo==1", "loaded:", id="requirements"),
+        pytest.param("pyproject.toml", "project.dependencies = ['foo==1']", "loaded:", id="pyproject"),
+        pytest.param("env.yml", "dependencies: [foo=1]", "loaded: yaml", id="conda"),
+        pytest.param("Dockerfile", "RUN pip install foo==1", "loaded: tree_sitter", id="Dockerfile"),
     ],
 )
-def test_a_file_loads_no_parser_that_it_does_not_need(path, text, loaded):
-    program = (
-        "import sys, driftbot._cli.plan\n"
-        "from driftbot._formats.lists import target_lists\n"
-        f"target_lists(lambda path: {text.encode()!r}, {path!r}, '')\n"
-        "print(*sorted({'yaml', 'tree_sitter', 'regex'} & sys.modules.keys()))"
-    )
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
-    assert done.stdout.split() == loaded
+def test_a_plan_of_one_file_loads_no_parser_that_it_does_not_need(path, text, loaded, world, tmp_path):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    (folder / path).write_text(text)
+    (folder / "ci.txt").write_text("foo==2")
+    watch = watch_text(FOLLOW, tracked=(), file=path)
+    (folder / "driftbot.toml").write_text(f'version = 1\n{watch}[[watch.upstream]]\nfile = "ci.txt"\n')
+    command = [sys.executable, "-c", PLAN_AND_LIST_PARSERS, "plan", "--checkout", "."]
+    env = os.environ | world.env
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=True)
+    assert "foo==2" in done.stdout
+    assert done.stdout.splitlines()[-1] == loaded

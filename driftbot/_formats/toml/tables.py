@@ -55,13 +55,12 @@ def dependencies(toml: Toml, table: Keys) -> Iterator[Dependency]:
 
 
 def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, spelling: Spelling) -> None:
-    place = toml.places.get(dependency.keys)
+    place = toml.place(dependency.keys)
     if place is None:
         return
     perches = toml.perches(place.name)
-    if isinstance(dependency.keys[-1], int):
-        outer = toml.perches(toml.places[dependency.keys[:-1]].name)
-        perches += [perch for perch in outer if perch not in perches]
+    if isinstance(dependency.keys[-1], int) and (array := toml.place(dependency.keys[:-1])):
+        perches += [perch for perch in toml.perches(array.name) if perch not in perches]
     spot = Spot(
         line=line,
         span=Span(place.name, place.name + 1) if place.value is None else Span(place.name, place.value.stop),

@@ -8,7 +8,6 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from driftbot._formats.spots.excerpt import Excerpt, Span
@@ -41,10 +40,10 @@ class Toml:
     def __init__(self, page: Page) -> None:
         self.page = page
         self.root = _meaning(page)
+        self._scanner = _Scanner(page)
 
-    @cached_property
-    def places(self) -> dict[Keys, Place]:
-        return _Scanner(self.page).places()
+    def place(self, keys: Keys) -> Place | None:
+        return self._scanner.place(keys)
 
     def get(self, keys: Keys) -> Any:
         """None if there is no such value."""
@@ -72,7 +71,7 @@ class Toml:
 
     def span(self, keys: Keys) -> Span:
         """Where a string or an array is written."""
-        place = self.places.get(keys)
+        place = self.place(keys)
         if place is None or place.value is None:
             raise BadFile(f"{self.page.file.where}: cannot tell where {dotted(keys)} stands")
         return place.value
@@ -111,26 +110,32 @@ class _Scanner:
         self._page = page
         self._pattern = re.compile(_TOKEN)
         self._places: dict[Keys, Place] = {}
+        self._table: Keys = ()
+        self._repeats: Counter[Keys] = Counter()
+        """How many items each array of tables has had so far."""
         self._token, self._start, self._stop = "", 0, 0
-
-    def places(self) -> dict[Keys, Place]:
-        table: Keys = ()
-        repeats: Counter[Keys] = Counter()
         self._advance()
-        while self._token:
-            if self._token != "[":
-                self._pair(table)
-                continue
-            start = self._start
-            is_array = self._page.text.startswith("[[", start)
-            self._advance(2 if is_array else 1)
-            table = self._key(())
-            self._advance(2 if is_array else 1)
-            if is_array:
-                repeats[table] += 1
-                table = (*table, repeats[table] - 1)
-                self._places[table] = Place(start)
-        return self._places
+
+    def place(self, keys: Keys) -> Place | None:
+        """It reads on only as far as it has to, since the lists usually stand near the top."""
+        while keys not in self._places and self._token:
+            if self._token == "[":
+                self._header()
+            else:
+                self._pair(self._table)
+        return self._places.get(keys)
+
+    def _header(self) -> None:
+        start = self._start
+        is_array = self._page.text.startswith("[[", start)
+        self._advance(2 if is_array else 1)
+        table = self._key(())
+        self._advance(2 if is_array else 1)
+        if is_array:
+            self._repeats[table] += 1
+            table = (*table, self._repeats[table] - 1)
+            self._places[table] = Place(start)
+        self._table = table
 
     def _advance(self, count: int = 1) -> None:
         for _ in range(count):
