@@ -23,7 +23,7 @@ bench: $(READY)
 
 fuzz: $(READY)
 	$(BIN)/pip install --quiet atheris
-	for target in requirements pyproject comments pasted; do \
+	for target in $$($(BIN)/python -m tests.fuzz); do \
 		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(or $(SECONDS),60) || exit 1; \
 	done
 
