@@ -152,7 +152,7 @@ def _installed(event: payloads.InstallationEvent, config: Config) -> list[str]:
     owner = f"{account.login.lower()}/" if account and account.login else ""
     names = []
     for watch in config.watch:
-        repos = [watch.repo, *(upstream.repo for upstream in watch.upstream)]
+        repos = [watch.repo, *(repo_of(watch, upstream) for upstream in watch.upstream)]
         if any(repo.name.lower().startswith(owner) for repo in repos):
             names.append(watch.name)
     return names

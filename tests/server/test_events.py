@@ -166,3 +166,8 @@ def test_githubs_own_examples_of_checks_that_end(event):
 )
 def test_an_installation(event, account, watches):
     assert woken(event, {"installation": {"account": {"login": account}}}, TWO_WATCHES) == watches
+
+
+@pytest.mark.parametrize(("account", "watches"), [("acme", ["tests"]), ("other", [])], ids=["own", "another"])
+def test_an_installation_for_an_upstream_next_door(account, watches):
+    assert woken("installation", {"installation": {"account": {"login": account}}}, following()) == watches
