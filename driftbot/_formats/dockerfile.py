@@ -13,7 +13,7 @@ from driftbot._formats.spots.excerpt import Excerpt
 from driftbot._formats.spots.page import Page, Perch, SpotFormat
 
 _NAMES = r"(.*[._-])?(docker|container)file([._-].*)?"
-_OTHER_KINDS = r".*\.(md|rst|txt|py|go|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg)"
+_OTHER_KINDS = r".*\.(md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg|patch)"
 _KEYWORD = r"(?i)\s*(?:ONBUILD\s+)?([a-z]+)\s+(?:--\S+\s+)*"
 _JSON_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _EXEC_FORM = rf"\[\s*{_JSON_STRING}(?:\s*,\s*{_JSON_STRING})*+\s*\]\s*"

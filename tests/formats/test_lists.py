@@ -24,7 +24,16 @@ def found(files, **options):
 
 @pytest.mark.parametrize(
     "path",
-    ["README.md", "Cargo.toml", "CMakeLists.txt", "MANIFEST.in", "docs/dockerfile.md", "a.py", "LICENSE"],
+    [
+        "README.md",
+        "Cargo.toml",
+        "CMakeLists.txt",
+        "MANIFEST.in",
+        "docs/dockerfile.md",
+        "a.py",
+        "dockerfile.pyc",
+        "LICENSE",
+    ],
 )
 def test_other_files_are_not_even_read(path):
     assert not may_hold_pins(path)
