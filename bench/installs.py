@@ -12,12 +12,13 @@ from bench.measuring import driftbot, given, median, verdict
 from tests import therock
 from tests.world import ROOT, World
 
+_PLAN = ("plan", "--watch", "pytorch-tests", "--format", "json")
 _GOALS = {"direct": (10, 2), "transitive": (60, 5)}
 
 
 def install(world: World) -> Iterator[str]:
-    """`plan` with config/therock.toml on the real files: the target and 4 branches, 5 Pythons, 2 platforms.
-    Cold is one run with no cache; warm is the median of the next 3."""
+    """`plan` with the first watch of config/therock.toml on the real files: the target and 4 branches,
+    5 Pythons, 2 platforms. Cold is one run with no cache; warm is the median of the next 3."""
     nightly = given("data/pytorch/with-python-3.15.txt")
     therock.populate(
         world.host, given("data/therock/numpy-pinned.txt"), nightly, given("data/pytorch/rocm-release.txt")
@@ -27,8 +28,8 @@ def install(world: World) -> Iterator[str]:
         config = config.replace("transitive = true", f"transitive = {json.dumps(name == 'transitive')}")
         (world.folder / "driftbot.toml").write_text(config)
         shutil.rmtree(world.folder / "cache", ignore_errors=True)
-        cold = driftbot(world, "plan", "--format", "json")
-        warm = median(driftbot(world, "plan", "--format", "json") for _ in range(3))
+        cold = driftbot(world, *_PLAN)
+        warm = median(driftbot(world, *_PLAN) for _ in range(3))
         assert cold.output == warm.output
         kinds = [finding["kind"] for finding in json.loads(cold.output)["watches"][0]["findings"]]
         yield f"{name}: cold {cold}; warm {warm}; {kinds.count('no-wheel')} no-wheel findings"

@@ -7,7 +7,7 @@ from tests import therock
 from tests.package_index import PackageIndex
 from tests.world import ROOT, World
 
-_CONFIG = ("--config", ROOT / "config/therock.toml")
+_CONFIG = ("--config", ROOT / "config/therock.toml", "--watch", "pytorch-tests")
 _ALONE = f"""
 version = 1
 [[watch]]
@@ -33,7 +33,8 @@ def _opened(world: World, index: PackageIndex) -> None:
 
 
 def idle(world: World) -> Iterator[str]:
-    """`run` with config/therock.toml on sample files, its pull request open, warm cache, git over HTTP."""
+    """`run` with the first watch of config/therock.toml on sample files, its pull request open, warm cache,
+    git over HTTP."""
     with PackageIndex() as index:
         _opened(world, index)
         for who, env in (("a maintainer's token", {}), ("an App", world.github.app())):
