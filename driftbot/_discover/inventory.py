@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import cache, partial
 
 from packaging.version import Version
 
@@ -127,6 +128,7 @@ def _pins_of(listing: Listing, packages: Collection[str], paths: Collection[str]
         return
     entries.sort(key=lambda entry: entry.first)
     mirrored = _mirrored(listing, entries[0])
+    neighbours = cache(partial(_neighbours, listing))
     for remarks in remarks_of(entries, listing.document.lines):
         entry = remarks.entry
         if entry.line.value.bare and not entry.line.opaque:
@@ -136,13 +138,13 @@ def _pins_of(listing: Listing, packages: Collection[str], paths: Collection[str]
         if not pin.pin.generated:
             pin.origin = pin.pin.annotations.source or mirrored
             pin.written_until = _written_until(pin.pin, entry)
-            _read_comments(pin, remarks, packages, paths)
+            _read_comments(pin, remarks, paths)
+            if pin.kind is Kind.TEMPORARY and not pin.written_until:
+                pin.suggestion = suggest_until(remarks.own, entry.line, packages, neighbours())
         yield pin
 
 
-def _read_comments(
-    pin: ScannedPin, remarks: Remarks, packages: Collection[str], paths: Collection[str]
-) -> None:
+def _read_comments(pin: ScannedPin, remarks: Remarks, paths: Collection[str]) -> None:
     """A pin may be both a copy and temporary. It then counts as temporary, and still has its sources."""
     if pin.origin:
         pin.kind = Kind.COPIED
@@ -157,7 +159,11 @@ def _read_comments(
     elif remarks.own and is_temporary(remarks.own, pin.entry):
         pin.kind = Kind.TEMPORARY
         pin.comment = remarks.own
-        pin.suggestion = suggest_until(remarks.own, pin.entry.line, packages, pin.listing.whole.pins)
+
+
+def _neighbours(listing: Listing) -> set[str]:
+    """The list's packages. In some formats a bare name is no pin, so a line with only a name counts too."""
+    return {*listing.whole.pins, *(line.strip().strip("-\"', ") for line in listing.document.lines)}
 
 
 def _written_until(pin: Pin, entry: Entry) -> tuple[str, ...]:

@@ -58,9 +58,16 @@ class Lookups:
         history = self._outside.local_history
         if history is None or not self._checkout.is_repository():
             return
+        by_file: dict[str, list[ScannedPin]] = {}
         for pin in self._inventory.of_kind(Kind.TEMPORARY):
-            self._session.progress(f"reading the history of {pin.entry.path}")
-            pin.since = history.since([pin.entry])
+            by_file.setdefault(pin.entry.path, []).append(pin)
+
+        def read_history(path: str) -> None:
+            self._session.progress(f"reading the history of {path}")
+            for pin in by_file[path]:
+                pin.since = history.since([pin.entry])
+
+        side_by_side(read_history, by_file, workers=4)
 
     def find_blocked_releases(self, pins: Sequence[ScannedPin]) -> None:
         holding_back = [pin for pin in pins if _may_shut_out_the_newest(pin)]

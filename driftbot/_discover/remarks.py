@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 
 from driftbot._pins.comments import label_of, names_package
 from driftbot._pins.entry import Entry
@@ -43,6 +44,16 @@ def remarks_of(entries: Sequence[Entry], lines: Sequence[str]) -> Iterator[Remar
     """`entries` are one list's, in the order of the file whose `lines` are given."""
     preface = _preface(entries[0], lines)
     heading, below_heading, starts_paragraph = "", entries[0], False
+    by_line: dict[int, list[Entry]] = {}
+    by_comments: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in entries:
+        by_line.setdefault(entry.first, []).append(entry)
+        by_comments.setdefault(entry.comments, []).append(entry)
+
+    @cache
+    def meant_above(comments: tuple[str, ...]) -> set[str]:
+        return _packages_meant(_prose(comments), by_comments[comments])
+
     previous = None
     for entry in entries:
         is_first = previous is None or not all(map(str.strip, lines[previous.last + 1 : entry.first]))
@@ -52,15 +63,14 @@ def remarks_of(entries: Sequence[Entry], lines: Sequence[str]) -> Iterator[Remar
             heading, below_heading, starts_paragraph = block, entry, is_first
         neighbour = below_heading.line.package
         inline = _prose([entry.inline])
-        on_the_line = [other for other in entries if other.first == entry.first] if inline else []
-        in_the_command = [other for other in entries if other.comments == entry.comments] if block else []
+        package = entry.line.package
         yield Remarks(
             entry,
-            inline=inline if _is_about(inline, entry, on_the_line) else "",
-            above=block if not entry.shares_comments or _is_about(block, entry, in_the_command) else "",
+            inline=inline if inline and package in _packages_meant(inline, by_line[entry.first]) else "",
+            above=block if not entry.shares_comments or package in meant_above(entry.comments) else "",
             heading=heading,
             heading_starts_paragraph=starts_paragraph,
-            heading_names_a_neighbour=neighbour != entry.line.package and mentions(heading, neighbour),
+            heading_names_a_neighbour=neighbour != package and mentions(heading, neighbour),
             preface=preface,
         )
         previous = entry
@@ -69,17 +79,20 @@ def remarks_of(entries: Sequence[Entry], lines: Sequence[str]) -> Iterator[Remar
 def mentions(text: str, package: str) -> bool:
     """Whether the text names the package, or a family such as `social-auth-*` that it belongs to."""
     families = re.findall(r"[a-z][\w-]{2,100}\*", text.lower()) if "*" in text else []
-    return names_package([text], package) or any(fnmatchcase(package, family) for family in families)
+    # `names_package` compiles a pattern for each package, which a long list cannot afford.
+    is_named = package.partition("-")[0] in text.lower() and names_package([text], package)
+    return is_named or any(fnmatchcase(package, family) for family in families)
 
 
-def _is_about(text: str, entry: Entry, sharing: Sequence[Entry]) -> bool:
+def _packages_meant(text: str, sharing: Sequence[Entry]) -> set[str]:
     """A comment on several pins is about those that it names, or else about the only one with a ceiling."""
-    if len(sharing) < 2:
-        return True
-    named = [other.line.package for other in sharing if mentions(text, other.line.package)]
-    if named:
-        return any(f"{entry.line.package}-".startswith(f"{package}-") for package in named)
-    return [other for other in sharing if other.line.value.ceiling is not None] == [entry]
+    packages = {entry.line.package for entry in sharing}
+    if len(packages) < 2 or not text:
+        return packages
+    if named := tuple(f"{package}-" for package in packages if mentions(text, package)):
+        return {package for package in packages if f"{package}-".startswith(named)}
+    capped = {entry.line.package for entry in sharing if entry.line.value.ceiling is not None}
+    return capped if len(capped) == 1 else set()
 
 
 def _prose(comments: Iterable[str]) -> str:

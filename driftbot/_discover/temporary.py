@@ -2,6 +2,7 @@
 
 import re
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._pins.entry import Entry
@@ -10,6 +11,7 @@ from driftbot._pins.line import Line
 _ADDRESS = re.compile(r"\w+://\S+")
 _ISSUE = re.compile(r"://\S+/(?:issues?|pull|bugs?|ticket)/\S*\d|[\w (]#\d{2,}")
 _VERSION = re.compile(r"(?i)(?<![\w.#-])(?:v|(?=\d+\.[\dx]))(\d{1,9}(?:\.\d{1,9}){0,4})")
+_MAJOR = re.compile(r"(?<![\w.-])([\w.-]+)[ <>=]+(\d{1,9})(?!\.?\d)")
 _PYTHON = re.compile(r"(?i)\b(?:c?python|py)[ <>=]*[23]\.\d+")
 
 _WILL_GO = re.compile(
@@ -112,5 +114,5 @@ def _is_about_the_ceiling(words: str, line: Line) -> bool:
 
 def _versions_in(words: str, package: str) -> set[Version]:
     """A number without a dot is a version only after a `v`, or after the package's name."""
-    after_the_name = re.findall(rf"(?i)\b{re.escape(package)}[ <>=]+(\d{{1,9}})(?!\.?\d)", words)
+    after_the_name = [number for word, number in _MAJOR.findall(words) if canonicalize_name(word) == package]
     return set(map(Version, [*_VERSION.findall(_PYTHON.sub("", words)), *after_the_name]))

@@ -149,6 +149,12 @@ def test_suggestions_are_conditions_that_driftbot_reads(comment, until):
     assert registry.from_comment(until) is not None
 
 
+def test_an_issue_of_a_package_that_is_installed_beside_the_pin_is_suggested():
+    text = "dependencies:\n  - numba\n  - numpy<2.3  # https://github.com/numba/numba/issues/5\n"
+    (pin,) = pins_of(text, "environment.yml")
+    assert pin.conditions == ("numba/numba#5",)
+
+
 @pytest.mark.parametrize("comment", rows(NOT_SUGGESTED))
 def test_nothing_is_suggested_rather_than_a_guess(comment):
     (pin,) = pins_of(f"numpy<2.3  # {comment}")
