@@ -85,6 +85,9 @@ def _holding_back(entries: Sequence[Entry]) -> list[Entry]:
 class _Version(NamedTuple):
     day: date
     blob: str
+    commit: str
+    parent: str
+    """It is empty for a first commit."""
 
 
 class LocalHistory:
@@ -93,7 +96,7 @@ class LocalHistory:
     def __init__(self, root: Path, timeout: float) -> None:
         self._root = root
         self._timeout = timeout
-        self._logs: dict[str, list[_Version]] = {}
+        self._logs: dict[tuple[str, str], list[_Version]] = {}
         self._blobs: dict[str, bytes] = {}
 
     def since(self, entries: Sequence[Entry], patterns: Sequence[Pattern] = ()) -> date | None:
@@ -117,28 +120,43 @@ class LocalHistory:
         is_shallow = self._git("rev-parse", "--is-shallow-repository").strip() == b"true"
         return None if is_shallow else since
 
-    def _versions(self, path: str) -> Iterator[tuple[date, bytes]]:
+    def _versions(self, path: str, tip: str = "HEAD") -> Iterator[tuple[date, bytes]]:
         """The file after each commit that changed it, the newest first. A deleted file is empty."""
-        if path not in self._logs:
-            self._logs[path] = self._log(path)
-        versions = self._logs[path]
-        for index, (day, blob) in enumerate(versions):
+        if (path, tip) not in self._logs:
+            self._logs[path, tip] = self._log(path, tip)
+        versions = self._logs[path, tip]
+        for index, (day, blob, *_) in enumerate(versions):
             if blob not in self._blobs:
                 self._load([version.blob for version in versions[index : index + _BLOBS_AT_ONCE]])
             yield day, self._blobs[blob]
+        if versions and (earlier := self._earlier_name(path, versions[-1])):
+            yield from self._versions(earlier, versions[-1].parent)
 
-    def _log(self, path: str) -> list[_Version]:
+    def _log(self, path: str, tip: str) -> list[_Version]:
         # Commits of merged branches are left out: between them, a cap would seem to come and go.
         options = (
-            "--follow",
+            "--no-follow",
             "--diff-merges=first-parent",
             "--first-parent",
             "--root",
             "--no-show-signature",
         )
-        output = self._git("log", *options, "--raw", "--no-abbrev", "--format=%at", "--", path)
-        found = re.findall(r"(?m)^(\d+)\n+:\d+ \d+ \w+ (\w+) ", output.decode(errors="replace"))
-        return [_Version(datetime.fromtimestamp(int(time), UTC).date(), blob) for time, blob in found]
+        output = self._git("log", *options, "--raw", "--no-abbrev", "--format=%at %H %P", tip, "--", path)
+        found = re.findall(r"(?m)^(\d+) (\w+) (\w*).*\n+:\d+ \d+ \w+ (\w+) ", output.decode(errors="replace"))
+        return [
+            _Version(datetime.fromtimestamp(int(time), UTC).date(), blob, commit, parent)
+            for time, commit, parent, blob in found
+        ]
+
+    def _earlier_name(self, path: str, first: _Version) -> str | None:
+        """`git log --follow` would read the whole tree for each file. This reads only the one commit."""
+        if not first.parent:
+            return None
+        options = ("-r", "-z", "-M", "--relative", "--diff-filter=R", "--name-status")
+        fields = (
+            self._git("diff-tree", *options, first.parent, first.commit).decode(errors="replace").split("\0")
+        )
+        return dict(zip(fields[2::3], fields[1::3], strict=True)).get(path)
 
     def _load(self, blobs: list[str]) -> None:
         output = self._git("cat-file", "--batch", stdin="\n".join(blobs).encode())

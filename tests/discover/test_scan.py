@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.discover.checkouts import commit, git, write
-from tests.world import NIGHTLY
+from tests.world import APP, MAIN, NIGHTLY
 
 WAITING = "# Remove once dvc 3.67 is released.\nnumpy>=1,<2\n"
 DRIFTED = {
@@ -78,6 +78,27 @@ def test_the_age_is_the_caps_and_not_the_last_edits(world, work):
     assert scan(world, work / "ci", "--offline")["pins"][0]["since"] == "2024-01-01"
     git(work.parent, "clone", "--depth=1", work.as_uri(), "shallow")
     assert scan(world, "shallow", "--offline")["pins"][0]["since"] is None
+
+
+def test_the_age_outlasts_a_rename_and_a_copy_has_its_own(world, work):
+    commit(work, {"ci/old-requirements.txt": WAITING}, day="2023-01-01")
+    git(work, "mv", "ci/old-requirements.txt", "ci/requirements.txt")
+    commit(work, {}, day="2024-01-01")
+    commit(work, {"ci/test-requirements.txt": WAITING}, day="2025-01-01")
+    for folder in (work, work / "ci"):
+        assert [pin["since"] for pin in scan(world, folder, "--offline")["pins"]] == [
+            "2023-01-01",
+            "2025-01-01",
+        ]
+
+
+def test_a_closed_issue_of_the_projects_own_makes_a_pin_liftable(world):
+    world.host.commit(MAIN, {"requirements.txt": "six @ https://example.com/six.zip  # TODO(#1): unpin\n"})
+    issue = world.github.open_issue(APP, "Unpin six", "", "maintainer")
+    work = world.clone()
+    assert kinds(scan(world, work)) == []
+    world.github.close(issue, "maintainer")
+    assert kinds(scan(world, work)) == [("liftable", "six")]
 
 
 @pytest.mark.parametrize(
