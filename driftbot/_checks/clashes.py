@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from driftbot._checks.installer import Installer
 from driftbot._checks.pin_list import PinList
-from driftbot._checks.problems import Conflict, Problem, Problems, new_or_worse
+from driftbot._checks.problems import Conflict, Problem, Problems, Unlisted, new_or_worse
 from driftbot._checks.questions import Need, Question
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Place
@@ -77,7 +77,9 @@ class Clash(NamedTuple):
         if self.problem is None:
             return ""
         if isinstance(self.problem.fault, Conflict):
-            return f": {self.problem.fault.describe(self.package, asker='the two ask for')}"
+            return f": {self.problem.fault.describe(self.package, asker='the two need')}"
+        if not self.problem.fails:
+            return f": they resolve only by going far back, and {self.problem.describe()}"
         return f": {self.problem.describe()}"
 
 
@@ -109,6 +111,8 @@ class _Joint:
         ours, theirs = pairing.questions
         our_problems, their_problems = installer.ask([ours, theirs])
         self._problems_alone = (*our_problems, *their_problems)
+        ours = ours.passing_over(_without_stand_in([pairing.ours], our_problems))
+        theirs = theirs.passing_over(_without_stand_in(pairing.theirs, their_problems))
         self._contradicted = _contradicted(ours, theirs)
         self._ours = ours.passing_over(_failing(our_problems).union(self._contradicted))
         self._theirs = theirs.passing_over(_failing(their_problems))
@@ -141,7 +145,9 @@ class _Joint:
 
     def _new_failures(self, question: Question) -> list[Problem]:
         (answer,) = self._installer.ask([question])
-        return [problem for problem in new_or_worse(self._problems_alone, answer) if problem.fails]
+        # To escape a conflict, a resolver goes back until it meets a release whose needs it cannot see.
+        new = new_or_worse(self._problems_alone, answer)
+        return [problem for problem in new if problem.fails or self._installer.hides_needs(problem)]
 
     def _sides_of(self, problem: Problem) -> tuple[list[str], list[str]]:
         """The problem's pins in the target, and those elsewhere. One on both sides goes to the stricter."""
@@ -188,6 +194,12 @@ class _Joint:
 
 def _failing(problems: Problems) -> set[str]:
     return {package for problem in problems if problem.fails for package in problem.pins}
+
+
+def _without_stand_in(lists: Sequence[PinList], problems: Problems) -> set[str]:
+    """The index has no such release, and its package of that name may be another, as conda's graphviz is."""
+    unlisted = {problem.package for problem in problems if isinstance(problem.fault, Unlisted)}
+    return {package for pins in lists for package in pins.stand_ins if package in unlisted}
 
 
 def _contradicted(ours: Question, theirs: Question) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from driftbot._checks.clashes import Clash
+from driftbot._checks.clashes import Clash, PlacedNeed
 from driftbot._checks.problems import BadMetadata, Problem
 from driftbot._pins.values import Value
 from driftbot._policy.findings import Fact
@@ -77,12 +77,12 @@ class Clashing(Fact):
         if self.clash.problem is None:
             places = listed([str(side.place) for side in (self.clash.ours, *self.clash.theirs)])
             return f"make {places} agree on {self.clash.package}"
-        others = listed([f"{need.package} in {place}" for need, place in self.clash.theirs])
+        others = listed(list(dict.fromkeys(other.need.package for other in self.clash.theirs)))
         if self.clash.upstream:
-            others = "upstream's pin"
+            others = f"upstream's {others}"
         if self.fitting is None:
-            return f"move {others}, since no release of {self.clash.package} was found that fits"
-        return f"change {self.clash.package} to {self.fitting}, or move {others}"
+            return f"change the pin of {others}, since no release of {self.clash.package} was found that fits"
+        return f"change {self.clash.package} to {self.fitting}, or change the pin of {others}"
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,20 @@ class IndexOption(Fact):
 
     def describe(self) -> str:
         return f"{self.path} has `{self.option}`, which the install check does not follow"
+
+
+@dataclass(frozen=True)
+class UnknownBuild(Fact):
+    """A file in `installed_with` pins a build that only its own index has."""
+
+    build: PlacedNeed
+
+    def describe(self) -> str:
+        return f"{self.build.need} in {self.build.place} is not on the index, so no clash with it can be seen"
+
+    @property
+    def starts_with_package(self) -> bool:
+        return True
 
 
 @dataclass(frozen=True)

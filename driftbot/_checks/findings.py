@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from driftbot._checks.clashes import PlacedNeed
-from driftbot._checks.facts import Clashing, IndexOption, InstallableAgain, InstallProblem, Pins
+from driftbot._checks.facts import Clashing, IndexOption, InstallableAgain, InstallProblem, Pins, UnknownBuild
 from driftbot._checks.fitting_range import fitting_range
 from driftbot._checks.pin_list import PinList, place_of
 from driftbot._checks.problems import NoRelease, Problem, Unlisted
@@ -29,6 +29,7 @@ def install_findings(survey: Survey) -> Iterator[Finding]:
     for finding, cells in cells_of.items():
         yield replace(finding, cells=tuple(cell for cell in survey.snapshot.matrix if cell in cells))
     yield from _unknown_companions(survey)
+    yield from _unknown_builds(survey)
     yield from _installable_again(survey)
 
 
@@ -96,6 +97,25 @@ def _unknown_companions(survey: Survey) -> Iterator[Finding]:
             yield stuck(
                 None, survey.snapshot.where, why, "mend the requirement, or name the index that has it"
             )
+
+
+def _unknown_builds(survey: Survey) -> Iterator[Finding]:
+    """A build such as `+cpu` has other needs than the public release, so that cannot stand in for it."""
+    if not survey.check.transitive:
+        return
+    matrix = survey.snapshot.matrix
+    builds: dict[PlacedNeed, None] = {}
+    for pins in (companion.with_stand_ins for companion in survey.installed_with):
+        questions = [pins.question(cell) for cell in matrix]
+        for question, problems in zip(questions, survey.installer.ask(questions), strict=True):
+            for problem in problems:
+                if isinstance(problem.fault, Unlisted) and "+" in problem.fault.wanted:
+                    need = question.known[problem.package]
+                    builds[PlacedNeed(need, pins.pins[problem.package].place)] = None
+    for build in builds:
+        yield Finding(
+            FindingKind.INDEX_OPTION, build.need.package, survey.snapshot.where, (), UnknownBuild(build)
+        )
 
 
 def _branches_without(survey: Survey, problem: Problem, cell: Cell) -> dict[Pins, list[str]]:

@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from driftbot._checks.clashes import Clash
 from driftbot._checks.installer import Installer
-from driftbot._checks.questions import Question
+from driftbot._checks.questions import Need, Question
 from driftbot._pins.cells import Cell
 from driftbot._pins.values import Value, value_of
 
@@ -18,6 +18,9 @@ def fitting_range(installer: Installer, clash: Clash, cell: Cell) -> Value | Non
     if clash.problem is None:
         value = value_of(*(need.value.text for need in others))
         return None if value.range.is_empty else value
+    if not clash.problem.fails:
+        # Every release would seem to fit if the others could go back to one whose needs are not known.
+        others = [_as_installed_alone(installer, need, cell) for need in others]
 
     def question(value: Value) -> Question:
         own = clash.ours.need._replace(value=value, constraint=False)
@@ -45,3 +48,8 @@ def fitting_range(installer: Installer, clash: Clash, cell: Cell) -> Value | Non
     floor = f">={releases[last].public}" if last + 1 < len(releases) else ""
     cap = f"<{releases[first - 1].public}" if first > 0 else ""
     return value_of(floor, cap)
+
+
+def _as_installed_alone(installer: Installer, need: Need, cell: Cell) -> Need:
+    version = installer.chosen(Question(cell, (need,)), need.package)
+    return need._replace(value=Value(f"=={version}")) if version else need

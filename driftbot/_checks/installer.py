@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._checks.direct import fault_of_old_metadata, fault_of_pin
-from driftbot._checks.problems import Fault, NoRelease, Problem, Problems, Unlisted
+from driftbot._checks.problems import Fault, NoRelease, Problem, Problems, SourceOnly, Unlisted
 from driftbot._checks.questions import Question
 from driftbot._checks.resolver import Resolver
 from driftbot._checks.transitive import TransitiveCheck
@@ -77,6 +77,13 @@ class Installer:
             if file and not file.is_yanked and not version.is_prerelease:
                 usable.append(version)
         return usable
+
+    def hides_needs(self, problem: Problem) -> bool:
+        """Whether the problem is a release with no wheel at all, of which only a build tells the needs."""
+        if not isinstance(problem.fault, SourceOnly):
+            return False
+        files = self._index.project(problem.package).releases[Version(problem.fault.version)]
+        return not any(file.is_wheel or file.core_metadata for file in files)
 
     def _system(self, cell: Cell) -> System:
         return System(cell, self._check.glibc, self._check.macos)

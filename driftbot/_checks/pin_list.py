@@ -1,7 +1,8 @@
 """A list of pins as the install check sees it: with all that it includes, and with or without some edits."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Self
 
 from driftbot._checks.questions import Need, Question, passed_over
@@ -17,9 +18,16 @@ from driftbot._pins.pin import Pin
 class PinList:
     """The pins that one `pip install` is given, and the question that they make in each cell."""
 
-    def __init__(self, pins: Mapping[str, Pin], matrix: Matrix, listing: Listing | None = None) -> None:
-        """`listing` is what the pins were read from, if they stand in a file."""
+    def __init__(
+        self,
+        pins: Mapping[str, Pin],
+        matrix: Matrix,
+        listing: Listing | None = None,
+        stand_ins: Collection[str] = (),
+    ) -> None:
+        """`listing` is what the pins were read from, if they stand in a file. See `with_stand_ins`."""
         self.pins = pins
+        self.stand_ins = stand_ins
         self._matrix = matrix
         self._listing = listing
         self._documents = listing.whole.documents if listing else {}
@@ -44,10 +52,23 @@ class PinList:
         line = parse_line(text)
         return cls({line.package: Pin(line.package, (_unplaced(line, "installed_with"),))}, matrix)
 
+    @cached_property
+    def with_stand_ins(self) -> "PinList":
+        """The list in which the index's release stands in for each pin that comes from elsewhere.
+
+        Another index or conda has its own wheels, but mostly with the same needs, which is what clashes.
+        """
+        moved = {}
+        for package, pin in self.pins.items():
+            if not all(entry.on_index for entry in pin.entries):
+                moved[package] = Pin(package, tuple(replace(entry, on_index=True) for entry in pin.entries))
+        return PinList({**self.pins, **moved}, self._matrix, self._listing, set(moved)) if moved else self
+
     def question(self, cell: Cell) -> Question:
         if cell not in self._questions:
             needs = (_need(self.pins[package], cell, self._matrix) for package in sorted(self.pins))
-            has_own_index = any(document.index_options for document in self._documents.values())
+            names_an_index = any(document.index_options for document in self._documents.values())
+            has_own_index = names_an_index or bool(self.stand_ins)
             self._questions[cell] = Question(cell, tuple(filter(None, needs)), has_own_index)
         return self._questions[cell]
 

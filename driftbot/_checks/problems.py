@@ -129,7 +129,7 @@ class Conflict(_Fault, frozen=True):
     explanation: str
     """In the resolver's words."""
 
-    def describe(self, package: str, asker: str = "the file asks for") -> str:
+    def describe(self, package: str, asker: str = "the file needs") -> str:
         """The resolver speaks to the person who runs it, and a report speaks of files."""
         return self.explanation.replace("you require", asker)
 

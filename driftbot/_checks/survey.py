@@ -11,6 +11,7 @@ from driftbot._checks.problems import Problems
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.cells import Cell
 from driftbot._policy.decisions import Decision
+from driftbot._policy.exclusions import is_excluded
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 
@@ -43,25 +44,22 @@ class Survey:
         return replace(self, lists={**self.lists, **edited}, installed_with=installed_with)
 
     def is_excluded(self, file: Tracked, cell: Cell) -> bool:
-        for exclusion in self.check.exclude:
-            same_python = exclusion.python in (None, cell.python)
-            same_platform = exclusion.platform in (None, cell.platform)
-            if same_python and same_platform and (exclusion.branch is None or file.matches(exclusion.branch)):
-                return True
-        return False
+        return is_excluded(self.check, file, cell)
 
     def tested(self, file: Tracked) -> list[Cell]:
         return [cell for cell in self.snapshot.matrix if not self.is_excluded(file, cell)]
 
     def _pairings(self) -> Iterator[Pairing]:
         upstreams = self.snapshot.upstreams if self.snapshot.watch.installed_before_upstream else ()
+        companions = tuple(pins.with_stand_ins for pins in self.installed_with)
         for target in self.snapshot.targets:
+            ours = self.lists[target].with_stand_ins
             for cell in self.tested(target):
-                if self.installed_with:
-                    yield Pairing(target, cell, self.lists[target], self.installed_with)
+                if companions:
+                    yield Pairing(target, cell, ours, companions)
                 for upstream in upstreams:
                     if not self.is_excluded(upstream, cell):
-                        yield Pairing(target, cell, self.lists[target], (self.lists[upstream],), upstream)
+                        yield Pairing(target, cell, ours, (self.lists[upstream].with_stand_ins,), upstream)
 
 
 def take_survey(snapshot: Snapshot, check: InstallCheck, installer: Installer) -> Survey:

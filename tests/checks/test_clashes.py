@@ -156,4 +156,44 @@ def test_the_image_is_read_from_the_repository(world):
     world.host.commit(MAIN, {"Dockerfile": "FROM python\nRUN pip install core\nRUN pip install 'aio==1'\n"})
     (finding,) = check(world, "sdk==9\n", beside("Dockerfile"), python=["3.12"])["findings"]
     assert finding["severity"] == "error"
-    assert finding["next"] == "Change sdk to >=3,<7, or move aio in Dockerfile:3."
+    assert finding["next"] == "Change sdk to >=3,<7, or change the pin of aio."
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        pytest.param("ci.sh", "pip install -i https://own.invalid aio==1 private==1\n", id="a-command"),
+        pytest.param("environment.yml", "dependencies:\n  - python=3.12\n  - aio==1\n", id="conda"),
+        pytest.param(
+            "pyproject.toml",
+            '[tool.poetry.dependencies]\naio = { version = "1", source = "own" }\n',
+            id="a-table-entry",
+        ),
+    ],
+)
+def test_a_pin_from_another_index_clashes_too(path, text):
+    (clash,) = clashes(checked_plan("sdk==9", beside(path), beside={path: text}, python=["3.12"]))
+    assert f"clashes with aio==1 in {path}" in clash.detail
+
+
+def test_a_target_with_its_own_index_clashes_too():
+    target = {"ci.sh": "pip install -i https://own.invalid sdk==9\n"}
+    assert [clash.package for clash in clashes(checked_plan(target, beside("aio==1")))] == ["sdk"]
+
+
+def test_a_conda_package_that_only_shares_a_name_is_no_clash():
+    files = {"environment.yml": "dependencies:\n  - core==40.1\n"}
+    assert clashes(checked_plan("core==1", beside(*files), beside=files, python=["3.12"])) == []
+
+
+def test_a_build_that_only_its_own_index_has_is_said_to_be_unchecked():
+    files = {"ci.sh": "pip install -i https://own.invalid aio==1+cpu\n"}
+    (finding,) = checked_plan("sdk==9", beside(*files), beside=files).findings
+    assert finding.kind == "index-option"
+    assert finding.detail.startswith("aio==1+cpu in ci.sh:1 is not on the index")
+
+
+def test_going_back_to_a_release_whose_needs_are_unknown_hides_no_clash(index):
+    index.publish("aio", "0.1", [])
+    (clash,) = clashes(checked_plan("sdk==9", beside("aio<2"), python=["3.12"]))
+    assert clash.detail.startswith("sdk==9 in req.txt:1 clashes with aio<2 in installed_with (sdk>=3,<7 ")

@@ -40,7 +40,7 @@ def test_a_conflict_is_told_in_words_and_hides_nothing_else(world, index):
         ("unresolvable", "b", "3.12"),
         ("no-wheel", "d", "3.12"),
     }
-    assert "depend on b>=2 and the file asks for a==1" in detail(entry, "unresolvable")
+    assert "depend on b>=2 and the file needs a==1" in detail(entry, "unresolvable")
 
 
 @pytest.mark.parametrize(

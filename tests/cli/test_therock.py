@@ -53,7 +53,7 @@ def test_the_build_tools_are_aligned_and_the_images_clash_is_found(rock, index):
     assert "+RUN pip install meson==1.7.0 aiobotocore==2.26.0" in tools["diff"]
     (clash,) = [finding for finding in image["findings"] if finding["kind"] == "clash"]
     assert (clash["package"], clash["severity"]) == ("boto3", "error")
-    assert therock.IMAGE in clash["next"]
+    assert therock.IMAGE in clash["detail"]
 
 
 def test_all_three_watches_take_at_most_25_lines_before_the_diff(rock, index):
