@@ -24,7 +24,13 @@ _INSTALLER = r"\[(?:pip3?|uv)\] "
 _FROZEN = re.compile(rf"(?:{_INSTALLER}|[-*+] )?({NAME})(?:\[[^\]]*\])? ?===? ?({_VERSION})(?: #.*)?")
 _BY_URL = re.compile(rf"(?:{_INSTALLER})?({NAME}) @ \S*/[\w.]+-({_VERSION}?)(?:-[\w.]+){{3}}\.whl(?:#\S*)?")
 _LISTED = re.compile(
-    rf"({NAME}) ({_VERSION})(?: \d\w*| {_VERSION} (?:wheel|sdist))?(?: (?:[/~.]|[A-Za-z]:\\).*)?"
+    rf"(?:{_INSTALLER})?({NAME}) ({_VERSION})"
+    rf"(?: \d\w*| {_VERSION} (?:wheel|sdist))?(?: (?:[/~.]|[A-Za-z]:\\).*)?"
+)
+# A report's prose names these with a version too. Only `rocm`, in small letters, is a package as well.
+_SYSTEM = re.compile(
+    r"ROCm|ROCM|(?i:ubuntu|debian|fedora|centos|rhel|windows|macos|linux|kernel|cuda|cudnn|hip|driver|gcc|clang"
+    r"|version)"
 )
 _CONDA = re.compile(rf"\[conda\] ({NAME}) ({_VERSION})(?: .*)?")
 _CONDA_BUILD = r"(?:[\w.]+_\w+|py\w+|h[0-9a-f]{7}\w*|[0-9]+|<pip>)"
@@ -108,7 +114,7 @@ class _Reader:
 
     def read(self, line: str) -> None:
         if row := self._conda_row(line):
-            self._add_conda(row[1], row[2])
+            self._add_conda(row[1], row[2], line)
         elif python := _PYTHON.match(line):
             self._add_python(python, line)
         elif self._names_platform(line):
@@ -125,9 +131,8 @@ class _Reader:
             self.add(row[1], row[2])
         elif re.match(r"(?i)package version", line):
             self._in_table = True
-        # Without the table's header, a word and a number are a package only if the number has a dot.
-        elif (row := _LISTED.fullmatch(line)) and (self._in_table or "." in row[2]):
-            self.add(row[1], row[2])
+        elif row := _LISTED.fullmatch(line):
+            self._add_listed(row[1], row[2])
 
     def add(self, name: str, version: str) -> None:
         package = canonicalize_name(name)
@@ -154,12 +159,20 @@ class _Reader:
         # Two numbers after a word, as in a table of timings, are no package.
         return row if row and "." in row[2] else None
 
-    def _add_conda(self, name: str, version: str) -> None:
+    def _add_listed(self, name: str, version: str) -> None:
+        """Without the table's header, a word and a number are a package only if the number has a dot."""
+        if name.lower() == "pytorch":
+            self._add_conda(name, version)
+        elif self._in_table or ("." in version and not _SYSTEM.fullmatch(name)):
+            self.add(name, version)
+
+    def _add_conda(self, name: str, version: str, line: str = "") -> None:
         package = canonicalize_name(name)
         if package != "python":
             self._conda["torch" if package == "pytorch" else package] = version
         elif python := re.match(r"3\.[0-9]{1,2}(?![0-9])", version):
-            self._pythons.setdefault(_Trust.PROGRAM_OUTPUT, []).append(python[0])
+            suffix = "t" if re.search(r"_cp3\d+t\b", line) else ""
+            self._pythons.setdefault(_Trust.PROGRAM_OUTPUT, []).append(python[0] + suffix)
 
     def _add_shown(self, name: str | None, version: str | None) -> None:
         """`pip show` gives a package's name on one line, and its version on the next."""

@@ -58,7 +58,7 @@ def _sentences(found: Comparison) -> Iterator[str]:
         return
     first = found.against[0]
     where = first.where
-    if len(found.against) > 1:
+    if len(found.against) > 1 or first.next_door:
         where += f" ({listed([file.file for file in found.against])})"
     yield f"Against {where} at {first.commit[:12]}, in {found.cell}:"
     common = f"{counted(len(found.rows), 'package')} in common"

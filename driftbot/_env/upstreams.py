@@ -1,16 +1,18 @@
 """The upstream lists that a command's arguments name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Upstream
 from driftbot._config.settings import Settings
-from driftbot._formats.listing import load_listing
+from driftbot._formats.listing import Listing, load_listing
 from driftbot._local.checkout import Checkout
 from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._remote.clone import NoSuchCommit
 from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._watcher.config_source import DEFAULT_PATHS, Address, find_config, parse_address
@@ -35,12 +37,13 @@ class Upstreams:
         """Every list that the chosen watches track."""
         config = self._config()
         watcher = Watcher(self.session, config, datetime.now(UTC).date())
-        found: list[Tracked] = []
+        found: dict[Listing, Tracked] = {}
         for snapshot in watcher.read(config.watches_named(self.watch_names), conditions=False):
             if snapshot.errors:
                 raise ReadError(snapshot.errors[0])
-            found += snapshot.upstreams
-        return list(dict.fromkeys(found))
+            for file in snapshot.upstreams:
+                found.setdefault(file.listing.whole, replace(file, listing=file.listing.whole))
+        return list(found.values())
 
     def named(self, text: str) -> list[Tracked]:
         """The lists of one branch, tag or commit. `owner/repo@branch:path` needs no config."""
@@ -73,9 +76,18 @@ class Upstreams:
             raise UsageError(
                 f"the config tracks no file in {address.repo}; write {text}:path/to/requirements.txt"
             )
-        on_branch = [upstream for upstream in in_repo if _names(upstream, address.branch)]
-        files = dict.fromkeys((upstream.file, upstream.section) for upstream in on_branch or in_repo)
-        return [read_named(self.session, address.repo, address.branch, *file) for file in files]
+        meant = [upstream for upstream in in_repo if _names(upstream, address.branch)] or in_repo
+        read = partial(read_named, self.session, address.repo, address.branch)
+        # A branch may have a tag's name, and a config that follows tags means the tag.
+        tag_first = all(upstream.ref for upstream in meant)
+        files = dict.fromkeys((upstream.file, upstream.section) for upstream in meant)
+        try:
+            return [read(file, section, tag_first=tag_first) for file, section in files]
+        except NoSuchCommit:
+            # Reports name a followed commit by a short id, which git cannot fetch.
+            if found := [file for file in self.tracked() if file.name == text]:
+                return found
+            raise
 
 
 def _names(upstream: Upstream, revision: str) -> bool:

@@ -12,20 +12,23 @@ from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import RemoteRevision
 
 
-def find_named(session: Session, repo: Repo, name: str) -> RemoteRevision:
-    """The commit with this full id, or else the branch of this name, or else the tag."""
+def find_named(session: Session, repo: Repo, name: str, *, tag_first: bool = False) -> RemoteRevision:
+    """The commit with this full id, or else the branch or tag of this name."""
     remotes = Remotes(session)
     fixed = remotes.tag_or_commit(repo, name)
     if fixed.ref.kind is RefKind.COMMIT:
         return fixed
-    for ref in (GitRef(RefKind.BRANCH, name), fixed.ref):
+    branch = GitRef(RefKind.BRANCH, name)
+    for ref in (fixed.ref, branch) if tag_first else (branch, fixed.ref):
         with suppress(NoSuchCommit):
             session.clone(repo).commit(ref)
             return remotes.at(repo, ref)
     raise NoSuchCommit(f"cannot read {repo}@{name}: there is no such branch or tag")
 
 
-def read_named(session: Session, repo: Repo, name: str, file: str, section: str | None = None) -> Tracked:
-    revision = find_named(session, repo, name)
+def read_named(
+    session: Session, repo: Repo, name: str, file: str, section: str | None = None, *, tag_first: bool = False
+) -> Tracked:
+    revision = find_named(session, repo, name, tag_first=tag_first)
     reader = Reader()
     return reader.track(revision, reader.listing(revision, file, section))

@@ -70,8 +70,19 @@ def test_output_as_people_paste_it(text):
         "Name: numpy\nVersion: 2.5.1\nLicense: x\n  Name: libgfortran\n---\nName: torch\nVersion: 2.9.1",
         "[uv] numpy==2.5.1\n[uv] torch==2.9.1\n[conda] Could not collect",
         "Installed 2 packages in 8ms\n + numpy==2.5.1\n + torch==2.9.1",
+        "[uv] numpy 2.5.1\n[uv] torch   2.9.1  /src/torch",
+        "Ubuntu 24.04\nROCm 7.1\nPyTorch 2.9.1\nnumpy 2.5.1",
     ],
-    ids=["conda list", "through grep", "conda's export", "pip show", "collect_env with uv", "uv's install"],
+    ids=[
+        "conda list",
+        "through grep",
+        "conda's export",
+        "pip show",
+        "collect_env with uv",
+        "uv's install",
+        "uv's table in collect_env",
+        "written by hand",
+    ],
 )
 def test_other_tools_lists(text):
     assert read_pasted(text).packages == {"numpy": "2.5.1", "torch": "2.9.1"}
@@ -103,8 +114,13 @@ def test_nightlies_of_different_days_are_a_mixed_build(world):
     assert "torchaudio is for the ROCm nightly of 2025-11-02" in answer["warnings"][0]
 
 
-def test_a_python_alone_is_no_environment(world):
-    assert "lists no package" in world.cli("env", "-", stdin="Python 3.12.1\n", status=2).stderr
+@pytest.mark.parametrize("text", ["Python 3.12.1", "Ubuntu 22.04\nROCm 6.4"], ids=["a Python", "a system"])
+def test_input_without_a_package_is_no_environment(world, text):
+    assert "lists no package" in world.cli("env", "-", stdin=text, status=2).stderr
+
+
+def test_condas_free_threaded_python_is_told_by_its_build():
+    assert read_pasted("python  3.13.1  h9a34b6e_5_cp313t  conda-forge").python == "3.13t"
 
 
 def ask(world, text, *args, **options):

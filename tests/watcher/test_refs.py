@@ -208,6 +208,19 @@ def test_derive_takes_a_tag_or_a_commit(tagged, kind):
     assert "numpy==2.1" in tagged.cli("derive", f"up/lib@{name}:ci.txt").stdout
 
 
+def test_derive_means_the_followed_tag_and_not_a_branch_of_its_name(tagged):
+    tagged.upstream("numpy==8.0\n", "up/lib@v1.1")
+    follow(tagged, IN_FILE)
+    assert "numpy==2.1" in tagged.cli("derive", "up/lib@v1.1").stdout
+
+
+def test_derive_takes_a_commit_as_the_plan_prints_it(tagged):
+    follow(tagged, SUBMODULE)
+    name = f"up/lib@{tagged.commits['v1.1'][:12]}"
+    assert name in tagged.cli("plan").stdout
+    assert "numpy==2.1" in tagged.cli("derive", name).stdout
+
+
 @pytest.mark.parametrize("name", ["v1.1", "up/lib@v1.1"], ids=["as tracked", "in full"])
 def test_env_compares_with_a_tag(tagged, name):
     follow(tagged, IN_FILE)
