@@ -1,50 +1,73 @@
 """Sources as they were at the commits in `Source:` comments."""
 
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._local.checkout import Checkout
 from driftbot._pins.comments import Origin
+from driftbot._pins.pin import Pin
 from driftbot._policy.snapshot import Snapshot
 from driftbot._remote import replies
 from driftbot._remote.clone import NoSuchCommit
 from driftbot._remote.session import Session
 from driftbot._util.errors import BadFile
+from driftbot._util.names import is_branch
 from driftbot._watcher.reader import Reader
 from driftbot._watcher.remotes import Remotes
 
-_FULL_LENGTH = 40
+_SHORT_ID = re.compile("[0-9a-f]{4,39}")
 
 
 def read_baseline(
     remotes: Remotes, reader: Reader, checkout: Checkout | None, snapshot: Snapshot, origin: Origin
 ) -> Listing | None:
-    """The list that the comment names; None if there is no such commit, or no such list in it."""
+    """What the comment's file listed, in the sections that are tracked. None if there is no such list."""
     files = [u for u in snapshot.upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
     if not files:
         return None
-    repo, section = files[0].repo, files[0].listing.document.section
-    try:
-        if checkout and all(file.next_door for file in files):
-            return load_listing(partial(checkout.read_at, origin.commit), origin.file, repo.name, section)
-        if commit := _full_commit(remotes.session, snapshot, repo, origin.commit):
-            return reader.listing(remotes.tag_or_commit(repo, commit), origin.file, section)
+    load: Callable[[str | None], Listing]
+    if checkout and all(file.next_door for file in files):
+        load = partial(load_listing, partial(checkout.read_at, origin.commit), origin.file, origin.repo)
+    elif name := _fetchable_name(remotes, snapshot, files[0].repo, origin):
+        load = partial(reader.listing, remotes.tag_or_commit(files[0].repo, name), origin.file)
+    else:
         return None
-    except (NoSuchCommit, BadFile):
+    lists = []
+    for section in dict.fromkeys(file.listing.document.section for file in files):
+        with suppress(NoSuchCommit, BadFile):
+            lists.append(load(section))
+    if not lists:
         return None
+    pins: dict[str, Pin] = {}
+    for listing in reversed(lists):
+        pins |= listing.pins
+    return Listing(lists[0].documents, pins)
 
 
-def _full_commit(session: Session, snapshot: Snapshot, repo: Repo, written: str) -> str | None:
-    """git cannot fetch a short id, so one that is not a tracked revision's is looked up through the API."""
-    if len(written) == _FULL_LENGTH:
-        return written
-    for upstream in snapshot.upstreams:
-        if upstream.repo == repo and upstream.commit.startswith(written):
+def _fetchable_name(remotes: Remotes, snapshot: Snapshot, repo: Repo, origin: Origin) -> str | None:
+    """The comment's tag or full commit. git cannot fetch a short id, so that is looked up."""
+    if not _SHORT_ID.fullmatch(origin.commit):
+        return origin.commit if is_branch(origin.commit) else None
+    tracked = [upstream for upstream in snapshot.upstreams if upstream.repo == repo]
+    for upstream in tracked:
+        if upstream.commit.startswith(origin.commit):
             return upstream.commit
+    tag = origin.branch
+    if tag and is_branch(tag) and not any(upstream.branch == tag for upstream in tracked):
+        with suppress(NoSuchCommit):
+            if remotes.tag_or_commit(repo, tag).commit.startswith(origin.commit):
+                return tag
+    return _asked_of_the_api(remotes.session, snapshot, repo, origin.commit)
+
+
+def _asked_of_the_api(session: Session, snapshot: Snapshot, repo: Repo, short_id: str) -> str | None:
     if not repo.slug:
         return None
     api = session.api(repo.slug, visitor_from=snapshot.watch.repo)
-    ask = partial(api.find, f"/commits/{written}", replies.Sha)
-    found = session.store.remember(("commit", repo.url, written), replies.Sha, ask)
-    return found.sha if found and found.sha.startswith(written) else None
+    ask = partial(api.find, f"/commits/{short_id}", replies.Sha)
+    found = session.store.remember(("commit", repo.url, short_id), replies.Sha, ask)
+    return found.sha if found and found.sha.startswith(short_id) else None

@@ -12,7 +12,7 @@ from driftbot._remote.refs import GitRef, RefKind
 from driftbot._remote.session import Session, side_by_side
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
-from driftbot._util.names import is_branch, is_glob, natural
+from driftbot._util.names import is_among, is_branch, is_glob, natural
 from driftbot._watcher.revisions import RemoteRevision, Revision
 
 
@@ -56,12 +56,16 @@ class Remotes:
         """The names of the tags that start with one of the prefixes."""
         return self._clone(repo).tags(prefixes)
 
-    def branches(self, repo: Repo, patterns: Sequence[str]) -> list[RemoteRevision]:
-        """The branches that a list of names and globs stands for."""
+    def branches(
+        self, repo: Repo, patterns: Sequence[str], exclude: Sequence[str] = ()
+    ) -> list[RemoteRevision]:
+        """The branches that a list of names and globs stands for, less those that `exclude` matches."""
         found = []
         for pattern in patterns:
             found += self._matching(repo, pattern) if is_glob(pattern) else [pattern]
-        names = list(dict.fromkeys(found))
+        names = [name for name in dict.fromkeys(found) if not is_among(name, exclude)]
+        if found and not names:
+            raise ReadError(f"`exclude` leaves no branch of {repo}@{', '.join(patterns)}")
         if len(names) > limits.BRANCHES:
             raise ReadError(
                 f"{repo}: {len(names)} branches match, and one list may have {limits.BRANCHES} at most"

@@ -1,13 +1,11 @@
 """The lists that a watch looks after: those in its `file`, or in all that its `files` match."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from driftbot._config.schema import FromTarget, Pattern, Watch
-from driftbot._formats.listing import Listing, listing_of
+from driftbot._formats.listing import Listing
 from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, target_lists
-from driftbot._policy.tracked import Tracked
 from driftbot._util import log
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
@@ -95,21 +93,3 @@ def _missing(patterns: Sequence[Pattern], is_wanted: Callable[[str], bool], base
         except BadFile as error:
             causes[path] = str(error)
     return causes
-
-
-def without_sources(targets: Targets, watch: Watch, upstreams: Sequence[Tracked]) -> Targets:
-    """A source next door is never edited, whether `files` matches it or the target includes it."""
-    sources = {path for upstream in upstreams if upstream.next_door for path in upstream.listing.documents}
-    # The watch's own file may hold the source in another section, or be included by it.
-    sources.discard(watch.file)
-    lists = [_without(listing, sources) for listing in targets.lists if listing.document.path not in sources]
-    return Targets(lists, {path: cause for path, cause in targets.unreadable.items() if path not in sources})
-
-
-def _without(listing: Listing, paths: Collection[str]) -> Listing:
-    if not any(path in paths for path in listing.documents):
-        return listing
-    documents = {path: document for path, document in listing.documents.items() if path not in paths}
-    entries = [entry for pin in listing.pins.values() for entry in pin.entries if entry.path not in paths]
-    own = listing_of(documents, entries, origin="")
-    return replace(own, unread=listing.unread, with_includes=listing.whole)

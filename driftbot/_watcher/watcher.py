@@ -24,12 +24,13 @@ from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.safe_text import explain
 from driftbot._watcher.baselines import read_baseline
+from driftbot._watcher.overlap import without_shared_lines, without_sources
 from driftbot._watcher.reader import Reader
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, WorkingRevision
 from driftbot._watcher.sources.registry import source_for
 from driftbot._watcher.target_values import values_from
-from driftbot._watcher.targets import Targets, known_paths, read_companions, read_targets, without_sources
+from driftbot._watcher.targets import Targets, known_paths, read_companions, read_targets
 from driftbot._watcher.upstreams import Followed, expected_want, first_moved, followed, paths_at
 
 
@@ -166,13 +167,14 @@ class Watcher:
 
     def _read_upstreams(self, draft: _Draft) -> tuple[Tracked, ...]:
         """A list that two of the config's upstreams lead to is there once."""
+        watch = draft.snapshot.watch
         found: dict[Listing, Tracked] = {}
         for upstream, revision, because, next_door in draft.followed:
             with draft.noting_errors():
                 listing = self._reader.listing(revision, upstream.file, upstream.section)
-                found.setdefault(
-                    listing, self._reader.track(revision, listing, next_door=next_door, because=because)
-                )
+                part = without_shared_lines(listing, draft.targets, watch) if next_door else listing
+                tracked = self._reader.track(revision, part, next_door=next_door, because=because)
+                found.setdefault(listing, tracked)
         return tuple(found.values())
 
     def _track(self, base: Revision, lists: Sequence[Listing]) -> tuple[Tracked, ...]:

@@ -110,3 +110,26 @@ def test_a_source_comment_that_is_there_is_followed_and_renewed(app, upstream):
     head = app.host.commit(MAIN, {"req.txt": f"# Source: {APP} ci.txt @ 1234abc\nnumpy==1.0\n"})
     app.configure(upstream, tracked=[])
     assert app.applied() == f"# Source: {APP} ci.txt @ {head} (main)\nnumpy==2.0\n"
+
+
+@pytest.mark.parametrize("policy", ["follow", "mirror"])
+@pytest.mark.parametrize("option", ["-r", "-c"])
+def test_a_file_that_both_include_is_not_copied(app, policy, option):
+    text = f"{option} base.txt\nnumpy>=1\n"
+    app.host.commit(MAIN, {"req.txt": text, "ci.txt": text, "base.txt": "numpy<2\nsix==1.0\n"})
+    app.configure(f'pins."*".policy = "{policy}"{NO_REPO}', tracked=[])
+    entry = app.plan()
+    assert entry["diff"] == ""
+    assert entry["findings"] == []
+
+
+def test_derive_prints_what_both_include_too(app):
+    text = "-r base.txt\nnumpy>=1\n"
+    app.host.commit(MAIN, {"req.txt": text, "ci.txt": text, "base.txt": "six==1.0\n"})
+    assert "six==1.0" in app.cli("derive", "ci.txt").stdout
+
+
+def test_a_mirror_keeps_what_its_source_leaves_to_it(app):
+    app.host.commit(MAIN, {"req.txt": "numpy>=1\nsix==1.0\n", "ci.txt": "-r req.txt\nnumpy==2.0\n"})
+    app.configure(f'pins."*".policy = "mirror"{NO_REPO}', tracked=[])
+    assert app.applied() == "numpy==2.0\nsix==1.0\n"

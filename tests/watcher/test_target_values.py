@@ -34,6 +34,13 @@ def test_exclude_leaves_items_out_before_they_are_checked(ready):
     assert read(ready.plan()) == ["nightly"]
 
 
+def test_exclude_counts_for_the_branches_that_a_listed_glob_matches(ready):
+    ready.upstream("numpy==2.0\n", "up/lib@nightly-old")
+    ready.host.commit(MAIN, {"m.py": 'REFS = ["night*"]'})
+    ready.configure(from_target('variable = "REFS", exclude = ["*-old"]'), tracked=[])
+    assert read(ready.plan()) == ["nightly"]
+
+
 def test_exclude_leaves_out_pythons_too(ready):
     ready.host.commit(MAIN, {"m.py": 'PY = ["3.9", "3.13t", "pypy3.10"]'})
     ready.configure('python = { file = "m.py", variable = "PY", exclude = ["*t", "pypy*"] }', python=None)

@@ -32,13 +32,13 @@ class BranchesInFile:
         return (self.wanted.file,)
 
     def expected(self, remotes: Remotes) -> Sequence[Revision]:
-        return remotes.branches(self.repo, self._last_list(remotes))
+        return remotes.branches(self.repo, self._last_list(remotes), self.wanted.exclude)
 
     def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
         patterns = values_from(target, self.wanted, "branch name", partial(is_branch, glob=True))
         if patterns != self._last_list(remotes):
             remotes.session.store.put(self.store_key, patterns)
-        return [Choice(branch) for branch in remotes.branches(self.repo, patterns)]
+        return [Choice(branch) for branch in remotes.branches(self.repo, patterns, self.wanted.exclude)]
 
     def _last_list(self, remotes: Remotes) -> list[str]:
         return remotes.session.store.get(self.store_key, list[str]) or []

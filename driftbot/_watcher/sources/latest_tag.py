@@ -36,7 +36,10 @@ class LatestTag:
     def expected(self, remotes: Remotes) -> Sequence[Revision]:
         tag = highest_tag(remotes.tags(self.repo, _prefixes(self.glob)), self.glob)
         if tag is None:
-            raise ReadError(f"no tag with a final version matches {self.repo}@{self.glob}; correct `latest`")
+            raise ReadError(
+                f"no tag with a final version matches {self.repo}@{self.glob}; "
+                'write all that stands before the version, as in `latest = "release-*"`'
+            )
         return [remotes.tag_or_commit(self.repo, tag)]
 
     def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
