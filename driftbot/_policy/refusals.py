@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
+from packaging.specifiers import Specifier
 
 from driftbot._pins.cells import Matrix
+from driftbot._pins.drop import only_constrains
 from driftbot._pins.line import Line, parse_line
 from driftbot._pins.markers import canonical_marker, reach_of
 from driftbot._pins.pin import values_of
-from driftbot._pins.values import same_values
+from driftbot._pins.values import Value, same_values
 from driftbot._policy.decisions import Action, Decision
 from driftbot._policy.snapshot import Snapshot
 
@@ -33,6 +35,8 @@ class Refusal:
     change: Change
     number: int
     merged: bool
+    is_from_first_release: bool = False
+    """Release 5fc4a62 offered it, and so took the source's value whole."""
 
     @property
     def explanation(self) -> str:
@@ -58,25 +62,49 @@ def refusal_of(decision: Decision, refusals: Sequence[Refusal], matrix: Matrix) 
             offered = list(map(parse_line, refusal.change.after))
         except ValueError:
             continue
-        if refusal.change.file in ("", decision.file) and _is_the_same(decision, had, offered, matrix):
+        if refusal.change.file not in ("", decision.file):
+            continue
+        if not _say_the_same(had, decision.pin.lines, matrix):
+            continue
+        if _is_the_same(decision, offered, matrix):
+            return refusal
+        if refusal.is_from_first_release and _follows_the_same_value(decision, offered, matrix):
             return refusal
     return None
 
 
-def _is_the_same(decision: Decision, had: list[Line], offered: list[Line], matrix: Matrix) -> bool:
+def _is_the_same(decision: Decision, offered: list[Line], matrix: Matrix) -> bool:
     assert decision.edit
     before, after = decision.pin.lines, decision.edit.lines
-    if not _say_the_same(had, before, matrix):
-        return False
     # Refusing to pin a bare name covers every version.
     if before and not _pins(before, matrix) and _pins(after, matrix) and _pins(offered, matrix):
         return True
-    # A refused drop that left the bare name covers one that leaves the floor, as a drop now does by default.
-    if decision.action is Action.DROP and after and offered and not _pins(offered, matrix):
+    # A refused drop that left the bare name covers one that leaves the floor, or takes out a constraint.
+    is_a_lift = decision.action is Action.DROP and (after or all(map(only_constrains, decision.pin.entries)))
+    if is_a_lift and offered and not _pins(offered, matrix):
         return True
     if decision.edit.is_mirrored and _say_the_same(before, after, matrix):
         return _spelled(offered) == _spelled(after)
     return _say_the_same(offered, after, matrix)
+
+
+def _follows_the_same_value(decision: Decision, offered: list[Line], matrix: Matrix) -> bool:
+    """Whether a re-sync differs from what was offered only in keeping the pin's own bounds or local label."""
+    assert decision.edit
+    before, after = values_of(decision.pin.lines, matrix), values_of(decision.edit.lines, matrix)
+    refused = values_of(offered, matrix)
+    if decision.action is not Action.RESYNC or not (before.keys() == after.keys() == refused.keys()):
+        return False
+    for cell, value in after.items():
+        new_clauses = _clauses(value) - _clauses(before[cell])
+        if not (value.same(refused[cell]) or (new_clauses and new_clauses <= _clauses(refused[cell]))):
+            return False
+    return True
+
+
+def _clauses(value: Value) -> set[Specifier]:
+    """Without their local labels."""
+    return {Specifier(str(clause).partition("+")[0]) for clause in value.specifiers}
 
 
 def _say_the_same(one: Sequence[Line], other: Sequence[Line], matrix: Matrix) -> bool:

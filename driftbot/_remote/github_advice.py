@@ -20,6 +20,7 @@ class Cause(Enum):
     ACTIONS_MAY_NOT_OPEN = auto()
     IP_ALLOW_LIST = auto()
     API_VERSION = auto()
+    NO_GRAPHQL = auto()
     NO_DRAFTS = auto()
     UNKNOWN_NODE = auto()
     """GitHub cannot find something by its id, as for a moment after a pull request is made."""
@@ -34,6 +35,7 @@ _WORDS = {
     Cause.NO_DRAFTS: r"draft pull requests are not supported",
     Cause.UNKNOWN_NODE: r"could not resolve to a node",
 }
+_NO_SUCH_ROUTE = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
 _PERMISSIONS = (
     (r"/commits/.+/check-runs$", "Checks"),
     (r"/commits/.+/status$", "Commit statuses"),
@@ -46,6 +48,8 @@ _PERMISSIONS = (
 def cause_of(verb: str, path: str, body: object, response: Response) -> Cause | None:
     if response.status == HTTPStatus.UNAUTHORIZED:
         return Cause.CREDENTIALS
+    if path == "/graphql" and response.status in _NO_SUCH_ROUTE:
+        return Cause.NO_GRAPHQL
     for cause, words in _WORDS.items():
         if re.search(words, response.message, re.IGNORECASE):
             return cause
@@ -75,6 +79,11 @@ def advice_for(cause: Cause | None, verb: str, path: str, *, as_app: bool) -> st
         case Cause.CREDENTIALS:
             names = "DRIFTBOT_APP_ID and the private key" if as_app else "GH_TOKEN or GITHUB_TOKEN"
             return f"; check {names}"
+        case Cause.PERMISSION if path.endswith("/check-runs") and not as_app:
+            return (
+                f"; give {holder} the permission Checks: read. A fine-grained personal token cannot have it, "
+                "so use an App or a classic token"
+            )
         case Cause.PERMISSION if permission := _permission(verb, path):
             return f"; give {holder} the permission {permission}"
         case Cause.WORKFLOWS:
@@ -88,6 +97,8 @@ def advice_for(cause: Cause | None, verb: str, path: str, *, as_app: bool) -> st
             )
         case Cause.IP_ALLOW_LIST:
             return "; add this machine's address to that list, or run driftbot from one that is on it"
+        case Cause.NO_GRAPHQL:
+            return "; the server has no GraphQL API"
         case Cause.API_VERSION:
             return (
                 "; the server lacks the API version that driftbot asks for: upgrade driftbot, or the server"
@@ -97,7 +108,7 @@ def advice_for(cause: Cause | None, verb: str, path: str, *, as_app: bool) -> st
 
 def _permission(verb: str, path: str) -> str | None:
     if path == "/graphql":  # Besides moving a branch, it is used only to mark a draft ready.
-        return "Pull requests: write"
+        return "Pull requests: write, with Contents: write"
     level = "read" if verb == "GET" else "write"
     for pattern, name in _PERMISSIONS:
         if re.match(pattern, path):

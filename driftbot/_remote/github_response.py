@@ -43,6 +43,8 @@ class Response:
     @property
     def is_refusal(self) -> bool:
         """Whether GitHub certainly did nothing, and would answer the same again."""
+        if self.status == HTTPStatus.NOT_IMPLEMENTED:
+            return True
         return self.status in range(300, 500) and self.status != HTTPStatus.REQUEST_TIMEOUT
 
     @property

@@ -44,7 +44,7 @@ class _Statuses(Struct):
 
 
 def read_checks(api: Api, commit: str) -> list[Check]:
-    """They are never cached, and GitHub lists only the latest run of each, so a re-run counts."""
+    """They are never cached, and GitHub lists a re-run in place of the first attempt, so it counts."""
     runs = []
     for page in api.each_page(f"/commits/{commit}/check-runs", _CheckRuns):
         runs += page.check_runs

@@ -9,11 +9,13 @@ from typing import Annotated
 
 import msgspec
 
+from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Change, change_of
 
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
 _MOST_CHARACTERS = 18_000
+_MOST_FILES = 50
 BLOCKED_MARK = "<!-- driftbot:blocked -->"
 
 
@@ -49,6 +51,13 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     no_rebase: bool = False
     """Its body says that it must not be rebased."""
     trial: Trial | None = None
+    aligned_with: list[str] = []
+    """The files that its aligned packages take their versions from."""
+
+    @property
+    def is_from_first_release(self) -> bool:
+        """Whether release 5fc4a62 wrote it, whose rules made some edits differently."""
+        return not self.branch
 
     def __str__(self) -> str:
         packed = base64.b64encode(zlib.compress(msgspec.json.encode(self), 9)).decode()
@@ -67,7 +76,14 @@ def marker_for(plan: Plan, commit: str) -> Marker:
         [change_of(decision, plan.snapshot) for decision in plan.edited],
         branch=plan.branch,
         package=plan.package,
+        aligned_with=_aligned_with(plan),
     )
+
+
+def _aligned_with(plan: Plan) -> list[str]:
+    aligned = {decision.package for decision in plan.edited if decision.reason is Reason.ALIGNED}
+    files = {d.file for d in plan.decisions if d.package in aligned and not d.edit}
+    return sorted(files)[:_MOST_FILES]
 
 
 def pins_digest(plan: Plan) -> str:

@@ -6,6 +6,8 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
+from driftbot._formats.changes import FileChange
+from driftbot._pins.comments import read_comment
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
@@ -76,6 +78,8 @@ class Branch:
     """People's commits that still count."""
     orphaned: bool = False
     """Those commits are the base's own, from before a force push."""
+    contents: Mapping[str, bytes] | None = None
+    """What its changed files hold. They are read only for a pull request of the first release."""
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,9 @@ def _unknown(plan: Plan, state: State) -> list[str]:
     if state.open is None:
         return []
     packages = [d.package for d in state.offered(plan.whole.decisions) if d.reason is Reason.UNKNOWN]
-    files = [change.file for change in state.open.marker.changes if change.file in plan.snapshot.unreadable]
+    marker = state.open.marker
+    needed = [*(change.file for change in marker.changes), *marker.aligned_with]
+    files = [file for file in needed if file in plan.snapshot.unreadable]
     return list(dict.fromkeys((*packages, *files)))
 
 
@@ -229,7 +235,30 @@ def _is_current(plan: Plan, state: State) -> bool:
     signoff, message = signoff_trailer(plan), state.branch.message
     if signoff and message and signoff not in message.splitlines():
         return False
-    return marker.pins == pins_digest(plan) and marker.files == files_digest(plan)
+    if marker.pins != pins_digest(plan) or marker.files != files_digest(plan):
+        return False
+    return state.branch.contents is None or _has_todays_edit(plan, state.branch.contents)
+
+
+def _has_todays_edit(plan: Plan, contents: Mapping[str, bytes]) -> bool:
+    """The same pins are not enough: the first release could delete a guard or a neighbour's comment too."""
+    if contents.keys() != {change.path for change in plan.changes}:
+        return False
+    return all(
+        _without_origins(contents[change.path], change) == _without_origins(change.data, change)
+        for change in plan.changes
+    )
+
+
+def _without_origins(data: bytes, change: FileChange) -> list[str]:
+    """The lines, less the comments that name a commit of upstream's. A newer commit alone is no news."""
+    encoding = change.document.encoding
+    kept = []
+    for line in data.removeprefix(encoding.mark).decode(encoding.codec, "replace").splitlines():
+        comment = read_comment(line)
+        if not (comment and comment.origin):
+            kept.append(line)
+    return kept
 
 
 def refusals_in(states: Iterable[State]) -> list[Refusal]:
@@ -244,9 +273,11 @@ def refusals_in(states: Iterable[State]) -> list[Refusal]:
     # For each package, the merged changes that no later one has replaced.
     latest: dict[str, list[Refusal]] = {}
     for (pull, marker), ending in finished:
+        merged, is_old = ending is Ending.MERGED, marker.is_from_first_release
+        refusals = [Refusal(change, pull.number, merged, is_old) for change in marker.changes]
         if ending is Ending.REFUSED:
-            lasting += [Refusal(change, pull.number, merged=False) for change in marker.changes]
-        if ending is not Ending.MERGED:
+            lasting += refusals
+        if not merged:
             continue
         for change in marker.changes:
             earlier = latest.get(change.package, [])
@@ -254,8 +285,8 @@ def refusals_in(states: Iterable[State]) -> list[Refusal]:
             lasting += [item for item in replaced if item.change.before == change.before]
             latest[change.package] = [item for item in earlier if item not in replaced]
         if not pull.has_label(RETRY_LABEL):
-            for change in marker.changes:
-                latest[change.package].append(Refusal(change, pull.number, merged=True))
+            for refusal in refusals:
+                latest[refusal.change.package].append(refusal)
     return [*lasting, *(refusal for refusals in latest.values() for refusal in refusals)]
 
 

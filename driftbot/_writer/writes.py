@@ -131,13 +131,20 @@ class Writes:
         assert marker.trial
         problems = self._add_labels(pull) if marker.unfinished else []
         if pull.draft:
-            variables = {"input": {"pullRequestId": pull.node_id}}
-            _patiently(lambda: self.inspector.api.graphql(_MARK_READY, variables, replies.Anything))
+            self._end_draft(pull)
         problems += self._ask_reviewers(pull)
         # The marker goes last, so that the next run does whatever a fault has left undone.
         passed = replace(marker, trial=replace(marker.trial, passed=head), unfinished=False)
         self._update(pull, proposal, passed)
         return problems
+
+    def _end_draft(self, pull: replies.Pull) -> None:
+        variables = {"input": {"pullRequestId": pull.node_id}}
+        try:
+            _patiently(lambda: self.inspector.api.graphql(_MARK_READY, variables, replies.Anything))
+        except Rejected as error:
+            advice = f"; the trial has passed, so you can mark pull request {pull.number} ready yourself"
+            raise Rejected(str(error), error.status, advice) from None
 
     def _add_labels(self, pull: replies.Pull) -> list[str]:
         wanted = self.plan.snapshot.watch.pull_request.labels

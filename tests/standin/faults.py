@@ -11,6 +11,9 @@ KINDS = ("500", "502", "403-primary", "403-secondary", "429", "timeout", "lost",
 REFUSALS = {
     "422-node": (422, "Could not resolve to a node with the global id of 'PR_1'."),
     "422": (422, "Server Error: Sorry, this diff is taking too long to generate."),
+    "404": (404, "Not Found"),
+    "405": (405, "Method Not Allowed"),
+    "501": (501, "Not Implemented"),
     "403-denied": (403, "Resource not accessible by integration"),
 }
 TAKE_EFFECT = ("lost", "applied-502")

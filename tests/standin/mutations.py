@@ -113,6 +113,7 @@ class Mutations:
         if not isinstance(pull, Pull):
             raise unknown_node(key)
         self.require(pull.repo, "pull_requests")
+        self.require(pull.repo, "contents")  # GitHub wants this too, although nothing is committed.
         if pull.state != "open":
             raise Failed("UNPROCESSABLE", "Pull request is closed")
         self.gh.mark_ready(pull, self.token.login)

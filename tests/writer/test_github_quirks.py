@@ -102,3 +102,13 @@ def test_a_strangers_marker_counts_for_nothing_even_if_a_maintainer_closes_it(op
     pasted = opened.github.open_pull(APP, BRANCH, "main", "x", pull.body, "stranger")
     opened.github.close(pasted, "maintainer")
     assert opened.entries("run")[0]["outcome"] == "opened"
+
+
+@pytest.mark.parametrize("status", ["404", "405", "501"])
+def test_a_server_without_graphql_gets_a_further_commit_and_a_warning(opened, status):
+    opened.github.fail(status, match="graphql", times=None)
+    opened.upstream("numpy==3.0\n")
+    assert opened.entries("run")[0]["outcome"] == "updated"
+    assert opened.offered().endswith("numpy==3.0\n")
+    assert "Do not rebase" in opened.pulls[0].body
+    assert opened.quiet_run()["outcome"] == "unchanged"

@@ -128,3 +128,13 @@ def test_a_team_that_cannot_be_asked_names_the_permission_and_costs_no_other_rev
     assert "Members: read" in entry["errors"][0]
     assert world.pulls[0].reviewers == ["maintainer"]
     world.quiet_run()
+
+
+def test_an_alignment_is_not_withdrawn_while_the_file_with_the_highest_version_is_unreadable(world):
+    world.drifted('pins.numpy.policy = "align"', tracked=(), file=None, files=["**"])
+    world.host.commit(MAIN, {"requirements.txt": "numpy==2.0\n"})
+    world.cli("run")
+    world.host.commit(MAIN, {"requirements.txt": "<<<<<<< HEAD\nnumpy==2.0\n"})
+    assert "requirements.txt" in world.quiet_run()["held"]
+    world.host.commit(MAIN, {"requirements.txt": "numpy==1.0\n", "requirements-new.txt": "<<<<<<< HEAD\n"})
+    assert world.run()["outcome"] == "closed"

@@ -188,6 +188,16 @@ def test_checks_that_cannot_be_read_name_the_permission_and_hold_up_nothing_else
     assert "Checks: read" in on_trial["errors"][0]
 
 
+def test_on_a_server_without_graphql_a_person_marks_it_ready(draft):
+    draft.github.fail("404", match="graphql", times=None)
+    report(draft, "success")
+    (error,) = trial(draft, status=3)["errors"]
+    assert "no GraphQL API; the trial has passed, so you can mark pull request 1 ready" in error
+    draft.github.mark_ready(draft.pulls[0], "maintainer")
+    assert trial(draft)["outcome"] == "updated"
+    assert draft.pulls[0].reviewers == ["maintainer"]
+
+
 def test_apply_writes_no_untried_drop_and_check_counts_none(capped):
     assert capped.applied() == CAPPED
 
