@@ -22,6 +22,7 @@ class Cause(Enum):
     API_VERSION = auto()
     NO_GRAPHQL = auto()
     NO_DRAFTS = auto()
+    NO_COMMON_ANCESTOR = auto()
     UNKNOWN_NODE = auto()
     """GitHub cannot find something by its id, as for a moment after a pull request is made."""
 
@@ -33,6 +34,7 @@ _WORDS = {
     Cause.NEW_LABEL: r"permission to create labels",
     Cause.ACTIONS_MAY_NOT_OPEN: r"not permitted to create",
     Cause.NO_DRAFTS: r"draft pull requests are not supported",
+    Cause.NO_COMMON_ANCESTOR: r"no common ancestor",
     Cause.UNKNOWN_NODE: r"could not resolve to a node",
 }
 _NO_SUCH_ROUTE = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)

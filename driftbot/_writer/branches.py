@@ -7,6 +7,7 @@ from driftbot._local.git import merged
 from driftbot._remote import replies
 from driftbot._remote.clone import NotAFile
 from driftbot._remote.github import Api, Rejected
+from driftbot._remote.github_advice import Cause
 from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
@@ -109,7 +110,7 @@ class Branches:
                 if len(whole.commits) < whole.ahead_by:
                     whole.commits += self._api.get(path, replies.Comparison, per_page=100, page=page).commits
         except Rejected as error:
-            if error.status == 404:
+            if error.cause is Cause.NO_COMMON_ANCESTOR:
                 return None
             if error.status == 422:
                 raise NotCompared(str(error)) from None

@@ -58,6 +58,12 @@ def test_a_comparison_that_fails_is_a_failed_read_for_any_other_commit(opened):
     assert opened.pulls[0].comments == []
 
 
+def test_a_comparison_that_is_not_found_blames_no_person(opened):
+    opened.github.fail("404", match="compare", times=None)
+    assert "404" in opened.entries("run", status=3)[0]["errors"][0]
+    assert opened.pulls[0].comments == []
+
+
 def test_a_fork_with_its_parents_owner_keeps_its_pull_request_and_its_refusals(opened):
     opened.host.branch("acme/origin@main", MAIN)
     opened.github.fork(APP, "acme/origin")
