@@ -6,9 +6,10 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._conditions.fixes import Item
-from driftbot._conditions.installed import Install, in_every_cell, nearby_lists
+from driftbot._conditions.installed import Install, in_every_cell
 from driftbot._conditions.interface import Inquiry
 from driftbot._conditions.landing import Landing
+from driftbot._conditions.nearby import nearby_lists
 from driftbot._conditions.servers import leads_into
 from driftbot._conditions.standing import Place
 from driftbot._pins.values import value_of
@@ -64,13 +65,19 @@ def _judge(item: Item, fix: Landing, install: Install) -> Evidence:
         why = f"no tag of `{item.ref.repo}` can be matched to {package} {version}"
         return Evidence(Answer.UNKNOWN, f"the fix for `{item.ref}` has landed, but {why}; {advice}")
     found = item.standing(fix, Place(item.repo, tag.commit))
+    release = install.release(version)
     if found.answer is Answer.YES:
-        release = install.release(version)
         why = f"{release} has the fix for `{item.ref}` (at the tag `{tag.name}`, {found.why})"
         return Evidence(Answer.YES, why, releases=(release,))
-    why = f"{package} {version} would be installed{install.under_limits}, and at its tag {found.why}"
-    why = f"the fix for `{item.ref}` has landed, but {why}"
-    return Evidence(found.answer, f"{why}; {advice}" if found.answer is Answer.UNKNOWN else why)
+    installed = f"{package} {version} would be installed{install.under_limits}"
+    why = f"the fix for `{item.ref}` has landed, but {installed}"
+    if found.answer is Answer.NO:
+        return Evidence(Answer.NO, f"{why}, and at its tag {found.why}")
+    # An old release from a side branch may have neither the fix's old text nor its new one.
+    is_older = release.day and fix.date and str(release.day) < fix.date[:10]
+    if is_older and not found.is_in_history and not found.may_be_undone:
+        return Evidence(Answer.NO, f"{why}, and it was released before that")
+    return Evidence(Answer.UNKNOWN, f"{why}, and at its tag {found.why}; {advice}")
 
 
 def tag_spellings(package: str, repo: str, version: Version) -> list[str]:

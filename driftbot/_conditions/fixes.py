@@ -113,6 +113,9 @@ class Item:
         issue = self._api.find(f"/issues/{self.ref.number}", Issue)
         if issue is None or issue.pull_request:
             return None
+        if issue.number != self.ref.number and issue.state != "open":
+            why = f"`{self.ref}` has moved to another repository; write its new address"
+            return Evidence(Answer.UNKNOWN, why)
         store.put(is_issue, True)
         return issue
 

@@ -47,23 +47,30 @@ def hunk_standings(patch: str, text: str, fixed: str | None) -> list[Standing]:
 def lines_survive(patch: str, text: str, fixed: str) -> bool:
     """Whether the lines that a patch added are all in `text`, and none that it removed has come back.
 
-    Context and spacing play no part. `fixed` tells how often each line ought to occur.
+    Context and spacing play no part, except in a hunk that brings no new line.
+    `fixed` tells how often each line ought to occur.
     """
     present, expected = _line_counts(text), _line_counts(fixed)
-    for rows in _hunks(patch):
-        for row in rows:
-            line = _bare(row[1:])
-            if row[0] == "+" and line and present[line] < expected[line]:
-                return False
-            if row[0] == "-" and line and present[line] > expected[line]:
-                return False
-        # A line can also come back in another form. Only the lines that took its place speak against that.
-        if not any(row[0] == "+" and _bare(row[1:]) for row in rows) and not _leaves_a_gap(rows, text, fixed):
+    hunks = _hunks(patch)
+    removed = Counter(line for rows in hunks for line in _changed(rows, "-"))
+    brought = Counter(line for rows in hunks for line in _changed(rows, "+")) - removed
+    if any(present[line] > expected[line] for line in removed):
+        return False
+    for rows in hunks:
+        added = _changed(rows, "+")
+        if any(present[line] < expected[line] for line in added):
+            return False
+        # Counting cannot show that a line is back in another form, or in its old place or indentation.
+        if not any(line in brought for line in added) and not _stands(rows, text, fixed):
             return False
     return True
 
 
-def _leaves_a_gap(rows: list[str], text: str, fixed: str) -> bool:
+def _changed(rows: list[str], sign: str) -> list[str]:
+    return [line for row in rows if row[0] == sign and (line := _bare(row[1:]))]
+
+
+def _stands(rows: list[str], text: str, fixed: str) -> bool:
     return _standing(rows, _file_block(text), _file_block(fixed)) is Standing.NEW
 
 

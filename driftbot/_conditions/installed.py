@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import partial
 
 from packaging.version import Version
 
 from driftbot._conditions.interface import Inquiry
+from driftbot._conditions.nearby import nearby_lists, unread_limit
 from driftbot._config.schema import InstallCheck
 from driftbot._formats.listing import Listing
-from driftbot._formats.lists import read_lists
+from driftbot._pins.bounds import uncapped
 from driftbot._pins.cells import Cell, describe
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line, parse_line
@@ -19,7 +19,6 @@ from driftbot._pins.markers import reach_of
 from driftbot._pins.releases import File, Project, System
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.until import Answer, Evidence, Release
-from driftbot._util.errors import BadFile
 from driftbot._util.words import listed
 
 
@@ -107,6 +106,8 @@ def in_every_cell(inquiry: Inquiry, package: str, judge: Callable[[Install], Evi
             beside = _worst(inquiry, [_under(install, limits) for install in own], judge)
             if beside.answer is not Answer.YES:
                 return beside
+    if place := unread_limit(inquiry, package):
+        return Evidence(Answer.UNKNOWN, f"{place} may hold {package} back, in a form that is not read")
     return answer
 
 
@@ -185,29 +186,7 @@ def _lifted_together(inquiry: Inquiry) -> Iterator[Entry]:
 
 
 def _lifted(inquiry: Inquiry, line: Line) -> Line:
-    """As far as the newest release goes, only the `!=` beside a ceiling outlast a drop."""
+    """The line after the drop. What a line with no ceiling may keep does not bear on the newest release."""
     if inquiry.rule.drop != "uncap" or line.value.ceiling is None:
         return line.with_value(value_of())
-    exclusions = [str(specifier) for specifier in line.value.specifiers if specifier.operator == "!="]
-    return line.with_value(value_of(*exclusions))
-
-
-def nearby_lists(inquiry: Inquiry) -> Iterator[Listing]:
-    """The other lists of the pin's file, and those that include the file."""
-    snapshot, target = inquiry.snapshot, inquiry.target
-    yield from _lists_in_file(inquiry)
-    for other in snapshot.targets:
-        if other.file != target.file and target.file in other.listing.whole.documents:
-            yield other.listing
-
-
-def _lists_in_file(inquiry: Inquiry) -> list[Listing]:
-    outside, target, watch = inquiry.outside, inquiry.target, inquiry.snapshot.watch
-    key = watch.name, target.where, target.commit, target.file
-    if key not in outside.file_lists:
-        try:
-            lists = read_lists(partial(outside.read, target), target.file, target.where, watch.pattern)
-        except BadFile:
-            lists = []  # The fault is in a part of the file that the watch does not cover.
-        outside.file_lists[key] = lists
-    return outside.file_lists[key]
+    return line.with_value(uncapped(line.value))

@@ -79,7 +79,7 @@ class Inquiry:
         counting = [u for u in upstreams if not names or any(map(u.matches, names))]
         followed = self.rule.sources if self.rule.policy == "follow" else ()
         if not counting:
-            yield Evidence(Answer.UNKNOWN, "there is no tracked branch to ask")
+            yield Evidence(Answer.UNKNOWN, "there is no tracked branch to ask; add a [[watch.upstream]]")
         for upstream in upstreams:
             if upstream in counting or upstream in followed:
                 yield replace(ask(upstream), counts=upstream in counting)

@@ -35,7 +35,10 @@ class ProbePasses:
         return Words()
 
     def evidence(self, inquiry: Inquiry) -> Iterator[Evidence]:
-        return inquiry.on_branches(partial(self._on_branch, inquiry.outside))
+        # A file next door stands for the target itself, which another project's fix does not reach.
+        others = [upstream for upstream in inquiry.snapshot.upstreams if not upstream.next_door]
+        among = others if others and not inquiry.named_branches else None
+        return inquiry.on_branches(partial(self._on_branch, inquiry.outside), among)
 
     def _on_branch(self, outside: Outside, branch: Tracked) -> Evidence:
         key = self, branch

@@ -122,7 +122,8 @@ def _in_own_repository(inquiry: Inquiry, item: Item) -> Evidence:
     found = item.standing(fix, _place(inquiry, inquiry.target))
     # The project's own code moves on, so only a revert or the old text speaks against a merge.
     has_moved_on = found.answer is Answer.UNKNOWN and not found.may_be_undone
-    if found.answer is Answer.YES or (has_moved_on and fix.merged_into == base):
+    has_landed = fix.merged_into == base or found.is_in_history
+    if found.answer is Answer.YES or (has_moved_on and has_landed):
         return Evidence(Answer.YES, f"{name} has landed on `{base}`")
     return Evidence(found.answer, f"{name} has landed, but on `{base}` {found.why}")
 

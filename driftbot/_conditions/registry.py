@@ -27,9 +27,17 @@ CONDITIONS: dict[str, type[Condition]] = {
 A comment is of the first kind that can read it.
 """
 
-_JOINER = r"(\b(and|or|plus|as well as)\b|[&|]|\s\+\s)"
+_JOINER = r"(\b(and|or|plus|as well as)\b|&|\|\|)"
 _DATE_OR_PULL = r"\w#\d|/pull/\d|\d{4}-\d\d-\d\d"
 _REMARK = rf"\((?!\s*{_JOINER})[^()]*\)|\b(see|because)\b[^,;]*"
+_FATE = r"merged|land(s|ed)|fixed|closed|resolved|released|shipped|ships|published|backported|is (in|out)"
+# What becomes of a reference is no second condition: "is merged and released".
+_ITS_FATE = rf"^(\W*((and|or)\s+)?((is|has|been|gets|it)\s+)*({_FATE})\b)*"
+_AFTERTHOUGHT = (
+    r"^\W*(or (so|later|thereabouts)|and no (later|longer)"
+    r"|and (then )?(remove|drop|unpin|revisit)( (it|this|the)( pin| cap)?)?)(?!\s*\w)"
+)
+_LEAD_IN = r"[\s,]*((also|then|once|when|until|after|if)\s+)*"
 
 
 def comment_forms() -> list[CommentForm]:
@@ -65,11 +73,16 @@ def joins_conditions(text: str) -> bool:
     if re.search(_DATE_OR_PULL, rest):
         return True
     rest = re.sub(_REMARK, "", rest, flags=re.IGNORECASE)
-    # Whatever is joined on directly is a condition, even one that only a person could judge.
-    if re.match(rf"\W*{_JOINER}|[\s,;/]+({mark})", rest, re.IGNORECASE):
-        return True
-    joiner = re.search(_JOINER, rest, re.IGNORECASE)
-    return bool(joiner and re.search(mark, rest[joiner.end() :], re.IGNORECASE))
+    if FixHasArrived.from_comment(text):
+        rest = re.sub(_ITS_FATE, "", rest, flags=re.IGNORECASE)
+    rest = re.sub(_AFTERTHOUGHT, "", rest, flags=re.IGNORECASE)
+    joined = (
+        # Whatever is joined on directly is a condition, even one that only a person could judge.
+        rf"^\W*{_JOINER}",
+        rf"{_JOINER}{_LEAD_IN}({mark})",
+        rf"^[\s,;/|+]+({mark})\W*$",
+    )
+    return any(re.search(pattern, rest, re.IGNORECASE) for pattern in joined)
 
 
 def _in_order(conditions: list[Condition | None]) -> list[Condition]:

@@ -42,6 +42,8 @@ class Verdict:
     why: str
     may_be_undone: bool = False
     """For an unknown answer: whether old text or a revert speaks against it, and not just later edits."""
+    is_in_history: bool = False
+    """For an unknown answer: whether the history is known to hold the landing commit."""
 
 
 @dataclass(frozen=True)
@@ -142,12 +144,15 @@ class Search:
             return Verdict(Answer.NO, f"the history ends before its commit {landed[:12]}")
         if compared is None or compared.behind_by:
             return Verdict(Answer.UNKNOWN, f"the history does not show its commit {landed[:12]}")
+        return replace(self._since_landing(landed, files, self.api), is_in_history=True)
+
+    def _since_landing(self, landed: str, files: list[replies.File], api: Api) -> Verdict:
         if len(files) > _MOST_HISTORIES:
             why = f"{counted(len(files), 'file')} are too many to search for a revert"
             return Verdict(Answer.UNKNOWN, why)
         doubts = []
         for file in files:
-            if doubt := self._doubt_about(file, self.api):
+            if doubt := self._doubt_about(file, api):
                 if doubt.may_be_undone:
                     return doubt
                 doubts.append(doubt)

@@ -16,7 +16,6 @@ from driftbot._conditions.requirement_text import OPERATOR, versioned
 from driftbot._config.schema import Until
 from driftbot._pins.cells import Cell
 from driftbot._pins.line import NAME, Line, parse_line
-from driftbot._pins.releases import Metadata
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.until import Answer, Evidence
 from driftbot._remote.index import Index
@@ -25,7 +24,7 @@ from driftbot._remote.session import side_by_side
 _COMMENT = re.compile(rf"({NAME})\s+supports\s+(.+)", re.IGNORECASE)
 _EXTRA = re.compile(r"""\bextra\s*==\s*['"]([^'"]*)['"]""")
 _NEAREST = 24
-_SPREAD = 40
+_SPREAD = 120
 _AT_ONCE = 8
 
 
@@ -67,7 +66,7 @@ class Supports:
             why = f"the index does not tell which {self.what.package} {self.by} {version} requires"
             return Evidence(Answer.UNKNOWN, why)
         required = self._required(lines, install.system.cell)
-        if required.excludes(self.what.value):
+        if self._rules_out(required, inquiry.index):
             why = f"{self.by} {version} would be installed{install.under_limits}"
             return Evidence(Answer.NO, f"{why}, and requires `{self.what.package}{required.text}`")
         if not self._was_ruled_out(inquiry, install, version):
@@ -83,13 +82,22 @@ class Supports:
             why = f"{release} allows `{release.allows}`, and so `{self.what}`"
         return Evidence(Answer.YES, why, releases=(release,))
 
+    def _rules_out(self, required: Value, index: Index) -> bool:
+        """Two ranges can overlap where there is no release, as `<2.3` and `>2.2.6` do."""
+        if required.excludes(self.what.value):
+            return True
+        if required.ceiling is None or self.what.package == "python":
+            return False
+        wanted = index.project(self.what.package).admitted(self.what.value)
+        return bool(wanted) and not any(version in required.ceiling for version in wanted)
+
     def _was_ruled_out(self, inquiry: Inquiry, install: Install, installed: Version) -> bool:
         """Whether an earlier release objected in any of the watch's cells."""
 
         def objects(version: Version) -> bool:
             lines = self._lines(inquiry.index, install, version) or []
             required = (self._required(lines, cell) for cell in inquiry.snapshot.matrix)
-            return any(value.excludes(self.what.value) for value in required)
+            return any(self._rules_out(value, inquiry.index) for value in set(required))
 
         earlier = [v for v in install.project.releases if v < installed and not v.is_prerelease]
         # Some packages have thousands of releases, and each one's metadata is a request.
@@ -117,7 +125,9 @@ class Supports:
     def _lines(self, index: Index, install: Install, version: Version) -> list[Line] | None:
         """What a release requires of the other package, or None if that is not known."""
         metadata = index.metadata(self.by, version, install.system)
-        if metadata == Metadata() and not install.project.described_by(version, install.system).is_wheel:
+        # A source archive often states its requirements only when it is built.
+        stated = metadata.requires_python if self.what.package == "python" else metadata.requirements
+        if not stated and not install.project.described_by(version, install.system).is_wheel:
             return None
         texts = (*metadata.requirements, f"python{metadata.requires_python or ''}")
         extras = {extra for limit in install.limits for extra in limit.line.extras}

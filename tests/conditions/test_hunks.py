@@ -1,6 +1,6 @@
 import pytest
 
-from driftbot._conditions.hunks import hunk_standings
+from driftbot._conditions.hunks import hunk_standings, lines_survive
 
 CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n c\n d"
 
@@ -36,3 +36,17 @@ CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n
 def test_hunks(patch, text, standing):
     fixed = "\n".join(row[1:] for row in patch.split("\n") if row[0] in " +")
     assert [found.name for found in hunk_standings(patch, text, fixed)] == [standing]
+
+
+@pytest.mark.parametrize(
+    ("patch", "later", "survives"),
+    [
+        pytest.param(CHANGE, "x\nfill  =  two_four_seven\ny\n", True, id="new context and spacing"),
+        pytest.param(CHANGE, "x\nfill = -9\nfill = two_four_seven\n", False, id="the old line is back"),
+        pytest.param("@@\n a\n-use()\n lock()\n+use()\n b", "x\nuse()\nlock()\ny\n", False, id="moved back"),
+        pytest.param("@@\n a\n-  close()\n+close()\n b", "x\n  close()\ny\n", False, id="indented again"),
+    ],
+)
+def test_a_change_among_rewritten_lines(patch, later, survives):
+    fixed = "\n".join(row[1:] for row in patch.split("\n") if row[0] in " +")
+    assert lines_survive(patch, later, fixed) == survives

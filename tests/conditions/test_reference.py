@@ -325,3 +325,35 @@ def test_a_checkout_from_before_the_merge_does_not_have_it(own):
     work = own.world.clone()
     own.merge()
     assert answer(own.world.plan("--checkout", work)) == "no"
+
+
+def test_an_own_pull_request_that_reached_the_base_through_another_branch(own):
+    own.host.branch(f"{APP}@next", MAIN)
+    own.pull.base = "next"
+    own.merge()
+    own.host.branch(MAIN, f"{APP}@next")
+    own.host.commit(MAIN, {"ops.py": REWRITTEN})
+    assert answer(own.plan("#7")) == "yes"
+
+
+@pytest.mark.parametrize(("day", "expected"), [("2001-01-01", "no"), ("2999-01-01", "unknown")])
+def test_a_release_from_a_side_branch_with_other_code(lib, day, expected):
+    lib.host.branch("up/lib@side", TRUNK)
+    lib.host.commit("up/lib@side", {"ops.py": REWRITTEN})
+    lib.host.tag("up/lib@v1.0.1", "side")
+    lib.release("1.0.1", tag=None, day=day)
+    lib.merge()
+    assert answer(lib.plan()) == expected
+
+
+def test_a_probe_passes_over_a_file_next_door(lib):
+    lib.merge()
+    lib.host.commit(MAIN, {"ci.txt": "six\n"})
+    pin = 'pins.numpy = { policy = "keep", until.probe = { file = "ops.py", contains = "247" } }'
+    assert answer(lib.plan(config=f'{pin}\n[[watch.upstream]]\nfile = "ci.txt"', tracked=[TRUNK])) == "yes"
+
+
+def test_an_issue_that_has_moved_to_another_repository_is_not_the_own_any_more(own):
+    own.github.close(own.issue, "maintainer")
+    own.issue.number = 77  # GitHub redirects to the issue under its new number.
+    assert "has moved" in why(own.plan("#5"))

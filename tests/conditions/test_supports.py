@@ -142,3 +142,13 @@ def test_in_every_kind_of_file(project, name):
     assert "numpy>=2.2" in lifted
     assert "<2.3" not in lifted
     assert "Until" not in lifted
+
+
+def test_ranges_that_overlap_only_where_there_is_no_release(project):
+    project.publish("numba", "0.60", "numpy<2.1")
+    for version in ("2.2.6", "2.3.0"):
+        project.publish("numpy", version)
+    pin = "# Until: numba supports numpy>2.2.6\nnumpy<=2.2.6\n"
+    assert answer(project.plan(pin)) == "no"
+    project.publish("numba", "0.62", "numpy<2.4")
+    assert answer(project.plan(pin)) == "yes"

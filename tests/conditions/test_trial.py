@@ -53,3 +53,8 @@ def test_the_versions_are_those_of_the_packages_that_the_comment_names(project):
         project.publish(name, "7.0")
     entry = project.plan(f"scipy\nsix\n# It breaks scipy and `numba`.\n{PIN}", CHECKS)
     assert why(entry) == "it shuts out numpy 2.0, which is still to be tried with numba 7.0 and scipy 7.0"
+
+
+def test_a_release_below_the_floor_is_not_what_the_pin_blocks(project):
+    project.publish("numpy", "2.3", python=">=3.12")
+    assert "nothing to try" in why(project.plan("# Until: CI passes\nnumpy>=2.3,<2.4\n", CHECKS))

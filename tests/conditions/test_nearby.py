@@ -1,0 +1,59 @@
+"""Lines outside a pin's own list that may hold another package back."""
+
+import pytest
+
+from tests.conditions.project import answer, why
+
+UNTIL = "# Until: dvc>=3.67"
+PINS = {
+    "Dockerfile": f'FROM python\nBESIDE\n{UNTIL}\nRUN pip install "numpy<2"\n',
+    "tox.ini": f"[testenv]\ndeps =\n    BESIDE\n    {UNTIL}\n    numpy<2\n",
+    "environment.yml": f"dependencies:\n  - BESIDE\n  {UNTIL}\n  - numpy<2\n",
+    "pixi.toml": f'[dependencies]\nBESIDE\n{UNTIL}\nnumpy = "<2"\n',
+    "pyproject.toml": f'[project]\nname = "app"\ndependencies = [\n  {UNTIL}\n  "numpy<2",\n]\nBESIDE\n',
+}
+
+
+@pytest.fixture
+def plan(project):
+    def plan(name, beside):
+        files = {name: PINS[name].replace("BESIDE", beside), "ci/old.txt": "dvc==3.60\n"}
+        return project.plan(files, f'files = ["{name}"]', file=None)
+
+    project.publish("dvc", "3.60")
+    project.publish("dvc", "3.67")
+    return plan
+
+
+@pytest.mark.parametrize(
+    ("name", "beside", "expected"),
+    [
+        ("Dockerfile", "RUN pip install -r ci/old.txt", "no"),
+        ("Dockerfile", "RUN pip install --constraint=/app/ci/old.txt six", "no"),
+        ("Dockerfile", 'RUN ["pip", "install", "-r", "ci/old.txt"]', "no"),
+        ("Dockerfile", "RUN pip install -r made-later.txt", "yes"),
+        ("Dockerfile", "# RUN pip install -r ci/old.txt dvc==3.60", "yes"),
+        ("Dockerfile", "RUN conda install dvc=3.60", "unknown"),
+        ("Dockerfile", 'RUN conda install "dvc>=3.60" my-dvc=1', "yes"),
+        ("Dockerfile", 'RUN pip install "dvc$SPEC"', "unknown"),
+        ("Dockerfile", 'RUN pip install six \\\n  "dvc<4"', "yes"),
+        ("tox.ini", "-r{toxinidir}/ci/old.txt", "no"),
+        ("environment.yml", "dvc=3.60=py312_0", "unknown"),
+        ("environment.yml", "conda-forge::dvc 3.60 py312_0", "unknown"),
+        ("environment.yml", "dvc=3.59|3.60", "unknown"),
+        ("environment.yml", "dvc[version='<3.61']", "unknown"),
+        ("environment.yml", "dvc=3", "yes"),
+        ("pixi.toml", 'dvc = { version = "3.60.*", build = "py*" }', "unknown"),
+        ("pixi.toml", 'dvc = "3.*"', "yes"),
+        ("pyproject.toml", '[tool.uv.sources]\ndvc = { git = "https://example.invalid/dvc" }', "unknown"),
+        ("pyproject.toml", '[project.optional-dependencies]\ndvc = ["dvc<4"]', "yes"),
+        ("pyproject.toml", '[project.optional-dependencies]\ndata = ["dvc==3.60"]', "no"),
+        ("pyproject.toml", '[build-system]\nrequires = ["dvc==3.60"]', "yes"),
+    ],
+)
+def test_what_stands_beside_the_pin(plan, name, beside, expected):
+    assert answer(plan(name, beside)) == expected
+
+
+def test_the_line_that_is_not_read_is_named(plan):
+    assert why(plan("Dockerfile", "RUN conda install dvc=3.60")).startswith("Dockerfile:2 may hold dvc back")
