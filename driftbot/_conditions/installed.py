@@ -8,7 +8,7 @@ from datetime import date
 from packaging.version import Version
 
 from driftbot._conditions.interface import Inquiry
-from driftbot._conditions.nearby import nearby_lists, unread_limit
+from driftbot._conditions.nearby import blind_spot, nearby_lists
 from driftbot._config.schema import InstallCheck
 from driftbot._formats.listing import Listing
 from driftbot._pins.bounds import uncapped
@@ -106,8 +106,8 @@ def in_every_cell(inquiry: Inquiry, package: str, judge: Callable[[Install], Evi
             beside = _worst(inquiry, [_under(install, limits) for install in own], judge)
             if beside.answer is not Answer.YES:
                 return beside
-    if place := unread_limit(inquiry, package):
-        return Evidence(Answer.UNKNOWN, f"{place} may hold {package} back, in a form that is not read")
+    if why := blind_spot(inquiry, package):
+        return Evidence(Answer.UNKNOWN, why)
     return answer
 
 

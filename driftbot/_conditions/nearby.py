@@ -11,12 +11,14 @@ from driftbot._formats.interface import Document
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._formats.lists import read_lists
 from driftbot._formats.registry import FORMATS
-from driftbot._remote.clone import NotAFile
+from driftbot._pins.drop import only_constrains
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
 
 _BUILD_SECTION = "build-system.requires"
 _INCLUDE = re.compile(r"""(?<![\w-])(?:-[rc]|--requirement|--constraint)[\s=,"']*(\S+?\.(?:txt|in))\b""")
+_OWN_PROJECT = re.compile(r"""(^\s*|-e\s+|\binstall\s(.*\s)?)["']?\./?(\[[^\]]*\])?["']?(\s|$)""")
+_PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 # These follow a package's name, and may hold it back.
 _UNREAD_LIMITS = (
     r"""\s*(?:>=?[\w.]+,\s*)?(?:[=<~]=?)\s*["']?[<=]*\d""",  # conda install numba=0.61
@@ -30,20 +32,35 @@ _UNREAD_LIMITS = (
 def nearby_lists(inquiry: Inquiry) -> Iterator[Listing]:
     """The other lists of the pin's file, those that it passes to pip, and those that include it."""
     target = inquiry.target
-    for listing in _lists_in_file(inquiry):
+    for listing in _lists_in(inquiry, target.file):
         if _is_for_the_build(listing) == _is_for_the_build(target.listing):
             yield listing
     yield from _passed_to_pip(inquiry)
-    for other in inquiry.snapshot.targets:
-        if other.file != target.file and target.file in other.listing.whole.documents:
-            yield other.listing
+    yield from _own_project(inquiry)
+    others = [other.listing for other in inquiry.snapshot.targets if other.file != target.file]
+    including = [listing for listing in others if target.file in listing.whole.documents]
+    # Constraints that no list includes are given to pip some other way, and may meet any list.
+    if not including and any(map(only_constrains, inquiry.terms.entries)):
+        yield from others
+    yield from including
 
 
-def unread_limit(inquiry: Inquiry, package: str) -> str | None:
+def blind_spot(inquiry: Inquiry, package: str) -> str | None:
+    """Why the lines that were read may not be all that limit the package."""
+    listing = inquiry.target.listing.whole
+    is_plain = listing.document.format is FORMATS["requirements"]
+    if is_plain and listing.document.includes and len(listing.documents) == 1 and not listing.unread:
+        return f"what {inquiry.target.file} includes cannot be read, and may hold {package} back"
+    if not is_plain and (place := _unread_limit(inquiry, package)):
+        return f"{place} may hold {package} back, in a form that is not read"
+    return None
+
+
+def _unread_limit(inquiry: Inquiry, package: str) -> str | None:
     """The place of a line in the pin's file that seems to limit the package, in a form that is no pin."""
     listing = inquiry.target.listing
     read: set[int] = set()
-    for other in (listing, *_lists_in_file(inquiry)):
+    for other in (listing, *_lists_in(inquiry, inquiry.target.file)):
         for entry in other.pins[package].entries if package in other.pins else ():
             if entry.path == inquiry.target.file:
                 read.update(range(entry.first, entry.last + 1))
@@ -61,20 +78,18 @@ def _is_for_the_build(listing: Listing) -> bool:
 
 
 def _code_lines(document: Document) -> list[str]:
-    """The lines without their comments. A requirements file has none that are not read already."""
-    if document.format is FORMATS["requirements"]:
-        return []
+    """The lines without their comments."""
     return [re.split(r"(?<!\S)#", line[:2000], maxsplit=1)[0] for line in document.lines]
 
 
-def _lists_in_file(inquiry: Inquiry) -> list[Listing]:
+def _lists_in(inquiry: Inquiry, path: str) -> list[Listing]:
     outside, target, watch = inquiry.outside, inquiry.target, inquiry.snapshot.watch
-    key = watch.name, target.where, target.commit, target.file
+    key = watch.name, target.where, target.commit, path
     if key not in outside.file_lists:
         try:
-            lists = read_lists(partial(outside.read, target), target.file, target.where, watch.pattern)
+            lists = read_lists(partial(outside.read, target), path, target.where, watch.pattern)
         except BadFile:
-            lists = []  # The fault is in a part of the file that the watch does not cover.
+            lists = []  # It is not there, or its fault is in a part that the watch does not cover.
         outside.file_lists[key] = lists
     return outside.file_lists[key]
 
@@ -82,17 +97,34 @@ def _lists_in_file(inquiry: Inquiry) -> list[Listing]:
 def _passed_to_pip(inquiry: Inquiry) -> list[Listing]:
     """The files that a command or a list in the pin's file names with `-r` or `-c`, if they can be found."""
     target = inquiry.target
-    folder = posixpath.dirname(target.file)
+    if target.listing.document.format is FORMATS["requirements"]:
+        return []  # Its includes are part of its list.
     paths = []
     for line in _code_lines(target.listing.document):
         for written in _INCLUDE.findall(line):
-            # The working folder is not known, and a path may start with `/app/` or `{toxinidir}/`.
-            path = re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)
-            paths += [inside_path(posixpath.join(folder, path)), inside_path(path)]
+            # A path may start with `/app/` or `{toxinidir}/`.
+            paths += _places_of(inquiry, re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written))
     lists = []
-    for path in dict.fromkeys(filter(None, paths)):
-        with suppress(BadFile, NotAFile):
+    for path in dict.fromkeys(paths):
+        with suppress(BadFile):
             lists.append(
                 load_listing(partial(inquiry.outside.read, target), path, target.where, is_target=True)
             )
     return lists
+
+
+def _own_project(inquiry: Inquiry) -> Iterator[Listing]:
+    """The project's published requirements, if the pin's file installs it, as `-e .` does."""
+    if not any(map(_OWN_PROJECT.search, _code_lines(inquiry.target.listing.document))):
+        return
+    for path in (path for name in _PROJECT_FILES for path in _places_of(inquiry, name)):
+        for listing in _lists_in(inquiry, path):
+            is_published = any(pin.entries[0].published for pin in listing.pins.values())
+            if is_published and not _is_for_the_build(listing):
+                yield listing
+
+
+def _places_of(inquiry: Inquiry, path: str) -> list[str]:
+    """A command's working folder is not known, so a file is looked for beside the pin's and at the top."""
+    beside = posixpath.join(posixpath.dirname(inquiry.target.file), path)
+    return list(dict.fromkeys(filter(None, map(inside_path, (beside, path)))))

@@ -57,3 +57,37 @@ def test_what_stands_beside_the_pin(plan, name, beside, expected):
 
 def test_the_line_that_is_not_read_is_named(plan):
     assert why(plan("Dockerfile", "RUN conda install dvc=3.60")).startswith("Dockerfile:2 may hold dvc back")
+
+
+PIN = f"{UNTIL}\nnumpy<2\n"
+OLD_PROJECT = {"pyproject.toml": '[project]\nname = "app"\ndependencies = ["dvc==3.60"]\n'}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        pytest.param({"req.txt": f"-e .[test]\n{PIN}", **OLD_PROJECT}, "no", id="the project is listed"),
+        pytest.param(
+            {"ci/setup.sh": f'pip install -q .\n{UNTIL}\npip install "numpy<2"\n', **OLD_PROJECT},
+            "no",
+            id="a command installs the project",
+        ),
+        pytest.param({"req.txt": PIN, **OLD_PROJECT}, "yes", id="the project is not installed"),
+        pytest.param({"req.txt": f"-e .\n{PIN}"}, "yes", id="the project has no such file"),
+        pytest.param({"constraints.txt": PIN, "req.txt": "dvc==3.60\n"}, "no", id="loose constraints"),
+        pytest.param(
+            {"constraints.txt": PIN, "req.txt": "-c constraints.txt\nnumpy\n", "old.txt": "dvc==3.60\n"},
+            "yes",
+            id="another list's constraints",
+        ),
+        pytest.param(
+            {"req.txt": f"-r base.txt\n{PIN}", "base.txt": "dvc==3.60\n???\n"},
+            "unknown",
+            id="a broken include",
+        ),
+        pytest.param({"req.txt": f"-r https://example.invalid/r.txt\n{PIN}"}, "yes", id="an include by URL"),
+    ],
+)
+@pytest.mark.usefixtures("plan")
+def test_what_stands_in_other_files(project, files, expected):
+    assert answer(project.plan(files, 'files = ["**"]', file=None)) == expected

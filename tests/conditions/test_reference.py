@@ -4,6 +4,7 @@ import pytest
 from packaging.version import Version
 
 from driftbot._conditions.fix_releases import tag_spellings
+from driftbot._remote.github import Api
 from tests.conditions.project import answer, publish, why
 from tests.world import APP, MAIN, RELEASE, decision
 
@@ -353,7 +354,9 @@ def test_a_probe_passes_over_a_file_next_door(lib):
     assert answer(lib.plan(config=f'{pin}\n[[watch.upstream]]\nfile = "ci.txt"', tracked=[TRUNK])) == "yes"
 
 
-def test_an_issue_that_has_moved_to_another_repository_is_not_the_own_any_more(own):
+def test_an_issue_that_has_moved_to_another_repository_is_not_the_own_any_more(own, monkeypatch):
     own.github.close(own.issue, "maintainer")
     own.issue.number = 77  # GitHub redirects to the issue under its new number.
+    find = Api.find
+    monkeypatch.setattr(Api, "find", lambda api, path, kind: find(api, path.replace("/5", "/77"), kind))
     assert "has moved" in why(own.plan("#5"))
