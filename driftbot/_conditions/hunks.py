@@ -47,13 +47,15 @@ def hunk_standings(patch: str, text: str, fixed: str | None) -> list[Standing]:
 def lines_survive(patch: str, text: str, fixed: str) -> bool:
     """Whether the lines that a patch added are all in `text`, and none that it removed has come back.
 
-    Context and spacing play no part, except in a hunk that brings no new line.
+    Context and spacing play no part, except in a hunk that brings no line of its own.
     `fixed` tells how often each line ought to occur.
     """
     present, expected = _line_counts(text), _line_counts(fixed)
     hunks = _hunks(patch)
     removed = Counter(line for rows in hunks for line in _changed(rows, "-"))
     brought = Counter(line for rows in hunks for line in _changed(rows, "+")) - removed
+    # A line that the file had already, or a short one, may have been written again elsewhere.
+    own = {line for line in brought if expected[line] <= brought[line] and len(line) > _TELLING_CHARACTERS}
     if any(present[line] > expected[line] for line in removed):
         return False
     for rows in hunks:
@@ -61,7 +63,7 @@ def lines_survive(patch: str, text: str, fixed: str) -> bool:
         if any(present[line] < expected[line] for line in added):
             return False
         # Counting cannot show that a line is back in another form, or in its old place or indentation.
-        if not any(line in brought for line in added) and not _stands(rows, text, fixed):
+        if not own.intersection(added) and not _stands(rows, text, fixed):
             return False
     return True
 

@@ -43,6 +43,9 @@ def test_hunks(patch, text, standing):
     [
         pytest.param(CHANGE, "x\nfill  =  two_four_seven\ny\n", True, id="new context and spacing"),
         pytest.param(CHANGE, "x\nfill = -9\nfill = two_four_seven\n", False, id="the old line is back"),
+        pytest.param(
+            "@@\n a\n+continue\n b", "x\ny\nfor z:\ncontinue\n", False, id="a common line elsewhere"
+        ),
         pytest.param("@@\n a\n-use()\n lock()\n+use()\n b", "x\nuse()\nlock()\ny\n", False, id="moved back"),
         pytest.param("@@\n a\n-  close()\n+close()\n b", "x\n  close()\ny\n", False, id="indented again"),
     ],
