@@ -12,6 +12,8 @@ from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import EVERY_LIST, Document, File, Include
 from driftbot._formats.registry import FORMATS, format_for
 from driftbot._pins.cells import Matrix
+from driftbot._pins.drop import is_named_constraints, retired_with_prose
+from driftbot._pins.edit import Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Generator, Pin, Place
 from driftbot._pins.values import Values
@@ -56,6 +58,11 @@ class Listing:
             section
         )
         return entry.path == self.document.path and is_in_section
+
+    def retired_with_prose(self, entry: Entry) -> Retired:
+        """Which of the comments above an entry go when its last version does."""
+        document = self.documents[entry.path]
+        return retired_with_prose(entry, document.lines, document.entries)
 
     def values(self, package: str, matrix: Matrix) -> Values:
         """The package's values in the cells where they are known. A URL or a variable hides them all."""
@@ -134,11 +141,12 @@ class _Loader:
         else:
             document = format_for(path, file.data).parse(file, self.section)
         self.documents[path] = document
+        is_required = bool(trail) and is_named_constraints(path)
         for index, entry in enumerate(document.entries):
             if constraint:
                 self.entries.setdefault((path, index), replace(entry, constraint=True))
             else:
-                self.entries[path, index] = entry
+                self.entries[path, index] = replace(entry, is_required=True) if is_required else entry
         for include in document.includes:
             if self.is_target and re.match(r"(?i)https?://", include.path):
                 self.unread.append(UnreadInclude(Place(path, include.number), include.path))

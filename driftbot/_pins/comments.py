@@ -12,7 +12,9 @@ _COMMENT = re.compile(
     r"#+ ?(?P<label>source|until|ported from|mirror) ?(?:\( ?(?P<package>[\w.-]+) ?\) ?)?: ?(?P<text>.*)",
     re.IGNORECASE,
 )
-_INLINE_UNTIL = re.compile(r"\s*(?<!\S)#+\s*until\s*(?:\(\s*[\w.-]+\s*\)\s*)?:", re.IGNORECASE)
+_INLINE_UNTIL = re.compile(
+    r"\s*(?<!\S)#+\s*until\s*(?:\(\s*[\w.-]+\s*\)\s*)?:.*?(?=\s+#+\s*[a-z]|$)", re.IGNORECASE
+)
 _ORIGIN = re.compile(r"(\S+) (\S.*?) ?@ ?([0-9a-fA-F]{4,64})(?!\w)(?: ?\((\S+)\))?")
 _TRAILING = re.compile(r"(?i)#\s*(via\b|description:|pinned versions?:|tests? that imports?:)")
 
@@ -100,13 +102,19 @@ def read_annotations(lines: Iterable[str]) -> Annotations:
 
 
 def inline_until(inline: str) -> Comment | None:
-    """The `Until:` in the comment at a line's end. It may follow prose, after a `#` of its own."""
-    found = _INLINE_UNTIL.search(inline[:2000])
-    return read_comment(inline[found.start() :].strip()) if found else None
+    """The `Until:` in the comment at a line's end. Other remarks may stand round it, each after a `#`.
+
+    Two of them read as one with "and", which leaves the pin to a person.
+    """
+    found = [read_comment(match[0].strip()) for match in _INLINE_UNTIL.finditer(inline[:2000])]
+    comments = list(filter(None, found))
+    if not comments:
+        return None
+    return comments[0]._replace(text=" and ".join(comment.text for comment in comments))
 
 
 def without_until(inline: str) -> str:
-    return _INLINE_UNTIL.split(inline, maxsplit=1)[0]
+    return _INLINE_UNTIL.sub("", inline)
 
 
 def is_trailing(line: str) -> bool:

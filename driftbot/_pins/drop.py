@@ -1,7 +1,7 @@
 """A drop: some of a pin's lines lose their ceiling, their versions or their place."""
 
 import posixpath
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from driftbot._pins.bounds import has_ceiling, uncapped, without_exclusions
 from driftbot._pins.cells import Matrix
@@ -39,7 +39,11 @@ def without_versions(entries: Sequence[Entry]) -> NewValues:
 
 def only_constrains(entry: Entry) -> bool:
     """Whether the line means nothing without a version."""
-    return entry.constraint or "constraint" in posixpath.basename(entry.path).lower()
+    return entry.constraint or (is_named_constraints(entry.path) and not entry.is_required)
+
+
+def is_named_constraints(path: str) -> bool:
+    return "constraint" in posixpath.basename(path).lower()
 
 
 def drop(pin: Pin, values: NewValues, matrix: Matrix, anchored: Collection[Entry] = ()) -> Edit:
@@ -106,7 +110,24 @@ def prose_of(entry: Entry) -> list[str]:
     return [] if entry.shares_comments or any(map(is_trailing, prose)) else prose
 
 
-def retired_with_prose(entry: Entry, file: Sequence[str]) -> Retired:
-    """All of driftbot's comments, and the prose too if it is about the package and not the file's header."""
+def retired_with_prose(entry: Entry, file: Sequence[str], entries: Sequence[Entry]) -> Retired:
+    """All of driftbot's comments, and the prose too if it is about this package alone and is no header.
+
+    `file` and `entries` are the lines and the entries of the file that holds it.
+    """
+    prose = prose_of(entry)
+    if not names_package(prose, entry.line.package):
+        return Retired(PIN_LABELS)
     is_header = not any(line.strip() for line in file[: entry.first - len(entry.comments)])
-    return Retired(PIN_LABELS, prose=not is_header and names_package(prose_of(entry), entry.line.package))
+    is_shared = any(names_package(prose, package) for package in _capped_right_below(entry, entries))
+    return Retired(PIN_LABELS, prose=not is_header and not is_shared)
+
+
+def _capped_right_below(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
+    """The other packages with a ceiling that follow it, with no comment or blank line between."""
+    last = entry.last
+    for other in entries:
+        if other.first == last + 1:
+            last = other.last
+            if other.line.package != entry.line.package and has_ceiling(other.line.value):
+                yield other.line.package

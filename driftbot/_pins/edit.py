@@ -1,7 +1,7 @@
 """What is to change in one pin, whatever the format of its file."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from driftbot._pins.comments import Label, Origin, read_comment, without_until, written
@@ -59,17 +59,25 @@ class PartEdit:
         index = self.entries.index(entry)
         labels, prose_goes = self.retired.get(index, Retired())
         going = set(labels)
-        if index > 0 and (self.source or not self.rewrite[index]):
-            # One `Source:` speaks for the pin. Above a line that goes, it would become the next package's.
+        if index > 0 and self.source:
+            # One `Source:` speaks for the whole pin.
             going.add(Label.SOURCE)
-        if index > 0 and not self.rewrite[index]:
-            going |= {Label.UNTIL, Label.PORTED}
+        if not self.rewrite[index] and not (index == 0 and self._goes_on_below()):
+            # Above a line that goes, they would become the next package's.
+            going |= {Label.SOURCE, Label.UNTIL, Label.PORTED}
         kept = []
         for line in block:
             is_prose = read_comment(line) is None
             if not (prose_goes and is_prose) and entry.own_label(line) not in going:
                 kept.append(line)
         return self._with_new_comments(entry, kept) if index == 0 and entry.can_annotate else kept
+
+    def _goes_on_below(self) -> bool:
+        """Whether the line right below the first is the package's too, and stays."""
+        if len(self.entries) < 2 or not self.rewrite[1]:
+            return False
+        first, second = self.entries[:2]
+        return second.first - len(second.comments) <= first.last + 1
 
     def inline_after(self, entry: Entry) -> str:
         """What the comment at the end of one of its entries' lines becomes."""
@@ -158,3 +166,20 @@ class Edit:
         """All the package's lines afterwards."""
         lines = [line for part in self.pin.parts for entry in part for line in self.slot(entry)]
         return [*lines, *self.addition.lines] if self.addition else lines
+
+    @property
+    def pin_after(self) -> Pin:
+        """The pin as the next plan will read it."""
+        parts = {entry: part for part in self.parts for entry in part.entries}
+        entries = []
+        for entry in self.pin.entries:
+            if entry not in parts:
+                entries.append(entry)
+                continue
+            comments = tuple(parts[entry].comments_after(entry, entry.comments))
+            inline = parts[entry].inline_after(entry)
+            for line in self.slot(entry):
+                # In a command, a bare name is no pin.
+                if entry.can_split or not line.value.bare:
+                    entries.append(replace(entry, line=line, comments=comments, inline=inline))
+        return Pin(self.pin.package, tuple(entries), self.pin.generators, self.pin.place.path)

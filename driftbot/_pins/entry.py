@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from driftbot._pins.comments import Annotations, Comment, Label, inline_until, read_annotations, read_comment
 from driftbot._pins.line import Line
 
+Spot = tuple[str, str, str, int]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Entry:
@@ -24,6 +26,8 @@ class Entry:
     """The comment on the same line, with the space before it."""
     constraint: bool = False
     """Whether it only limits the package's versions, and does not ask for the package."""
+    is_required: bool = False
+    """Whether its file is named like constraints, and yet is included with `-r`."""
     can_split: bool = True
     """Whether the format can write it as several lines, or with another marker, or take it out."""
     can_annotate: bool = True
@@ -39,6 +43,11 @@ class Entry:
     def number(self) -> int:
         """Its first line, counted from 1 as editors do."""
         return self.first + 1
+
+    @property
+    def spot(self) -> Spot:
+        """What is the same each time that the line is read."""
+        return self.path, self.section, self.line.package, self.first
 
     @property
     def attachment(self) -> str:

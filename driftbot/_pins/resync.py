@@ -19,22 +19,26 @@ def resync(
 ) -> Edit | None:
     """Give the cells in `wanted` those values, with the source's own lines where that comes out right.
 
-    `beside` has the package's lines in included files that are not the pin's own. The result is None if
+    `beside` has the package's lines in other lists that are installed with the pin's. The result is None if
     every way of writing it would harm some environment.
     """
     entries = pin.parts[0]
     lines = [entry.line for entry in entries]
     had = values_of(lines, matrix)
     changes = {cell: value for cell, value in wanted.items() if cell not in had or not value.same(had[cell])}
-    if source and _may_be_replaced(entries):
+    if source and _may_be_replaced(entries, matrix):
         allowed = set() if entries[0].published else {Harm.OLD_PYTHONS_LOSS}
         for copied in _copies(lines, changes, matrix, source):
             edit = Edit(pin, dict(zip(entries, copied, strict=True)))
             is_right = same_values(values_of(flatten(copied), matrix), {**had, **changes})
-            if is_right and harms_of(edit, matrix, beside) <= allowed:
+            # Another file may ask for the package, but would not limit it where these lines stop holding.
+            loses_a_limit = Harm.LOSS in harms(Lines(lines), Lines(flatten(copied)), matrix)
+            if is_right and not loses_a_limit and harms_of(edit, matrix, beside) <= allowed:
                 return edit
-    edit = Edit(pin, dict(zip(entries, _in_place(pin, changes, matrix, beside), strict=True)))
-    return None if harms_of(edit, matrix, beside) else edit
+    # The other lists' lines for tested cells may move too, so they are judged once all are decided.
+    guards = [entry for entry in beside if not entry.line.cells(matrix)]
+    edit = Edit(pin, dict(zip(entries, _in_place(pin, changes, matrix, guards), strict=True)))
+    return None if harms_of(edit, matrix, guards) else edit
 
 
 def harms_of(edit: Edit, matrix: Matrix, beside: Sequence[Entry] = ()) -> set[Harm]:
@@ -66,9 +70,12 @@ def without_repeats(slots: Sequence[tuple[Line, ...]]) -> Rewrite:
     return tuple(result)
 
 
-def _may_be_replaced(entries: Sequence[Entry]) -> bool:
+def _may_be_replaced(entries: Sequence[Entry], matrix: Matrix) -> bool:
     """Whether nothing ties the package's lines to their places."""
     if any(entry.attachment or not entry.can_split for entry in entries):
+        return False
+    # The project's users install a published line for an untested Python, which may have no newer release.
+    if any(entry.published and not entry.line.cells(matrix) for entry in entries):
         return False
     return len({entry.line.extras for entry in entries}) == 1 and not _has_own_conditions(entries)
 

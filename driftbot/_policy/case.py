@@ -1,6 +1,6 @@
 """One pin beside its sources: the facts that the decision table's rows ask about."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,6 +14,7 @@ from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.highest import HighestByCell
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.together import Group, lines_beside
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Status, Terms
 
@@ -30,6 +31,8 @@ class Case:
     """How each of its `until`s stands. It is empty if they were not asked."""
     highest: HighestByCell
     """What the package's places ask for at most, if it is aligned."""
+    groups: Sequence[Group]
+    """The package's lines in lists that are installed together."""
     repair: Decision | None = None
 
     @property
@@ -46,10 +49,8 @@ class Case:
 
     @property
     def beside(self) -> list[Entry]:
-        """The package's lines in files that this one includes, where those are decided by themselves."""
-        whole = self.target.listing.with_includes
-        pin = whole.pins.get(self.pin.package) if whole else None
-        return [entry for entry in pin.entries if entry.path != self.target.file] if pin else []
+        """The package's lines in the lists that are installed with this one, and decided by themselves."""
+        return lines_beside(self.target, self.pin, self.groups)
 
     def offered(self, branch: Tracked) -> Values:
         """The branch's values with the target's local labels, in the cells where both list the package."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from driftbot._pins.bounds import local_label, with_label_of
 from driftbot._pins.cells import describe
-from driftbot._pins.drop import NewValues, drop, retired_with_prose, without_versions
+from driftbot._pins.drop import NewValues, drop, without_versions
 from driftbot._pins.edit import Edit
 from driftbot._pins.harm import holds_only_on_untested_platforms
 from driftbot._pins.resync import resync
@@ -15,6 +15,8 @@ from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Answer
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
+
+_SCATTERED = "its versions stand in more than one file or group"
 
 
 def source_unsupported(case: Case) -> Decision | None:
@@ -127,8 +129,7 @@ def _unpinned(case: Case) -> Edit:
     is_configured = any(terms.configured for terms in case.rule.until)
     if case.rule.drop == "remove" and (is_configured or not pin.annotations.until):
         gone: NewValues = dict.fromkeys(entries)
-        documents = case.target.listing.documents
-        retired = {entry: retired_with_prose(entry, documents[entry.path].lines) for entry in entries}
+        retired = {entry: case.target.listing.retired_with_prose(entry) for entry in entries}
         return replace(drop(pin, gone, case.matrix), retired=retired)
     # The first line stays for the `Source:` comment, so that the pin still follows.
     anchored = [
@@ -160,6 +161,8 @@ def _resynced(case: Case) -> Edit | None:
 
 def _not_without_harm(case: Case, detail: str) -> Decision:
     why = "no marker was found that leaves the untested environments as they are"
+    if case.pin.scattered:
+        why = _SCATTERED
     return case.keep(Reason.UNSUPPORTED, f"{detail}, but {why}")
 
 
@@ -169,8 +172,7 @@ def _if_it_comes_out_right(case: Case, decision: Decision) -> Decision:
         decision.values_after(case.matrix), {**case.values, **case.changes}
     ):
         return decision
-    detail = f"{decision.detail}, but its versions stand in more than one file or group"
-    return case.keep(Reason.UNSUPPORTED, detail)
+    return case.keep(Reason.UNSUPPORTED, f"{decision.detail}, but {_SCATTERED}")
 
 
 def _said(case: Case, values: Values) -> str:

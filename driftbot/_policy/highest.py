@@ -21,8 +21,10 @@ class Highest(NamedTuple):
 HighestByCell = Mapping[Cell, Highest]
 
 
-def highest_by_package(snapshot: Snapshot) -> dict[str, HighestByCell]:
-    """It has an entry for each package that some place aligns."""
+def highest_by_package(
+    snapshot: Snapshot, lifted: Mapping[Pin, Pin] | None = None
+) -> dict[str, HighestByCell]:
+    """It has an entry for each package that some place aligns. `lifted` has what drops leave of pins."""
     found: dict[str, dict[Cell, Highest]] = {
         pin.package: {} for pin, rule in snapshot.rules.items() if rule.policy == "align"
     }
@@ -31,7 +33,7 @@ def highest_by_package(snapshot: Snapshot) -> dict[str, HighestByCell]:
             if package not in found or pin.opaque:
                 continue
             so_far = found[package]
-            for cell, own in _floors(pin, snapshot.matrix):
+            for cell, own in _floors((lifted or {}).get(pin, pin), snapshot.matrix):
                 if cell not in so_far or own.version > so_far[cell].version:
                     so_far[cell] = own
     return dict(found)

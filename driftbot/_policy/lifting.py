@@ -10,7 +10,6 @@ from driftbot._pins.drop import (
     NewValues,
     drop,
     prose_of,
-    retired_with_prose,
     without_ceilings,
     without_versions,
     without_what_else_limits,
@@ -18,7 +17,6 @@ from driftbot._pins.drop import (
 from driftbot._pins.edit import Edit, Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.harm import holds_only_on_untested_platforms
-from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
@@ -125,9 +123,7 @@ class _Lift:
         only_tidies = all(edit.slot(entry) == (entry.line,) for entry in pin.entries)
         if only_tidies and not (retired and self._is_worth_tidying(comments_go)):
             return None
-        keeps_prose = (
-            prose_of(e) and not retired.get(e, Retired()).prose for e in self._governed if edit.slot(e)
-        )
+        keeps_prose = (prose_of(e) and not retired.get(e, Retired()).prose for e in self._governed)
         return replace(edit, retired=retired, leaves_prose=any(keeps_prose))
 
     def _is_worth_tidying(self, comments_go: bool) -> bool:
@@ -160,10 +156,9 @@ class _Lift:
             own = {entry.own_label(line) for line in entry.comments} & labels
             if own or (entry.inline_until and comments_go):
                 retired[entry] = Retired(labels)
-            is_managed = bool(own - {Label.PORTED}) or not edit.slot(entry)
+            is_managed = bool(own - {Label.PORTED}) or entry.inline_until or not edit.slot(entry)
             if comments_go and is_managed and self._is_whole and self._is_left_bare(edit, entry):
-                file = self.case.target.listing.documents[entry.path].lines
-                retired[entry] = retired_with_prose(entry, file)
+                retired[entry] = self.case.target.listing.retired_with_prose(entry)
         return retired
 
     def _is_left_bare(self, edit: Edit, entry: Entry) -> bool:
@@ -186,7 +181,7 @@ class _Lift:
         return bool(untouched.edit) or untouched.reason is Reason.WOULD_DOWNGRADE
 
     def _next_decision(self, edit: Edit) -> Decision:
-        case, pin = self.case, _after(edit)
+        case, pin = self.case, edit.pin_after
         rule = RuleBook(case.snapshot.watch, case.snapshot.upstreams).rule(pin)
         if not pin.entries and rule.policy != "mirror":
             return case.keep(Reason.NOT_MANAGED, "it is no pin any more")
@@ -201,21 +196,3 @@ class _Lift:
 
 def _has_until(entry: Entry) -> bool:
     return bool(entry.annotations.until or entry.inline_until)
-
-
-def _after(edit: Edit) -> Pin:
-    """The pin as the next plan will read it."""
-    parts = {entry: part for part in edit.parts for entry in part.entries}
-    entries = []
-    for entry in edit.pin.entries:
-        if entry not in parts:
-            entries.append(entry)
-            continue
-        comments = tuple(parts[entry].comments_after(entry, entry.comments))
-        for line in edit.slot(entry):
-            # In a command, a bare name is no pin.
-            if entry.can_split or not line.value.bare:
-                entries.append(
-                    replace(entry, line=line, comments=comments, inline=parts[entry].inline_after(entry))
-                )
-    return Pin(edit.pin.package, tuple(entries), edit.pin.generators, edit.pin.place.path)

@@ -7,7 +7,6 @@ from itertools import takewhile
 from driftbot._pins.bounds import local_label, with_label_of
 from driftbot._pins.cells import EVERYWHERE
 from driftbot._pins.comments import Label
-from driftbot._pins.drop import retired_with_prose
 from driftbot._pins.edit import Addition, Edit, Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.harm import Harm
@@ -43,8 +42,6 @@ def mirrored(case: Case) -> Decision | None:
         return _addition(case, source, lines)
     if _meaning(lines) == _meaning(_lines_of(case.pin)):
         return case.keep(Reason.IN_SYNC, f"the same as {source.name}")
-    if theirs.constraint and not case.pin.constraint:
-        return _removal(case, source)
     return _replacement(case, source, lines)
 
 
@@ -55,6 +52,8 @@ def _lines_of(pin: Pin) -> list[Line]:
     for entry in pin.entries:
         marker = confined(entry.line.marker, asking) if entry.constraint else entry.line.marker
         lines.append(entry.line if marker == entry.line.marker else entry.line.with_marker(marker))
+    limited = {(canonical_marker(line.marker), line.extras) for line in lines if not line.value.bare}
+    lines = [x for x in lines if not x.value.bare or (canonical_marker(x.marker), x.extras) not in limited]
     return list(without_repeats([tuple(lines)])[0])
 
 
@@ -96,8 +95,7 @@ def _removal(case: Case, source: Tracked) -> Decision:
         return case.keep(
             Reason.NOT_UPSTREAM, f"{source.name} does not list it, and nor does this file itself"
         )
-    file = case.target.listing.document.lines
-    retired = {entry: retired_with_prose(entry, file) for entry in entries}
+    retired = {entry: case.target.listing.retired_with_prose(entry) for entry in entries}
     edit = replace(_edit(case, source), slots=dict.fromkeys(entries, ()), retired=retired)
     return case.drop(Reason.UPSTREAM_REMOVED, f"{source.name} does not list it", edit, source)
 

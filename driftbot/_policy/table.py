@@ -8,12 +8,13 @@ from driftbot._pins.values import describe_values
 from driftbot._policy import aligning, following, lifting, mirroring, unsettled
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.highest import highest_by_package
+from driftbot._policy.highest import HighestByCell, highest_by_package
 from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.together import groups_by_package, without_contradictions
 from driftbot._policy.tracked import Tracked
 from driftbot._policy.until import Answer
-from driftbot._policy.writable import why_not_here, without_contradictions
+from driftbot._policy.writable import why_not_here
 from driftbot._util.words import listed
 
 
@@ -24,14 +25,23 @@ def decide(
     by_package: dict[str, list[Refusal]] = {}
     for refusal in refusals:
         by_package.setdefault(refusal.change.package, []).append(refusal)
-    highest = highest_by_package(snapshot)
-    decisions = []
-    for target, pin in _pins(snapshot):
-        rule = snapshot.rules[pin]
+    groups = groups_by_package(snapshot)
+
+    def decided(pin: Pin, target: Tracked, highest: Mapping[str, HighestByCell]) -> Decision:
+        rule, package = snapshot.rules[pin], pin.package
         statuses = {terms: snapshot.statuses[terms] for terms in rule.until if terms in snapshot.statuses}
-        case = Case(snapshot, target, pin, rule, statuses, highest.get(pin.package, {}), repairs.get(pin))
-        decisions.append(_decide(case, by_package.get(pin.package, ())))
-    return without_contradictions(snapshot, decisions)
+        others = highest.get(package, {}), groups.get(package, ())
+        case = Case(snapshot, target, pin, rule, statuses, *others, repairs.get(pin))
+        return _decide(case, by_package.get(package, ()))
+
+    highest = highest_by_package(snapshot)
+    decisions = [decided(pin, target, highest) for target, pin in _pins(snapshot)]
+    # A version that this very plan drops is none for the other places to be raised to.
+    drops = [d for d in decisions if d.reason is Reason.CONDITION_MET and d.package in highest]
+    if drops:
+        highest = highest_by_package(snapshot, {d.pin: d.edit.pin_after for d in drops if d.edit})
+        decisions = [decided(d.pin, d.target, highest) if d.package in highest else d for d in decisions]
+    return without_contradictions(snapshot, groups, decisions)
 
 
 def _pins(snapshot: Snapshot) -> Iterator[tuple[Tracked, Pin]]:
@@ -56,6 +66,9 @@ def origins_in_doubt(snapshot: Snapshot, decisions: Sequence[Decision]) -> set[O
 def _turns_on_the_baseline(decision: Decision) -> bool:
     if decision.reason in (Reason.WOULD_DOWNGRADE, Reason.REFUSED, Reason.NOT_UPSTREAM, Reason.UNSUPPORTED):
         return True
+    if decision.reason is Reason.CONDITION_MET and decision.edit:
+        # Whether its comment can go depends on what following would then do.
+        return decision.edit.pin_after.annotations.source is not None
     # An exact pin that is raised is raised whoever chose it. The bounds of a range may have been moved here.
     is_followed = decision.reason in (Reason.DRIFTED, Reason.UPSTREAM_UNPINNED)
     is_exact = all(line.value.exact for line in decision.pin.lines)

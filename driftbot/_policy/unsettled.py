@@ -31,14 +31,16 @@ def line_by_line(case: Case) -> Decision | None:
     if not offers:
         return case.keep(Reason.NOT_UPSTREAM, "no source lists it for these cells")
     source, offer = next(iter(offers.items()))
-    entries = {canonical_marker(entry.line.marker): entry for entry in case.pin.entries}
-    is_one_to_one = len(entries) == len(case.pin.entries) and offer.keys() <= entries.keys()
-    if not is_one_to_one or len(case.pin.parts) > 1 or any(other != offer for other in offers.values()):
+    if any(other != offer for other in offers.values()):
         return unsupported
     # Whether to wait for a branch that lacks the fix cannot be judged without cells.
     if any(Answer.YES in status.by_branch(all_asked=True).values() for status in case.statuses.values()):
         return unsupported
-    return _decision(case, source, {entries[marker]: value for marker, value in offer.items()}) or unsupported
+    pairs = _pairs(case, source, offer)
+    decision = _decision(case, source, pairs) if pairs else None
+    if decision is None or (decision.reason is Reason.IN_SYNC and _leaves_a_doubt(case, offer, pairs)):
+        return unsupported
+    return decision
 
 
 def _unsettled(case: Case) -> str | None:
@@ -54,12 +56,13 @@ def _unsettled(case: Case) -> str | None:
 def _offer(case: Case, source: Tracked) -> dict[str, Value]:
     """The source's values by marker, for the lines that may hold where one of the target's may."""
     pin = source.listing.pins.get(case.pin.package)
-    ours = _may_hold(case.pin.lines, case.matrix)
-    return _by_marker(line for line in pin.lines if _may_hold([line], case.matrix) & ours) if pin else {}
+    ours = _may_hold((line.marker for line in case.pin.lines), case.matrix)
+    offer = _by_marker(pin.lines) if pin else {}
+    return {marker: value for marker, value in offer.items() if _may_hold([marker], case.matrix) & ours}
 
 
-def _may_hold(lines: Iterable[Line], matrix: Matrix) -> set[Cell]:
-    return {cell for line in lines for cells in reach_of(line.marker, matrix) for cell in cells}
+def _may_hold(markers: Iterable[str], matrix: Matrix) -> set[Cell]:
+    return {cell for marker in markers for cells in reach_of(marker, matrix) for cell in cells}
 
 
 def _by_marker(lines: Iterable[Line]) -> dict[str, Value]:
@@ -70,9 +73,34 @@ def _by_marker(lines: Iterable[Line]) -> dict[str, Value]:
     return values
 
 
+def _pairs(case: Case, source: Tracked, offer: dict[str, Value]) -> dict[Entry, Value]:
+    """The source's value for each line that has one. There are none unless some marker is on both sides."""
+    entries = {canonical_marker(entry.line.marker): entry for entry in case.pin.parts[0]}
+    if len(entries) < len(case.pin.parts[0]) or case.pin.scattered or entries.keys().isdisjoint(offer):
+        return {}
+    theirs = source.listing.values(case.pin.package, case.matrix)
+    unpaired = _may_hold(offer.keys() - entries.keys(), case.matrix)
+    pairs = {}
+    for marker, entry in entries.items():
+        reach = reach_of(marker, case.matrix)
+        is_alone = reach.holds.isdisjoint(_may_hold(entries.keys() - {marker}, case.matrix))
+        if marker in offer and (reach.unsettled or reach.holds.isdisjoint(unpaired)):
+            pairs[entry] = offer[marker]
+        elif is_alone and not reach.unsettled and reach.holds <= theirs.keys():
+            values = {theirs[cell] for cell in reach.holds}
+            if len(values) == 1:
+                pairs[entry] = values.pop()
+    return pairs
+
+
+def _leaves_a_doubt(case: Case, offer: dict[str, Value], pairs: dict[Entry, Value]) -> bool:
+    """Whether a line that found no partner may hold where one of the source's does."""
+    left = (entry.line.marker for entry in case.pin.parts[0] if entry not in pairs)
+    return not _may_hold(left, case.matrix).isdisjoint(_may_hold(offer, case.matrix))
+
+
 def _decision(case: Case, source: Tracked, offer: dict[Entry, Value]) -> Decision | None:
     """None means that the pairs cannot be followed safely."""
-    old = _by_marker(case.baseline.lines) if case.baseline else {}
     differs, slots = False, {}
     for entry, offered in offer.items():
         ours = entry.line.value
@@ -80,7 +108,7 @@ def _decision(case: Case, source: Tracked, offer: dict[Entry, Value]) -> Decisio
         if theirs is None or theirs.range.is_empty:
             return None
         differs = differs or not theirs.same(ours)
-        new = case.follow(ours, theirs, old.get(canonical_marker(entry.line.marker)))
+        new = case.follow(ours, theirs, _baseline_of(case, entry.line))
         if local_label(new) != local_label(ours):
             return None
         if not new.same(ours):
@@ -89,9 +117,19 @@ def _decision(case: Case, source: Tracked, offer: dict[Entry, Value]) -> Decisio
         return case.keep(Reason.IN_SYNC, f"the same as {source.name}")
     detail = f"{source.name} has {listed(list(dict.fromkeys(map(str, offer.values()))))}"
     if not slots or any(line.value.range.is_empty for (line,) in slots.values()):
-        why = "but the versions here were chosen here; allow_downgrade would follow it"
+        why = "but this pin's versions were chosen here; allow_downgrade would follow it"
         return case.keep(Reason.WOULD_DOWNGRADE, f"{detail}, {why}")
     edit = Edit(case.pin, slots)
-    if harms_of(edit, case.matrix, case.beside):
+    if harms_of(edit, case.matrix):
         return None
     return case.resync(Reason.DRIFTED, detail, case.annotated(edit, source), source)
+
+
+def _baseline_of(case: Case, line: Line) -> Value | None:
+    """What the source had for the line at the `Source:` commit: under its marker, or else in its cells."""
+    if case.baseline is None:
+        return None
+    if (paired := _by_marker(case.baseline.lines).get(canonical_marker(line.marker))) is not None:
+        return paired
+    values = {case.baseline.values(case.matrix).get(cell) for cell in line.cells(case.matrix)}
+    return values.pop() if len(values) == 1 else None

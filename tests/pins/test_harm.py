@@ -191,6 +191,18 @@ def test_a_met_comment_lifts_nothing_in_another_file(own, include, upstream):
             "foo==2 ; python_full_version <= '3.11'\n",
             id="the same unsettled marker on both sides",
         ),
+        pytest.param(
+            'foo==1; python_full_version <= "3.11"\n',
+            'foo==2; python_full_version <= "3.11"\nfoo==3; python_full_version > "3.11"',
+            'foo==2; python_full_version <= "3.11"\n',
+            id="and the source has more lines",
+        ),
+        pytest.param(
+            'foo==1; python_full_version <= "3.11"\nfoo==3; python_version >= "3.12"\n',
+            'foo==2; python_full_version <= "3.11"\nfoo==4; python_version > "3.11"',
+            'foo==2; python_full_version <= "3.11"\nfoo==4; python_version >= "3.12"\n',
+            id="and the settled lines are spelled differently",
+        ),
     ],
 )
 def test_a_resync(before, upstream, after):
@@ -219,3 +231,15 @@ def test_a_clash_that_no_marker_can_avoid_keeps_the_pin():
 )
 def test_a_marker_is_settled_where_its_known_parts_decide_it(marker, expected):
     assert verdict(f"foo==1; {marker}", "foo==2") == expected
+
+
+def test_published_metadata_keeps_its_line_for_an_untested_python():
+    before = (
+        """[project]\ndependencies = ["foo>=1; python_version<'3.10'", "foo>=2; python_version>='3.10'"]"""
+    )
+    assert "foo>=1; python_version<'3.10'" in edited(before, "foo>=3", file="pyproject.toml")
+
+
+def test_a_constraint_goes_on_limiting_an_untested_platform():
+    files = {"req.txt": "-c c.txt\nfoo\n", "c.txt": "foo==1\n"}
+    assert edited(files, 'foo==2; platform_machine != "s390x"') == f"{SOURCE}foo==2\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pure import UNMET, applied_to_files, planned_for_files
+from tests.pure import MET, UNMET, applied_to_files, planned_for_files
 
 ALIGN = 'pins.foo.policy = "align"'
 OLD, NEW = '; python_version < "3.12"', '; python_version >= "3.12"'
@@ -68,3 +68,37 @@ def test_an_edit_that_an_included_file_rules_out_is_held_back():
         "requirements-b.txt": "foo==2\n",
     }
     assert applied_to_files(files, ALIGN) == files
+
+
+@pytest.mark.parametrize("option", ["-r", "-c"])
+@pytest.mark.parametrize("sign", ["==", ">="])
+def test_a_file_moves_together_with_one_that_it_includes(option, sign):
+    files = {
+        "requirements.txt": f"{option} base.txt\nfoo{sign}1\n",
+        "base.txt": "foo==1\n",
+        "reqs.txt": "foo==2\n",
+    }
+    assert applied_to_files(files, ALIGN) == {path: text.replace("1", "2") for path, text in files.items()}
+
+
+def test_an_included_file_spares_the_untested_platform_of_the_file_that_includes_it():
+    files = {
+        "requirements.txt": '-r base.txt\nfoo<2; os_name == "java"\n',
+        "base.txt": "foo>=1\n",
+        "reqs.txt": "foo==2\n",
+    }
+    expected = 'foo>=2; os_name != "java"\nfoo>=1; os_name == "java"\n'
+    assert applied_to_files(files, ALIGN)["base.txt"] == expected
+
+
+def test_an_extra_is_not_raised_above_the_projects_own_cap():
+    project = '[project]\ndependencies = ["foo<2"]\noptional-dependencies.all = ["foo==1"]\n'
+    plan = planned_for_files({"pyproject.toml": project, "requirements.txt": "foo==2\n"}, ALIGN)
+    assert not plan.changes
+    assert "installed with pyproject.toml:2" in plan.decisions[1].detail
+
+
+def test_a_version_that_is_dropped_raises_no_other_place():
+    files = {"requirements.txt": f"{MET}foo==3\n", "reqs.txt": f"{MET}foo>=1,<2\n", "reqs.in": "foo==1\n"}
+    after = applied_to_files(files, ALIGN)
+    assert after == {"requirements.txt": "foo\n", "reqs.txt": "foo>=1\n", "reqs.in": "foo==1\n"}

@@ -3,7 +3,7 @@
 import pytest
 
 from driftbot._policy.refusals import Change, Refusal
-from tests.pure import MET, SOURCE, UNMET, applied, planned, verdict
+from tests.pure import HEAD, MET, SOURCE, UNMET, applied, listing, planned, verdict
 from tests.world import FOLLOW
 
 CONFIGURED = 'pins.foo = { policy = "keep", until.date = 2020-01-01 }'
@@ -57,6 +57,12 @@ ROWS = {
         f"a\n#Description: for foo\n{MET}foo<2\n",
         "a\n#Description: for foo\nfoo\n",
     ),
+    "prose that is about the next cap too stays": (
+        f"a\n\n# foo and bar are broken\n{MET}foo<2\nbar<2\n",
+        "a\n\n# foo and bar are broken\nfoo\nbar<2\n",
+    ),
+    "prose goes with a comment at the line's end": (f"a\n\n# foo 2 is broken\nfoo<2  {MET}", "a\n\nfoo\n"),
+    "a remark after it stays": ("foo<2  # Until: 2020-01-01  # noqa\n", "foo  # noqa\n"),
     "a neighbour's via stays": (f"a\n    # via foo\n{MET}foo<2\n", "a\n    # via foo\nfoo\n"),
 }
 
@@ -137,3 +143,31 @@ def test_a_drop_names_the_place_that_it_edits():
     (decision,) = planned({"req.txt": f"-c c.txt\n{MET}foo<3\n", "c.txt": "foo==1\n"}, config="").decisions
     assert decision.file == "req.txt"
     assert decision.line == 3
+
+
+def test_two_conditions_at_a_lines_end_are_left_to_a_person():
+    pin = listing(f"foo<2  # Until: 2020-01-01  {UNMET}").pins["foo"]
+    assert pin.annotations.until == ("2020-01-01 and 2999-01-01",)
+
+
+def test_a_file_that_is_required_keeps_the_name_whatever_it_is_called():
+    files = {"req.txt": "-r constraints.txt\n", "constraints.txt": f"{MET}foo<2\n"}
+    assert applied(files, config="")["constraints.txt"] == "foo\n"
+
+
+def test_a_line_that_goes_leaves_its_source_comment_to_no_other_package():
+    rest = f"bar==1\n{UNMET}foo<3{NEW}\n"
+    after = applied(f"{SOURCE}{MET}foo<2{OLD}\n{rest}", "bar==2", config="", file="constraints.txt")
+    assert after == {"constraints.txt": rest}
+
+
+def test_prose_that_a_line_leaves_behind_is_pointed_out():
+    plan = planned(f"a<1\n# It crashes.\n{MET}foo<2\n", config="", file="constraints.txt")
+    assert plan.decisions[1].edit.leaves_prose
+
+
+def test_a_met_comment_stays_where_only_the_source_commit_shows_that_the_pin_would_move():
+    old = "c" * 40
+    before = f"{SOURCE.replace(HEAD, old)}foo==2{OLD}\n{MET}foo<3{NEW}\n"
+    after = applied(before, f"foo==1{OLD}\nfoo<3{NEW}", config="", history={old: f"foo==2{OLD}\nfoo{NEW}"})
+    assert after == {"req.txt": before.replace("foo<3", "foo")}

@@ -67,7 +67,7 @@ def test_included_files_are_not_the_mirrors_to_change():
 
 def test_what_the_source_only_constrains_is_not_added():
     source = {"ci.txt": "-c c.txt\n-r r.txt\n", "c.txt": "a<2\nb<2\n", "r.txt": "a\n"}
-    assert applied("", source, config=MIRROR) == {"req.txt": f"{LINE}a<2\na\n"}
+    assert applied("", source, config=MIRROR) == {"req.txt": f"{LINE}a<2\n"}
 
 
 @pytest.mark.parametrize(
@@ -123,3 +123,8 @@ def test_a_follower_that_upstream_removed_is_kept_and_reported(then, kinds):
     plan = planned(f"# Source: up/lib ci.txt @ {'c' * 40}\nfoo==1\n", "a", history={"c" * 40: then})
     assert not plan.changes
     assert [finding.kind for finding in plan.findings] == kinds
+
+
+def test_a_package_that_the_source_constrains_is_not_removed():
+    source = {"ci.txt": "-c c.txt\na\n", "c.txt": "foo==2\n"}
+    assert applied("a\nfoo==1\n", source, config=MIRROR) == {"req.txt": f"{LINE}a\nfoo==2\n"}

@@ -1,0 +1,86 @@
+"""Lists that are decided each by itself, as under `files`, and yet are installed together."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from driftbot._pins.entry import Entry, Spot
+from driftbot._pins.harm import Harm, harms
+from driftbot._pins.line import Line
+from driftbot._pins.pin import Pin
+from driftbot._pins.resync import lines_by_role
+from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import Tracked
+from driftbot._util.words import listed
+
+Group = tuple[Entry, ...]
+"""One package's lines in several lists that go into one environment."""
+
+
+def groups_by_package(snapshot: Snapshot) -> dict[str, list[Group]]:
+    """A file is installed with those that it includes, and an extra with the project's dependencies."""
+    groups: dict[str, list[Group]] = {}
+    main: dict[tuple[str, str], Pin] = {}
+    extras: list[Pin] = []
+    for target in snapshot.targets:
+        whole = target.listing.with_includes
+        for pin in whole.pins.values() if whole else ():
+            if len(pin.parts) > 1:
+                groups.setdefault(pin.package, []).append(pin.entries)
+        for pin in target.listing.pins.values():
+            section = pin.entries[0].section
+            if section == "project.dependencies":
+                main[pin.entries[0].path, pin.package] = pin
+            elif section.startswith("project.optional-dependencies."):
+                extras.append(pin)
+    for extra in extras:
+        if own := main.get((extra.entries[0].path, extra.package)):
+            groups.setdefault(extra.package, []).append(own.entries + extra.entries)
+    return groups
+
+
+def lines_beside(target: Tracked, pin: Pin, groups: Sequence[Group]) -> list[Entry]:
+    """The other lists' lines that are installed with the pin's.
+
+    The pin may be installed without a list that it does not include, so such a list only constrains.
+    """
+    own = {entry.spot for entry in pin.entries}
+    included = {entry.spot for entry in target.listing.whole.pins[pin.package].entries}
+    found = {}
+    for group in groups:
+        if any(entry.spot in own for entry in group):
+            found |= {entry.spot: entry for entry in group if entry.spot not in own}
+    return [entry if spot in included else replace(entry, constraint=True) for spot, entry in found.items()]
+
+
+def without_contradictions(
+    snapshot: Snapshot, groups: Mapping[str, Sequence[Group]], decisions: Sequence[Decision]
+) -> list[Decision]:
+    """Hold back the edits that, taken together, would set a list against one that is installed with it."""
+    result = list(decisions)
+    while held := dict(_contradicting(snapshot, groups, result)):
+        for index, others in held.items():
+            detail = f"{result[index].detail}, but it is installed with {others}, which would rule that out"
+            result[index] = result[index].held(Reason.UNSUPPORTED, detail)
+    return result
+
+
+def _contradicting(
+    snapshot: Snapshot, groups: Mapping[str, Sequence[Group]], decisions: Sequence[Decision]
+) -> Iterator[tuple[int, str]]:
+    """The index of each such decision, with the places of the lines beside it."""
+    slots: dict[Spot, tuple[Line, ...]] = {}
+    deciders: dict[Spot, int] = {}
+    for index, decision in enumerate(decisions):
+        for entry, slot in decision.edit.slots.items() if decision.edit else ():
+            slots[entry.spot] = slot
+            deciders[entry.spot] = index
+    for package in dict.fromkeys(decisions[index].package for index in deciders.values()):
+        for group in groups.get(package, ()):
+            before = lines_by_role({entry: (entry.line,) for entry in group})
+            after = lines_by_role({entry: slots.get(entry.spot, (entry.line,)) for entry in group})
+            if before == after or Harm.CONTRADICTION not in harms(before, after, snapshot.matrix):
+                continue
+            for index in {deciders[entry.spot] for entry in group if entry.spot in deciders}:
+                others = [entry for entry in group if deciders.get(entry.spot) != index]
+                yield index, listed([f"{entry.path}:{entry.number}" for entry in others])
