@@ -57,7 +57,7 @@ def _sentences(found: Comparison) -> Iterator[str]:
     if not (found.against and found.cell):
         return
     first = found.against[0]
-    where = first.where
+    where = f"{first.repo}@{first.revision_name}"
     if len(found.against) > 1 or first.next_door:
         where += f" ({listed([file.file for file in found.against])})"
     yield f"Against {where} at {first.commit[:12]}, in {found.cell}:"

@@ -45,10 +45,11 @@ class Snapshot:
 
     def short_label(self, file: Tracked) -> str:
         """Its branch, and its path too where the branch alone does not tell it apart."""
-        return f"{file.branch}:{file.file}" if self.shares_branch(file) else file.branch
+        return f"{file.revision_name}:{file.file}" if self.shares_branch(file) else file.revision_name
 
     def label(self, file: Tracked) -> str:
-        return f"{file.repo}@{self.short_label(file)}"
+        """What a table calls it. A source next door goes by its path."""
+        return file.file if file.next_door else f"{file.repo}@{self.short_label(file)}"
 
     @property
     def files(self) -> tuple[Tracked, ...]:

@@ -35,12 +35,14 @@ class Tracked:
         return f"{self.repo}@{self.branch}"
 
     @property
+    def revision_name(self) -> str:
+        """The branch or tag, or else a short id of the commit."""
+        return self.commit[:_SHORT_COMMIT] if self.branch == self.commit else self.branch
+
+    @property
     def name(self) -> str:
-        """What a sentence calls this source: its path if it is next door, and a commit by a short id."""
-        if self.next_door:
-            return self.file
-        is_commit = self.branch == self.commit
-        return f"{self.repo}@{self.commit[:_SHORT_COMMIT]}" if is_commit else self.where
+        """What a sentence calls this source: its path if it is next door."""
+        return self.file if self.next_door else f"{self.repo}@{self.revision_name}"
 
     @property
     def origin(self) -> Origin:

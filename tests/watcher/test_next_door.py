@@ -133,3 +133,7 @@ def test_a_mirror_keeps_what_its_source_leaves_to_it(app):
     app.host.commit(MAIN, {"req.txt": "numpy>=1\nsix==1.0\n", "ci.txt": "-r req.txt\nnumpy==2.0\n"})
     app.configure(f'pins."*".policy = "mirror"{NO_REPO}', tracked=[])
     assert app.applied() == "numpy==2.0\nsix==1.0\n"
+
+
+def test_a_table_names_the_source_by_its_path(app):
+    assert "| Here | [`ci.txt`]" in app.cli("plan", "--format", "markdown").stdout

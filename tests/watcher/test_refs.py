@@ -249,6 +249,11 @@ def test_a_sentence_names_a_commit_by_a_short_id(tagged, session):
     assert source.name == f"up/lib@{tagged.commits['v1.1'][:12]}"
 
 
+def test_a_table_names_a_commit_by_a_short_id(tagged):
+    follow(tagged, SUBMODULE)
+    assert f"[`up/lib@{tagged.commits['v1.1'][:12]}`]" in tagged.cli("plan", "--format", "markdown").stdout
+
+
 def test_a_source_links_to_what_has_changed(tagged, session):
     follow(tagged, '"v1.1"')
     (source,) = watched(session)[1].upstreams
