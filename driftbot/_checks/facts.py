@@ -42,6 +42,10 @@ class InstallProblem(Fact):
         return None
 
     @property
+    def parties(self) -> frozenset[str]:
+        return self.problem.pins if self.problem.is_conflict else frozenset()
+
+    @property
     def starts_with_package(self) -> bool:
         return self.problem.fault.starts_with_package
 

@@ -170,4 +170,5 @@ def _shortened(text: str) -> str:
     conclusion = r",? we can conclude that your requirements (and .*? )?are unsatisfiable\.?"
     text = re.sub(conclusion, ", no set of versions fits", text)
     text = text.replace("we can conclude that ", "")
+    text = re.sub(r"\{[^{}]*\}", "", text)  # uv puts a dependency's marker after its name.
     return shorten(text[:1].lower() + text[1:], 600)

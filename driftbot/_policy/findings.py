@@ -29,6 +29,11 @@ class Fact(ABC):
         return False
 
     @property
+    def parties(self) -> frozenset[str]:
+        """For a conflict among one list's pins, their packages. Each has a finding with this fact."""
+        return frozenset()
+
+    @property
     def starts_with_package(self) -> bool:
         """Whether the words begin with the package's name, so that a report need not repeat it."""
         return False

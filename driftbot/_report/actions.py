@@ -8,10 +8,9 @@ from pathlib import Path
 from driftbot._policy.findings import Finding
 from driftbot._policy.severity import Severity
 from driftbot._report import markdown
-from driftbot._report.causes import to_list
 from driftbot._report.next_steps import Mender
-from driftbot._report.overview import Overview, gravest_first
 from driftbot._report.result import Result
+from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
 from driftbot._util import log
 from driftbot._util.safe_text import explain
@@ -26,9 +25,9 @@ def in_actions() -> bool:
 
 
 def tell_actions(results: Sequence[Result], view: View, *, from_checkout: bool) -> None:
-    for overview in gravest_first(results):
-        is_own = overview.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
-        for line in _annotations(overview, view, in_this_repository=from_checkout or is_own):
+    for section in sections(results, everything=view.everything):
+        is_own = section.overview.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
+        for line in _annotations(section, in_this_repository=from_checkout or is_own):
             print(line, file=sys.stderr)  # The runner reads both streams, and stdout may be JSON.
     add_to_summary(markdown.render(results, view))
 
@@ -45,11 +44,11 @@ def add_to_summary(text: str) -> None:
         log.warning("the step summary was not written", cause=error.strerror)
 
 
-def _annotations(overview: Overview, view: View, *, in_this_repository: bool) -> Iterator[str]:
+def _annotations(section: Section, *, in_this_repository: bool) -> Iterator[str]:
     """A file and line are named only if they are in the repository whose workflow is running."""
-    for error in overview.errors:
-        yield annotation(Severity.ERROR, overview.snapshot.watch.name, error)
-    for item in to_list(overview.causes, overview.snapshot, everything=view.everything):
+    for error in section.errors:
+        yield annotation(Severity.ERROR, section.overview.snapshot.watch.name, error)
+    for item in section.causes:
         # A fold has no one place, so those that stand in the target are opened.
         is_opened = item.folded and item.mender is not Mender.UPSTREAM
         for cause in item.folded if is_opened else [item]:

@@ -1,7 +1,7 @@
 """Findings as people read them: one cause is one item, however many cells, branches and places it touches."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from driftbot._policy.findings import Finding, FindingKind
@@ -9,15 +9,14 @@ from driftbot._policy.severity import Rated, Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report.names import some_of
 from driftbot._report.next_steps import Advisor, Mender
-from driftbot._report.scope import scope_of
+from driftbot._report.scope import branches_of, scope_of
 from driftbot._util.words import counted, listed
 
 FOR_UPSTREAM = "Have these mended in upstream's own file, or accept the ones that you know of."
-_SHARED_BY_PACKAGES = (FindingKind.UNRESOLVABLE, FindingKind.STUCK)
 _MOST_WORDINGS = 3
 _MOST_PACKAGES = 12
 _MOST_OF_A_KIND = 5
-_FOLDS_FROM = {Mender.READER: _MOST_OF_A_KIND + 3, Mender.UPSTREAM: 3, Mender.PLAN: 1}
+_FOLDS_FROM = {Mender.READER: _MOST_OF_A_KIND + 3, Mender.UPSTREAM: 3, Mender.NOBODY: 1, Mender.PLAN: 1}
 """How many causes of one kind make a fold. What is less this reader's business gets less room."""
 
 
@@ -59,15 +58,39 @@ class Cause:
         return self.severity is not Severity.NOTE and not self.accepted
 
 
-def causes(findings: Iterable[Rated], advisor: Advisor) -> list[Cause]:
+def causes(findings: Sequence[Rated], advisor: Advisor) -> list[Cause]:
     """The gravest come first, and among equals, those that only the reader can mend."""
     groups: dict[object, list[Rated]] = {}
-    for rated in sorted(findings, key=lambda rated: _urgency(rated, advisor)):
-        finding = rated.finding
-        is_shared = finding.kind in _SHARED_BY_PACKAGES or not finding.package
-        subject = finding.fact.summary() if is_shared else finding.package
-        groups.setdefault((finding.kind, subject, rated.severity, rated.accepted), []).append(rated)
+    for rated in sorted(_without_echoes(findings), key=lambda rated: _urgency(rated, advisor)):
+        key = rated.finding.kind, _subject(rated.finding), rated.severity, rated.accepted
+        groups.setdefault(key, []).append(rated)
     return [_cause(group, advisor) for group in groups.values()]
+
+
+def _without_echoes(findings: Sequence[Rated]) -> list[Rated]:
+    """Lines that contradict each other also admit no release, which says nothing more."""
+
+    def spots(finding: Finding) -> set[object]:
+        return {(finding.package, finding.where, finding.file, cell) for cell in finding.cells}
+
+    overlapping: set[object] = set()
+    for rated in findings:
+        if rated.finding.kind is FindingKind.MARKER_OVERLAP and not rated.accepted:
+            overlapping |= spots(rated.finding)
+    return [
+        rated
+        for rated in findings
+        if rated.finding.kind is not FindingKind.NO_RELEASE or spots(rated.finding) - overlapping
+    ]
+
+
+def _subject(finding: Finding) -> object:
+    """What findings of one kind have in common if they have one cause."""
+    if finding.fact.parties:
+        return finding.fact.parties
+    if finding.kind is FindingKind.STUCK or not finding.package:
+        return finding.fact.summary()
+    return finding.package
 
 
 def _urgency(rated: Rated, advisor: Advisor) -> tuple[bool, int, Mender, bool]:
@@ -128,6 +151,9 @@ def _fold(run: Sequence[Cause], snapshot: Snapshot) -> Cause:
         case Mender.UPSTREAM:
             text = f"{names} [{scope_of(findings, snapshot, whole_pythons=True)}]"
             advice = FOR_UPSTREAM
+        case Mender.NOBODY:
+            branches = branches_of([finding for finding in findings if not finding.is_mended], snapshot)
+            text, advice = f"{names} (different on purpose) [{branches or 'the source'}]", None
         case Mender.PLAN:
             text, advice = f"{names} (ended by the plan's own edits)", None
     return Cause(run[0].severity, run[0].mender, findings, text, advice, folded=run)
@@ -135,8 +161,11 @@ def _fold(run: Sequence[Cause], snapshot: Snapshot) -> Cause:
 
 def _text(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     by_wording: dict[str, list[Finding]] = {}
+    # The resolver explains one file's conflict a little differently for each Python, and the last will do.
+    explained = {(finding.where, finding.file): finding for finding in findings}
     for finding in findings:
-        by_wording.setdefault(finding.fact.summary(), []).append(finding)
+        told = explained[finding.where, finding.file] if finding.fact.parties else finding
+        by_wording.setdefault(told.fact.summary(), []).append(finding)
     parts = []
     for wording, same in list(by_wording.items())[:_MOST_WORDINGS]:
         scope = scope_of(same, snapshot)

@@ -6,13 +6,15 @@ from driftbot._report.markdown import heading, how_pins_stand, what_is_wrong
 from driftbot._report.markup import code, prose
 from driftbot._report.overview import overviews
 from driftbot._report.result import Outcome, Result
+from driftbot._report.sections import whole_section
 
 
 def sections(results: Sequence[Result]) -> list[str]:
     """One text for each watch and base branch."""
     texts = []
     for overview in overviews(results):
-        parts = [heading(overview), *what_is_wrong(overview, everything=False)]
+        whole = whole_section(overview, everything=False)
+        parts = [heading(overview), *what_is_wrong(whole, everything=False)]
         if lines := [line for result in overview.results for line in _pull_request(result)]:
             parts += ["### Pull requests", *lines]
         parts += how_pins_stand(overview, everything=False)

@@ -7,14 +7,14 @@ import jinja2
 
 from driftbot._policy.decisions import Decision
 from driftbot._policy.tracked import branch_list
-from driftbot._report.causes import tally, to_list
 from driftbot._report.columns import pin_on
 from driftbot._report.grid import Grid
 from driftbot._report.markup import file_url
 from driftbot._report.names import places_of
-from driftbot._report.overview import Overview, gravest_first
+from driftbot._report.overview import Overview
 from driftbot._report.pins import newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
+from driftbot._report.sections import sections
 from driftbot._report.view import View
 from driftbot._util.safe_text import printable, redact
 
@@ -33,7 +33,7 @@ def render(results: Sequence[Result], view: View) -> str:
     environment.tests["linkable"] = lambda url: str(url).startswith(("https://", "http://"))
     template = environment.from_string(files(__package__).joinpath("dashboard.html").read_text("utf-8"))
     return template.render(
-        overviews=gravest_first(results),
+        sections=sections(results, everything=view.everything),
         view=view,
         grid_of=Grid,
         branch_list=branch_list,
@@ -41,10 +41,8 @@ def render(results: Sequence[Result], view: View) -> str:
         pin_on=pin_on,
         places_of=places_of,
         rows_of=_rows,
-        tally=tally,
         temporary_pins=temporary_pins,
         the_rest=the_rest,
-        to_list=to_list,
     )
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._report.causes import Cause, tally, to_list
+from driftbot._report.causes import Cause
 from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.markup import block, code, file_url, folded, link, place_url, prose, table
 from driftbot._report.names import places_of
-from driftbot._report.overview import Overview, gravest_first
+from driftbot._report.overview import Overview
 from driftbot._report.pins import ROUTINE, newsworthy, temporary_pins, the_rest
 from driftbot._report.result import Result
+from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
 from driftbot._util.safe_text import redact
 
@@ -20,11 +21,12 @@ _MOST_ROWS = 50
 
 def render(results: Sequence[Result], view: View) -> str:
     parts = []
-    for overview in gravest_first(results):
-        parts.append(heading(overview))
-        parts += what_is_wrong(overview, everything=view.everything)
-        parts += how_pins_stand(overview, everything=view.everything)
-        parts += _endings(overview, view.done)
+    for section in sections(results, everything=view.everything):
+        parts.append(heading(section.overview))
+        parts += what_is_wrong(section, everything=view.everything)
+        if section.has_pins:
+            parts += how_pins_stand(section.overview, everything=view.everything)
+            parts += _endings(section.overview, view.done)
     return "\n\n".join(parts) + "\n"
 
 
@@ -34,11 +36,13 @@ def heading(overview: Overview) -> str:
     return f"## {code(snapshot.watch.name)}: {link(code(overview.subject), url)} on {code(snapshot.where)}"
 
 
-def what_is_wrong(overview: Overview, *, everything: bool) -> Iterator[str]:
+def what_is_wrong(section: Section, *, everything: bool) -> Iterator[str]:
     """Paragraphs, the most urgent first."""
-    for error in overview.errors:
+    for error in section.errors:
         yield f"> **Error:** {prose(error)}"
-    yield from _findings(overview, everything)
+    yield from _findings(section.causes)
+    if section.has_pins and section.overview.unlisted and not everything:
+        yield f"Findings not shown: {section.overview.unlisted}. `driftbot plan --all` lists them."
 
 
 def how_pins_stand(overview: Overview, *, everything: bool) -> Iterator[str]:
@@ -52,19 +56,13 @@ def finding_item(cause: Cause) -> str:
     return f"{item}<br>{prose(cause.advice)}" if cause.advice else item
 
 
-def _findings(overview: Overview, everything: bool) -> Iterator[str]:
-    if not overview.causes:
-        return
-    yield "### Findings"
-    shown = to_list(overview.causes, overview.snapshot, everything=everything)
+def _findings(shown: Sequence[Cause]) -> Iterator[str]:
     if shown:
+        yield "### Findings"
         yield "\n".join(f"- {finding_item(cause)}" for cause in shown)
     if members := [member for cause in shown for member in cause.folded]:
         items = [f"- {finding_item(member)}" for member in members[:_MOST_ROWS]]
         yield folded("Package by package", ["\n".join(items), *_more(members)])
-    unlisted = tally([cause for cause in overview.causes if not cause.needs_a_person])
-    if unlisted and not everything:
-        yield f"Not shown: {unlisted}. `driftbot plan --all` lists them."
 
 
 def _temporary_pins(overview: Overview, everything: bool) -> Iterator[str]:

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from enum import IntEnum
 
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.differences import Difference
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
+from driftbot._util.words import listed
 
 _USUAL_ADVICE = {
     FindingKind.CONFLICT: "bring the versions of {package} together, or accept that they differ",
@@ -49,7 +51,9 @@ class Mender(IntEnum):
     READER = 0
     UPSTREAM = 1
     """The fault is in a tracked branch's own file, so no edit of the target can mend it."""
-    PLAN = 2
+    NOBODY = 2
+    """The pin's policy has it differ from that branch."""
+    PLAN = 3
     """One of the plan's own edits mends it."""
 
 
@@ -71,7 +75,7 @@ class Advisor:
         decision = self._decision(finding)
         if finding.is_mended or (decision and self._repairs(decision, finding)):
             return Mender.PLAN
-        return Mender.READER
+        return Mender.NOBODY if self._why_it_differs(finding) else Mender.READER
 
     def next_step(self, finding: Finding) -> str:
         mender, decision = self.mender(finding), self._decision(finding)
@@ -79,6 +83,9 @@ class Advisor:
             return f"Merge the pull request or run `driftbot apply`: its edit of {finding.package} ends this."
         if mender is Mender.UPSTREAM:
             return _sentence(f"upstream, {_advice(finding)}")
+        if mender is Mender.NOBODY:
+            why = self._why_it_differs(finding)
+            return f"Accept this finding if the two may differ: {finding.package} {why}."
         if decision and decision.reason is Reason.GENERATED and finding.kind is FindingKind.CONFLICT:
             return (
                 f"Change {finding.package} in what {finding.file} is generated from, and generate it again."
@@ -89,6 +96,25 @@ class Advisor:
 
     def _decision(self, finding: Finding) -> Decision | None:
         return self._decisions.get(finding.pin) if finding.pin else None
+
+    def _why_it_differs(self, finding: Finding) -> str | None:
+        """Why the config means a pin to conflict with a tracked branch, if it does."""
+        decision = self._decision(finding)
+        if (
+            finding.kind is not FindingKind.CONFLICT
+            or not isinstance(finding.fact, Difference)
+            or not decision
+        ):
+            return None
+        rule = self.snapshot.rules[decision.pin]
+        if rule.policy == "repair":
+            return "changes only where it cannot be installed"
+        if decision.reason is Reason.WAITING:
+            return "is held until its condition is met"
+        followed = rule.sources if rule.policy in ("follow", "mirror") else ()
+        if followed and all(source.where != finding.where for source in followed):
+            return f"follows {listed([source.name for source in followed])}"
+        return None
 
     def _repairs(self, decision: Decision, finding: Finding) -> bool:
         """Only a repair is chosen because it installs. After another edit, the fault may well be back."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from driftbot._policy.decisions import Decision
 from driftbot._policy.severity import Rated, Severity, rate, unused_accepts
 from driftbot._policy.snapshot import Snapshot
-from driftbot._report.causes import Cause, causes
+from driftbot._report.causes import Cause, causes, tally
 from driftbot._report.next_steps import Advisor
 from driftbot._report.result import Result
 from driftbot._util.names import is_glob
@@ -47,14 +47,14 @@ class Overview:
         return next(listed, Severity.NOTE)
 
     @property
+    def unlisted(self) -> str:
+        """The count of the findings that only `--all` lists; it is empty if there are none."""
+        return tally([cause for cause in self.causes if not cause.needs_a_person])
+
+    @property
     def subject(self) -> str:
         """The watch's file, or its globs."""
         return self.snapshot.watch.file or " ".join(self.snapshot.watch.files)
-
-
-def gravest_first(results: Sequence[Result]) -> list[Overview]:
-    """The watches with errors, then those with warnings, then the others."""
-    return sorted(overviews(results), key=lambda overview: overview.gravest.rank)
 
 
 def overviews(results: Sequence[Result]) -> list[Overview]:

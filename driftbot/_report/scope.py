@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from driftbot._pins.cells import Cell, Matrix, describe
+from driftbot._pins.pin import Place
 from driftbot._policy.differences import Difference
-from driftbot._policy.findings import Finding
+from driftbot._policy.exclusions import is_excluded
+from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._report.names import some_of
@@ -21,21 +23,29 @@ def scope_of(findings: Sequence[Finding], snapshot: Snapshot, *, whole_pythons: 
         cells = {cell for cell in snapshot.matrix if cell.python in pythons}
     parts = [
         _places(findings, snapshot),
-        _cells(cells, snapshot.matrix),
-        _branches(findings, snapshot),
+        _cells(cells, snapshot.matrix) if _checked(findings, snapshot) - cells else "",
+        branches_of(findings, snapshot),
         _next_door(findings, snapshot),
     ]
     return "; ".join(filter(None, parts))
 
 
 def _places(findings: Sequence[Finding], snapshot: Snapshot) -> str:
-    places = []
-    for finding in findings:
-        if finding.file == snapshot.watch.file and finding.line:
-            places.append(f"line {finding.line}")
-        elif finding.file:
-            places.append(f"{finding.file}:{finding.line}" if finding.line else finding.file)
-    return some_of(places, _MOST_PLACES)
+    """The words of a clash name its place already."""
+    placed = [finding for finding in findings if finding.file and finding.kind is not FindingKind.CLASH]
+    if placed and all(finding.file == snapshot.watch.file and finding.line for finding in placed):
+        lines = sorted({finding.line for finding in placed if finding.line})
+        return f"{'line' if len(lines) == 1 else 'lines'} {some_of(map(str, lines), _MOST_PLACES)}"
+    return some_of([str(Place(finding.file or "", finding.line)) for finding in placed], _MOST_PLACES)
+
+
+def _checked(findings: Sequence[Finding], snapshot: Snapshot) -> set[Cell]:
+    """The cells that the findings could hold in. An excluded one is not worth naming as an exception."""
+    check, wheres = snapshot.watch.install_check, {finding.where for finding in findings}
+    files = [file for file in snapshot.upstreams if file.where in wheres]
+    if check is None or not files or not all(map(is_in_a_source, findings)):
+        return set(snapshot.matrix)
+    return {cell for cell in snapshot.matrix for file in files if not is_excluded(check, file, cell)}
 
 
 def _cells(cells: set[Cell], matrix: Matrix) -> str:
@@ -46,7 +56,7 @@ def _cells(cells: set[Cell], matrix: Matrix) -> str:
     return min(f"Python {describe(cells, matrix)}", f"all but Python {describe(others, matrix)}", key=len)
 
 
-def _branches(findings: Sequence[Finding], snapshot: Snapshot) -> str:
+def branches_of(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     wheres = [finding.where for finding in findings if finding.where != snapshot.where]
     names = {source.where: source.name for source in snapshot.upstreams if not source.next_door}
     if len(names) > 1 and set(names).issubset(wheres):

@@ -16,13 +16,14 @@ from driftbot._policy.severity import Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import Status
-from driftbot._report.causes import FOR_UPSTREAM, tally, to_list
+from driftbot._report.causes import FOR_UPSTREAM
 from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.names import SHORT_COMMIT, place_of, places_of
 from driftbot._report.next_steps import Mender
-from driftbot._report.overview import Overview, gravest_first
+from driftbot._report.overview import Overview
 from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
+from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
 from driftbot._util.safe_text import explain, printable, redact
 
@@ -34,6 +35,7 @@ _STYLES: dict[str, str] = {
 }
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LABEL_WIDTH = 9
+_LONGEST_LINE = 200
 _MOST_PINS = 15
 
 
@@ -52,11 +54,15 @@ def render(results: Sequence[Result], view: View) -> str:
 
 
 def print_text(console: Console, results: Sequence[Result], *, done: bool, everything: bool = False) -> None:
-    for index, overview in enumerate(gravest_first(results)):
+    for index, section in enumerate(sections(results, everything=everything)):
+        overview = section.overview
         if index > 0:
             console.print()
         console.print(_heading(overview), soft_wrap=True)
-        _print_items(console, [*_findings(overview, everything), *_pins(overview, everything)])
+        _print_items(console, list(_findings(section, everything)))
+        if not section.has_pins:
+            continue
+        _print_items(console, list(_pins(overview, everything)))
         if everything and overview.decisions:
             console.print()
             console.print(_table(console, overview), crop=False)
@@ -74,25 +80,23 @@ def _heading(overview: Overview) -> Text:
 
 
 def _print_items(console: Console, items: Sequence[_Item]) -> None:
-    """A terminal gets long items wrapped between words. In a file or a pipe, an item stays one line."""
+    """Long items are wrapped between words. In a file or a pipe, all but the longest stay one line."""
     if not items:
         return
-    width = max(console.width - _LABEL_WIDTH, 20)
+    columns = console.width if console.is_terminal else _LONGEST_LINE
+    width = max(columns - _LABEL_WIDTH, 20)
     rows = []
     for label, words in items:
-        lines = [explain(words)]
-        if console.is_terminal:
-            lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
+        lines = textwrap.wrap(explain(words), width, break_long_words=False, break_on_hyphens=False)
         margin = (f"{label:<{_LABEL_WIDTH}}", _STYLES.get(label, ""))
         rows.append(Text.assemble(margin, ("\n" + " " * _LABEL_WIDTH).join(lines)))
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 
-def _findings(overview: Overview, everything: bool) -> Iterator[_Item]:
-    for error in overview.errors:
+def _findings(section: Section, everything: bool) -> Iterator[_Item]:
+    for error in section.errors:
         yield _Item(Severity.ERROR, error)
-    listed = to_list(overview.causes, overview.snapshot, everything=everything)
-    for mender, run in groupby(listed, key=lambda cause: cause.mender):
+    for mender, run in groupby(section.causes, key=lambda cause: cause.mender):
         causes = list(run)
         # Several faults in upstream's own files all ask the same of this reader.
         share_advice = mender is Mender.UPSTREAM and len(causes) > 1 and not everything
@@ -139,8 +143,8 @@ def _not_shown(overview: Overview, told: Sequence[Decision]) -> list[str]:
     sentences = []
     if not overview.snapshot.errors and (rest := the_rest(overview.decisions, told)):
         sentences.append(rest)
-    if unlisted := tally([cause for cause in overview.causes if not cause.needs_a_person]):
-        sentences.append(f"Findings not shown: {unlisted}.")
+    if overview.unlisted:
+        sentences.append(f"Findings not shown: {overview.unlisted}.")
     return [*sentences, "--all lists them."] if sentences else []
 
 

@@ -61,11 +61,8 @@ def test_all_three_watches_take_at_most_25_lines_before_the_diff(rock, index):
     therock.populate(rock.host, own="pytest==9.0.3\nnumpy\n")
     therock.add_build_files(rock.host, index)
     lines = rock.cli("plan", *CONFIG).stdout.partition("--- a/")[0].splitlines()
-    assert [line.split()[0] for line in lines if " at " in line] == [
-        "pytorch-tests",
-        "build-image",
-        "build-tools",
-    ]
+    headings = {line.split()[0] for line in lines if " at " in line}
+    assert headings == {"pytorch-tests", "build-image", "build-tools"}
     assert len(lines) <= 25
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 from driftbot._policy.findings import Finding, FindingKind, Stuck
+from driftbot._policy.rule_book import rules_for
 from driftbot._report.next_steps import next_step
-from tests.pure import planned, planned_for_files
+from tests.pure import planned, planned_for_files, watch_of
 from tests.report.showing import FOR_PEOPLE, accept, findings, one_of_each, shown
 
 GAP = '{0}==1; python_version == "3.11"\n{0}==2; python_version == "3.13"\n'
@@ -54,6 +55,12 @@ class TestEachFormat:
         calm = planned("six==1\n", "six==2\n", config="", name="calm")
         text = shown(calm, one_of_each(name="urgent"), form=form)
         assert text.index("urgent") < text.index("calm")
+
+    def test_a_later_watchs_error_comes_before_an_earlier_ones_warning_and_diff(self, form):
+        first = one_of_each('\npins.attrs = { policy = "follow", allow_downgrade = true }', name="first")
+        text = shown(first, planned(OVERLAP.format("idna"), "", config="", name="second"), form=form)
+        assert text.index("marker-overlap") < text.index("stuck") < text.index("+attrs==1")
+        assert text.count("+attrs==1") == 1
 
 
 def test_the_json_lists_every_finding_by_branch_and_the_gravest_first():
@@ -140,6 +147,26 @@ def test_an_edit_settles_only_the_branch_that_it_follows():
     found = findings(planned("six==1\n", "six==2\n", "six==3\n", config=config))
     settled = {f["where"]: "ends this" in f["next"] for f in found if f["kind"] == "conflict"}
     assert settled == {"up/lib@nightly": True, "fork/lib@release/1": False}
+
+
+@pytest.mark.parametrize(
+    ("rule", "why"),
+    [
+        pytest.param('policy = "follow", source = "up/lib@nightly"', "follows up/lib@nightly", id="follow"),
+        pytest.param('policy = "repair"', "changes only where it cannot be installed", id="repair"),
+    ],
+)
+def test_a_conflict_that_the_policy_means_asks_for_no_change(rule, why):
+    config = f"pins.six = {{ {rule} }}\ninstall_check = {{}}"
+    plan = planned("six==1\n", "six==1\n", "six==3\n", config='pins.six.policy = "report"')
+    plan = replace(plan, snapshot=_with_rules(plan.snapshot, config))
+    assert "conflict: six (different on purpose) [fork/lib@release/1]\n" in shown(plan)
+    assert "Next:" not in shown(plan)
+    assert findings(plan)[0]["next"] == f"Accept this finding if the two may differ: six {why}."
+
+
+def _with_rules(snapshot, config):
+    return replace(snapshot, rules=rules_for(watch_of(config, 2), snapshot.targets, snapshot.upstreams))
 
 
 def test_what_the_plan_settles_takes_one_item():

@@ -45,3 +45,9 @@ def test_a_narrow_terminal_splits_no_name_and_no_version(width):
     _, *rows = captured.get().splitlines()
     assert {"pytest-rerunfailures:", *versions} <= set(" ".join(rows).split())
     assert max(map(len, rows)) <= width
+
+
+def test_no_line_in_a_pipe_passes_200_characters():
+    config = f'pins.six = {{ policy = "keep", reason = "{"a long story " * 30}" }}'
+    text = shown(planned("six==2\n", "six==1\n", config=config, installed_before_upstream=True))
+    assert 150 < max(map(len, text.splitlines())) <= 200
