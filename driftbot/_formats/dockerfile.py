@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from driftbot._formats.interface import File
 from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell.reader import POSIX, UNKNOWN_WINDOWS, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell.reader import (
+    POSIX,
+    POSIX_SHELL,
+    UNKNOWN_WINDOWS,
+    Script,
+    ShellReader,
+    mentions_an_installer,
+)
 from driftbot._formats.shell.syntax import Command, Word
 from driftbot._formats.spots.excerpt import Excerpt
 from driftbot._formats.spots.page import Page, Perch, SpotFormat
@@ -17,7 +24,7 @@ _OTHER_KINDS = r".*\.(md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|doc
 _KEYWORD = r"(?i)\s*(?:ONBUILD\s+)?([a-z]+)\s+(?:--\S+\s+)*"
 _JSON_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _EXEC_FORM = rf"\[\s*{_JSON_STRING}(?:\s*,\s*{_JSON_STRING})*+\s*\]\s*"
-_HEREDOC = r"""(?<!\S)\d*<<-?(["']?)([A-Za-z_][\w.-]*)\1|"(?:[^"\\]|\\.)*+"|'[^']*'"""
+_HEREDOC = r"""(?<!\S)\d*<<-?[ \t]*(["']?)([A-Za-z_][\w.-]*)\1|\(\([^()]*|"(?:[^"\\]|\\.)*+"|'[^']*'"""
 _WINDOWS_IMAGE = r"(?i)windows|nanoserver|servercore"
 
 
@@ -69,11 +76,21 @@ def _read_command(shell: ShellReader, script: Script, heredocs: Excerpt) -> None
         shell.read_command(script, Command(words, 0, line_start=None, heredoc=None, is_certain=True))
     elif not heredocs.text:
         shell.read(script)
-    elif not re.fullmatch(r"<<\S+\s*", code.text):
+    elif opening := re.match(r"<<-?\s*\S+\s*", code.text):
+        # The grammar for bash cannot read a heredoc that stands before its command.
+        command = code.cut(opening.end())
+        shell.read(script._replace(code=command))
+        if _is_run_by_a_shell(heredocs.text, command.text):
+            shell.read(script._replace(code=heredocs, has_own_lines=True))
+    else:
         starts, stops = [*code.starts, *heredocs.starts], [*code.stops, *heredocs.stops]
         shell.read(script._replace(code=Excerpt(code.text + heredocs.text, starts, stops)))
-    elif re.match(SHEBANG, heredocs.text) or not heredocs.text.startswith("#!"):
-        shell.read(script._replace(code=heredocs, has_own_lines=True))
+
+
+def _is_run_by_a_shell(heredoc: str, command: str) -> bool:
+    if command:
+        return re.match(rf"{POSIX_SHELL}(?!\S)", command) is not None
+    return not heredoc.startswith("#!") or re.match(SHEBANG, heredoc) is not None
 
 
 def _json_word(string: Excerpt) -> Word:

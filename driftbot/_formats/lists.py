@@ -22,7 +22,8 @@ _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
 # A file with no suffix may be a script. It is opened at the top level, and in these folders.
 _SCRIPT_FOLDERS = r"bin|scripts?|ci|tools|utils|dev|docker|hooks|github|circleci|devcontainer"
 _SCRIPT_PLACES = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"
-_NEVER_A_LIST = r"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|(readme|licen[cs]e(s/)?|notice)[^/]*\.(txt|in))$"
+_PROSE = r"licen[cs]es/|(readme|licen[cs]e|notice)(?![^/]*(requirement|constraint))"
+_NEVER_A_LIST = rf"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|({_PROSE})[^/]*\.(txt|in))$"
 
 
 class Found(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 
 from driftbot._formats.interface import File
+from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_an_installer
 from driftbot._formats.spots.excerpt import Excerpt
 from driftbot._formats.spots.page import Page, Perch, SpotFormat
@@ -15,6 +16,7 @@ _NAMES = {
 _LOGICAL_LINE = r"(?:\\\r?\n|.)++\n?"
 _ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(?::{1,3}|[?+])?=((?:[^#])*)"
 _RULE = r"[^\s#=:][^#=:]*:(?!:*=)"
+_FUNCTION_WITH_COMMAS = r"(?<!\$)\$[({](call|if|and|or)\s"
 _CONDITIONAL = r"\s*(#|$|(ifn?eq|ifn?def|else|endif)\b)"
 
 
@@ -59,5 +61,9 @@ class Makefile(SpotFormat):
 def _recipe(line: Excerpt) -> Excerpt:
     """The line as the shell gets it, but for make's own variables."""
     code = line.rewritten(r"\A[\s@+-]+|(?<=\n)\t", "")
+    function = re.search(_FUNCTION_WITH_COMMAS, code.text)
+    if function and re.compile(CHEAP_TEST).search(code.text, function.end()):
+        # A comma ends a function's argument even within quotes, and a macro may add quotes of its own.
+        code = code.without(",\"'")
     # make's function `if` must not be taken for the shell's keyword.
     return code.rewritten(r"(?<!\$)\$\(if\b", "$(IF").rewritten(r"\$\$", "$")

@@ -30,6 +30,8 @@ class _Place(NamedTuple):
     """The list that it is an item of."""
     is_value: bool = False
     """Whether a string here could be a requirement, unlike one that is printed or compared."""
+    is_split: bool = False
+    """Whether a string here is cut into words, as by `.split()`."""
     is_conditional: bool = False
     """Whether it counts only on some Pythons or platforms, which no marker of its own tells."""
 
@@ -71,7 +73,7 @@ class _Reader:
     def read_string(self, node: ast.expr, place: _Place) -> bool:
         """Add the requirements that the expression is. False if it is no string."""
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            for item in self._items(node, node.value):
+            for item in self._items(node, node.value, place):
                 self._add(node, place, item, line_of(item.text))
             return True
         text = _template(node)
@@ -79,8 +81,8 @@ class _Reader:
             self._add(node, place, self.source(node), line_of(text))
         return text is not None
 
-    def _items(self, node: ast.expr, value: str) -> list[Excerpt]:
-        """The string's lines, if each is a requirement or a comment."""
+    def _items(self, node: ast.expr, value: str, place: _Place) -> list[Excerpt]:
+        """The string's lines or words, if each is a requirement or a comment."""
         source = self.source(node)
         opening = re.match(r"""[a-zA-Z]*("{3}|'{3}|["'])""", source.text)
         if opening is None:
@@ -93,6 +95,8 @@ class _Reader:
         if as_ascii(body.text) != value:
             body = Excerpt(value, [source.span.start] * len(value), [source.span.stop] * len(value))
         items = [piece.stripped() for piece in body.pieces(r"(?m)^[^#\n]+")]
+        if place.is_split:
+            items = [word for item in items for word in item.pieces(r"\S+")]
         items = [item for item in items if item.text]
         return items if all(line_of(item.text) for item in items) else []
 
@@ -148,7 +152,7 @@ def _template(node: ast.expr) -> str | None:
 
 def _children(node: ast.AST, place: _Place, reader: _Reader) -> Iterator[tuple[ast.AST, _Place]]:
     """The nodes within this one that could hold requirements, each with its place."""
-    inner = place._replace(holder=None, is_value=False)
+    inner = place._replace(holder=None, is_value=False, is_split=False)
     value = inner._replace(is_value=True)
     match node:
         case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target) | ast.AnnAssign(target=target):
@@ -167,6 +171,10 @@ def _children(node: ast.AST, place: _Place, reader: _Reader) -> Iterator[tuple[a
                 place = place._replace(is_conditional=True)
             branches = [child for child in ast.iter_child_nodes(node) if child is not node.test]
             yield from ((branch, place._replace(holder=None)) for branch in branches)
+        case ast.BoolOp():
+            yield from ((choice, place._replace(holder=None)) for choice in node.values)
+        case ast.Call(func=ast.Attribute(attr="split", value=text), args=[]):
+            yield text, place._replace(is_split=True)
         case ast.Call(func=ast.Attribute(attr="split" | "splitlines" | "strip", value=text)):
             yield text, place
         case ast.Call(func=ast.Attribute(attr=method, value=target)) if method in _LIST_METHODS:

@@ -38,7 +38,8 @@ class Workflow(SpotFormat):
         for job in dict.fromkeys([root["runs"], *(job for _, job in root["jobs"].pairs.values())]):
             default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
             reader.read_job(job, default_shell or _runners_shell(job))
-        reader.define_variables([root["env"], *reader.variables])
+        reader.read_inputs(root)
+        reader.define_variables(reader.variables)
         reader.shell.finish()
 
 

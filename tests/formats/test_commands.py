@@ -20,6 +20,9 @@ SOURCE = f"# Source: {ORIGIN}"
         "pip --retries 3 install foo==1",
         "${PIP_CMD} install foo==1",
         "pip_install foo==1",
+        "$(which pip) install foo==1",
+        "$PIPX install foo==1",
+        "${UV_BIN} run --with foo==1 tool",
         "conda run -n base pip install foo==1",
         "uv pip install --system -p 3.12 foo==1",
         "uv -q tool install foo==1",
@@ -45,6 +48,8 @@ SOURCE = f"# Source: {ORIGIN}"
         "f() {\n  x=$(pip install foo==1)\n}",
         "docker exec box bash -lc 'cd x && pip install foo==1'",
         "bash <<EOF\npip install foo==1\nEOF\n",
+        "cat <<EOF>help\npip install bar==1\nEOF\npip install foo==1",
+        "cat <<EOF; true\npip install bar==1\nEOF\npip install foo==1",
         "echo é😀; pip install foo==1 # é",
         'tools=(bar "foo==1")\npip install "${tools[@]}"',
     ],
@@ -60,6 +65,7 @@ def test_a_pin_is_found_however_the_command_is_spelled(script):
         "echo pip install foo==1",
         'echo "pip install foo==1"',
         "/bin/echo pip install foo==1",
+        "${ECHO} pip install foo==1",
         "pip install bar\n\\\nfoo==1",
         "log_info pip install foo==1",
         "echo bash -c 'pip install foo==1'",
@@ -111,6 +117,10 @@ def test_a_hidden_version_is_an_opaque_line(path, text, why):
         ),
         pytest.param("Dockerfile.ci", "RUN <<EOF\nset -e\npip install foo==1\nEOF\n", 3, id="heredoc"),
         pytest.param("Dockerfile", "RUN bash <<'E'\npip install foo==1\nE\n", 2, id="heredoc to bash"),
+        pytest.param("Dockerfile", "RUN <<E bash -e\npip install foo==1\nE\n", 2, id="heredoc before bash"),
+        pytest.param("Dockerfile", "RUN bash << E\npip install foo==1\nE\n", 2, id="space in a heredoc"),
+        pytest.param("Dockerfile", "RUN echo $((1 << a)); pip install foo==1\n", 1, id="shift"),
+        pytest.param(WORKFLOW, "env:\n  CIBW_BEFORE_ALL: pip install foo==1\n", 2, id="top-level env"),
         pytest.param(
             "Dockerfile", "COPY <<E x\nRUN pip install a==1\nE\nRUN pip install foo==1", 4, id="copied text"
         ),
@@ -152,6 +162,7 @@ def test_a_pin_is_found_at_the_line_of_its_name(path, text, number):
     [
         pytest.param("Dockerfile", "LABEL a='pip install foo==1'\n# RUN pip install foo==1\n", id="label"),
         pytest.param("Dockerfile", "RUN <<E\n#!/usr/bin/python\npip install foo==1\nE\n", id="other heredoc"),
+        pytest.param("Dockerfile", "RUN <<E cat > help\npip install foo==1\nE\n", id="heredoc before cat"),
         pytest.param("Makefile", "a:\ndefine HELP\n\tpip install foo==1\nendef\n", id="define"),
         pytest.param("Makefile", "a:\n\t$(Q)echo pip install foo==1\n", id="quiet echo"),
         pytest.param("justfile", "h := '''\nuse:\n  pip install foo==1\n'''\n", id="just string"),
@@ -230,6 +241,9 @@ def test_a_range_gets_the_quotes_that_its_place_needs(path, template, before, af
         pytest.param("ci.sh", "x=foo==1; pip install $x", id="value of a variable"),
         pytest.param("ci.sh", "eval pip install foo==1", id="eval takes quotes away"),
         pytest.param("ci.sh", "ssh box pip install 'foo==1'", id="ssh takes quotes away"),
+        pytest.param("Makefile", "a:\n\t$(SSH) box pip install foo==1", id="ssh in a variable"),
+        pytest.param("Makefile", "a:\n\t$(call run, pip install 'foo==1')", id="comma in make's call"),
+        pytest.param("Makefile", "a:\n\t$(if $(A), pip install foo==1 )", id="comma in make's if"),
         pytest.param(WORKFLOW, step("- run: \"sh -c 'pip install foo==1'\""), id="no kind of quotes is left"),
         pytest.param(WORKFLOW, step("- {run: pip install foo==1}"), id="comma in a flow mapping"),
         pytest.param(WORKFLOW, step('- run: "pip install foo==1"\n  shell: cmd'), id="single quotes in cmd"),
@@ -311,6 +325,17 @@ def test_the_nearest_prose_is_read_with_an_until_from_above_the_step():
     (entry,) = entries(WORKFLOW, text)
     assert entry.comments == ("# Until: 2099-01-01", "# near")
     assert entry.inline == "  # beside"
+
+
+def test_an_until_at_a_lines_end_counts_whatever_stands_above_the_step():
+    text = step("# prose\n- run: |\n    pip install foo==1  # Until: 2099-01-01\n    pip install bar==1")
+    foo, _ = entries(WORKFLOW, text)
+    assert foo.inline_until.text == "2099-01-01"
+
+
+def test_the_name_of_a_tool_from_another_package_is_no_second_package():
+    (entry,) = entries("ci.sh", "# Until: 2099-01-01\nuvx --from foo==1 tool")
+    assert entry.annotations.until == ("2099-01-01",)
 
 
 def test_a_line_with_a_comment_of_its_own_takes_nothing_of_its_neighbours():

@@ -39,6 +39,10 @@ def test_other_files_are_not_even_read(path):
     assert not may_hold_pins(path)
 
 
+def test_a_list_for_checking_licences_is_no_licence():
+    assert may_hold_pins("ci/license-check-requirements.txt")
+
+
 @pytest.mark.parametrize(
     ("path", "text", "is_read"),
     [

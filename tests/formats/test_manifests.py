@@ -17,6 +17,8 @@ CONDA = "dependencies:\n  - python=3.12\n"
         pytest.param(
             "setup(extras_require={'a': ('foo==1',), 'b': 'bar<2'})", ["foo==1", "bar<2"], id="extras"
         ),
+        pytest.param("A = 'foo==1 b bar<2'.split()", ["foo==1", "bar<2"], id="words"),
+        pytest.param("A = given or 'foo==1'", ["foo==1"], id="default"),
         pytest.param("deps.append('foo==1')", ["foo==1"], id="append"),
         pytest.param("A = '''\nfoo==1\n# c\nbar<2\n'''.splitlines()", ["foo==1", "bar<2"], id="lines"),
         pytest.param("A = ['foo==1'\n '; os_name==\"nt\"']", ['foo==1; os_name=="nt"'], id="joined"),
@@ -62,6 +64,9 @@ def test_setup_py_is_read_and_never_run(text, found):
         pytest.param("pyproject.toml", "tool.uv.override-dependencies = ['foo<2']", ["foo<2"], id="uv"),
         pytest.param(
             "pyproject.toml", "[tool.hatch.envs.'a.b']\ndependencies = ['foo<2']", ["foo<2"], id="Hatch"
+        ),
+        pytest.param(
+            "hatch.toml", 'envs."\\u00e9".dependencies = ["foo<2"]', ["foo<2"], id="escape in a key"
         ),
         pytest.param(
             "hatch.toml", "envs.a.dependencies = ['foo=={env:V}']", ["foo=={env:V}"], id="Hatch field"

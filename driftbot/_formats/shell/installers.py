@@ -7,13 +7,16 @@ from typing import NamedTuple
 CHEAP_TEST = r"(?i)pip(?!e)|uv"
 """Every command that is known here holds this."""
 
-_PIP = (
-    r"(?i)(-m)?pip[\d.]*(\$.*)?(\.exe|\.pyz)?"
-    r"|\$[({]*\s*(\w+[_.])?pip\d?([_.]\w+)?(:-.*)?\s*[)}]*"
-    r"|\{\{\s*pip\w*\s*\}\}"
-)
-_PIP_INSTALL = r"(?i)\$?[({]*(\w+_)?pip3?[_-]install(_cmd)?[)}]*"
-_UV = r"(?i)uv(\.exe)?|\$[({]?uv[)}]?|\{\{\s*uv\s*\}\}"
+# Each installer's usual name, with its spellings as a program and as the name of a variable.
+_INSTALLERS = {
+    "pip install": (r"(\w+_)?pip3?[_-]install(_cmd)?",) * 2,
+    "pipx": (r"pipx(\.exe)?", r"pipx(_\w+)?"),
+    "pip": (r"(-m)?pip-?[\d.]*(\$.*)?(\.exe|\.pyz)?", r"[\w-]*pip(?!e)[\w-]*"),
+    "uvx": (r"uvx(\.exe)?", r"uvx(_\w+)?"),
+    "uv": (r"uv(\.exe)?", r"uv(_\w+)?"),
+}
+# As in `$A`, `${A:-pip}`, `$(A)`, `{{ a }}`, `${{ env.A }}` and `$(which a)`.
+_VARIABLE = r"(?:\$[({]*|\{\{)\s*(?:which |command -v |(?:[\w-]+\.)*)([\w-]+)(?::-.*)?\s*[)}]*"
 # These show or search for their arguments, and run none of them.
 _SPEAKERS = (
     r"(?i)(\w+[_-])?(echo|printf?|log|say|info|warn(ing)?|error|die|fail|msg|message)([_-]\w+)?"
@@ -47,7 +50,7 @@ class Argument(NamedTuple):
 
 def installed_by(words: Sequence[str]) -> list[Argument]:
     """What the command installs. The installer may stand behind any wrapper, such as `sudo`."""
-    if words and is_speaker(_program(words[0])):
+    if words and is_speaker(_without_variable_marks(_program(words[0]))):
         return []
     arguments: list[Argument] = []
     position = 0
@@ -59,7 +62,7 @@ def installed_by(words: Sequence[str]) -> list[Argument]:
         if (installed := _installed(name, words, position)) is not None:
             return [*arguments, *installed]
         verb = _next_operand(words, position)
-        if re.fullmatch(_UV, name) and list(words[verb : verb + 1]) == ["run"]:
+        if _installer(name) == "uv" and list(words[verb : verb + 1]) == ["run"]:
             # The command that `uv run` runs may be an installer too.
             position = _next_operand(words, verb + 1)
             arguments += _arguments(words[:position], verb + 1)
@@ -68,11 +71,12 @@ def installed_by(words: Sequence[str]) -> list[Argument]:
 
 def _installed(name: str, words: Sequence[str], position: int) -> Iterator[Argument] | None:
     """None unless the program, whose arguments start at `position`, installs something."""
-    if name == "pipx":
+    installer = _installer(name)
+    if installer == "pipx":
         # For pipx, `-f` is `--force`, and takes no value.
         words = ["--force" if word == "-f" else word for word in words]
     verb = _next_operand(words, position)
-    match _installer(name), *words[verb : verb + 2]:
+    match installer, *words[verb : verb + 2]:
         case "pip install", *_:
             return _arguments(words, position)
         case "pip" | "pipx", "install", *_:
@@ -90,17 +94,24 @@ def _installed(name: str, words: Sequence[str], position: int) -> Iterator[Argum
     return None
 
 
-def _installer(name: str) -> str:
-    """The usual name of a program that has several spellings."""
-    for usual, spellings in (("pip install", _PIP_INSTALL), ("pip", _PIP), ("uv", _UV)):
-        if re.fullmatch(spellings, name):
+def _installer(name: str) -> str | None:
+    """The usual name of the installer that the program or variable stands for, if it is one."""
+    bare = _without_variable_marks(name)
+    for usual, (as_program, as_variable) in _INSTALLERS.items():
+        if re.fullmatch(as_program if bare == name else as_variable, bare, re.IGNORECASE):
             return usual
-    return name
+    return None
+
+
+def _without_variable_marks(name: str) -> str:
+    """A variable is taken to hold the program that it is named after, as `$(ECHO)` does."""
+    variable = re.fullmatch(_VARIABLE, name)
+    return variable[1].lower() if variable else name
 
 
 def is_read_again(words: Sequence[str]) -> bool:
     """Whether the words are joined and given to a second shell, which sees none of their quotes."""
-    return any(_program(word) in _SECOND_SHELLS for word in words)
+    return any(_without_variable_marks(_program(word)) in _SECOND_SHELLS for word in words)
 
 
 def names_an_index(word: str) -> bool:
@@ -132,8 +143,10 @@ def _next_operand(words: Sequence[str], position: int) -> int:
 
 
 def _tool(words: Sequence[str], position: int) -> Iterator[Argument]:
-    """The words after the tool's name are the tool's own."""
-    return _arguments(words[: _next_operand(words, position) + 1], position)
+    """The tool's name is its package, unless an option names that. Later words are the tool's own."""
+    tool = _next_operand(words, position)
+    is_package = not any(word.partition("=")[0] in ("--from", "--spec") for word in words[position:tool])
+    return _arguments(words[: tool + 1 if is_package else tool], position)
 
 
 def _arguments(words: Sequence[str], position: int) -> Iterator[Argument]:

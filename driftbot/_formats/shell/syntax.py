@@ -198,7 +198,13 @@ def _masked(text: str) -> str:
     # The grammar would join a line that starts with a backslash to the command above it.
     text = re.sub(r"(?<=[^\\]\n)\\(?=\n)", " ", text)
     text = re.sub(r"(?<=\n)\\(?=\w)", "_", text)
+    # It would also take `EOF>file` for the name of a heredoc's end, and so miss all the code that follows.
+    text = re.sub(r"(<<-? ?[A-Za-z_]\w*+)(?:[>|&]++|;(?! *(?:then|do)\b))", _padded, text)
     return re.sub(r"\$[<^]", "__", text)
+
+
+def _padded(found: re.Match[str]) -> str:
+    return found[1].ljust(len(found[0]))
 
 
 def _escaped(found: re.Match[str]) -> str:

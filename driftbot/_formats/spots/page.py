@@ -12,7 +12,7 @@ from typing import NamedTuple
 from driftbot._formats.interface import EVERY_LIST, Document, File
 from driftbot._formats.spots.edits import Anchor, Slot, Spelling, SpotEntry, edit_spots, pep_440
 from driftbot._formats.spots.excerpt import Excerpt, Span
-from driftbot._pins.comments import label_of, names_package
+from driftbot._pins.comments import inline_until, label_of, names_package
 from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.line import Line
 from driftbot._util import limits
@@ -107,11 +107,13 @@ class Page:
                 spot.span.start, f"a line may have {limits.LINE_CHARACTERS:,} characters at most"
             )
         home = next((p for p in spot.perches if p.takes_first_comment or self._block(p.row)), None)
-        nearest = next((perch for perch in spot.perches if self._block(perch.row)), home)
+        inline = self._inline(spot, last)
+        # An `Until:` at the end of a line governs that line, whatever stands above its command or step.
+        until_row = first if inline_until(self.text[inline.start : inline.stop]) else None
+        nearest = next((p for p in spot.perches if self._block(p.row) or p.row == until_row), home)
         shares_comments = nearest is not None and self._is_shared(nearest)
         comment_rows = self._comment_rows(spot, shares_comments)
         anchor = self._anchor(home) if home and spot.can_annotate else None
-        inline = self._inline(spot, last)
         return SpotEntry(
             line=spot.line,
             path=self.file.path,

@@ -147,13 +147,17 @@ class _Scanner:
 
     def _key(self, keys: Keys) -> Keys:
         while True:
-            is_quoted = self._token.startswith(("'", '"'))
-            keys = (*keys, self._token[1:-1] if is_quoted else self._token)
+            keys = (*keys, self._name())
             self._places.setdefault(keys, Place(self._start))
             self._advance()
             if self._token != ".":
                 return keys
             self._advance()
+
+    def _name(self) -> str:
+        if "\\" in self._token:
+            return next(iter(parse_toml(f"{self._token} = 0", self._page.file.where)))
+        return self._token[1:-1] if self._token.startswith(("'", '"')) else self._token
 
     def _pair(self, table: Keys) -> None:
         keys = self._key(table)
