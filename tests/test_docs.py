@@ -74,6 +74,18 @@ def test_the_tutorial(world, index):
     assert world.host.read(MAIN, "Dockerfile").endswith(b'RUN pip install "numpy>=2.2"\n')
 
 
+def test_the_readmes_lines_fit_the_config_that_init_writes(world):
+    world.host.commit(
+        MAIN, {"requirements.txt": "wheel==2\nscipy==1\n", "Dockerfile": "RUN pip install wheel==1\n"}
+    )
+    world.host.commit(therock.NIGHTLY, {therock.UPSTREAM: "scipy==2\n"})
+    work = world.clone()
+    run_examples(world, work, [("driftbot init", "…")])
+    with (work / "driftbot.toml").open("a") as config:
+        config.write(blocks(ROOT / "README.md", "toml")[0])
+    run_examples(world, work, [("driftbot plan --checkout .", "…+RUN pip install wheel==2\n…+scipy==2\n…")])
+
+
 RECIPES = {
     "temporary": ({"a/tox.ini": f"[testenv]\ndeps =\n    {MET}    six>=1,<2\n"}, ["six>=1"]),
     "tools": (
