@@ -16,8 +16,7 @@ FOR_UPSTREAM = "Have these mended in upstream's own file, or accept the ones tha
 _MOST_WORDINGS = 3
 _MOST_PACKAGES = 12
 _MOST_OF_A_KIND = 5
-_FOLDS_FROM = {Mender.READER: _MOST_OF_A_KIND + 3, Mender.UPSTREAM: 3, Mender.NOBODY: 1, Mender.PLAN: 1}
-"""How many causes of one kind make a fold. What is less this reader's business gets less room."""
+_MOST_UPSTREAM = 2
 
 
 @dataclass(frozen=True)
@@ -118,13 +117,15 @@ def to_list(found: Sequence[Cause], snapshot: Snapshot, *, everything: bool) -> 
     for cause in found:
         if cause.needs_a_person:
             runs.setdefault((cause.severity, cause.kind, cause.mender), []).append(cause)
+    upstreams = [cause for cause in found if cause.needs_a_person and cause.mender is Mender.UPSTREAM]
     shown = []
+    # What is less this reader's business gets less room.
     for run in runs.values():
         mender = run[0].mender
-        if len(run) < _FOLDS_FROM[mender]:
-            shown += run
-        elif mender is Mender.READER:
+        if mender is Mender.READER and len(run) > _MOST_OF_A_KIND + 2:
             shown += [*run[:_MOST_OF_A_KIND], _fold(run[_MOST_OF_A_KIND:], snapshot)]
+        elif mender is Mender.READER or (mender is Mender.UPSTREAM and len(upstreams) <= _MOST_UPSTREAM):
+            shown += run
         else:
             shown.append(_fold(run, snapshot))
     return shown

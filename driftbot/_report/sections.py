@@ -36,10 +36,12 @@ def sections(results: Sequence[Result], *, everything: bool) -> list[Section]:
 
 
 def _part(whole: Section, severity: Severity) -> Section:
-    """Accepted findings and the pins go with the notes."""
+    """Accepted findings and the pins go with the notes, unless a failed read has left nothing to add."""
+    only_failed = whole.errors and not whole.overview.decisions and not whole.overview.causes
+    last = Severity.ERROR if only_failed else Severity.NOTE
     causes = [c for c in whole.causes if (c.severity if c.needs_a_person else Severity.NOTE) is severity]
     errors = whole.errors if severity is Severity.ERROR else []
-    return Section(whole.overview, errors, causes, has_pins=severity is Severity.NOTE)
+    return Section(whole.overview, errors, causes, has_pins=severity is last)
 
 
 def _joined(parts: Sequence[Section]) -> Section:

@@ -1,5 +1,7 @@
 """The report for a terminal."""
 
+from dataclasses import replace
+
 import pytest
 from rich.console import Console
 
@@ -51,3 +53,9 @@ def test_no_line_in_a_pipe_passes_200_characters():
     config = f'pins.six = {{ policy = "keep", reason = "{"a long story " * 30}" }}'
     text = shown(planned("six==2\n", "six==1\n", config=config, installed_before_upstream=True))
     assert 150 < max(map(len, text.splitlines())) <= 200
+
+
+def test_a_watch_that_could_not_be_read_has_one_heading():
+    plan = planned("six==1\n", "six==1\n", name="broken")
+    failed = replace(plan, decisions=(), snapshot=replace(plan.snapshot, errors=("it is down",)))
+    assert shown(failed, one_of_each()).count("broken  ") == 1
