@@ -73,16 +73,11 @@ class Web:
     def _attempt(
         self, url: str, headers: Mapping[str, str] | None, most: int, expected: Collection[int]
     ) -> Reply:
-        parts = urlsplit(url)
-        if known := self._down.get(parts.netloc):
+        if known := self._down.get(urlsplit(url).netloc):
             raise known
-        # As in pip and uv, a password in the address comes before the one that requests finds in netrc.
-        login = None
-        if parts.password is not None:
-            login = _as_sent(parts.username or ""), _as_sent(parts.password)
         try:
             with self._session.get(
-                url, headers=headers, auth=login, timeout=self._timeout, stream=True
+                url, headers=headers, auth=_login(url), timeout=self._timeout, stream=True
             ) as reply:
                 status = reply.status_code
                 if reply.ok or status in (404, 410, *expected):
@@ -113,6 +108,16 @@ def refused(url: str, status: int) -> ReadError:
     if status in (401, 403):
         message += "; check its login, in its address, in netrc or in UV_INDEX_<NAME>_USERNAME and _PASSWORD"
     return ReadError(message)
+
+
+def _login(url: str) -> tuple[str, str] | None:
+    """As in pip: a password in the address, else netrc, else a name alone, which may be a token."""
+    parts = urlsplit(url)
+    if parts.password is not None:
+        return _as_sent(parts.username or ""), _as_sent(parts.password)
+    if parts.username:
+        return slow_imports.requests.utils.get_netrc_auth(url) or (_as_sent(parts.username), "")
+    return None  # requests looks in netrc by itself.
 
 
 def _as_sent(quoted: str) -> str:

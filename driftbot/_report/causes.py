@@ -12,7 +12,7 @@ from driftbot._report.next_steps import Advisor, Mender
 from driftbot._report.scope import branches_of, scope_of
 from driftbot._util.words import counted, listed
 
-FOR_UPSTREAM = "Have these mended in upstream's own file, or accept the ones that you know of."
+FOR_UPSTREAM = "Have these mended in upstream's own file, or add a `[[watch.accept]]` for each known one."
 _MOST_WORDINGS = 3
 _MOST_PACKAGES = 12
 _MOST_OF_A_KIND = 5

@@ -10,7 +10,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._util.words import listed
 
 _USUAL_ADVICE = {
-    FindingKind.CONFLICT: "bring the versions of {package} together, or accept that they differ",
+    FindingKind.CONFLICT: "bring the versions of {package} together, or add a `[[watch.accept]]` for this",
     FindingKind.OVERRIDDEN: "install {package} again after upstream's file, or have upstream change its pin",
     FindingKind.LOOSE: "have {package} follow upstream if both should get the same version",
     FindingKind.DISAGREEMENT: "set `source` to the branch that counts if {package} should follow one",
@@ -29,7 +29,9 @@ _USUAL_ADVICE = {
     FindingKind.UPSTREAM_REMOVED: "remove {package} if only upstream needed it, or set its policy to keep",
     FindingKind.UNREADABLE: "mend {file}, or exclude it if it holds no pins",
     FindingKind.DRIFTED_COPY: "give {package} the version that its source has, or correct the comment",
-    FindingKind.INCONSISTENT: "give {package} one version wherever its places share an environment",
+    FindingKind.INCONSISTENT: (
+        'give {package} one version where its places share an environment; `policy = "align"` keeps it so'
+    ),
     FindingKind.LIFTABLE: "lift the pin of {package} and run the tests",
     FindingKind.UNUSED_ACCEPT: "delete this entry from [[watch.accept]]",
 }
@@ -85,7 +87,7 @@ class Advisor:
             return _sentence(f"upstream, {_advice(finding)}")
         if mender is Mender.NOBODY:
             why = self._why_it_differs(finding)
-            return f"Accept this finding if the two may differ: {finding.package} {why}."
+            return f"Add a `[[watch.accept]]` if the two may differ: {finding.package} {why}."
         if decision and decision.reason is Reason.GENERATED and finding.kind is FindingKind.CONFLICT:
             return (
                 f"Change {finding.package} in what {finding.file} is generated from, and generate it again."

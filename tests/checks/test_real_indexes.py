@@ -150,6 +150,17 @@ def test_netrc_signs_in(client, private):
     assert client(index_url=private.url).metadata("a", ONE).requirements == ("b",)
 
 
+def test_a_token_alone_in_the_address_signs_in(client, private, monkeypatch):
+    monkeypatch.setenv("NETRC", os.devnull)
+    private.login = "token:"
+    assert client(index_url=private.url.replace("//", "//token@")).metadata("a", ONE).requirements == ("b",)
+
+
+def test_netrc_has_the_password_for_a_name_in_the_address(client, private):
+    private.login = "old:stale"
+    assert client(index_url=private.url.replace("//", "//old@")).project("a").releases
+
+
 def test_a_wrong_login_is_an_error_that_hides_it(client, private, monkeypatch):
     monkeypatch.setenv("UV_DEFAULT_INDEX", f"my-corp={private.url}")
     monkeypatch.setenv("UV_INDEX_MY_CORP_PASSWORD", "hunter22")

@@ -162,7 +162,7 @@ def test_a_conflict_that_the_policy_means_asks_for_no_change(rule, why):
     plan = replace(plan, snapshot=_with_rules(plan.snapshot, config))
     assert "conflict: six (different on purpose) [fork/lib@release/1]\n" in shown(plan)
     assert "Next:" not in shown(plan)
-    assert findings(plan)[0]["next"] == f"Accept this finding if the two may differ: six {why}."
+    assert findings(plan)[0]["next"] == f"Add a `[[watch.accept]]` if the two may differ: six {why}."
 
 
 def _with_rules(snapshot, config):
