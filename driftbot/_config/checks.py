@@ -116,13 +116,23 @@ def _targets(watch: Watch) -> Iterator[str]:
         for glob in globs:
             if inside_path(glob) != glob.removesuffix("/"):
                 yield f"{key} holds {glob!r}; write a glob from the repository's root, such as docs/**"
+            yield from _glob(key, glob)
     for index, pattern in enumerate(watch.pattern):
         yield from _file(f"pattern[{index}].", pattern.file)
+        yield from _glob(f"pattern[{index}].file", pattern.file)
         if not re.fullmatch(NAME, pattern.package):
             yield f"pattern[{index}].package is {pattern.package!r}, which is no package name"
         yield from _within(f"pattern[{index}]", _pattern(pattern.pattern))
         if re.compile(pattern.pattern).groups > 1:
             yield f"pattern[{index}].pattern may have only one group; write the others as (?:…)"
+
+
+def _glob(key: str, glob: str) -> Iterator[str]:
+    """These forms of other tools would match nothing, and so leave in what they were meant to leave out."""
+    if glob.startswith("!"):
+        yield f"{key} holds {glob!r}, but a glob cannot be negated; list what to leave out in exclude"
+    if re.search(r"\{[^{}]*,[^{}]*\}", glob):
+        yield f"{key} holds {glob!r}, but braces are not expanded; write one glob for each choice"
 
 
 def _upstream(upstream: Upstream) -> Iterator[str]:
@@ -134,6 +144,8 @@ def _upstream(upstream: Upstream) -> Iterator[str]:
     yield from _branches(".branches", upstream.branches)
     if isinstance(upstream.ref, Ref):
         yield from _within(".ref", _ref(upstream.ref))
+        if upstream.ref.submodule and upstream.is_next_door:
+            yield " follows a submodule, so it needs that submodule's repo"
     elif upstream.ref and not is_branch(upstream.ref):
         yield f".ref is {upstream.ref!r}, which is no tag or commit; for a glob, write {{ latest = … }}"
 

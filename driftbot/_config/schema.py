@@ -112,7 +112,14 @@ class Until(_Table, frozen=True):
 class PinConfig(_Table, frozen=True):
     """How one package, or all that match a glob, is looked after."""
 
-    policy: Policy
+    policy: Annotated[
+        Policy,
+        Meta(
+            description="report: only report. keep: leave it until its condition is met. "
+            "follow: take the source's versions. mirror: take the source's lines, and add and remove too. "
+            "align: raise each place to the highest. repair: change it only if it cannot be installed."
+        ),
+    ]
     source: Annotated[Text | None, Meta(description="owner/repo@branch. Default: all, which must agree.")] = (
         None
     )

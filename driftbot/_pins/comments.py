@@ -15,7 +15,11 @@ _COMMENT = re.compile(
 _INLINE_UNTIL = re.compile(
     r"\s*(?<!\S)#+\s*until\s*(?:\(\s*[\w.-]+\s*\)\s*)?:.*?(?=\s+#+\s*[a-z]|$)", re.IGNORECASE
 )
-_ORIGIN = re.compile(r"(\S+) (\S.*?) ?@ ?([0-9a-fA-F]{4,64})(?!\w)(?: ?\((\S+)\))?")
+_TAG = r"v?\d+(?:\.\d+)+(?:[.+-]?\w)*+|v\d+"
+_ORIGIN = re.compile(
+    rf"(?P<repo>\S+) (?P<file>\S.*?) ?@ ?(?:(?P<tag>{_TAG})|(?P<commit>[0-9a-fA-F]{{4,64}}))(?!\w)"
+    r"(?: ?\((?P<branch>\S+)\))?"
+)
 _TRAILING = re.compile(r"(?i)#\s*(via\b|description:|pinned versions?:|tests? that imports?:)")
 
 
@@ -35,6 +39,7 @@ class Origin:
     repo: str
     file: str
     commit: str
+    """In a comment that a person wrote, it may be shortened, or be a version tag."""
     branch: str | None = None
 
     def __str__(self) -> str:
@@ -77,8 +82,14 @@ def read_comment(line: str) -> Comment | None:
     named = _ORIGIN.match(text)
     if named is None:
         return None
-    origin = Origin(named[1], named[2], named[3].lower(), named[4])
+    revision = named["tag"] or named["commit"].lower()
+    origin = Origin(named["repo"], named["file"], revision, named["branch"] or named["tag"])
     return Comment(label, package, text, origin, text[named.end() :])
+
+
+def is_loose_source(line: str) -> bool:
+    """Whether it starts as a `Source:` comment does, but names no repository, file and commit."""
+    return re.match(r"(?i)#+\s*source\s*:", line) is not None and read_comment(line) is None
 
 
 def written(label: Label, text: str, package: str | None = None) -> str:

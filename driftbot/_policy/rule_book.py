@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from driftbot._config.schema import PinConfig, Until, Watch
-from driftbot._pins.comments import Origin
+from driftbot._pins.comments import Origin, is_loose_source
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
@@ -46,7 +46,7 @@ class RuleBook:
         elif origin:
             entry, sources = PinConfig("follow"), self._named_by(origin)
         else:
-            return Rule("report", reason=_untracked(pin.annotations.source))
+            return Rule("report", reason=_why_not_followed(pin))
         if entry.policy == "report":
             return Rule("report", reason=entry.reason)
         return Rule(
@@ -108,8 +108,16 @@ def canonical_key(key: str) -> str:
     return re.sub(r"[-_.]+(?![^\[]*\])", "-", key).lower()
 
 
-def _untracked(origin: Origin | None) -> str | None:
-    return f"its Source comment names {origin.repo} {origin.file}, which is not tracked" if origin else None
+def _why_not_followed(pin: Pin) -> str | None:
+    """What is wrong with its `Source:` comment, if it has one."""
+    if origin := pin.annotations.source:
+        return f"its Source comment names {origin.repo} {origin.file}, which is not tracked"
+    if any(is_loose_source(line) for entry in pin.entries for line in entry.comments):
+        return (
+            "its Source comment is read as prose; write `# Source: owner/repo path @ commit`, "
+            'or give it `policy = "follow"` in the config'
+        )
+    return None
 
 
 def _terms(pin: Pin, configured: Until | None) -> Iterator[Terms]:

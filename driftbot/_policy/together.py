@@ -46,7 +46,7 @@ def lines_beside(target: Tracked, pin: Pin, groups: Sequence[Group]) -> list[Ent
     """
     own = {entry.spot for entry in pin.entries}
     included = {entry.spot for entry in target.listing.whole.pins[pin.package].entries}
-    found = {}
+    found: dict[Spot, Entry] = {}
     for group in groups:
         if any(entry.spot in own for entry in group):
             found |= {entry.spot: entry for entry in group if entry.spot not in own}

@@ -31,6 +31,12 @@ FAULTS = {
     "exclude beside file": (f'{FILE}exclude = ["a"]', "exclude goes with files"),
     "a section under files": (f'{FILES}section = "build-system.requires"', "section goes with file"),
     "a glob outside": ('files = ["../**"]', "from the repository's root"),
+    "a negated glob": ('files = ["**", "!vendor/**"]', "cannot be negated"),
+    "braces": (f'{FILES}exclude = ["{{a,b}}/**"]', "one glob for each"),
+    "a submodule with no repo": (
+        upstream("ref = { submodule = 'a' }").replace('repo = "up/lib", ', ""),
+        "that submodule's repo",
+    ),
     "a pattern with no group": (pattern("v1"), "needs a group"),
     "a pattern with two groups": (pattern("(a)(b)"), "only one group"),
     "a pattern that is none": (pattern("(a"), "no regular expression"),

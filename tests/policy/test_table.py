@@ -218,3 +218,14 @@ def test_a_met_until_comment_stays_where_the_config_would_pin_the_package_again(
     dropped = planned(target, "foo==1", **options).changes[0].text
     assert dropped == "# Until: up/lib#1\nfoo\n"
     assert verdict(dropped, "foo==1", **options) == "keep already-dropped"
+
+
+@pytest.mark.parametrize("tag", ["2024.1", "v1.0", "v2", "v2.9.1-rc1", "1.0.post1"])
+def test_a_source_comment_may_name_a_tag(tag):
+    plan = planned(f"# Source: up/lib ci.txt @ {tag}, for CI.\nfoo==1\n", "foo==2", config="")
+    assert plan.changes[0].text == f"{SOURCE[:-1]}, for CI.\nfoo==2\n"
+
+
+def test_a_source_comment_of_another_form_is_explained():
+    (decision,) = planned("# Source: docs/requirements.txt\nfoo==1\n", config="").decisions
+    assert "owner/repo path @ commit" in decision.detail
