@@ -98,7 +98,7 @@ def _extras(lines: Lines, kind: _Kind) -> set[str]:
 
 def _contradict(lines: Lines, kind: _Kind) -> bool:
     holding = [line for line in (*lines.asking, *lines.constraining) if line.marker in kind.holding]
-    return len(holding) > 1 and value_of(*(line.specifier for line in holding)).range.is_empty
+    return value_of(*(line.specifier for line in holding)).range.is_empty
 
 
 @lru_cache(maxsize=4096)

@@ -89,9 +89,12 @@ def _in_place(pin: Pin, changes: Values, matrix: Matrix, beside: Sequence[Entry]
     """Each line keeps its marker, and is split only where its environments no longer agree."""
     entries = pin.parts[0]
     untested = [entry for entry in (*pin.entries, *beside) if not entry.line.cells(matrix)]
+    versioned = values_of((entry.line for entry in entries if not entry.line.value.bare), matrix)
     slots = []
     for entry in entries:
-        pieces = _split(entry.line, changes, matrix)
+        # A bare name stays bare where other lines hold the versions.
+        is_spared = entry.line.value.bare and changes.keys() & entry.line.cells(matrix) <= versioned.keys()
+        pieces = (entry.line,) if is_spared else _split(entry.line, changes, matrix)
         slots.append(tuple(line for piece in pieces for line in _spared(piece, entry.line, untested, matrix)))
     slots[-1] += _asked_for_elsewhere(pin, changes, matrix)
     if _has_own_conditions(entries) or not all(entry.can_split for entry in entries):

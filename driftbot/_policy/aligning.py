@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from driftbot._pins.bounds import raised_to
-from driftbot._pins.cells import Cell, grouped
+from driftbot._pins.cells import Cell, Matrix, grouped
 from driftbot._pins.pin import Pin
 from driftbot._pins.resync import resync
 from driftbot._pins.values import Value, Values, describe_values, same_values
@@ -14,6 +14,7 @@ from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Fact, Finding, FindingKind
 from driftbot._policy.highest import Highest, HighestByCell
+from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.words import listed
 
@@ -32,17 +33,17 @@ class ShutOut(Fact):
 def aligned(case: Case) -> Decision | None:
     if case.rule.policy != "align":
         return None
-    if case.pin.annotations.until:
-        return case.keep(Reason.KEPT_BY_POLICY, "kept until its condition is met")
-    behind = _behind(case.values, case.highest)
+    behind = _behind(_free_values(case.pin, case.rule, case.matrix), case.highest)
     raised = {cell: raised_to(case.values[cell], highest.version) for cell, highest in behind.items()}
     for cell, value in raised.items():
         if value is None:
             return case.keep(Reason.UNSUPPORTED, ShutOut(case.values[cell], behind[cell]).describe())
     changes = {cell: value for cell, value in raised.items() if value and value != case.values[cell]}
+    if not changes and case.pin.annotations.until:
+        return case.keep(Reason.KEPT_BY_POLICY, "kept until its condition is met")
     if not changes:
         return case.keep(
-            Reason.IN_SYNC, "no other place of the package asks for a higher version than it admits"
+            Reason.IN_SYNC, "it has no exact pin or floor below a version that another place names"
         )
     if case.pin.parts[0][0].published and not all(case.values[cell].exact for cell in changes):
         return case.keep(Reason.KEPT_BY_POLICY, "a floor in published metadata is not raised")
@@ -55,6 +56,15 @@ def aligned(case: Case) -> Decision | None:
     return decision
 
 
+def _free_values(pin: Pin, rule: Rule, matrix: Matrix) -> Values:
+    """Its values in the cells where no line is under an `Until:` comment, and so meant to differ."""
+    if not pin.annotations.until:
+        return pin.values(matrix)
+    governed = [entry.line for terms in rule.until for entry in terms.entries]
+    taken = {cell for line in governed for cell in line.cells(matrix)}
+    return {cell: value for cell, value in pin.values(matrix).items() if cell not in taken}
+
+
 def _behind(values: Values, highest: HighestByCell) -> dict[Cell, Highest]:
     """The cells where another place asks for more than this pin's floor."""
     behind = {}
@@ -65,10 +75,10 @@ def _behind(values: Values, highest: HighestByCell) -> dict[Cell, Highest]:
 
 
 def conflicts(snapshot: Snapshot, pin: Pin, highest_by_cell: HighestByCell) -> Iterator[Finding]:
-    """A pin under an `Until:` is meant to differ from the others, so it is no conflict."""
-    if snapshot.rules[pin].policy != "align" or pin.generated or pin.opaque or pin.annotations.until:
+    rule = snapshot.rules[pin]
+    if rule.policy != "align" or pin.generated or pin.opaque:
         return
-    values = pin.values(snapshot.matrix)
+    values = _free_values(pin, rule, snapshot.matrix)
     facts = {}
     for cell, highest in _behind(values, highest_by_cell).items():
         if raised_to(values[cell], highest.version) is None:

@@ -151,11 +151,10 @@ def drifted(case: Case) -> Decision:
 
 
 def _resynced(case: Case) -> Edit | None:
-    wanted = {cell: case.changes.get(cell, case.values[cell]) for cell in case.wanted}
     lines = case.source.listing.pins[case.pin.package].lines
     # Lines for untested cells would be copied as they are, and a label must not come in with them.
     copyable = () if any(local_label(line.value) for line in (*lines, *case.pin.lines)) else lines
-    edit = resync(case.pin, wanted, case.matrix, copyable, case.beside)
+    edit = resync(case.pin, case.changes, case.matrix, copyable, case.beside)
     return case.annotated(edit, case.source) if edit else None
 
 

@@ -243,3 +243,9 @@ def test_published_metadata_keeps_its_line_for_an_untested_python():
 def test_a_constraint_goes_on_limiting_an_untested_platform():
     files = {"req.txt": "-c c.txt\nfoo\n", "c.txt": "foo==1\n"}
     assert edited(files, 'foo==2; platform_machine != "s390x"') == f"{SOURCE}foo==2\n"
+
+
+def test_an_included_files_cap_is_not_copied_into_cells_that_do_not_move():
+    files = {"req.txt": "-c c.txt\nfoo>=1\n", "c.txt": "foo<5\n"}
+    source = 'foo>=1,<5; python_version < "3.13"\nfoo>=2,<5; python_version >= "3.13"'
+    assert 'foo>=1; python_version < "3.13"' in edited(files, source)

@@ -18,6 +18,12 @@ ROWS = {
     "a cap alone stays": ("foo<3\n", "foo==2\n", "foo<3\n"),
     "a line under a condition stays": (f"{UNMET}foo==1\n", "foo==2\n", f"{UNMET}foo==1\n"),
     "so does one with a condition at its end": (f"foo==1  {UNMET}", "foo==2\n", f"foo==1  {UNMET}"),
+    "the package's other lines move": (
+        f"foo==1{OLD}\n{UNMET}foo==1{NEW}\n",
+        "foo==2\n",
+        f"foo==2{OLD}\n{UNMET}foo==1{NEW}\n",
+    ),
+    "a bare name beside a version stays": ("foo==1\nfoo[x]\n", "foo==2\n", "foo==2\nfoo[x]\n"),
     "a generated file does not count": ("foo==1\n", f"{LOCK}foo==2\n", "foo==1\n"),
     "an open floor names no version": ("foo==1\n", "foo>1\n", "foo==1\n"),
     "a URL names none either": ("foo==1\n", "foo @ https://host.invalid/foo-2.zip\n", "foo==1\n"),
