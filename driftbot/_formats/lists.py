@@ -11,6 +11,7 @@ from driftbot._formats.interface import EVERY_LIST, Document, File, Format
 from driftbot._formats.listing import Listing, Read, listing_of, load_listing
 from driftbot._formats.patterns import Pattern, Patterned
 from driftbot._formats.registry import FORMATS, format_for, known_format
+from driftbot._pins.drop import is_named_constraints
 from driftbot._pins.entry import Entry
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
@@ -126,6 +127,7 @@ class _Finder:
         self._includes: dict[str, list[tuple[str, bool]]] = {}
         """For each file, those that it includes, and whether as constraints."""
         self._constraints: set[str] = set()
+        self._asked_for: set[str] = set()
 
     def parse_all(self, paths: Sequence[str], named: Collection[str]) -> None:
         doubtful = {path for path in paths if _is_doubtful(path) and path not in named}
@@ -172,6 +174,8 @@ class _Finder:
         for entry in document.entries:
             if document.path in self._constraints and not entry.section:
                 entry = replace(entry, constraint=True)
+            elif document.path in self._asked_for and is_named_constraints(document.path):
+                entry = replace(entry, is_required=True)
             sections.setdefault(entry.section, []).append(entry)
         lists = []
         for section, entries in sections.items():
@@ -251,8 +255,8 @@ class _Finder:
     def _find_constraints(self) -> None:
         """A file that another includes with `-r` is asked for, even if a third includes it with `-c`."""
         includes = [include for own in self._includes.values() for include in own]
-        asked_for = {path for path, constraint in includes if not constraint}
-        self._constraints = {path for path, constraint in includes if constraint} - asked_for
+        self._asked_for = {path for path, constraint in includes if not constraint}
+        self._constraints = {path for path, constraint in includes if constraint} - self._asked_for
 
     def _with_includes(self, own: Listing, document: Document, section: str) -> Listing:
         is_including_group = section.startswith("dependency-groups.") and b"include-group" in document.data

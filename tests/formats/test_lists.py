@@ -96,6 +96,12 @@ def test_includes_are_lists_of_their_own_and_part_of_the_whole():
     assert lists["b.txt"][0].pins["foo"].constraint
 
 
+def test_a_file_named_like_constraints_asks_for_its_packages_if_it_is_included_with_r():
+    lists = found({"requirements.txt": "-r constraints.txt\n", "constraints.txt": "foo<2\n"}).lists
+    (entry,) = lists["constraints.txt"][0].pins["foo"].entries
+    assert entry.is_required
+
+
 def test_an_included_group_is_part_of_the_whole_only():
     text = "[dependency-groups]\na = ['foo']\nb = [{include-group = 'a'}, 'bar']"
     _, second = found({"pyproject.toml": text}).lists["pyproject.toml"]

@@ -225,6 +225,27 @@ def test_an_until_above_a_one_line_array_goes_without_a_new_layout():
     assert rewritten("pyproject.toml", before, "", retire=True) == after
 
 
+SHARED_LINE = "[project]\ndependencies = [\n  'foo<2', 'b<2',{}\n  'c<2',\n]\n"
+
+
+def test_an_until_at_the_end_of_a_shared_line_must_name_its_package():
+    found = entries("pyproject.toml", SHARED_LINE.format("  # Until: x"))
+    assert [entry.has_nameless_until for entry in found] == [True, True, False]
+
+
+def test_an_until_at_the_end_of_a_shared_line_goes_with_the_package_that_it_names():
+    after = rewritten("pyproject.toml", SHARED_LINE.format("  # Until (foo): x"), "", retire=True)
+    assert after == SHARED_LINE.format("").replace("foo<2", "foo")
+
+
+def test_an_until_at_the_end_of_a_shared_line_moves_above_its_package_when_the_line_is_spread():
+    before = SHARED_LINE.format("  # why # Until (foo): x")
+    assert rewritten("pyproject.toml", before, "==2", only="b", source=ORIGIN) == (
+        "[project]\ndependencies = [\n  # Until (foo): x\n  'foo<2',\n"
+        f"  # Source: {ORIGIN}\n  'b==2',  # why\n  'c<2',\n]\n"
+    )
+
+
 def test_an_until_moves_with_its_package_when_an_array_is_spread():
     before = "[project]\n# why\n# Until (b): x\ndependencies = ['foo<2', 'b<2']\n"
     assert rewritten("pyproject.toml", before, "==2", source=ORIGIN) == (

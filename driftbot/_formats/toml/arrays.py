@@ -1,14 +1,17 @@
 """TOML arrays of PEP 508 strings, whose items can be split, added and taken out like a file's lines."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from driftbot._formats.splicing import comments_above
 from driftbot._formats.spots.embedded import line_of
 from driftbot._formats.spots.excerpt import Span
+from driftbot._formats.spots.page import Page
 from driftbot._formats.toml.lists import Kind, TomlList
 from driftbot._formats.toml.tree import Keys, Toml, dotted
+from driftbot._pins.comments import inline_until
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line, parse_line
 from driftbot._util.safe_text import shorten
@@ -42,13 +45,15 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
     is_one_line = page.row(array.stop - 1) < floor
     outer_comments = comments_above(page.lines, floor - 1, 0)
     section = dotted(keys)
-    for index, item in enumerate(items):
-        span = toml.span((*keys, index))
+    spans = [toml.span((*keys, index)) for index in range(len(items))]
+    shared_ends = {} if is_one_line else _ends_with_a_shared_until(page, spans)
+    for index, (item, span) in enumerate(zip(items, spans, strict=True)):
         first, last = page.row(span.start), page.row(span.stop - 1)
         if isinstance(item, str) and (line := _line(toml, keys, item, span)):
             rest = _match(_REST_OF_LINE, page.text, array.stop if is_one_line else span.stop)
             starts_its_line = _match(_INDENT, page.text, page.starts[first]).end() == span.start
             ends_its_line = bool(rest["end"]) and not COMMA.match(page.text, rest.end())
+            rest = shared_ends.get(last, rest)
             yield ArrayEntry(
                 line=line,
                 path=page.file.path,
@@ -58,7 +63,7 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
                 comments=outer_comments if is_one_line else comments_above(page.lines, first, floor),
                 inline=rest["comment"] or "",
                 constraint=found.kind is Kind.CONSTRAINTS,
-                shares_comments=is_one_line and len(items) > 1,
+                shares_comments=(is_one_line and len(items) > 1) or last in shared_ends,
                 published=found.kind is Kind.PUBLISHED,
                 on_index=line.package not in from_elsewhere,
                 keys=(*keys, index),
@@ -69,6 +74,18 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
                 has_arrays_comments=is_one_line,
             )
         floor = last + 1
+
+
+def _ends_with_a_shared_until(page: Page, items: Sequence[Span]) -> dict[int, re.Match[str]]:
+    """The rest of each line that holds several items and ends in an `Until:`, which must then name one."""
+    ends = {}
+    for before, item in pairwise(items):
+        row = page.row(item.stop - 1)
+        if page.row(before.stop - 1) == row:
+            rest = _match(_REST_OF_LINE, page.text, item.stop)
+            if inline_until(rest["comment"] or ""):
+                ends[row] = rest
+    return ends
 
 
 def _match(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str]:

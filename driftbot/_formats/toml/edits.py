@@ -112,8 +112,11 @@ def _spread_array(
     indent = used[1] if used else margin + "    "
     closing = Span(array.stop - 1, array.stop)
     done = array.start + 1
+    moved_inline = ""
     for index, item in enumerate([*items, closing]):
         gap = page.text[done : item.start]
+        if moved_inline and moved_inline in gap:
+            gap, moved_inline = gap.replace(moved_inline, without_until(moved_inline), 1), ""
         comma = COMMA.match(gap)
         if comma:
             gap = gap[: comma.end() - 1].rstrip(" \t") + gap[comma.end() :]
@@ -132,6 +135,10 @@ def _spread_array(
                 moving.append(entry.inline.removeprefix(inline).strip())
             gap += "".join(comment + newline + indent for comment in moving)
             yield from _comments_taken_out(page.starts, entry, staying, inline)
+        elif entry and entry.shares_comments and entry.inline_until:
+            # It stands at the end of a line of several items, and moves above the one that it names.
+            moved_inline = entry.inline
+            gap += moved_inline.removeprefix(without_until(moved_inline)).strip() + newline + indent
         yield Replacement(Span(done, item.start), gap)
         done = item.stop
 
