@@ -83,6 +83,8 @@ def _holding_back(entries: Sequence[Entry]) -> list[Entry]:
 
 
 class _Version(NamedTuple):
+    """A file as one commit left it."""
+
     day: date
     blob: str
     commit: str
@@ -178,14 +180,20 @@ class LocalHistory:
 
 
 class _Author(msgspec.Struct):
+    """When a commit was written."""
+
     date: datetime
 
 
 class _Details(msgspec.Struct):
+    """The part of a listed commit that comes from git."""
+
     author: _Author
 
 
 class _Commit(msgspec.Struct):
+    """One item of GitHub's list of a file's commits."""
+
     sha: str
     commit: _Details
     parents: list[replies.Sha]

@@ -18,10 +18,14 @@ class Issue(replies.Issue, kw_only=True):
 
 
 class _Merge(msgspec.Struct):
+    """When a pull request was merged, if it was."""
+
     merged_at: str | None = None
 
 
 class _Mentioner(msgspec.Struct):
+    """An issue or pull request that mentions the issue."""
+
     number: int
     body: str | None = None
     repository_url: str = ""
@@ -29,10 +33,14 @@ class _Mentioner(msgspec.Struct):
 
 
 class _Source(msgspec.Struct):
+    """Where a mention comes from."""
+
     issue: _Mentioner | None = None
 
 
 class _Event(msgspec.Struct):
+    """One item of an issue's timeline."""
+
     event: str | None = None
     created_at: str | None = None
     commit_id: str | None = None

@@ -12,10 +12,6 @@ SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
 _BAD_BRANCH = re.compile(
     r"^[-/.]|[/.]$|^@$|\.\.|//|/\.|@\{|\.lock(/|$)|[\x00-\x20\x7f-\x9f~^:\\\u2028\u2029\ud800-\udfff]"
 )
-_PULL = re.compile(
-    rf"(?:<?https?://[^/\s]+/(?P<linked>{SLUG})/pull/|(?P<repo>{SLUG})#)(?P<number>[0-9]{{1,9}})(?!\w)",
-    re.ASCII,
-)
 
 
 class PullRef(NamedTuple):
@@ -26,14 +22,6 @@ class PullRef(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.repo}#{self.number}"
-
-
-def pull_ref(text: str) -> PullRef | None:
-    """The pull request that the text starts with: `owner/repo#1`, or its address."""
-    found = _PULL.match(text)
-    if not found:
-        return None
-    return PullRef(found["repo"] or found["linked"], int(found["number"]))
 
 
 def is_slug(text: str) -> bool:
