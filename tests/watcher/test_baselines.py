@@ -45,3 +45,15 @@ def test_every_tracked_section_of_the_file_counts(ready):
     upstream = '\n[[watch.upstream]]\nrepo = "up/lib"\nbranches = ["nightly"]\nfile = "pyproject.toml"\n'
     ready.configure(f'{upstream}section = "build-system.requires"{upstream}', tracked=[])
     assert verdicts(ready.plan()) == {"numpy": "resync drifted"}
+
+
+@pytest.mark.parametrize(
+    ("tag", "verdict"),
+    [("v1.0", "resync drifted"), ("v0.9", "keep would-downgrade")],
+    ids=["a tag", "a missing tag"],
+)
+def test_a_tag_may_stand_for_the_commit(ready, tag, verdict):
+    ready.host.tag("up/lib@v1.0", ready.host.head(NIGHTLY), annotated=True)
+    ready.upstream("numpy==1.5\n")
+    ready.target(f"# Source: up/lib ci.txt @ {tag}\nnumpy==2.0\n")
+    assert verdicts(ready.plan()) == {"numpy": verdict}
