@@ -17,7 +17,7 @@ from driftbot._pins.comments import (
     read_comment,
     written,
 )
-from driftbot._pins.edit import Addition, ListEdit, PartEdit, flatten
+from driftbot._pins.edit import Addition, ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 
@@ -55,8 +55,8 @@ def edit_lines(document: Document, edits: Sequence[PartEdit], spell: Spelling) -
             comments = edit.comments_after(entry, entry.comments)
             splices += comment_splices(entry.first, entry.comments, comments, indent)
             own_inline = entry.inline if entry.inline.strip() else ""
-            if slot != (entry.line,) or inline.get(entry.line, "") != own_inline:
-                texts = [indent + spell(entry, line) + inline.get(line, "") for line in slot]
+            if slot != (entry.line,) or inline.get((entry, entry.line), "") != own_inline:
+                texts = [indent + spell(entry, line) + inline.get((entry, line), "") for line in slot]
                 splices.append(Splice(entry.first, entry.last + 1, texts))
     return spliced(document.lines, splices)
 
@@ -71,23 +71,25 @@ def comment_splices(below: int, old: Sequence[str], new: Sequence[str], indent: 
             yield Splice(start + first, start + stop, [indent + text for text in new[new_first:new_stop]])
 
 
-def _inline_comments(edit: PartEdit) -> dict[Line, str]:
+def _inline_comments(edit: PartEdit) -> dict[tuple[Entry, Line], str]:
     """Each comment at a line's end goes to the first new line for the same cells.
 
     An `Until:` there governs just that line, so it goes to every line that takes its place.
     """
-    lines = flatten(edit.rewrite)
-    comments: dict[Line, dict[str, str]] = {}
-    for entry, slot in zip(edit.entries, edit.rewrite, strict=True):
+    slots = dict(zip(edit.entries, edit.rewrite, strict=True))
+    everywhere = [(entry, line) for entry, slot in slots.items() for line in slot]
+    comments: dict[tuple[Entry, Line], dict[str, str]] = {}
+    for entry, slot in slots.items():
         inline = edit.inline_after(entry)
-        if not (lines and inline.strip()):
+        if not (everywhere and inline.strip()):
             continue
         reach = entry.line.cells(EVERYWHERE)
-        candidates = (*slot, *lines)
-        nearest = next((line for line in candidates if line.cells(EVERYWHERE) & reach), candidates[0])
-        for line in slot if inline_until(inline) is not None else [nearest]:
-            comments.setdefault(line, {}).setdefault(inline.strip(), inline)
-    return {line: "".join(texts.values()) for line, texts in comments.items()}
+        own = [(entry, line) for line in slot]
+        candidates = (*own, *everywhere)
+        nearest = next((place for place in candidates if place[1].cells(EVERYWHERE) & reach), candidates[0])
+        for place in own if inline_until(inline) is not None else [nearest]:
+            comments.setdefault(place, {}).setdefault(inline.strip(), inline)
+    return {place: "".join(texts.values()) for place, texts in comments.items()}
 
 
 class Layout(NamedTuple):

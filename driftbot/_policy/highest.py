@@ -24,11 +24,14 @@ HighestByCell = Mapping[Cell, Highest]
 def highest_by_package(
     snapshot: Snapshot, lifted: Mapping[Pin, Pin] | None = None
 ) -> dict[str, HighestByCell]:
-    """It has an entry for each package that some place aligns. `lifted` has what drops leave of pins."""
+    """It has an entry for each package that some place may align. `lifted` has what drops leave of pins."""
+    if not any(entry.policy == "align" for entry in snapshot.watch.pins.values()):
+        return {}
+    # A pin under an `Until:` comment may come under a glob's `align` once the comment goes.
     found: dict[str, dict[Cell, Highest]] = {
-        pin.package: {} for pin, rule in snapshot.rules.items() if rule.policy == "align"
+        pin.package: {} for pin, rule in snapshot.rules.items() if rule.policy == "align" or rule.until
     }
-    for target in snapshot.targets if found else ():
+    for target in snapshot.targets:
         for package, pin in target.listing.pins.items():
             if package not in found or pin.opaque:
                 continue

@@ -108,3 +108,9 @@ def test_a_version_that_is_dropped_raises_no_other_place():
     files = {"requirements.txt": f"{MET}foo==3\n", "reqs.txt": f"{MET}foo>=1,<2\n", "reqs.in": "foo==1\n"}
     after = applied_to_files(files, ALIGN)
     assert after == {"requirements.txt": "foo\n", "reqs.txt": "foo>=1\n", "reqs.in": "foo==1\n"}
+
+
+def test_a_met_comment_stays_where_a_glob_would_then_align_the_pin():
+    files = {"requirements.txt": f"{MET}foo>=1,<3\n", "reqs.txt": f"{MET}foo>=2,<3\n"}
+    after = applied_to_files(files, 'pins."*".policy = "align"')
+    assert after == {"requirements.txt": f"{MET}foo>=1\n", "reqs.txt": "foo>=2\n"}

@@ -171,3 +171,8 @@ def test_a_met_comment_stays_where_only_the_source_commit_shows_that_the_pin_wou
     before = f"{SOURCE.replace(HEAD, old)}foo==2{OLD}\n{MET}foo<3{NEW}\n"
     after = applied(before, f"foo==1{OLD}\nfoo<3{NEW}", config="", history={old: f"foo==2{OLD}\nfoo{NEW}"})
     assert after == {"req.txt": before.replace("foo<3", "foo")}
+
+
+def test_a_comment_at_a_lines_end_does_not_spread_to_a_line_that_becomes_its_twin():
+    after = applied(f"foo>=1\nfoo==1  {UNMET}", "foo==2", config='pins.foo.policy = "follow"')
+    assert after == {"req.txt": f"{SOURCE}foo==2\nfoo==2  {UNMET}"}
