@@ -44,6 +44,8 @@ class _Item(NamedTuple):
 
     label: str
     words: str
+    is_failure: bool = False
+    """Whether it tells of a failed read or write. People search their logs for those words."""
 
 
 def render(results: Sequence[Result], view: View) -> str:
@@ -86,8 +88,10 @@ def _print_items(console: Console, items: Sequence[_Item]) -> None:
     columns = console.width if console.is_terminal else _LONGEST_LINE
     width = max(columns - _LABEL_WIDTH, 20)
     rows = []
-    for label, words in items:
-        lines = textwrap.wrap(explain(words), width, break_long_words=False, break_on_hyphens=False)
+    for label, words, is_failure in items:
+        lines = [explain(words)]
+        if console.is_terminal or not is_failure:
+            lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
         margin = (f"{label:<{_LABEL_WIDTH}}", _STYLES.get(label, ""))
         rows.append(Text.assemble(margin, ("\n" + " " * _LABEL_WIDTH).join(lines)))
     console.print(Text("\n").join(rows), soft_wrap=True)
@@ -95,7 +99,7 @@ def _print_items(console: Console, items: Sequence[_Item]) -> None:
 
 def _findings(section: Section, everything: bool) -> Iterator[_Item]:
     for error in section.errors:
-        yield _Item(Severity.ERROR, error)
+        yield _Item(Severity.ERROR, error, is_failure=True)
     for mender, run in groupby(section.causes, key=lambda cause: cause.mender):
         causes = list(run)
         # Several faults in upstream's own files all ask the same of this reader.

@@ -7,6 +7,7 @@ import json
 import os
 import re
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import vcr
@@ -26,6 +27,7 @@ from tests.tools import needs_node
 from tests.world import APP, BRANCH, FOLLOW
 
 CASSETTE = Path(__file__).parent / "cassettes/emulate-open-a-pull-request.yaml"
+NOW = datetime(2027, 1, 1, tzinfo=UTC)
 RECORD = bool(os.environ.get("DRIFTBOT_TEST_RECORD"))
 
 
@@ -60,16 +62,18 @@ def open_a_pull_request(api_url, cache):
         inspector = Inspector(session, locate(APP, "https://github.com", None))
         base = inspector.head("main")
         state = inspector.state(BRANCH, "main", base)
-        assert next_step(plan, state).outcome == "opened"
+        assert next_step(plan, state, None, NOW).outcome == "opened"
         writes = Writes(inspector, plan, state)
         ours = writes.offer(
             replace(propose(plan, "https://github.com"), body="Body"), base, {"req.txt": "100644"}
         )
         writes.finish(ours)
         state = inspector.state(BRANCH, "main", base)
-        assert (state.open.pull.has_label("deps"), state.open.marker.unfinished) == (True, False)
-        assert (state.branch.foreign, list(state.branch.files)) == ((), ["req.txt"])
-        assert next_step(plan, state).outcome == "unchanged"
+        assert state.open.pull.has_label("deps")
+        assert not state.open.marker.unfinished
+        assert state.branch.foreign == ()
+        assert list(state.branch.files) == ["req.txt"]
+        assert next_step(plan, state, None, NOW).outcome == "unchanged"
         assert inspector.api.find("/pulls/99", replies.Pull) is None
 
 
