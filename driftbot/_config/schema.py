@@ -33,7 +33,7 @@ _NO_REPO = Repo("", "")
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A table of the config, in which an unknown key is an error."""
 
 
 class FromTarget(_Table, frozen=True):

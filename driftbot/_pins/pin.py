@@ -133,10 +133,6 @@ class Pin:
         """What its lines carry that rules out any edit: hashes, a URL or a variable."""
         return next((entry.obstacle for entry in self.entries if entry.obstacle), self.opaque)
 
-    def uneditable(self, matrix: Matrix) -> str | None:
-        """What keeps it from being edited cell by cell."""
-        return self.obstacle or self.unreadable(matrix)
-
 
 def _is_versioned(entries: Iterable[Entry]) -> bool:
     return any(not entry.line.value.bare for entry in entries)

@@ -13,6 +13,7 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Fact, Finding, FindingKind, stuck, unreadable
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.stray_comments import stray_comments
 from driftbot._policy.tracked import Tracked, branch_list
 from driftbot._util.safe_text import redact
 
@@ -115,6 +116,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
         if decision.reason is Reason.UNKNOWN and not snapshot.errors:
             yield stuck(pin, snapshot.where, decision.detail)
     yield from _what_was_not_read(snapshot)
+    yield from stray_comments(snapshot)
 
 
 def _what_was_not_read(snapshot: Snapshot) -> Iterator[Finding]:

@@ -93,7 +93,8 @@ def _follows_the_same_value(decision: Decision, offered: list[Line], matrix: Mat
     assert decision.edit
     before, after = values_of(decision.pin.lines, matrix), values_of(decision.edit.lines, matrix)
     refused = values_of(offered, matrix)
-    if decision.action is not Action.RESYNC or not (before.keys() == after.keys() == refused.keys()):
+    has_the_same_cells = before.keys() == after.keys() and after.keys() == refused.keys()
+    if decision.action is not Action.RESYNC or not has_the_same_cells:
         return False
     for cell, value in after.items():
         new_clauses = _clauses(value) - _clauses(before[cell])

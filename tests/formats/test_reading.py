@@ -70,7 +70,8 @@ def test_a_line_is_read_as_pip_reads_it(text, package, value):
     ],
 )
 def test_what_cannot_be_edited_says_why(text, cause):
-    assert listing(text).pins["foo"].uneditable(MATRIX).startswith(cause)
+    pin = listing(text).pins["foo"]
+    assert (pin.obstacle or pin.unreadable(MATRIX)).startswith(cause)
 
 
 @pytest.mark.parametrize(
