@@ -20,7 +20,8 @@ _PLACE = re.compile(
 
 _MUST_MATCH = re.compile(
     r"""(?ix)
-    \b (?: in[- ]sync | sync(?:ed|hroni[sz]ed?)?\ (?:this\ |these\ )?with | in\ lock-?step
+    \b (?: in[- ]sync | (?:keep|kept)\ [\w ]{0,30}aligned\ with | to\ align\ with\ \S+[<>=]\d+
+      | sync(?:ed|hroni[sz]ed?)?\ (?:this\ |these\ )?with | in\ lock-?step
       | (?:must|should|needs?\ to|has\ to|have\ to)\ (?:always\ |exactly\ )?(?:match|be\ the\ same)
       | same\ (?:\w+\ )?(?:versions?|pins?)\ as | mirrored\ in | (?:bump|update)\ [\w ]{0,20}together
       | also\ in\ ["'`\[] ) (?<!\bnot\ in\ sync)

@@ -96,7 +96,10 @@ class Drafter:
             usual = [path for path in whole if _USUAL.search(path)]
             files = files or usual or [path for path in whole if path == "pyproject.toml"] or whole or paths
             if len(files) != 1:
-                raise UsageError(f"give --file: {', '.join(files[:10]) or 'no requirements file was found'}")
+                found = (
+                    f"it could be for {', '.join(files[:10])}" if files else "no requirements file was found"
+                )
+                raise UsageError(f"give --file, to say which file --upstream is compared with: {found}")
         elif not files and not self.inventory.pins:
             causes = "".join(f"; {cause.strip()}" for cause in list(self.inventory.unreadable.values())[:3])
             raise UsageError(

@@ -53,6 +53,11 @@ class Liftable(Fact):
         says = "its condition" if self.is_written else "what its comment waits for"
         return f"{says} ({listed(self.conditions)}) is met: {self.evidence}"
 
+    def advice(self) -> str:
+        if self.is_written:
+            return "have a watch cover this file (`driftbot init`), and a pull request lifts the pin"
+        return "run `driftbot scan --write` and `driftbot init`, and a pull request lifts the pin"
+
 
 @dataclass(frozen=True)
 class UnreadableSource(Fact):

@@ -45,7 +45,10 @@ def _free_path(given: Path | None, top: str) -> Path:
     paths = [given] if given else [Path(os.path.relpath(Path(top, name))) for name in DEFAULT_PATHS]
     for path in paths:
         if os.path.lexists(path):
-            raise UsageError(f"{path} exists already, and `init` never overwrites a config")
+            raise UsageError(
+                f"{path} exists already, and `init` never overwrites a config; "
+                "give --config NEW.toml, and copy over the watches that you want"
+            )
     return paths[0]
 
 
@@ -61,7 +64,10 @@ def _summary(path: Path, top: str, notes: Sequence[str], inventory: Inventory) -
     lines += [f"  - {explain(note)}" for note in notes]
     if found := [counted(len(pins), f"{kind} pin") for kind in Kind if (pins := inventory.of_kind(kind))]:
         lines.append(f"The checkout's comments speak of {listed(found)}; `driftbot scan --all` lists them.")
-    lines.append("Only pins with a Source or Until comment are edited. The config's comments suggest more.")
+    lines.append(
+        "A pin is edited only once it has a policy, or a Source or Until comment. "
+        "The config's comments suggest settings."
+    )
     # The working tree can be read without a token, even where the repository is private or not yet pushed.
     command = f"driftbot plan --checkout {shlex.quote(os.path.relpath(top))}"
     if path not in DEFAULT_PATHS:

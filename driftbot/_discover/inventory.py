@@ -1,11 +1,13 @@
 """Every pin of a repository, with what its comments say of it."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from functools import cache, partial
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._discover.copies import copy_comment, is_address, path_of, places_in
@@ -138,13 +140,15 @@ def _pins_of(listing: Listing, packages: Collection[str], paths: Collection[str]
         if not pin.pin.generated:
             pin.origin = pin.pin.annotations.source or mirrored
             pin.written_until = _written_until(pin.pin, entry)
-            _read_comments(pin, remarks, paths)
+            _read_comments(pin, remarks, packages, paths)
             if pin.kind is Kind.TEMPORARY and not pin.written_until:
                 pin.suggestion = suggest_until(remarks.own, entry.line, packages, neighbours())
         yield pin
 
 
-def _read_comments(pin: ScannedPin, remarks: Remarks, paths: Collection[str]) -> None:
+def _read_comments(
+    pin: ScannedPin, remarks: Remarks, packages: Collection[str], paths: Collection[str]
+) -> None:
     """A pin may be both a copy and temporary. It then counts as temporary, and still has its sources."""
     if pin.origin:
         pin.kind = Kind.COPIED
@@ -156,14 +160,17 @@ def _read_comments(pin: ScannedPin, remarks: Remarks, paths: Collection[str]) ->
             pin.sources = [*pin.sources, source or place]
     if pin.written_until:
         pin.kind = Kind.TEMPORARY
-    elif remarks.own and is_temporary(remarks.own, pin.entry):
+    elif remarks.own and is_temporary(remarks.own, pin.entry, packages):
         pin.kind = Kind.TEMPORARY
         pin.comment = remarks.own
 
 
 def _neighbours(listing: Listing) -> set[str]:
     """The list's packages. In some formats a bare name is no pin, so a line with only a name counts too."""
-    return {*listing.whole.pins, *(line.strip().strip("-\"', ") for line in listing.document.lines)}
+    names = {*listing.whole.pins, *(line.strip().strip("-\"', ") for line in listing.document.lines)}
+    # A project may list its own extras.
+    own = re.findall(r"""(?m)^name *= *["']([\w.-]+)""", listing.document.text)[:1]
+    return names - {"", *map(canonicalize_name, own)}
 
 
 def _written_until(pin: Pin, entry: Entry) -> tuple[str, ...]:

@@ -53,6 +53,10 @@ def _following(watch: WatchDraft, pins: Sequence[ScannedPin]) -> Proposal:
     if followers := list(dict.fromkeys(pin.package for pin in pins if pin.pin.annotations.source)):
         named = ", ".join(followers[:_MOST])
         explanation[0] = f"{named}: followed already, by a Source comment. Other pins are only reported."
+    elif pins:
+        explanation[1] = (
+            f'To have them all follow upstream (for one, write {pins[0].package} in place of "*"):'
+        )
     lines = pin_lines("*", "follow")
     first = watch.upstreams[0]
     if len(watch.upstreams) > 1 and not first.submodule:
@@ -81,10 +85,10 @@ def _ending(watch: WatchDraft, pin: ScannedPin, *, is_alone: bool) -> Proposal:
 
 
 def _are_worth_aligning(places: Sequence[ScannedPin]) -> bool:
-    """Exact pins in several files. Those that differ today may be meant to, so they are not proposed."""
-    exact = [pin for pin in places if pin.entry.line.value.exact]
-    is_one_version = len({pin.specifier for pin in exact}) == 1
-    return is_one_version and len({pin.entry.path for pin in exact}) > 1
+    """Exact pins in several files. Those that differ within one file are meant to, so are not proposed."""
+    exact = {(pin.entry.path, pin.specifier) for pin in places if pin.entry.line.value.exact}
+    paths = {path for path, _ in exact}
+    return len(paths) > 1 and len(exact) == len(paths)
 
 
 def _aligning(places: Sequence[ScannedPin]) -> Proposal:
@@ -92,6 +96,10 @@ def _aligning(places: Sequence[ScannedPin]) -> Proposal:
     shown = [*paths[:3], f"{len(paths) - 3} more"] if len(paths) > 4 else paths
     package = places[0].package
     explanation = f"{package} is pinned in {listed(shown)}. To have them move together:"
+    if len({pin.specifier for pin in places if pin.entry.line.value.exact}) > 1:
+        explanation = (
+            f"{package} differs between {listed(shown)}. Unless it is meant to, raise all to the highest:"
+        )
     return Proposal([explanation], pin_lines(package, "align"))
 
 

@@ -59,6 +59,9 @@ _NEEDS_PYTHON = re.compile(
 _CAUSED_BY = re.compile(
     r"(?i)\b(?:work[- ]?around (?:for|to)|todo|fixme|tracking issue|issue for unpinning)\W{1,3}LINK"
 )
+_HERE_TO_STAY = re.compile(r"(?i)\b(?:drop|remov|deprecat|renam|requir|breaking change)")
+"""An issue about a deliberate change is closed with no fix."""
+
 _NO_PACKAGE = frozenset(
     {"we", "it", "this", "that", "they", "upstream", "ci", "python", "version", "release"}
 )
@@ -91,6 +94,8 @@ def suggest_until(
     found = _HOLDS_BACK.search(words)
     if found and canonicalize_name(found["by"]) in packages:
         return _supports(found, line)
+    if _HERE_TO_STAY.search(words):
+        return None
     return reference if reference and _is_a_neighbours_issue(reference, neighbours) else None
 
 

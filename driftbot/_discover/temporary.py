@@ -1,17 +1,20 @@
 """Whether a comment says that a pin is temporary. A false alarm costs more than a miss."""
 
 import re
+from collections.abc import Collection
 
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
+from driftbot._pins.values import Value
 
 _ADDRESS = re.compile(r"\w+://\S+")
 _ISSUE = re.compile(r"://\S+/(?:issues?|pull|bugs?|ticket)/\S*\d|[\w (]#\d{2,}")
 _VERSION = re.compile(r"(?i)(?<![\w.#-])(?:v|(?=\d+\.[\dx]))(\d{1,9}(?:\.\d{1,9}){0,4})")
 _MAJOR = re.compile(r"(?<![\w.-])([\w.-]+)[ <>=]+(\d{1,9})(?!\.?\d)")
+_NAME_AND_VERSION = re.compile(r"(?i)(?<![\w.-])([a-z][\w.-]*)([ <>=~!]+)\d[\w.,<>=!*]*(?<![.,])")
 _PYTHON = re.compile(r"(?i)\b(?:c?python|py)[ <>=]*[23]\.\d+")
 
 _WILL_GO = re.compile(
@@ -22,6 +25,8 @@ _WILL_GO = re.compile(
     | \b (?:once|when|after) \b .{0,160}? \b (?:remove|delete|drop|lift|relax|loosen|revert)
       \ (?:this|the\ (?:pin|cap|constraint|upper|limit|restriction))
     | \b (?:todo|fixme) \b [^.]{0,60}? \b (?:remove|drop|lift|relax|loosen|revert) \b
+      (?: \W*$ | [.,;] | \ (?:this|it|me|in|if)\b
+        | [^.]{0,40}? \b (?:pin|cap|constraint|bound|limit|restriction|version) )
     | \b te?mp(?:orar\w+)? \ (?:pin|cap|constrain|fix|limit|restrict|work|downgrad|exclu)
     """
 )
@@ -35,9 +40,10 @@ _WILL_STAY = re.compile(
 _FOR_A_WHILE = re.compile(
     r"""(?ix)
     \b (?: temporar(?:y|ily) (?!\ (?:file|dir|folder)) | for\ now | for\ the\ (?:time\ being|moment)
-      | untill? | till | pending | waiting\ (?:for|on) | blocked\ (?:by|on) | tracking\ issue
+      | (?<!at\ least\ ) untill? | till | pending | waiting\ (?:for|on) | blocked\ (?:by|on) | tracking\ issue
       | not\ yet | n't\ yet | yet(?=\W*$|[.,;]) | hot-?fix | fixme ) \b
-    | \b todo \b [^.]{0,60}? \b (?:upgrade|update|bump|migrate|support|fix|switch|allow|investigate) \b
+    | \b todo \b [^.]{0,60}? \b (?<!\bon\ )
+      (?:upgrade|update|bump|migrate|support|fix|switch|allow|investigate) \b
     | \b todo \W{0,3} (?:\w+:// | \S*\#\d)
     | \b (?:upgrade|update|bump|switch) \w* \b [^.]{0,60}? \b (?:once|as\ soon\ as) \b
     """
@@ -48,33 +54,49 @@ _FAULT = re.compile(
     r"""(?ix)
     \b (?: break(?:s|ing|age)? | broke | broken | bug(?:s|gy)? | regress\w+ | fail\w* | crash\w* | segfaults?
       | hangs? | leaks | memory\ leak | issues? | problems? | [a-z]*errors? | incompatib\w+ | conflicts\ with
-      | removed | removes | deprecate[sd] | dropped | drops | work[- ]?around | causes | flaky ) \b
+      | removed | removes | deprecate[sd] | dropped | drops | work[- ]?around | causes | flaky
+      | can't | cannot | refactoring ) \b
     | (?: not | n't | \bno\ longer ) \ (?:yet\ |currently\ |be\ )?
       (?: support | work | compatible | buil[dt] | install | import )
     | \b (?:no|missing|lacks) \ [\w. ]{0,20} wheels? \b
-    | \b (?:requires?|needs?) \ (?:a\ )? newer \b
+    | \b (?:requires?|needs?) \ (?:(?:a\ )?newer | changes) \b
     """
 )
 
 _NEWER = re.compile(
-    r"(?i)\b(?:newer|newest|later|latest|greater|higher|recent"
-    r"|new (?:version|release)s?|old(?:er)? version)\b(?!\W+python)"
+    r"(?i)(?<!\bor )\b(?:newer|newest|later|latest|greater|higher|recent|new (?:version|release)s?)\b"
+    r"(?!\W+python)"
 )
-_HELD_BACK = re.compile(r"(?i)\b(?:pin(?:ned|ning)?|downgrad\w+|held back|work[- ]?around)\b")
+_RELEASE_AS_SUBJECT = re.compile(
+    r"(?i)(?:[a-z][\w.-]* ?(?:>= ?)?)?\bv?\d[\d.x*]*\+? (?=(?:now )?[a-z]+(?:s|ed) )"
+)
+_HELD_BACK = re.compile(
+    r"(?i)\b(?:pin(?:ned|ning)?|downgrad\w+|held back|old(?:er)? version|work[- ]?around)\b"
+)
 _OF_THE_FLOOR = re.compile(
     r"(?i)\b(?:minimum|at least|lower bound|earlier|older versions|prior to|CVE-\d+"
     r"|fix(?:ed|es)|(?:the|to|and) fix)\b"
 )
 _PRECAUTION = re.compile(
-    r"(?i)\b(?:may|might|could|future|potential|possible|in case|if it|next major|semver|often|tends?)\b"
+    r"""(?ix)
+    \b (?: (?:may|might|could)(?!\ (?:indicate|be\ (?:due|related|caused)))
+      | can\ (?:happen|break|include|introduce) | future | regularly | historically
+      | potential | possible | in\ case | if\ it | next\ major | semver | often | tends?
+      | cautious | conservative | defensive | spurious | (?:on|in|between)\ (?:minor|patch) ) \b
+    """
 )
+"""It fears a fault that no release has yet."""
+
 _OLD_ON_PURPOSE = re.compile(
     r"(?i)(?<![a-z])(?:min(?:imum|imal)?[-_]?(?:deps|versions?)?|oldest|lowest)(?![a-z])"
 )
 
 
-def is_temporary(comment: str, entry: Entry) -> bool:
-    """Whether the comment says that the pin is to go, or blames a fault that newer releases have."""
+def is_temporary(comment: str, entry: Entry, packages: Collection[str]) -> bool:
+    """Whether the comment says that the pin is to go, or blames a fault that newer releases have.
+
+    The repository's `packages` tell the versions of others from the pin's own.
+    """
     words = _ADDRESS.sub("http://link", comment).replace("\u2019", "'")
     if _WILL_STAY.search(words):
         return False
@@ -89,27 +111,63 @@ def is_temporary(comment: str, entry: Entry) -> bool:
     # An environment that tests the oldest versions keeps its caps for good.
     if _OLD_ON_PURPOSE.search(f"{entry.path} {entry.section}") or _PRECAUTION.search(words):
         return False
-    if not (_FAULT.search(words) or _ISSUE.search(comment)):
-        return False
-    return _is_about_the_ceiling(words, entry.line)
-
-
-def _is_about_the_ceiling(words: str, line: Line) -> bool:
-    """A fault may as well be the reason for the floor, or for one release that is shut out."""
-    value, named = line.value, _versions_in(words, line.package)
-    assert value.ceiling is not None
-    excluded = {Version(s.version.removesuffix(".*")) for s in value.specifiers if s.operator == "!="}
-    if _NEWER.search(words) or any(version not in value.ceiling for version in named - excluded):
+    words = _without_others_versions(words, entry.line.package, packages)
+    if any(_blames_newer_releases(sentence, entry.line) for sentence in re.split(r"(?<=[.;!]) ", words)):
         return True
-    if value.floor is None:
-        return not named & excluded
-    if named & excluded or (named and min(named) <= value.floor) or _OF_THE_FLOOR.search(words):
+    return bool(_FAULT.search(words) or _ISSUE.search(comment)) and _explains_the_ceiling(words, entry.line)
+
+
+def _without_others_versions(words: str, package: str, packages: Collection[str]) -> str:
+    def kept(found: re.Match[str]) -> str:
+        name = canonicalize_name(found[1])
+        # Only a package's name has an operator joined to it, as in `scipy<2`.
+        is_a_package = name in packages or " " not in found[2]
+        return found[1] if is_a_package and name != package else found[0]
+
+    return _NAME_AND_VERSION.sub(kept, words)
+
+
+def _blames_newer_releases(sentence: str, line: Line) -> bool:
+    """Whether the sentence speaks of a fault, and of releases that the ceiling shuts out."""
+    shut_out = _shut_out(_versions_in(sentence, line.package), line)
+    if _FAULT.search(sentence):
+        return bool(shut_out or _NEWER.search(sentence))
+    # In "8.0 asks for a host" the fault has no word of its own, but that release is why the cap is there.
+    subject = _RELEASE_AS_SUBJECT.match(sentence)
+    return bool(subject and not line.marker and _versions_in(subject[0], line.package) & shut_out)
+
+
+def _explains_the_ceiling(words: str, line: Line) -> bool:
+    """A fault that names no release may as well be the reason for the floor, or for one `!=`."""
+    value, named = line.value, _versions_in(words, line.package)
+    if _excluded(line) and (named & _excluded(line) or not named):
         return False
-    if value.exact:
-        return bool(_HELD_BACK.search(words))
-    # People write `~=`, or the next major version as a cap, with no fault in mind.
+    if value.floor is None:
+        return True
+    if (named and min(named) <= value.floor) or _OF_THE_FLOOR.search(words):
+        return False
+    if _shut_out(named, line) or _NEWER.search(words):
+        return True
+    return bool(_HELD_BACK.search(words)) if value.exact else _has_a_tight_cap(value)
+
+
+def _has_a_tight_cap(value: Value) -> bool:
+    """People write `~=`, or the next major version (for 0.x, the next minor), with no fault in mind."""
+    assert value.floor is not None
+    assert value.ceiling is not None
+    series = value.floor.major or f"0.{value.floor.minor}"
     has_a_cap = any(specifier.operator in ("<", "<=") for specifier in value.specifiers)
-    return has_a_cap and Version(f"{value.floor.major}.999") not in value.ceiling
+    return has_a_cap and Version(f"{series}.999") not in value.ceiling
+
+
+def _excluded(line: Line) -> set[Version]:
+    return {Version(s.version.removesuffix(".*")) for s in line.value.specifiers if s.operator == "!="}
+
+
+def _shut_out(versions: set[Version], line: Line) -> set[Version]:
+    ceiling = line.value.ceiling
+    assert ceiling is not None
+    return {version for version in versions - _excluded(line) if version not in ceiling}
 
 
 def _versions_in(words: str, package: str) -> set[Version]:

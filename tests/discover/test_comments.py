@@ -34,6 +34,9 @@ TEMPORARY = {
     "an issue beside a cap alone": f"numpy<2  # {ISSUE}",
     "not to go yet": "numpy<2  # do not unpin until the port is done",
     "a URL for a while": "numpy @ git+https://example.com/numpy@abc  # until the next release",
+    "a release as the subject": "numpy>=1.2,<2  # 2.0 asks for a dtype",
+    "newer releases that need work": "numpy>=1.2,<2  # newer versions require changes to our arrays",
+    "a guess at a fault's cause": "numpy<2  # It crashes with numpy 2.0, which may indicate a mismatch",
     "a written condition": "# Until: 2999-01-01\nnumpy<2",
 }
 LASTING = {
@@ -45,6 +48,16 @@ LASTING = {
     "one bad release beside a cap": "numpy!=1.3,<2  # 1.3 is broken",
     "a link beside the usual cap": f"numpy>=1.2,<2  # {ISSUE}",
     "a precaution": "numpy<3  # the next major release may break us",
+    "a wary cap": "numpy>=1.2,<1.3  # breaking changes can happen on minor version increases",
+    "a habit of breaking": "numpy==1.2  # it regularly breaks, so we pin it",
+    "the usual cap of a 0.x": "numpy>=0.4.4,<0.5  # it does not work on ARM",
+    "another package's version": "numpy>=1.2,<2  # numpy 1.1 crashes with scipy>=49",
+    "a listed package's version": "numpy>=1.2,<2  # it crashes beside numba 3.1",
+    "a fault and a version in two sentences": "numpy>=1.2,<2  # 1.1 crashes. Like Airflow 3.0 we allow 1.2",
+    "a Python or newer": "numpy==1.2  # its wheels do not support python 3.11 or newer",
+    "an unnamed bad release": "numpy!=1.3,<2  # an incompatibility with scipy",
+    "something else to remove": "numpy>=1.2,<2  # TODO: remove the monkey patch in compat",
+    "a chore for the next upgrade": "numpy>=1.2,<1.3  # TODO on upgrade to 1.3: adjust the dtypes",
     "a fix that the pin brings": "numpy==1.26.4  # fixes CVE-2020-1234",
     "is to stay": "numpy<2  # Do not unpin: we ship against this ABI",
     "another package's loose pin": "numpy==1.26.4  # scipy leaves it unpinned",
@@ -89,6 +102,7 @@ COPIES = {
     "in sync": ("numpy==1  # keep in sync with ci/requirements.txt", "ci/requirements.txt"),
     "a file to change too": ("# When you bump this, update setup.py too.\nnumpy==1", "setup.py"),
     "an address": (f"# Copied from {ADDRESS}.\nnumpy==1", ADDRESS),
+    "aligned": ("numpy==1  # keep the version aligned with our `ci` extra", None),
     "no file": ("numpy==1  # must match the version in production", None),
     "a heading": ("a\n\n# These match ci/requirements.txt\nsix==1\nnumpy==1", "ci/requirements.txt"),
     "a Source comment": ("# Source: up/lib ci.txt @ 1234abc (main)\nnumpy==1", "up/lib@main:ci.txt"),
@@ -135,6 +149,8 @@ NOT_SUGGESTED = {
     "two links": f"remove once it is fixed: {ISSUE} up/lib#13",
     "when the fault shows": "the build breaks when pandas>=2.0",
     "the cause of the fault": "broken by https://github.com/numpy/numpy/pull/5",
+    "a deliberate change": "2.3 dropped the x86 wheels, see numpy/numpy#5",
+    "an issue that the pin may have closed": "2.3 crashes, see #9\n\n",
     "an issue of an unknown project": f"2.3 crashes, see {ISSUE}",
     "support for another package": "until numba supports scipy 1.15",
     "the cap again": "fine until numpy>=2.3",
@@ -153,6 +169,13 @@ def test_an_issue_of_a_package_that_is_installed_beside_the_pin_is_suggested():
     text = "dependencies:\n  - numba\n  - numpy<2.3  # https://github.com/numba/numba/issues/5\n"
     (pin,) = pins_of(text, "environment.yml")
     assert pin.conditions == ("numba/numba#5",)
+
+
+def test_a_project_that_lists_its_own_extras_is_not_its_own_neighbour():
+    text = f'[project]\nname = "lib"\ndependencies = [\n  "lib[all]",\n  "numpy<2",  # {ISSUE}\n]\n'
+    (pin,) = pins_of(text, "pyproject.toml")
+    assert pin.kind == "temporary"
+    assert pin.conditions == ()
 
 
 @pytest.mark.parametrize("comment", rows(NOT_SUGGESTED))

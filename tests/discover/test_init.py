@@ -181,6 +181,13 @@ def test_no_flags_and_no_upstream_give_a_config_that_edits_nothing(start):
     assert set(verdicts(world.plan()).values()) == {"keep not-managed"}
 
 
+def test_align_is_suggested_for_exact_pins_that_differ(start):
+    world = start({"Dockerfile": "RUN pip install wheel==0.42.0\n", "requirements.txt": "wheel==0.45.1\n"})
+    world.cli("init")
+    uncomment()
+    assert config()["watch"][0]["pins"]["wheel"] == {"policy": "align"}
+
+
 def test_what_was_found_works_once_uncommented(start):
     world = start(PLAIN)
     world.cli("init")
