@@ -4,6 +4,7 @@
 earlier versions are read instead, back to the first one that lacks the cap.
 """
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -154,11 +155,14 @@ class LocalHistory:
         """`git log --follow` would read the whole tree for each file. This reads only the one commit."""
         if not first.parent:
             return None
-        options = ("-r", "-z", "-M", "--relative", "--diff-filter=R", "--name-status")
+        options = ("-r", "-z", "-M", "--diff-filter=R", "--name-status")
         fields = (
             self._git("diff-tree", *options, first.parent, first.commit).decode(errors="replace").split("\0")
         )
-        return dict(zip(fields[2::3], fields[1::3], strict=True)).get(path)
+        # The root may be a subfolder of the repository, and the file may have come from outside it.
+        root = "/" + self._git("rev-parse", "--show-prefix").decode(errors="replace").rstrip("\n")
+        names = [posixpath.relpath(f"/{field}", root) for field in fields]
+        return dict(zip(names[2::3], names[1::3], strict=True)).get(path)
 
     def _load(self, blobs: list[str]) -> None:
         output = self._git("cat-file", "--batch", stdin="\n".join(blobs).encode())

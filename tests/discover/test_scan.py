@@ -1,6 +1,7 @@
 """`scan` as a user runs it."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -292,3 +293,20 @@ def test_write_leaves_a_line_that_would_govern_another_pin(world, work):
         "No comment is safe at requirements.txt:2" in world.cli("scan", work, "--offline", "--write").stdout
     )
     assert (work / "requirements.txt").read_text() == text
+
+
+def test_a_pin_keeps_its_age_when_its_file_moves_into_the_scanned_folder(world, tmp_path):
+    root = tmp_path / "moved"
+    (root / "ci").mkdir(parents=True)
+    (root / "requirements.txt").write_text("numpy<2  # for now\n")
+    git = ["git", "-C", root, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for arguments in (
+        ["init", "-q"],
+        ["add", "."],
+        ["commit", "-qm", "Cap", "--date", "2025-01-01T12:00:00Z"],
+        ["mv", "requirements.txt", "ci"],
+        ["commit", "-qm", "Move"],
+    ):
+        subprocess.run([*git, *arguments], check=True)
+    answer = json.loads(world.cli("scan", str(root / "ci"), "--offline", "--format", "json").stdout)
+    assert answer["pins"][0]["since"] == "2025-01-01"
