@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from driftbot._pins.comments import Label, Origin, read_comment, without_until, written
@@ -148,7 +149,7 @@ class Edit:
     def slot(self, entry: Entry) -> tuple[Line, ...]:
         return self.slots.get(entry, (entry.line,))
 
-    @property
+    @cached_property
     def parts(self) -> list[PartEdit]:
         """The edit of each file or section that changes. New comments go above the first only."""
         parts = []
@@ -161,7 +162,7 @@ class Edit:
                 parts.append(PartEdit(entries, rewrite, retired=retired))
         return parts
 
-    @property
+    @cached_property
     def lines(self) -> list[Line]:
         """All the package's lines afterwards."""
         lines = [line for part in self.pin.parts for entry in part for line in self.slot(entry)]

@@ -55,7 +55,7 @@ class Pin:
     """For a pin with no entries, the file that it would be added to."""
     _values: dict[Matrix, Values] = field(default_factory=dict, repr=False, init=False)
 
-    @property
+    @cached_property
     def lines(self) -> tuple[Line, ...]:
         return tuple(entry.line for entry in self.entries)
 
@@ -72,7 +72,7 @@ class Pin:
             parts.setdefault((entry.path, entry.section), []).append(entry)
         return tuple(sorted(map(tuple, parts.values()), key=_claim_to_edits, reverse=True))
 
-    @property
+    @cached_property
     def place(self) -> Place:
         """Where an edit goes."""
         if not self.entries:
@@ -109,7 +109,7 @@ class Pin:
         """The cells that say too little to tell whether one of its markers holds."""
         return frozenset().union(*(reach_of(line.marker, matrix).unsettled for line in self.lines))
 
-    @property
+    @cached_property
     def opaque(self) -> str | None:
         """What hides its version, if anything does: "a URL" or "a variable"."""
         return next((line.opaque for line in self.lines if line.opaque), None)

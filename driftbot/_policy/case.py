@@ -54,12 +54,18 @@ class Case:
 
     def offered(self, branch: Tracked) -> Values:
         """The branch's values with the target's local labels, in the cells where both list the package."""
-        theirs = branch.listing.values(self.pin.package, self.matrix)
-        return {
-            cell: with_label_of(ours, theirs[cell]) or theirs[cell]
-            for cell, ours in self.values.items()
-            if cell in theirs
-        }
+        if branch not in self._offers:
+            theirs = branch.listing.values(self.pin.package, self.matrix)
+            self._offers[branch] = {
+                cell: with_label_of(ours, theirs[cell]) or theirs[cell]
+                for cell, ours in self.values.items()
+                if cell in theirs
+            }
+        return self._offers[branch]
+
+    @cached_property
+    def _offers(self) -> dict[Tracked, Values]:
+        return {}
 
     @cached_property
     def wanted(self) -> Values:
