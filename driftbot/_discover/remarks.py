@@ -11,6 +11,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.line import NAME
 
 _LONGEST = 2000
+_NEAR_LINES = 10
 _COMMENTED_OUT = re.compile(rf"""#\W*{NAME}(?:\[\S*\])? ?[<>=~!]=? ?[\w.,<>=!*]+["',]*\s*(?:[#;].*)?""")
 _OPENS_A_LIST = re.compile(r"(?P<code>[^#]*[\[(=:]|\s*\[[^#=]*\])\s*(?P<comment>#.*)?")
 
@@ -26,6 +27,8 @@ class Remarks:
     heading: str = ""
     """The nearest block above it in its paragraph, which may be its own."""
     heading_starts_paragraph: bool = False
+    heading_is_near: bool = False
+    """Far down a long list, a package that the heading names is only named in passing."""
     heading_names_a_neighbour: bool = False
     """Whether the heading names the first package below it, which is not this one."""
     preface: str = ""
@@ -35,7 +38,7 @@ class Remarks:
     def own(self) -> str:
         """All that is certainly about this requirement."""
         above = self.above
-        if not above and self.heading and mentions(self.heading, self.entry.line.package):
+        if not above and self.heading_is_near and mentions(self.heading, self.entry.line.package):
             above = self.heading
         return ". ".join(text.removesuffix(".") for text in (above, self.inline) if text)
 
@@ -70,6 +73,7 @@ def remarks_of(entries: Sequence[Entry], lines: Sequence[str]) -> Iterator[Remar
             above=block if not entry.shares_comments or package in meant_above(entry.comments) else "",
             heading=heading,
             heading_starts_paragraph=starts_paragraph,
+            heading_is_near=bool(heading) and entry.first - below_heading.first < _NEAR_LINES,
             heading_names_a_neighbour=neighbour != package and mentions(heading, neighbour),
             preface=preface,
         )

@@ -183,3 +183,11 @@ def test_nothing_is_suggested_rather_than_a_guess(comment):
     (pin,) = pins_of(f"numpy<2.3  # {comment}")
     assert pin.kind == "temporary"
     assert pin.conditions == ()
+
+
+@pytest.mark.parametrize(
+    ("between", "kind"), [pytest.param(2, "temporary", id="near"), pytest.param(20, None, id="far")]
+)
+def test_a_heading_covers_a_pin_that_it_names_only_nearby(between, kind):
+    others = "".join(f"p{number}\n" for number in range(between))
+    assert kinds(f"a\n\n# For now, since mypy fails on it\nnumpy<2\n{others}mypy==1\n")["mypy"] == kind
