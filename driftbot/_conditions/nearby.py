@@ -11,6 +11,7 @@ from driftbot._formats.interface import Document
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._formats.lists import read_lists
 from driftbot._formats.registry import FORMATS
+from driftbot._pins.comments import any_spelling
 from driftbot._pins.drop import only_constrains
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
@@ -64,7 +65,7 @@ def _unread_limit(inquiry: Inquiry, package: str) -> str | None:
         for entry in other.pins[package].entries if package in other.pins else ():
             if entry.path == inquiry.target.file:
                 read.update(range(entry.first, entry.last + 1))
-    name = "[-_.]+".join(map(re.escape, package.split("-")))
+    name = any_spelling(package)
     limit = re.compile(rf"(?<![\w.-]){name}(?:{'|'.join(_UNREAD_LIMITS)})", re.IGNORECASE)
     for index, code in enumerate(_code_lines(listing.document)):
         if index not in read and limit.search(code):

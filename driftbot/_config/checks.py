@@ -254,7 +254,7 @@ def _requirement(key: str, text: str, *, needs_version: bool) -> Iterator[str]:
 def _may_be_tracked(where: str, watch: Watch) -> bool:
     """What is read from the target, and globs, are checked again once they have been read."""
     for upstream in watch.upstream:
-        repo = watch.repo if upstream.is_next_door else upstream.repo
+        repo = watch.repo_of(upstream)
         branch, is_named = branch_part(where, repo.name, upstream.file)
         if not is_named and "@" in where:
             continue

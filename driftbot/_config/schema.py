@@ -238,6 +238,10 @@ class Watch(_Table, frozen=True):
     trial: Trial | None = None
     accept: list[Accept] = []
 
+    def repo_of(self, upstream: Upstream) -> Repo:
+        """An upstream that names no repository is in the target's."""
+        return self.repo if upstream.is_next_door else upstream.repo
+
     def branch_for(self, base: str, package: str | None = None) -> str:
         """The branch of the pull request. It needs the package only where each has its own."""
         return self.pull_request.branch_template.format(watch=self.name, base=base, package=package or "")

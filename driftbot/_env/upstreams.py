@@ -17,7 +17,6 @@ from driftbot._remote.session import Session
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._watcher.config_source import DEFAULT_PATHS, Address, find_config, parse_address
 from driftbot._watcher.named import read_named
-from driftbot._watcher.sources.interface import repo_of
 from driftbot._watcher.watcher import Watcher
 
 
@@ -71,7 +70,7 @@ class Upstreams:
         """The files that the config tracks on this branch, or else on the repository's other branches."""
         in_repo = []
         for watch in self._config().watches_named(self.watch_names):
-            in_repo += [upstream for upstream in watch.upstream if repo_of(watch, upstream) == address.repo]
+            in_repo += [upstream for upstream in watch.upstream if watch.repo_of(upstream) == address.repo]
         if not in_repo:
             raise UsageError(
                 f"the config tracks no file in {address.repo}; write {text}:path/to/requirements.txt"

@@ -13,9 +13,9 @@ from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import parse_line
 from driftbot._pins.values import Value
-from driftbot._util import limits, slow_imports
 from driftbot._util.errors import BadFile
 from driftbot._util.names import is_glob
+from driftbot._util.patterns import first_groups
 from driftbot._util.safe_text import shorten
 
 _EXACT = r"[A-Za-z0-9][A-Za-z0-9.+!_-]*"
@@ -79,18 +79,11 @@ def _is_editable(entry: Entry) -> bool:
 
 
 def _matches(page: Page, pattern: Pattern) -> Iterator[Span]:
-    regex = slow_imports.regex  # Unlike re, it can be given a time limit.
-    fault = f"{page.file.where}: the pattern {pattern.pattern}"
     text = page.whole.rewritten(r"\r(?=\n)", "")
-    try:
-        matches = regex.finditer(pattern.pattern, text.text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS)
-        spans = [match.span(1) for match in matches if match[1]]
-    except TimeoutError:
-        raise BadFile(f"{fault} ran for over {limits.PATTERN_SECONDS} s") from None
-    except (regex.error, IndexError, MemoryError) as error:
-        raise BadFile(f"{fault} cannot be used: {error!r}") from None
+    spans = first_groups(pattern.pattern, text.text, page.file.where)
     if not spans and not is_glob(pattern.file):
-        raise BadFile(f"{fault} matches nothing, so {pattern.package} is not watched there")
+        fault = f"the pattern {pattern.pattern} matches nothing, so {pattern.package} is not watched there"
+        raise BadFile(f"{page.file.where}: {fault}")
     return (text.cut(*span).span for span in spans)
 
 

@@ -23,8 +23,6 @@ _ARCHIVE = re.compile(r"\.(?:whl|zip|tar|tgz|tbz|txz|tlz|tar\.(?:gz|bz2|xz|lz|lz
 _URL = re.compile(r"(?i)(?:https?|ftp|file|(?:git|hg|svn|bzr)(?:\+\w+)?):|[^\s<>=!;]*://")
 _PATH = re.compile(r"\.|[^<>=!;]*[/\\]")
 
-_SHORT = {"-r": "--requirement", "-c": "--constraint", "-e": "--editable", "-i": "--index-url"}
-
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PipEntry(Entry):

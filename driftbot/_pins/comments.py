@@ -133,7 +133,12 @@ def is_trailing(line: str) -> bool:
     return _TRAILING.match(line) is not None
 
 
+def any_spelling(package: str) -> str:
+    """A pattern for a canonical name, with whatever separators people write in it."""
+    return "[-_.]+".join(map(re.escape, package.split("-")))
+
+
 def names_package(lines: Iterable[str], package: str) -> bool:
-    spelling = "[-_.]+".join(map(re.escape, package.split("-")))
+    spelling = any_spelling(package)
     pattern = re.compile(rf"(?<!\w)(?<!\w[-.]){spelling}(?!\w|[-.][a-z_])", re.IGNORECASE)
     return any(pattern.search(line) for line in lines)

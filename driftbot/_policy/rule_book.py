@@ -88,8 +88,7 @@ class RuleBook:
         if origin is None:
             return False
         for upstream in self._watch.upstream:
-            repo = self._watch.repo if upstream.is_next_door else upstream.repo
-            if repo.is_named(origin.repo) and upstream.file == origin.file:
+            if self._watch.repo_of(upstream).is_named(origin.repo) and upstream.file == origin.file:
                 return True
         return False
 

@@ -7,9 +7,7 @@ from fnmatch import fnmatchcase
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Origin
-from driftbot._util.names import branch_part
-
-_SHORT_COMMIT = 12
+from driftbot._util.names import SHORT_COMMIT, branch_part
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +35,7 @@ class Tracked:
     @property
     def revision_name(self) -> str:
         """The branch or tag, or else a short id of the commit."""
-        return self.commit[:_SHORT_COMMIT] if self.branch == self.commit else self.branch
+        return self.commit[:SHORT_COMMIT] if self.branch == self.commit else self.branch
 
     @property
     def name(self) -> str:

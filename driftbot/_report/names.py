@@ -7,8 +7,6 @@ from driftbot._policy.decisions import Decision
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.words import listed
 
-SHORT_COMMIT = 12
-
 
 def some_of(names: Iterable[str], most: int) -> str:
     """`a, b and 7 more`. No name is repeated."""

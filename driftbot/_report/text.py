@@ -18,13 +18,14 @@ from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import Status
 from driftbot._report.causes import FOR_UPSTREAM
 from driftbot._report.columns import pin_on, upstream_columns
-from driftbot._report.names import SHORT_COMMIT, place_of, places_of
+from driftbot._report.names import place_of, places_of
 from driftbot._report.next_steps import Mender
 from driftbot._report.overview import Overview
 from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
 from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
+from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import explain, printable, redact
 
 _STYLES: dict[str, str] = {

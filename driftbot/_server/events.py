@@ -11,7 +11,6 @@ from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._server import payloads
 from driftbot._util.names import is_among
 from driftbot._watcher.config_source import Address
-from driftbot._watcher.sources.interface import repo_of
 
 EVERY_WATCH = "*"
 
@@ -68,7 +67,7 @@ def _pushed(push: payloads.Push, config: Config, home: Address | None, last_read
 
 
 def _upstreams_in(repo: str, watch: Watch) -> list[Upstream]:
-    return [upstream for upstream in watch.upstream if repo_of(watch, upstream).is_named(repo)]
+    return [upstream for upstream in watch.upstream if watch.repo_of(upstream).is_named(repo)]
 
 
 def _may_follow_tag(upstream: Upstream, tag: str) -> bool:
@@ -94,7 +93,7 @@ def _reads_branch(watch: Watch, push: payloads.Push, branch: str, last_read: Las
         else:
             # The target's file lists the branches, and may have a glob that a new one matches.
             known = last_read(watch.name)
-            if known is None or push.created or f"{repo_of(watch, upstream)}@{branch}" in known:
+            if known is None or push.created or f"{watch.repo_of(upstream)}@{branch}" in known:
                 return True
     return False
 
@@ -152,7 +151,7 @@ def _installed(event: payloads.InstallationEvent, config: Config) -> list[str]:
     owner = f"{account.login.lower()}/" if account and account.login else ""
     names = []
     for watch in config.watch:
-        repos = [watch.repo, *(repo_of(watch, upstream) for upstream in watch.upstream)]
+        repos = [watch.repo, *(watch.repo_of(upstream) for upstream in watch.upstream)]
         if any(repo.name.lower().startswith(owner) for repo in repos):
             names.append(watch.name)
     return names

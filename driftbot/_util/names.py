@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+SHORT_COMMIT = 12
 SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
 
 # These are git-check-ref-format's rules. A leading dash is refused too, since git would read an option.

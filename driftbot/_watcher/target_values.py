@@ -5,10 +5,11 @@ import warnings
 from collections.abc import Callable, Iterator
 
 from driftbot._config.schema import FromTarget
-from driftbot._util import limits, slow_imports
+from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.names import is_among
+from driftbot._util.patterns import first_groups
 from driftbot._util.safe_text import shorten
 from driftbot._watcher.revisions import Revision
 
@@ -38,7 +39,7 @@ def strings_from(target: Revision, wanted: FromTarget) -> list[str]:
     if wanted.variable:
         found = _literal(text, wanted.variable, where)
     else:
-        found = _matches(text, wanted.pattern or "", where)
+        found = [text[start:stop] for start, stop in first_groups(wanted.pattern or "", text, where)]
     asked = wanted.variable or f"the pattern {wanted.pattern}"
     if not found:
         raise BadFile(f"{where}: {asked} gives nothing")
@@ -56,17 +57,6 @@ def _text(data: bytes | None, where: str) -> str:
             f"{where}: a file that lists are read from may have {limits.FILE_BYTES:,} bytes at most"
         )
     return decode(data, where)[0].replace("\r\n", "\n")
-
-
-def _matches(text: str, pattern: str, where: str) -> list[str]:
-    regex = slow_imports.regex  # Unlike re, it can be given a time limit.
-    try:
-        found = regex.finditer(pattern, text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS)
-        return [match[1] for match in found if match[1]]
-    except TimeoutError:
-        raise BadFile(f"{where}: the pattern {pattern} ran for over {limits.PATTERN_SECONDS} s") from None
-    except (regex.error, MemoryError) as error:
-        raise BadFile(f"{where}: the pattern {pattern} cannot be used: {error!r}") from None
 
 
 def _literal(text: str, variable: str, where: str) -> list[str]:

@@ -8,7 +8,6 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import Tracked
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, is_same_ref
-from driftbot._watcher.sources.interface import repo_of
 from driftbot._watcher.sources.registry import source_for
 
 
@@ -37,7 +36,7 @@ def expected_want(remotes: Remotes, watch: Watch, upstream: Upstream, tree: Revi
         expected = source_for(watch, upstream).expected(remotes)
         return [revision for revision in expected if not (tree and is_same_ref(revision, tree))]
 
-    return Want(repo_of(watch, upstream), revisions, paths_at(watch, upstream))
+    return Want(watch.repo_of(upstream), revisions, paths_at(watch, upstream))
 
 
 def paths_at(watch: Watch, upstream: Upstream) -> tuple[str, ...]:

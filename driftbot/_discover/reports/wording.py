@@ -7,6 +7,7 @@ from driftbot._discover.annotate import writable
 from driftbot._discover.inventory import Kind, ScannedPin
 from driftbot._discover.scan import Scan
 from driftbot._policy.findings import Finding, FindingKind
+from driftbot._report.names import some_of
 from driftbot._util.words import counted, listed
 
 _NAMES_SHOWN = 3
@@ -66,15 +67,10 @@ def notes_in_brief(scan: Scan) -> Iterator[str]:
         if not notes:
             continue
         if kind is FindingKind.INCONSISTENT:
-            yield f"No one version fits all the places of {_some([note.package for note in notes])}."
+            packages = some_of([note.package for note in notes], _NAMES_SHOWN)
+            yield f"No one version fits all the places of {packages}."
         else:
-            yield f"Could not read {_some([note.where for note in notes])}."
-
-
-def _some(names: Sequence[str]) -> str:
-    if len(names) > _NAMES_SHOWN + 1:
-        return listed([*names[:_NAMES_SHOWN], f"{len(names) - _NAMES_SHOWN} more"])
-    return listed(names)
+            yield f"Could not read {some_of([note.where for note in notes], _NAMES_SHOWN)}."
 
 
 def what_was_written(scan: Scan) -> str | None:

@@ -5,7 +5,8 @@ from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.tracked import Tracked
 from driftbot._report.markup import code, file_url, link, prose
-from driftbot._report.names import SHORT_COMMIT, some_of
+from driftbot._report.names import some_of
+from driftbot._util.names import SHORT_COMMIT
 
 _MOST_SOURCES = 3
 

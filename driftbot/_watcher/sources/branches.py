@@ -8,7 +8,7 @@ from driftbot._config.repos import Repo
 from driftbot._config.schema import Upstream, Watch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice, repo_of
+from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Branches:
     @classmethod
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
         if isinstance(upstream.branches, list) and upstream.branches:
-            return cls(repo_of(watch, upstream), upstream.branches)
+            return cls(watch.repo_of(upstream), upstream.branches)
         return None
 
     def target_files(self) -> Sequence[str]:

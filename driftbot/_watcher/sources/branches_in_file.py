@@ -10,7 +10,7 @@ from driftbot._config.schema import FromTarget, Upstream, Watch
 from driftbot._util.names import is_branch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice, repo_of
+from driftbot._watcher.sources.interface import Choice
 from driftbot._watcher.target_values import values_from
 
 
@@ -25,7 +25,7 @@ class BranchesInFile:
     @classmethod
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
         if isinstance(upstream.branches, FromTarget):
-            return cls(repo_of(watch, upstream), upstream.branches, ("branches", watch.repo, upstream))
+            return cls(watch.repo_of(upstream), upstream.branches, ("branches", watch.repo, upstream))
         return None
 
     def target_files(self) -> Sequence[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from driftbot._config.repos import Repo
 from driftbot._config.schema import Upstream, Watch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
@@ -15,11 +14,6 @@ class Choice(NamedTuple):
     revision: Revision
     because: str | None = None
     """Why this one, as a clause. One that the config names outright needs none."""
-
-
-def repo_of(watch: Watch, upstream: Upstream) -> Repo:
-    """An upstream that names no repository is in the target's."""
-    return watch.repo if upstream.is_next_door else upstream.repo
 
 
 class Source(Protocol):

@@ -14,7 +14,7 @@ from driftbot._util.errors import ReadError
 from driftbot._util.names import is_branch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice, repo_of
+from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class LatestTag:
     @classmethod
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
         if isinstance(upstream.ref, Ref) and upstream.ref.latest:
-            return cls(repo_of(watch, upstream), upstream.ref.latest)
+            return cls(watch.repo_of(upstream), upstream.ref.latest)
         return None
 
     def target_files(self) -> Sequence[str]:

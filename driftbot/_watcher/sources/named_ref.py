@@ -8,7 +8,7 @@ from driftbot._config.repos import Repo
 from driftbot._config.schema import Upstream, Watch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice, repo_of
+from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class NamedRef:
 
     @classmethod
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
-        return cls(repo_of(watch, upstream), upstream.ref) if isinstance(upstream.ref, str) else None
+        return cls(watch.repo_of(upstream), upstream.ref) if isinstance(upstream.ref, str) else None
 
     def target_files(self) -> Sequence[str]:
         return ()

@@ -11,7 +11,7 @@ from driftbot._util.names import is_branch
 from driftbot._util.safe_text import shorten
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice, repo_of
+from driftbot._watcher.sources.interface import Choice
 from driftbot._watcher.target_values import place_of, strings_from
 
 
@@ -27,7 +27,7 @@ class RefInFile:
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
         ref = upstream.ref
         if isinstance(ref, Ref) and ref.file:
-            return cls(repo_of(watch, upstream), FromTarget(ref.file, ref.variable, ref.pattern), ref.format)
+            return cls(watch.repo_of(upstream), FromTarget(ref.file, ref.variable, ref.pattern), ref.format)
         return None
 
     def target_files(self) -> Sequence[str]:

@@ -9,7 +9,7 @@ from driftbot._config.schema import Ref, Upstream, Watch
 from driftbot._util.errors import ReadError
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice, repo_of
+from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Submodule:
     @classmethod
     def from_config(cls, watch: Watch, upstream: Upstream) -> Self | None:
         if isinstance(upstream.ref, Ref) and upstream.ref.submodule:
-            return cls(repo_of(watch, upstream), upstream.ref.submodule)
+            return cls(watch.repo_of(upstream), upstream.ref.submodule)
         return None
 
     def target_files(self) -> Sequence[str]:
