@@ -13,7 +13,7 @@ from driftbot._pins.cells import Cell
 from driftbot._pins.comments import Label, label_of, read_annotations
 from driftbot._pins.edit import Edit
 from driftbot._pins.values import value_of
-from driftbot._report.output import Format, render
+from driftbot._report.output import OutputFormat, render
 from driftbot._report.proposal import propose
 from driftbot._report.result import Result
 from driftbot._util.errors import BadFile
@@ -31,7 +31,7 @@ def _edits_are_sound(target, upstream, **keys):
     except BadFile:
         return
     proposal = propose(plan, "https://github.com")
-    render([Result(plan, proposal)], Format.JSON, done=False)
+    render([Result(plan, proposal)], OutputFormat.JSON, done=False)
     for change in plan.changes:
         (proposal.body + proposal.message + str(marker_for(plan, ""))).encode()
         again = planned(change.data, upstream, config=config, **keys)

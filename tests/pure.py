@@ -1,16 +1,16 @@
 """Plans made from texts alone, for tests of the parts that do no I/O."""
 
-from driftbot._conditions import registry
-from driftbot._conditions.asking import new_comment
 from driftbot._config.load import parse_config
+from driftbot._evidence.conditions import registry
+from driftbot._evidence.conditions.statuses import new_comment
 from driftbot._formats.listing import load_listing
 from driftbot._formats.lists import find_lists
 from driftbot._pins.cells import matrix_of
 from driftbot._pipeline.planning import Planner
 from driftbot._policy.rule_book import rules_for
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Answer, Evidence, Status
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Answer, Evidence, UntilStatus
 from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 
 HEAD = "a" * 40
@@ -57,9 +57,9 @@ def applied_to_files(files, config):
 
 
 def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):
-    targets = tuple(Tracked(watch.repo, "main", "b" * 40, own.document.path, own) for own in lists)
+    targets = tuple(TrackedFile(watch.repo, "main", "b" * 40, own.document.path, own) for own in lists)
     theirs = tuple(
-        Tracked(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(files, "ci.txt"))
+        TrackedFile(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(files, "ci.txt"))
         for upstream, files in zip(watch.upstream, upstreams, strict=True)
     )
     rules = rules_for(watch, targets, theirs)
@@ -83,7 +83,7 @@ def _status(terms, fixed, upstreams):
     conditions = registry.from_config(terms.configured) if terms.configured else []
     words = [condition.words() for condition in conditions]
     fixes = tuple(item.fix for item in words if item.fix)
-    return Status(tuple(evidence), fixes, comment=new_comment(terms, words))
+    return UntilStatus(tuple(evidence), fixes, comment=new_comment(terms, words))
 
 
 def edited(*args, **options):

@@ -8,13 +8,13 @@ from driftbot._checks.problems import Problem, Unlisted, new_or_worse
 from driftbot._checks.survey import Survey
 from driftbot._pins.cells import Cell
 from driftbot._policy.decisions import Decision
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
 class Breakage(NamedTuple):
     """A problem or a clash that one target would newly have in one cell."""
 
-    target: Tracked
+    target: TrackedFile
     cell: Cell
     cause: Problem | Clash
 

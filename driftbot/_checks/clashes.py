@@ -10,18 +10,18 @@ from driftbot._checks.problems import Conflict, Problem, Problems, Unlisted, new
 from driftbot._checks.questions import Need, Question
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Place
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util.words import listed
 
 
 class Pairing(NamedTuple):
     """A target in one cell, and other lists that go into the same environment."""
 
-    target: Tracked
+    target: TrackedFile
     cell: Cell
     ours: PinList
     theirs: tuple[PinList, ...]
-    upstream: Tracked | None = None
+    upstream: TrackedFile | None = None
     """It is set if `theirs` is this tracked branch's file, which is installed over the target."""
 
     @property
@@ -46,7 +46,7 @@ class Clash(NamedTuple):
 
     ours: PlacedNeed
     theirs: tuple[PlacedNeed, ...]
-    upstream: Tracked | None
+    upstream: TrackedFile | None
     problem: Problem | None
     """What goes wrong, unless the two plainly ask for different versions of one package."""
     beside: tuple[Need, ...] = ()

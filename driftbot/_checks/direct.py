@@ -12,9 +12,9 @@ from driftbot._checks.problems import (
     WrongPython,
     Yanked,
 )
+from driftbot._index.index import Index
 from driftbot._pins.releases import Project, System, allows_python
 from driftbot._pins.values import Value, value_of
-from driftbot._remote.index import Index
 from driftbot._util.safe_text import shorten
 
 _PIP_BECAME_STRICT = "2024-07"

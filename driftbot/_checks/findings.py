@@ -12,7 +12,7 @@ from driftbot._checks.survey import Survey, name_of
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin, Place
 from driftbot._policy.findings import Finding, FindingKind, stuck
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util.safe_text import redact
 
 
@@ -36,18 +36,18 @@ def install_findings(survey: Survey) -> Iterator[Finding]:
 class _Owners:
     """Finds the pin that a finding belongs to. Under `files`, an included line is another target's pin."""
 
-    def __init__(self, targets: Iterable[Tracked]) -> None:
+    def __init__(self, targets: Iterable[TrackedFile]) -> None:
         self._by_place: dict[object, Pin] = {}
         for target in targets:
             for pin in target.listing.pins.values():
                 self._by_place.update(dict.fromkeys(map(place_of, pin.entries), pin))
 
-    def pin(self, target: Tracked, package: str) -> Pin | None:
+    def pin(self, target: TrackedFile, package: str) -> Pin | None:
         whole = target.listing.whole.pins.get(package)
         return self._by_place.get(place_of(whole.parts[0][0])) if whole else None
 
 
-def _problems(survey: Survey, file: Tracked, owners: _Owners) -> Iterator[Finding]:
+def _problems(survey: Survey, file: TrackedFile, owners: _Owners) -> Iterator[Finding]:
     for cell in survey.tested(file):
         for problem in survey.problems[file, cell]:
             if isinstance(problem.fault, Unlisted):
@@ -57,13 +57,13 @@ def _problems(survey: Survey, file: Tracked, owners: _Owners) -> Iterator[Findin
             pin = None
             if problem.pins and file in survey.snapshot.targets:
                 pin = owners.pin(file, problem.chief_pin)
-            place = _place_next_door(file, problem)
+            place = _place_in_same_repo(file, problem)
             yield Finding(problem.kind, problem.package, file.where, (cell,), fact, pin, place)
 
 
-def _place_next_door(file: Tracked, problem: Problem) -> Place | None:
+def _place_in_same_repo(file: TrackedFile, problem: Problem) -> Place | None:
     """A source next door is on the target's branch, so only its place tells the two apart."""
-    if not file.next_door:
+    if not file.same_repo:
         return None
     if not problem.pins:
         return Place(file.file, None)
@@ -138,7 +138,7 @@ def _are_related(problem: Problem, other: Problem) -> bool:
     return problem.package in {other.package, *other.pins} or not problem.pins.isdisjoint(other.pins)
 
 
-def _index_options(file: Tracked) -> Iterator[Finding]:
+def _index_options(file: TrackedFile) -> Iterator[Finding]:
     for document in file.listing.documents.values():
         for option in document.index_options:
             yield Finding(

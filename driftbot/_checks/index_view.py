@@ -20,9 +20,9 @@ import msgspec
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from driftbot._index.index import Index
+from driftbot._index.pages import JSON
 from driftbot._pins.releases import Metadata, System
-from driftbot._remote.index import Index
-from driftbot._remote.index_pages import JSON
 from driftbot._util.errors import DriftbotError
 
 _PATH = re.compile(
@@ -32,13 +32,13 @@ _EXACT = re.compile(r"([\w.-]+)(?![\w.-])[^;]*?===? *([^\s,;)]+)")
 
 
 @dataclass
-class View:
+class IndexView:
     """What one run of uv is shown, and what it asked for."""
 
     system: System
     shown_whole: Collection[str]
     """Packages whose releases are all shown, even those that cannot be installed."""
-    hollow: Collection[str]
+    versions_only: Collection[str]
     """Packages whose releases are all shown, as if none were yanked or needed anything."""
     url: str = ""
     asked: set[str] = field(default_factory=set)
@@ -57,7 +57,7 @@ class IndexViews(ThreadingHTTPServer):
     def __init__(self, index: Index) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self._index = index
-        self._views: dict[str, View] = {}
+        self._views: dict[str, IndexView] = {}
         self._page = cache(self._make_page)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -69,9 +69,13 @@ class IndexViews(ThreadingHTTPServer):
         """uv hangs up on what it no longer needs; any other fault makes it fail, which is reported."""
 
     @contextmanager
-    def view(self, system: System, shown_whole: Collection[str], hollow: Collection[str]) -> Iterator[View]:
+    def view(
+        self, system: System, shown_whole: Collection[str], versions_only: Collection[str]
+    ) -> Iterator[IndexView]:
         key = secrets.token_hex(12)
-        self._views[key] = View(system, shown_whole, hollow, f"http://127.0.0.1:{self.server_port}/{key}/")
+        self._views[key] = IndexView(
+            system, shown_whole, versions_only, f"http://127.0.0.1:{self.server_port}/{key}/"
+        )
         try:
             yield self._views[key]
         finally:
@@ -86,25 +90,29 @@ class IndexViews(ThreadingHTTPServer):
         try:
             if found["version"]:
                 return 200, self._metadata(package, Version(found["version"]), view)
-            return 200, self._page(package, view.system, package in view.shown_whole, package in view.hollow)
+            return 200, self._page(
+                package, view.system, package in view.shown_whole, package in view.versions_only
+            )
         except DriftbotError as error:
             view.error = error
             return 400, b""
 
-    def _make_page(self, package: str, system: System, whole: bool, hollow: bool) -> bytes:
+    def _make_page(self, package: str, system: System, whole: bool, versions_only: bool) -> bytes:
         project = self._index.project(package)
         files = []
         for version in project.releases:
-            offer = None if hollow else project.offer(version, system)
-            if offer or whole or hollow:
+            offer = None if versions_only else project.offer(version, system)
+            if offer or whole or versions_only:
                 wheel = f"{package.replace('-', '_')}-{version}-py3-none-any.whl"
                 file = {"filename": wheel, "url": quote(wheel), "hashes": {}, "core-metadata": True}
                 files.append(file | {"yanked": offer is not None and offer.is_yanked})
         return msgspec.json.encode({"meta": {"api-version": "1.0"}, "name": package, "files": files})
 
-    def _metadata(self, package: str, version: Version, view: View) -> bytes:
+    def _metadata(self, package: str, version: Version, view: IndexView) -> bytes:
         metadata = (
-            Metadata() if package in view.hollow else self._index.metadata(package, version, view.system)
+            Metadata()
+            if package in view.versions_only
+            else self._index.metadata(package, version, view.system)
         )
         lines = ["Metadata-Version: 2.1", f"Name: {package}", f"Version: {version}"]
         if metadata.invalid_requirement:

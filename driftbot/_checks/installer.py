@@ -16,7 +16,7 @@ from driftbot._config.schema import InstallCheck
 from driftbot._pins.cells import Cell
 from driftbot._pins.releases import System
 from driftbot._pins.values import Value
-from driftbot._remote.session import Session, side_by_side
+from driftbot._session import Session, side_by_side
 
 _PAGES_AT_ONCE = 12
 _RESOLVERS_AT_ONCE = 3

@@ -11,7 +11,7 @@ from driftbot._policy.findings import FindingKind
 _CHAINS_SHOWN = 3
 
 
-class Harm(IntEnum):
+class InstallEffect(IntEnum):
     """What a fault does to the install, from the least to the worst."""
 
     WARNS = 0
@@ -25,7 +25,7 @@ class _Fault(msgspec.Struct, frozen=True, tag=True):
     """Faults are structs, since answers are kept on disk."""
 
     kind: ClassVar[FindingKind]
-    harm: ClassVar[Harm] = Harm.FAILS
+    harm: ClassVar[InstallEffect] = InstallEffect.FAILS
     starts_with_package: ClassVar[bool] = True
 
 
@@ -46,7 +46,7 @@ class Unlisted(_Fault, frozen=True):
     """The index has nothing that the pin admits, but the list's own index may. It is no finding."""
 
     kind = FindingKind.NO_RELEASE
-    harm = Harm.WARNS
+    harm = InstallEffect.WARNS
     wanted: str
 
     def describe(self, package: str) -> str:
@@ -68,7 +68,7 @@ class Yanked(_Fault, frozen=True):
     """A yanked release is pinned exactly."""
 
     kind = FindingKind.YANKED
-    harm = Harm.WARNS
+    harm = InstallEffect.WARNS
     version: str
     reason: str
 
@@ -103,7 +103,7 @@ class SourceOnly(_Fault, frozen=True):
     """The release has its source, and no wheel for the cell."""
 
     kind = FindingKind.NO_WHEEL
-    harm = Harm.BUILDS
+    harm = InstallEffect.BUILDS
     version: str
 
     def describe(self, package: str) -> str:
@@ -159,11 +159,11 @@ class Problem(msgspec.Struct, frozen=True):
     @property
     def blocks(self) -> bool:
         """Whether the package cannot simply be installed from a wheel."""
-        return self.fault.harm is not Harm.WARNS
+        return self.fault.harm is not InstallEffect.WARNS
 
     @property
     def fails(self) -> bool:
-        return self.fault.harm is Harm.FAILS
+        return self.fault.harm is InstallEffect.FAILS
 
     @property
     def is_conflict(self) -> bool:

@@ -13,7 +13,7 @@ from driftbot._pins.resync import resync
 from driftbot._pins.values import describe_values
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
 from driftbot._util.words import listed
 
@@ -49,7 +49,7 @@ def find_repairs(survey: Survey, resolver: Installer, held: Collection[Pin]) -> 
 
 
 def _add_repairs(
-    repairs: Repairs, target: Tracked, survey: Survey, resolver: Installer, held: Collection[Pin]
+    repairs: Repairs, target: TrackedFile, survey: Survey, resolver: Installer, held: Collection[Pin]
 ) -> None:
     snapshot, pins = survey.snapshot, target.listing.pins
     managed = {package for package, pin in pins.items() if pin not in held and _is_managed(pin, snapshot)}
@@ -106,7 +106,7 @@ def _twins(matrix: Matrix) -> list[list[Cell]]:
 
 
 def _repaired(
-    target: Tracked, pin: Pin, ports: Mapping[Cell, Port], still_broken: Collection[Cell], matrix: Matrix
+    target: TrackedFile, pin: Pin, ports: Mapping[Cell, Port], still_broken: Collection[Cell], matrix: Matrix
 ) -> Decision:
     values = {cell: port.value for cell, port in ports.items()}
     sources = tuple(dict.fromkeys(port.branch for port in ports.values()))
@@ -119,7 +119,7 @@ def _repaired(
     if edit is None:
         clauses.append("but writing that would harm an environment that is not tested")
         return Decision(target, pin, Action.KEEP, Reason.NO_REPAIR, "; ".join(clauses))
-    edit = replace(edit, ported=tuple(source.origin for source in sources if not source.next_door))
+    edit = replace(edit, ported=tuple(source.origin for source in sources if not source.same_repo))
     return Decision(target, pin, Action.RESYNC, Reason.REPAIRED, "; ".join(clauses), edit, sources)
 
 

@@ -11,14 +11,14 @@ from driftbot._checks.survey import Survey, name_of
 from driftbot._pins.bounds import bounds_of, clauses, with_label_of
 from driftbot._pins.cells import Cell
 from driftbot._pins.values import Value, value_of
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
 class Port(NamedTuple):
     """A tracked branch's value, taken over for a pin."""
 
     value: Value
-    branch: Tracked
+    branch: TrackedFile
     why: str
     lowers: bool = False
     needed_by: str | None = None
@@ -29,7 +29,7 @@ class _Offer(NamedTuple):
     """A tracked branch's value, as it would be written in the target."""
 
     value: Value
-    branch: Tracked
+    branch: TrackedFile
 
     @property
     def floor(self) -> Version:
@@ -43,7 +43,7 @@ class RepairSearch:
         self,
         survey: Survey,
         resolver: Installer,
-        target: Tracked,
+        target: TrackedFile,
         cells: Sequence[Cell],
         movable: Collection[str],
     ) -> None:
@@ -146,7 +146,7 @@ class RepairSearch:
         return ports
 
     def _companion(
-        self, problems: Sequence[Problem], branch: Tracked, taken: Collection[str]
+        self, problems: Sequence[Problem], branch: TrackedFile, taken: Collection[str]
     ) -> tuple[str, Port] | None:
         """The first pin with a part in the problems that may take the branch's value."""
         involved = {package for problem in problems for package in problem.pins}

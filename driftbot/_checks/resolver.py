@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.version import Version
 
+from driftbot._index.index import Index
 from driftbot._pins.releases import System
-from driftbot._remote.index import Index
 from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import shorten
 
 if TYPE_CHECKING:
-    from driftbot._checks.index_view import IndexViews, View
+    from driftbot._checks.index_view import IndexView, IndexViews
 
 _SECONDS = 600
 _NAME = r"[a-z0-9][a-z0-9-]*"
@@ -79,13 +79,13 @@ class Resolver:
         constraints: Sequence[str],
         left_out: Collection[str],
         shown_whole: Collection[str],
-        hollow: Collection[str],
+        versions_only: Collection[str],
     ) -> Resolution:
-        """`left_out` is not resolved. `View` explains `shown_whole` and `hollow`."""
+        """`left_out` is not resolved. `IndexView` explains `shown_whole` and `versions_only`."""
         if not requirements:
             return Resolution(frozenset(), None, {}, {})
         inputs = {"in.txt": requirements, "constraints.txt": constraints, "excludes.txt": left_out}
-        with self._views.view(system, shown_whole, hollow) as view:
+        with self._views.view(system, shown_whole, versions_only) as view:
             try:
                 done = self._run(view, inputs)
             except OSError as error:
@@ -102,7 +102,9 @@ class Resolver:
             required_by[package] = [parent for parent in via.split(", ") if re.fullmatch(_NAME, parent)]
         return Resolution(frozenset(view.asked), None, versions, required_by)
 
-    def _run(self, view: "View", inputs: Mapping[str, Iterable[str]]) -> subprocess.CompletedProcess[str]:
+    def _run(
+        self, view: "IndexView", inputs: Mapping[str, Iterable[str]]
+    ) -> subprocess.CompletedProcess[str]:
         command = [
             self._uv,
             "pip",
@@ -141,7 +143,7 @@ class Resolver:
             )
 
 
-def _failure(errors: str, view: "View") -> Failure:
+def _failure(errors: str, view: "IndexView") -> Failure:
     """uv gives its reasons only in prose. Any failure that is not a conflict is an error."""
     _, is_conflict, reasons = errors.partition("No solution found when resolving dependencies")
     if not is_conflict:

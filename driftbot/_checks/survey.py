@@ -13,7 +13,7 @@ from driftbot._pins.cells import Cell
 from driftbot._policy.decisions import Decision
 from driftbot._policy.exclusions import is_excluded
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
 @dataclass(frozen=True)
@@ -23,11 +23,11 @@ class Survey:
     snapshot: Snapshot
     check: InstallCheck
     installer: Installer
-    lists: Mapping[Tracked, PinList]
+    lists: Mapping[TrackedFile, PinList]
     installed_with: tuple[PinList, ...]
 
     @cached_property
-    def problems(self) -> dict[tuple[Tracked, Cell], Problems]:
+    def problems(self) -> dict[tuple[TrackedFile, Cell], Problems]:
         places = [(file, cell) for file in self.lists for cell in self.snapshot.matrix]
         answers = self.installer.ask([self.lists[file].question(cell) for file, cell in places])
         return dict(zip(places, answers, strict=True))
@@ -43,10 +43,10 @@ class Survey:
         installed_with = tuple(pins.after(edits) for pins in self.installed_with)
         return replace(self, lists={**self.lists, **edited}, installed_with=installed_with)
 
-    def is_excluded(self, file: Tracked, cell: Cell) -> bool:
+    def is_excluded(self, file: TrackedFile, cell: Cell) -> bool:
         return is_excluded(self.check, file, cell)
 
-    def tested(self, file: Tracked) -> list[Cell]:
+    def tested(self, file: TrackedFile) -> list[Cell]:
         return [cell for cell in self.snapshot.matrix if not self.is_excluded(file, cell)]
 
     def _pairings(self) -> Iterator[Pairing]:
@@ -70,6 +70,6 @@ def take_survey(snapshot: Snapshot, check: InstallCheck, installer: Installer) -
     return Survey(snapshot, check, installer, lists, tuple(installed_with))
 
 
-def name_of(source: Tracked) -> str:
+def name_of(source: TrackedFile) -> str:
     """A source next door is on the target's own branch, so it goes by its path."""
-    return source.file if source.next_door else source.where
+    return source.file if source.same_repo else source.where

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from packaging.version import Version
 
 from driftbot._checks.direct import fault_of_metadata, fault_of_release
-from driftbot._checks.problems import Conflict, Fault, Harm, Problem
+from driftbot._checks.problems import Conflict, Fault, InstallEffect, Problem
 from driftbot._checks.questions import Need, Question
 from driftbot._checks.resolver import Resolution, Resolver
+from driftbot._index.index import Index
 from driftbot._pins.releases import System
-from driftbot._remote.index import Index
 
 _MOST_CONFLICTS = 6
 
@@ -112,7 +112,7 @@ class TransitiveCheck:
     def _fault_of(self, package: str, version: Version) -> Fault | None:
         project, accepted = self._index.project(package), package in self._accept_source
         fault = fault_of_release(project, version, self._system, accept_source=accepted)
-        if fault and fault.harm is Harm.FAILS:
+        if fault and fault.harm is InstallEffect.FAILS:
             return fault
         return fault_of_metadata(self._index, package, version, self._system) or fault
 

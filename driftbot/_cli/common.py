@@ -10,7 +10,7 @@ import click
 
 from driftbot._config.settings import read_settings
 from driftbot._policy.severity import FAIL_ON_CHOICES
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._util import log, slow_imports
 from driftbot._util.safe_text import one_line
 

@@ -16,7 +16,7 @@ from driftbot._cli.common import (
 from driftbot._cli.planning import FOLDER, REPORT_FORMATS, base_option, finish, load_config, report
 from driftbot._pipeline import commands
 from driftbot._policy.severity import fails
-from driftbot._report.output import Format
+from driftbot._report.output import OutputFormat
 from driftbot._report.overview import rated_findings
 from driftbot._report.view import View
 from driftbot._util.errors import UsageError
@@ -48,7 +48,12 @@ def plan(
     with open_session() as session:
         config = load_config(session, config_name, checkout)
         watches = config.watches_named(names)
-        results = commands.plan(session, config, watches, checkout, base, ages=Format(form).lists_ages)
-    report(results, Format(form), View(done=False, everything=everything), from_checkout=checkout is not None)
+        results = commands.plan(session, config, watches, checkout, base, ages=OutputFormat(form).lists_ages)
+    report(
+        results,
+        OutputFormat(form),
+        View(done=False, everything=everything),
+        from_checkout=checkout is not None,
+    )
     has_finding = any(fails(findings, fail_on) for findings in rated_findings(results))
     finish(results, flagged=has_finding or (check and commands.has_edits(results)))

@@ -7,15 +7,15 @@ import click
 
 from driftbot._cli.status import ExitStatus
 from driftbot._config.schema import Config
-from driftbot._remote.session import Session
 from driftbot._report.actions import in_actions, tell_actions
-from driftbot._report.output import Format, render
+from driftbot._report.output import OutputFormat, render
 from driftbot._report.result import Result
 from driftbot._report.view import View
+from driftbot._session import Session
 from driftbot._util import log
 from driftbot._watcher.config_source import find_config
 
-REPORT_FORMATS = click.Choice([form.value for form in Format if form is not Format.NEWS])
+REPORT_FORMATS = click.Choice([form.value for form in OutputFormat if form is not OutputFormat.NEWS])
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 base_option = click.option("--base", metavar="BRANCH", help="The base branch that the checkout stands for.")
 
@@ -25,11 +25,11 @@ def load_config(session: Session, name: str | None, checkout: Path | None = None
     return find_config(name, session.settings.server_url, (Path(), checkout or Path())).load(session)
 
 
-def report(results: Sequence[Result], form: Format, view: View, *, from_checkout: bool) -> None:
+def report(results: Sequence[Result], form: OutputFormat, view: View, *, from_checkout: bool) -> None:
     text = render(results, form, done=view.done, everything=view.everything)
     # The page says that it is UTF-8, whatever the locale. The text has colours only where they are wanted.
-    click.echo(text.encode() if form is Format.HTML else text, nl=False, color=True)
-    if form not in (Format.TEXT, Format.NEWS):
+    click.echo(text.encode() if form is OutputFormat.HTML else text, nl=False, color=True)
+    if form not in (OutputFormat.TEXT, OutputFormat.NEWS):
         # This output goes to a program or a file, so a person would not see its errors.
         for result in results:
             for error in result.errors:

@@ -12,7 +12,7 @@ from driftbot._discover.reports import json, markdown, text
 from driftbot._discover.reports.actions import annotations
 from driftbot._discover.reports.wording import what_was_written
 from driftbot._discover.scan import Options, scan_checkout
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
 from driftbot._pins.cells import PYTHON
 from driftbot._policy.severity import fails
 from driftbot._report.actions import add_to_summary, in_actions

@@ -138,12 +138,12 @@ def _upstream(upstream: Upstream) -> Iterator[str]:
     yield from _file(".", upstream.file, upstream.section)
     if upstream.branches and upstream.ref:
         yield " takes either branches or ref, not both"
-    if not (upstream.branches or upstream.ref or upstream.is_next_door):
+    if not (upstream.branches or upstream.ref or upstream.is_same_repo):
         yield " needs either branches or ref"
     yield from _branches(".branches", upstream.branches)
     if isinstance(upstream.ref, Ref):
         yield from _within(".ref", _ref(upstream.ref))
-        if upstream.ref.submodule and upstream.is_next_door:
+        if upstream.ref.submodule and upstream.is_same_repo:
             yield " follows a submodule, so it needs that submodule's repo"
     elif upstream.ref and not is_branch(upstream.ref):
         yield f".ref is {upstream.ref!r}, which is no tag or commit; for a glob, write {{ latest = … }}"
@@ -260,7 +260,7 @@ def _may_be_tracked(where: str, watch: Watch) -> bool:
             continue
         if isinstance(upstream.branches, FromTarget) or isinstance(upstream.ref, Ref) or is_glob(branch):
             return True
-        names = upstream.branches or (watch.branches if upstream.is_next_door else [])
+        names = upstream.branches or (watch.branches if upstream.is_same_repo else [])
         if branch == upstream.ref or is_among(branch, names):
             return True
     return False

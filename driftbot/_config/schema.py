@@ -66,7 +66,7 @@ class Upstream(_Table, frozen=True):
     section: _Section = None
 
     @property
-    def is_next_door(self) -> bool:
+    def is_same_repo(self) -> bool:
         """Whether it names no repository, and so is a file of the target's own."""
         return self.repo is _NO_REPO
 
@@ -240,7 +240,7 @@ class Watch(_Table, frozen=True):
 
     def repo_of(self, upstream: Upstream) -> Repo:
         """An upstream that names no repository is in the target's."""
-        return self.repo if upstream.is_next_door else upstream.repo
+        return self.repo if upstream.is_same_repo else upstream.repo
 
     def branch_for(self, base: str, package: str | None = None) -> str:
         """The branch of the pull request. It needs the package only where each has its own."""

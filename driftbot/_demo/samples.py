@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from driftbot._local.git import run_git
+from driftbot._git.command import run_git
 
 
 def commit(host: Path, where: str, files: Mapping[str, str], days_ago: int = 0) -> None:

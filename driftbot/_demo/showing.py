@@ -17,11 +17,11 @@ from driftbot._demo.samples import check_out, commit
 from driftbot._demo.story import Scene, config_for, scenes
 from driftbot._discover.reports import text as scan_text
 from driftbot._discover.scan import Options, scan_checkout
+from driftbot._index.index import Index
 from driftbot._pipeline.run import Run
 from driftbot._pipeline.working_tree import working_tree
-from driftbot._remote.index import Index
-from driftbot._remote.session import Session
 from driftbot._report.text import print_text
+from driftbot._session import Session
 from driftbot._util.errors import ReadError
 
 

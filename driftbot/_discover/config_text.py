@@ -28,7 +28,7 @@ class UpstreamDraft:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class CommentedSettings:
     """Settings that are written as comments. Taking the `#` away from `settings` leaves a valid config."""
 
     explanation: Sequence[str]
@@ -49,10 +49,10 @@ class WatchDraft:
     files: Sequence[str] = ()
     exclude: Sequence[str] = ()
     upstreams: Sequence[UpstreamDraft] = ()
-    proposals: Sequence[Proposal] = ()
+    proposals: Sequence[CommentedSettings] = ()
 
 
-def config_text(watches: Iterable[WatchDraft], proposals: Iterable[Proposal]) -> str:
+def config_text(watches: Iterable[WatchDraft], proposals: Iterable[CommentedSettings]) -> str:
     """`proposals` are whole watches, which go last."""
     lines = ["# `driftbot validate` checks this file; `driftbot plan` shows what it leads to.", "version = 1"]
     for watch in watches:
@@ -109,5 +109,5 @@ def _toml(value: object) -> str:
     return str(tomlkit.item(value).as_string())
 
 
-def _commented(proposal: Proposal) -> list[str]:
+def _commented(proposal: CommentedSettings) -> list[str]:
     return ["", *(f"# {one_line(line)}" for line in (*proposal.explanation, *proposal.settings))]

@@ -9,7 +9,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from driftbot._discover import proposals
-from driftbot._discover.config_text import Proposal, WatchDraft
+from driftbot._discover.config_text import CommentedSettings, WatchDraft
 from driftbot._discover.hints import Hint, section_text, upstream_hints
 from driftbot._discover.inventory import ScannedPin, take_inventory
 from driftbot._discover.pythons import tested_platforms, tested_pythons
@@ -17,8 +17,8 @@ from driftbot._discover.submodules import hint_from_path, submodules_of
 from driftbot._discover.upstreams import UpstreamFinder
 from driftbot._formats.listing import Listing, load_sections
 from driftbot._formats.lists import read_lists
-from driftbot._local.checkout import Checkout
-from driftbot._remote.session import Session
+from driftbot._git.checkout import Checkout
+from driftbot._session import Session
 from driftbot._util.errors import UsageError
 from driftbot._util.names import inside_path
 from driftbot._util.words import counted
@@ -53,7 +53,7 @@ class Drafter:
         new_files = [path for path in untracked.split("\0") if path and inside_path(path) == path]
         self.inventory = take_inventory(checkout.read, [*checkout.paths(), *new_files, *choices.files])
 
-    def watches(self, folder: str) -> tuple[list[WatchDraft], list[Proposal]]:
+    def watches(self, folder: str) -> tuple[list[WatchDraft], list[CommentedSettings]]:
         """The watches, and those that are only proposed. `folder` leads from the config to the checkout."""
         given = [self._finder.hint_from_flag(text) for text in self._choices.upstreams]
         if self._repo:
@@ -75,7 +75,7 @@ class Drafter:
         watches += self._of_the_rest(watches, pattern)
         if not watches:
             raise UsageError(f"no file here pins a version, and {self.notes[-1]}; give --upstream")
-        copies = proposals.for_copies_next_door(self.inventory, pattern)
+        copies = proposals.for_copies_in_same_repo(self.inventory, pattern)
         return [self._with_proposals(watch) for watch in watches], copies
 
     def _base(self) -> str:

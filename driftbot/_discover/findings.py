@@ -9,7 +9,7 @@ from driftbot._pins.cells import Matrix
 from driftbot._pins.pin import Place, values_of
 from driftbot._pins.values import value_of
 from driftbot._policy.findings import Fact, Finding, FindingKind
-from driftbot._policy.until import Status
+from driftbot._policy.until import UntilStatus
 from driftbot._util.words import listed
 
 _PLACES_SHOWN = 4
@@ -78,11 +78,11 @@ def unreadable_source(pin: ScannedPin, cause: str) -> Finding:
     )
 
 
-def liftable(pin: ScannedPin, status: Status) -> Finding:
+def liftable(pin: ScannedPin, status: UntilStatus) -> Finding:
     return _finding(FindingKind.LIFTABLE, pin, Liftable(pin.conditions, not pin.suggestion, status.progress))
 
 
-def copies_drifted_next_door(inventory: Inventory, matrix: Matrix) -> Iterator[Finding]:
+def copies_drifted_in_same_repo(inventory: Inventory, matrix: Matrix) -> Iterator[Finding]:
     for pin in inventory.pins:
         sources = [source for source in pin.sources if source in inventory.lists]
         for source in sources:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from driftbot._discover.config_text import config_text
 from driftbot._discover.drafts import Choices, Drafter
-from driftbot._discover.inventory import Inventory, Kind
-from driftbot._local.checkout import Checkout
-from driftbot._remote.session import Session
+from driftbot._discover.inventory import Inventory, PinKind
+from driftbot._git.checkout import Checkout
+from driftbot._session import Session
 from driftbot._util.errors import UsageError, WriteError
 from driftbot._util.names import inside_path
 from driftbot._util.safe_text import explain
@@ -62,7 +62,7 @@ def _from_top(file: str, top: str) -> str:
 def _summary(path: Path, top: str, notes: Sequence[str], inventory: Inventory) -> str:
     lines = [f"Wrote {path}. Guessed:"]
     lines += [f"  - {explain(note)}" for note in notes]
-    if found := [counted(len(pins), f"{kind} pin") for kind in Kind if (pins := inventory.of_kind(kind))]:
+    if found := [counted(len(pins), f"{kind} pin") for kind in PinKind if (pins := inventory.of_kind(kind))]:
         lines.append(f"The checkout's comments speak of {listed(found)}; `driftbot scan --all` lists them.")
     lines.append(
         "A pin is edited only once it has a policy, or a Source or Until comment. "

@@ -10,10 +10,10 @@ from functools import cache, partial
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from driftbot._discover.copies import copy_comment, is_address, path_of, places_in
-from driftbot._discover.remarks import Remarks, remarks_of
-from driftbot._discover.suggestions import Suggestion, suggest_until
-from driftbot._discover.temporary import is_temporary
+from driftbot._evidence.comments.copies import copy_comment, is_address, path_of, places_in
+from driftbot._evidence.comments.remarks import Remarks, remarks_of
+from driftbot._evidence.comments.suggestions import Suggestion, suggest_until
+from driftbot._evidence.comments.temporary import is_temporary
 from driftbot._formats.listing import Listing, Read
 from driftbot._formats.lists import find_lists
 from driftbot._pins.comments import Label, Origin, read_comment
@@ -21,7 +21,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin, Place
 
 
-class Kind(StrEnum):
+class PinKind(StrEnum):
     """What a pin's comment makes of it."""
 
     TEMPORARY = "temporary"
@@ -35,7 +35,7 @@ class ScannedPin:
     entry: Entry
     listing: Listing
     comment: str = ""
-    kind: Kind | None = None
+    kind: PinKind | None = None
     sources: Sequence[str] = ()
     """The paths and addresses that it must match. The likeliest comes first."""
     origin: Origin | None = None
@@ -99,7 +99,7 @@ class Inventory:
     """The cause, by the path of the file."""
     pins: Sequence[ScannedPin]
 
-    def of_kind(self, kind: Kind) -> list[ScannedPin]:
+    def of_kind(self, kind: PinKind) -> list[ScannedPin]:
         return [pin for pin in self.pins if pin.kind is kind]
 
     def markers(self, paths: Iterable[str]) -> str:
@@ -141,7 +141,7 @@ def _pins_of(listing: Listing, packages: Collection[str], paths: Collection[str]
             pin.origin = pin.pin.annotations.source or mirrored
             pin.written_until = _written_until(pin.pin, entry)
             _read_comments(pin, remarks, packages, paths)
-            if pin.kind is Kind.TEMPORARY and not pin.written_until:
+            if pin.kind is PinKind.TEMPORARY and not pin.written_until:
                 pin.suggestion = suggest_until(remarks.own, entry.line, packages, neighbours())
         yield pin
 
@@ -151,17 +151,17 @@ def _read_comments(
 ) -> None:
     """A pin may be both a copy and temporary. It then counts as temporary, and still has its sources."""
     if pin.origin:
-        pin.kind = Kind.COPIED
+        pin.kind = PinKind.COPIED
     elif comment := copy_comment(remarks):
-        pin.kind = Kind.COPIED
+        pin.kind = PinKind.COPIED
         pin.comment = pin.comment if comment.removesuffix(".") in pin.comment else comment
         for place in places_in(comment):
             source = place if is_address(place) else path_of(place, comment, pin.entry.path, paths)
             pin.sources = [*pin.sources, source or place]
     if pin.written_until:
-        pin.kind = Kind.TEMPORARY
+        pin.kind = PinKind.TEMPORARY
     elif remarks.own and is_temporary(remarks.own, pin.entry, packages):
-        pin.kind = Kind.TEMPORARY
+        pin.kind = PinKind.TEMPORARY
         pin.comment = remarks.own
 
 

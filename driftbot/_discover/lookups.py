@@ -8,31 +8,31 @@ from functools import cached_property
 
 from packaging.version import Version
 
-from driftbot._conditions import registry
-from driftbot._conditions.asking import status_of
-from driftbot._conditions.date import DayHasCome
-from driftbot._conditions.fixes import Fixes
-from driftbot._conditions.interface import Inquiry, Outside
-from driftbot._conditions.python import PythonsAre
 from driftbot._config.repos import Repo, locate
 from driftbot._config.schema import InstallCheck, Watch
 from driftbot._discover import findings
 from driftbot._discover.hints import Hint, hint_from_address
-from driftbot._discover.inventory import Inventory, Kind, ScannedPin
+from driftbot._discover.inventory import Inventory, PinKind, ScannedPin
 from driftbot._discover.pythons import Pythons
+from driftbot._evidence.conditions import registry
+from driftbot._evidence.conditions.date import DayHasCome
+from driftbot._evidence.conditions.interface import PinContext, Services
+from driftbot._evidence.conditions.python import PythonsAre
+from driftbot._evidence.conditions.statuses import status_of
+from driftbot._evidence.fixes.tickets import Fixes
 from driftbot._formats.listing import Listing
 from driftbot._formats.lists import read_lists
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
+from driftbot._git.clone import NoSuchCommit
 from driftbot._pins.cells import EVERYWHERE, Matrix
 from driftbot._pins.releases import Project, System
 from driftbot._pins.values import value_of
 from driftbot._policy.findings import Finding
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Answer, Terms
-from driftbot._remote.clone import NoSuchCommit
-from driftbot._remote.session import Session, side_by_side
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Answer, WrittenUntil
+from driftbot._session import Session, side_by_side
 from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.names import is_slug
 from driftbot._util.safe_text import explain
@@ -51,15 +51,17 @@ class Lookups:
         self._checkout = checkout
         self._inventory = inventory
         self._matrix = matrix
-        self._outside = Outside(session, today, lambda _, path: checkout.read(path), Fixes(session), checkout)
+        self._services = Services(
+            session, today, lambda _, path: checkout.read(path), Fixes(session), checkout
+        )
         self._remote_lists: dict[Hint, list[Listing] | ReadError] = {}
 
     def find_ages(self) -> None:
-        history = self._outside.local_history
+        history = self._services.local_history
         if history is None or not self._checkout.is_repository():
             return
         by_file: dict[str, list[ScannedPin]] = {}
-        for pin in self._inventory.of_kind(Kind.TEMPORARY):
+        for pin in self._inventory.of_kind(PinKind.TEMPORARY):
             by_file.setdefault(pin.entry.path, []).append(pin)
 
         def read_history(path: str) -> None:
@@ -92,7 +94,7 @@ class Lookups:
             snapshot, target = self._snapshot, self._targets[pin.listing]
             with self._noting_errors():
                 rule = snapshot.rules[pin.pin]
-                status = status_of(Inquiry(self._outside, snapshot, target, rule, terms, pin.package))
+                status = status_of(PinContext(self._services, snapshot, target, rule, terms, pin.package))
                 if status.answer is Answer.YES:
                     yield findings.liftable(pin, status)
 
@@ -114,9 +116,9 @@ class Lookups:
                 yield findings.unreadable_source(pin, explain(lists))
 
     @cached_property
-    def _terms(self) -> dict[ScannedPin, Terms]:
+    def _terms(self) -> dict[ScannedPin, WrittenUntil]:
         waiting = (pin for pin in self._inventory.pins if pin.conditions)
-        return {pin: Terms((pin.entry,), comments=pin.conditions) for pin in waiting}
+        return {pin: WrittenUntil((pin.entry,), comments=pin.conditions) for pin in waiting}
 
     @cached_property
     def _own_repo(self) -> Repo:
@@ -125,10 +127,10 @@ class Lookups:
         return locate(name if name and is_slug(name) else ".", server_url, self._checkout.root)
 
     @cached_property
-    def _targets(self) -> dict[Listing, Tracked]:
+    def _targets(self) -> dict[Listing, TrackedFile]:
         branch, commit = self._checkout.branch() or "HEAD", self._checkout.commit() or ""
         return {
-            listing: Tracked(self._own_repo, branch, commit, path, listing)
+            listing: TrackedFile(self._own_repo, branch, commit, path, listing)
             for path, lists in self._inventory.lists.items()
             for listing in lists
         }

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from driftbot._discover import findings
 from driftbot._discover.annotate import with_until_lines, writable
-from driftbot._discover.inventory import Inventory, Kind, ScannedPin, take_inventory
+from driftbot._discover.inventory import Inventory, PinKind, ScannedPin, take_inventory
 from driftbot._discover.lookups import Lookups
 from driftbot._discover.pythons import Pythons, tested_platforms, tested_pythons
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
 from driftbot._pins.cells import matrix_of
 from driftbot._policy.findings import unreadable
 from driftbot._policy.severity import Rated, rate
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._watcher.config_source import DEFAULT_PATHS
 
 
@@ -64,9 +64,9 @@ def scan_checkout(session: Session, root: Path, options: Options, today: date) -
     lookups = Lookups(session, checkout, inventory, matrix, today)
     lookups.find_ages()
     found = list(lookups.liftable(pythons, offline=options.offline))
-    found += findings.copies_drifted_next_door(inventory, matrix)
+    found += findings.copies_drifted_in_same_repo(inventory, matrix)
     if not options.offline:
-        shown = inventory.pins if options.lists_every_pin else inventory.of_kind(Kind.TEMPORARY)
+        shown = inventory.pins if options.lists_every_pin else inventory.of_kind(PinKind.TEMPORARY)
         lookups.find_blocked_releases(shown)
         found += lookups.drifted_from_other_repositories()
     found += findings.inconsistencies(inventory.pins, matrix)

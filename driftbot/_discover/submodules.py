@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from driftbot._config.repos import name_of_remote
 from driftbot._discover.hints import Hint
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
 from driftbot._util.names import is_slug
 
 

@@ -11,10 +11,10 @@ from driftbot._discover.config_text import UpstreamDraft
 from driftbot._discover.hints import Hint, hint_from_address
 from driftbot._discover.submodules import Submodule, hint_from_path
 from driftbot._formats.listing import Listing, load_sections
-from driftbot._local.checkout import Checkout
-from driftbot._remote.clone import NoSuchCommit
-from driftbot._remote.refs import RefKind
-from driftbot._remote.session import Session
+from driftbot._git.checkout import Checkout
+from driftbot._git.clone import NoSuchCommit
+from driftbot._git.refs import RefKind
+from driftbot._session import Session
 from driftbot._util.errors import BadFile, ReadError, UsageError
 from driftbot._util.names import inside_path, is_branch
 from driftbot._watcher.config_source import parse_address

@@ -8,7 +8,7 @@ from driftbot._env.pasted import Pasted
 from driftbot._env.torch_version import Torch, explain_torch, mixed_builds
 from driftbot._env.upstreams import Upstreams
 from driftbot._pins.cells import Cell
-from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import explain
 
@@ -25,12 +25,12 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Comparison:
+class EnvironmentReport:
     """All that `env` found out about one environment."""
 
     torch: Torch
     cell: Cell | None = None
-    against: Sequence[Tracked] = ()
+    against: Sequence[TrackedFile] = ()
     rows: Sequence[Row] = ()
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -38,9 +38,9 @@ class Comparison:
 
 def examine(
     pasted: Pasted, upstreams: Upstreams, against: str | None, python: str | None, platform: str | None
-) -> Comparison:
+) -> EnvironmentReport:
     """`against`, `python` and `platform` take the place of what the input implies."""
-    found = Comparison(explain_torch(pasted.packages.get("torch"), pasted.rocm))
+    found = EnvironmentReport(explain_torch(pasted.packages.get("torch"), pasted.rocm))
     if warning := mixed_builds(pasted.packages):
         found.warnings.append(warning)
     if pasted.repeated:
@@ -59,7 +59,7 @@ def examine(
     return found
 
 
-def _implied_lists(torch: Torch, upstreams: Upstreams, warnings: list[str]) -> list[Tracked]:
+def _implied_lists(torch: Torch, upstreams: Upstreams, warnings: list[str]) -> list[TrackedFile]:
     """The lists of the first tracked branch that torch's version implies, or else of that version's tag."""
     branch = torch.branch
     if branch is None:
@@ -95,7 +95,7 @@ def _cell(python: str | None, platform: str | None, warnings: list[str]) -> Cell
     return Cell(python, platform or "linux-x86_64")
 
 
-def compare(installed: Mapping[str, str], files: Sequence[Tracked], cell: Cell) -> Iterator[Row]:
+def compare(installed: Mapping[str, str], files: Sequence[TrackedFile], cell: Cell) -> Iterator[Row]:
     """A package that the input leaves out gets no row: `collect_env` lists only a few."""
     for package, version in sorted(installed.items()):
         rows = []

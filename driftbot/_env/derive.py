@@ -13,7 +13,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.markers import confined
 from driftbot._pins.pin import Pin
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util.errors import UsageError
 
 
@@ -31,7 +31,7 @@ def derive_lines(
     return _lines([read_from_checkout(file, where, upstreams.session.settings)], words, constraints)
 
 
-def _lines(files: Sequence[Tracked], names: Sequence[str], constraints: bool) -> list[str]:
+def _lines(files: Sequence[TrackedFile], names: Sequence[str], constraints: bool) -> list[str]:
     packages: list[str] = list(dict.fromkeys(map(canonicalize_name, names)))
     _check_listed(files, packages)
     _check_agreement(files, packages)
@@ -43,14 +43,14 @@ def _lines(files: Sequence[Tracked], names: Sequence[str], constraints: bool) ->
     return lines
 
 
-def _chosen_pins(file: Tracked, packages: Sequence[str], constraints: bool) -> list[Pin]:
+def _chosen_pins(file: TrackedFile, packages: Sequence[str], constraints: bool) -> list[Pin]:
     pins = file.listing.pins
     if packages:
         return [pins[package] for package in packages if package in pins]
     return [pin for pin in pins.values() if constraints or not pin.constraint]
 
 
-def _source_comment(file: Tracked) -> str:
+def _source_comment(file: TrackedFile) -> str:
     if file.commit:
         return f"# Source: {file.origin}"
     return f"# Source: {file.file}, at no known commit"
@@ -67,14 +67,14 @@ def _line(entry: Entry, pin: Pin, constraints: bool) -> Line:
     return line.with_marker(confined(line.marker, asked))
 
 
-def _check_listed(files: Sequence[Tracked], packages: Sequence[str]) -> None:
+def _check_listed(files: Sequence[TrackedFile], packages: Sequence[str]) -> None:
     listed = {package for file in files for package in file.listing.pins}
     if missing := [package for package in packages if package not in listed]:
         paths = " and ".join(file.file for file in files)
         raise UsageError(f"{files[0].where} {paths} does not list {', '.join(missing)}")
 
 
-def _check_agreement(files: Sequence[Tracked], packages: Sequence[str]) -> None:
+def _check_agreement(files: Sequence[TrackedFile], packages: Sequence[str]) -> None:
     for one, other in combinations(files, 2):
         for package in packages or one.listing.pins:
             ours = one.listing.values(package, EVERYWHERE)

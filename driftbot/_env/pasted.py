@@ -77,7 +77,7 @@ def load_pasted(file: BinaryIO) -> Pasted:
 
 
 def read_pasted(text: str) -> Pasted:
-    reader = _Reader()
+    reader = _PastedReader()
     for line in _COLOUR.sub("", text).splitlines():
         reader.read(_without_decoration(line))
     for name, version in _AS_JSON.findall(text):
@@ -101,7 +101,7 @@ class _Trust(IntEnum):
     COLLECT_ENV = 4
 
 
-class _Reader:
+class _PastedReader:
     """Takes the input line by line, and passes over the lines that it does not know."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from driftbot._env.comparison import Comparison
+from driftbot._env.comparison import EnvironmentReport
 from driftbot._env.torch_version import Torch
 from driftbot._report.markup import code, prose, table
 from driftbot._util.safe_text import explain, json_without_commands, without_commands
@@ -12,7 +12,7 @@ from driftbot._util.words import counted, listed
 _HEADER = ("package", "installed", "expected")
 
 
-def _text(found: Comparison) -> str:
+def _text(found: EnvironmentReport) -> str:
     lines = [explain(sentence) for sentence in _sentences(found)]
     if differing := _differing(found):
         rows = [_HEADER, *differing]
@@ -22,7 +22,7 @@ def _text(found: Comparison) -> str:
     return without_commands("\n".join(lines))
 
 
-def _json(found: Comparison) -> str:
+def _json(found: EnvironmentReport) -> str:
     data = {
         "format": 1,
         "torch": found.torch._asdict(),
@@ -35,7 +35,7 @@ def _json(found: Comparison) -> str:
     return json_without_commands(json.dumps(data, indent=2))
 
 
-def _markdown(found: Comparison) -> str:
+def _markdown(found: EnvironmentReport) -> str:
     blocks = [prose(sentence) for sentence in _sentences(found)]
     if differing := _differing(found):
         blocks.append(table(_HEADER, [list(map(code, row)) for row in differing]))
@@ -45,11 +45,11 @@ def _markdown(found: Comparison) -> str:
 RENDERERS = {"text": _text, "json": _json, "markdown": _markdown}
 
 
-def _differing(found: Comparison) -> list[tuple[str, str, str]]:
+def _differing(found: EnvironmentReport) -> list[tuple[str, str, str]]:
     return [(row.package, row.installed, row.expected) for row in found.rows if not row.ok]
 
 
-def _sentences(found: Comparison) -> Iterator[str]:
+def _sentences(found: EnvironmentReport) -> Iterator[str]:
     if found.torch.version:
         yield _torch_sentence(found.torch)
     yield from (f"warning: {warning}" for warning in found.warnings)
@@ -58,7 +58,7 @@ def _sentences(found: Comparison) -> Iterator[str]:
         return
     first = found.against[0]
     where = f"{first.repo}@{first.revision_name}"
-    if len(found.against) > 1 or first.next_door:
+    if len(found.against) > 1 or first.same_repo:
         where += f" ({listed([file.file for file in found.against])})"
     yield f"Against {where} at {first.commit[:12]}, in {found.cell}:"
     common = f"{counted(len(found.rows), 'package')} in common"

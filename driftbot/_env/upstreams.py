@@ -10,10 +10,10 @@ from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Upstream
 from driftbot._config.settings import Settings
 from driftbot._formats.listing import Listing, load_listing
-from driftbot._local.checkout import Checkout
-from driftbot._policy.tracked import Tracked, branch_list
-from driftbot._remote.clone import NoSuchCommit
-from driftbot._remote.session import Session
+from driftbot._git.checkout import Checkout
+from driftbot._git.clone import NoSuchCommit
+from driftbot._policy.tracked import TrackedFile, branch_list
+from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._watcher.config_source import DEFAULT_PATHS, Address, find_config, parse_address
 from driftbot._watcher.named import read_named
@@ -32,11 +32,11 @@ class Upstreams:
     def has_config(self) -> bool:
         return self.config_name is not None or any(path.exists() for path in DEFAULT_PATHS)
 
-    def tracked(self) -> list[Tracked]:
+    def tracked(self) -> list[TrackedFile]:
         """Every list that the chosen watches track."""
         config = self._config()
         watcher = Watcher(self.session, config, datetime.now(UTC).date())
-        found: dict[Listing, Tracked] = {}
+        found: dict[Listing, TrackedFile] = {}
         for snapshot in watcher.read(config.watches_named(self.watch_names), conditions=False):
             if snapshot.errors:
                 raise ReadError(snapshot.errors[0])
@@ -44,7 +44,7 @@ class Upstreams:
                 found.setdefault(file.listing.whole, replace(file, listing=file.listing.whole))
         return list(found.values())
 
-    def named(self, text: str) -> list[Tracked]:
+    def named(self, text: str) -> list[TrackedFile]:
         """The lists of one branch, tag or commit. `owner/repo@branch:path` needs no config."""
         address = parse_address(text, self.session.settings.server_url)
         if address is None:
@@ -56,7 +56,7 @@ class Upstreams:
     def _config(self) -> Config:
         return find_config(self.config_name, self.session.settings.server_url).load(self.session)
 
-    def _among_tracked(self, text: str) -> list[Tracked]:
+    def _among_tracked(self, text: str) -> list[TrackedFile]:
         """A repository or a path alone stands for whichever revision the config leads to today."""
         tracked = self.tracked()
         found = [file for file in tracked if file.matches(text)]
@@ -66,7 +66,7 @@ class Upstreams:
             raise UsageError(f"{text!r} does not name one of the tracked branches: {known}")
         return found
 
-    def _configured_files(self, address: Address, text: str) -> list[Tracked]:
+    def _configured_files(self, address: Address, text: str) -> list[TrackedFile]:
         """The files that the config tracks on this branch, or else on the repository's other branches."""
         in_repo = []
         for watch in self._config().watches_named(self.watch_names):
@@ -93,7 +93,7 @@ def _names(upstream: Upstream, revision: str) -> bool:
     return upstream.ref == revision or (isinstance(upstream.branches, list) and revision in upstream.branches)
 
 
-def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tracked:
+def read_from_checkout(file: Path, where: str | None, settings: Settings) -> TrackedFile:
     """A file on this machine. `where` is the `owner/repo@branch` that it stands for, if the user said."""
     file = file.resolve()
     top = Checkout(file.parent, settings.git_timeout).ask("rev-parse", "--show-toplevel")
@@ -110,4 +110,4 @@ def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tra
     # The commit is named only if it really holds these lines.
     changed = checkout.ask("status", "--porcelain", "--ignored", "--", *listing.documents)
     commit = None if changed else checkout.commit()
-    return Tracked(repo, branch, commit or "", path, listing)
+    return TrackedFile(repo, branch, commit or "", path, listing)

@@ -17,7 +17,7 @@ from driftbot._formats.shell.reader import (
 )
 from driftbot._formats.shell.syntax import Command, Word
 from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import Page, Perch, SpotFormat
+from driftbot._formats.spots.page import CommentLine, Page, SpotFormat
 
 _NAMES = r"(.*[._-])?(docker|container)file([._-].*)?"
 _OTHER_KINDS = r".*\.(md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg|patch)"
@@ -64,7 +64,7 @@ class Dockerfile(SpotFormat):
                 for found in re.finditer(r"""(?<!\S)(\w+)=("[^"]*"|'[^']*'|\S+)""", arguments.text):
                     shell.define(found[1], arguments.cut(*found.span(2)))
             elif keyword in ("RUN", "CMD", "ENTRYPOINT"):
-                script = Script(arguments, dialect, [Perch(instruction.row)], has_own_lines=False)
+                script = Script(arguments, dialect, [CommentLine(instruction.row)], has_own_lines=False)
                 _read_command(shell, script, instruction.heredocs)
         shell.finish()
 

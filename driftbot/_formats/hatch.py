@@ -25,6 +25,6 @@ def read_hatch_overrides(toml: Toml, array: Keys) -> None:
             span=span,
             section=toml.page.new_section(dotted(array)),
             slots=version_slot(toml.page, written.stripped(), line) if written and is_editable else [],
-            perches=toml.perches(span.start),
+            comment_lines=toml.comment_lines(span.start),
         )
         toml.page.add(spot)

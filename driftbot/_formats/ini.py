@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from driftbot._formats.spots.embedded import line_of, listed_line, version_slot
 from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
+from driftbot._formats.spots.page import CommentLine, Page, Spot, SpotFormat
 from driftbot._util.safe_text import shorten
 
 _PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"
@@ -70,14 +70,14 @@ def _read_published(page: Page, option: _Option) -> None:
         for item in _published_items(_code(value)):
             if line := listed_line(page, item):
                 slots = version_slot(page, item, line)
-                perches = [Perch(page.row(item.span.start))]
+                comment_lines = [CommentLine(page.row(item.span.start))]
                 page.add(
                     Spot(
                         line=line,
                         span=item.span,
                         section=option.name,
                         slots=slots,
-                        perches=perches,
+                        comment_lines=comment_lines,
                         published=True,
                     )
                 )
@@ -110,8 +110,10 @@ def _read_tox(page: Page, option: _Option) -> None:
         elif factors and not line.value.bare:
             conditions.setdefault(line.package, set()).add(factors)
         section = f"{option.name} ({factors})" if factors else option.name
-        perches = [] if is_continuation else [Perch(row)]
-        spots.append(Spot(line=line, span=item.span, section=section, slots=slots, perches=perches))
+        comment_lines = [] if is_continuation else [CommentLine(row)]
+        spots.append(
+            Spot(line=line, span=item.span, section=section, slots=slots, comment_lines=comment_lines)
+        )
     for spot in spots:
         # Lines such as `django42: Django<5` and `django52: Django<6` are there to differ.
         is_test_matrix = len(conditions.get(spot.line.package, ())) > 1

@@ -14,7 +14,7 @@ from driftbot._formats.shell.reader import (
     mentions_an_installer,
 )
 from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import Page, Perch, SpotFormat
+from driftbot._formats.spots.page import CommentLine, Page, SpotFormat
 
 _STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
 _ITEM = (
@@ -46,7 +46,7 @@ class Justfile(SpotFormat):
                 continue
             body = page.whole.cut(*item.span("body"))
             # `just --list` shows the comment above a recipe, so no first one is put there.
-            recipe = Perch(page.row(item.start()), takes_first_comment=False)
+            recipe = CommentLine(page.row(item.start()), takes_first_comment=False)
             if body.text.lstrip().startswith("#!"):
                 if re.match(SHEBANG, body.text.lstrip()):
                     shell.read(Script(_dedented(body), POSIX, [recipe]))
@@ -54,7 +54,7 @@ class Justfile(SpotFormat):
                 for line in body.pieces(r"\S(?:\\\r?\n|.)*+"):
                     # just joins a continued line itself, and drops the next one's indent.
                     code = line.rewritten(r"\A[@-]+|\\\r?\n[ \t]*", "")
-                    own = Perch(page.row(line.span.start), takes_first_comment=dialect.takes_comments)
+                    own = CommentLine(page.row(line.span.start), takes_first_comment=dialect.takes_comments)
                     shell.read(Script(code, dialect, [own, recipe], has_own_lines=False))
         shell.finish()
 

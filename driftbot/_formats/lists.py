@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from driftbot._formats.interface import EVERY_LIST, Document, File, Format
 from driftbot._formats.listing import Listing, Read, listing_of, load_listing
-from driftbot._formats.patterns import Pattern, Patterned
+from driftbot._formats.patterns import Patterned, VersionPattern
 from driftbot._formats.registry import FORMATS, format_for, known_format
 from driftbot._pins.drop import is_named_constraints
 from driftbot._pins.entry import Entry
@@ -36,19 +36,19 @@ class Found(NamedTuple):
     """The cause for each file that could not be parsed."""
 
 
-def may_hold_pins(path: str, patterns: Sequence[Pattern] = ()) -> bool:
+def may_hold_pins(path: str, patterns: Sequence[VersionPattern] = ()) -> bool:
     """Whether a file of this name is worth reading."""
     return _is_of_a_known_kind(path) or bool(_patterns_for(path, patterns))
 
 
-def read_lists(read: Read, path: str, origin: str, patterns: Sequence[Pattern] = ()) -> list[Listing]:
+def read_lists(read: Read, path: str, origin: str, patterns: Sequence[VersionPattern] = ()) -> list[Listing]:
     """Every list of one file, each by itself. Raises `BadFile` with the place and cause."""
     finder = _Finder(read, origin, patterns)
     return finder.lists_of(finder.named_document(path))
 
 
 def target_lists(
-    read: Read, path: str, origin: str, section: str | None = None, patterns: Sequence[Pattern] = ()
+    read: Read, path: str, origin: str, section: str | None = None, patterns: Sequence[VersionPattern] = ()
 ) -> list[Listing]:
     """The lists that a watch's `file` stands for: the section or the usual list, or else all that it has."""
     finder = _Finder(read, origin, patterns)
@@ -62,7 +62,7 @@ def target_lists(
     return finder.lists_of(document) or [listing_of({path: document}, [], origin)]
 
 
-def pattern_lists(read: Read, paths: Iterable[str], origin: str, patterns: Sequence[Pattern]) -> Found:
+def pattern_lists(read: Read, paths: Iterable[str], origin: str, patterns: Sequence[VersionPattern]) -> Found:
     """Only what the patterns find in these files, which the watch does not read otherwise."""
     finder = _Finder(read, origin, patterns)
     for path in paths:
@@ -74,7 +74,7 @@ def find_lists(
     read: Read,
     paths: Iterable[str],
     origin: str,
-    patterns: Sequence[Pattern] = (),
+    patterns: Sequence[VersionPattern] = (),
     named: Collection[str] = (),
 ) -> Found:
     """The lists in these files. Those that are `named` were asked for by name, and not through a wildcard."""
@@ -94,7 +94,7 @@ def _is_of_a_known_kind(path: str) -> bool:
     return not re.search(_NEVER_A_LIST, path)
 
 
-def _patterns_for(path: str, patterns: Sequence[Pattern]) -> list[Pattern]:
+def _patterns_for(path: str, patterns: Sequence[VersionPattern]) -> list[VersionPattern]:
     return [pattern for pattern in patterns if _matcher(pattern.file)(path)]
 
 
@@ -117,7 +117,7 @@ def _pins_a_version(document: Document) -> bool:
 class _Finder:
     """Parses each file once, and learns from the includes what the other files are."""
 
-    def __init__(self, read: Read, origin: str, patterns: Sequence[Pattern]) -> None:
+    def __init__(self, read: Read, origin: str, patterns: Sequence[VersionPattern]) -> None:
         self.documents: dict[str, Document] = {}
         self.unreadable: dict[str, str] = {}
         self._read = read

@@ -6,7 +6,7 @@ from driftbot._formats.interface import File
 from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_an_installer
 from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import Page, Perch, SpotFormat
+from driftbot._formats.spots.page import CommentLine, Page, SpotFormat
 
 _NAMES = {
     "gnumakefile",
@@ -34,7 +34,7 @@ class Makefile(SpotFormat):
 
     def read(self, page: Page) -> None:
         shell = ShellReader(page)
-        rule: list[Perch] = []
+        rule: list[CommentLine] = []
         is_in_define = False
         for line in page.whole.pieces(_LOGICAL_LINE):
             row = page.row(line.span.start)
@@ -45,15 +45,17 @@ class Makefile(SpotFormat):
                 continue
             elif line.text.startswith("\t") and rule:
                 # make keeps a comment at the margin to itself, and would echo an indented one.
-                perches = [Perch(row, indent=""), *rule]
-                shell.read(Script(_recipe(line), POSIX, perches, has_own_lines=False))
+                comment_lines = [CommentLine(row, indent=""), *rule]
+                shell.read(Script(_recipe(line), POSIX, comment_lines, has_own_lines=False))
             elif assignment := re.match(r"\s*" + _ASSIGNMENT, line.text):
                 shell.define(assignment[1], line.cut(*assignment.span(2)))
             elif re.match(_RULE, line.text) and not re.match(_CONDITIONAL, line.text):
-                rule = [Perch(row, takes_first_comment=False)]
+                rule = [CommentLine(row, takes_first_comment=False)]
                 if recipe := re.match(r"[^;#=]*;", line.text):
                     shell.read(
-                        Script(_recipe(line.cut(recipe.end())), POSIX, [Perch(row)], has_own_lines=False)
+                        Script(
+                            _recipe(line.cut(recipe.end())), POSIX, [CommentLine(row)], has_own_lines=False
+                        )
                     )
         shell.finish()
 

@@ -8,7 +8,7 @@ from typing import Protocol
 from driftbot._formats.interface import Document, File, Format
 from driftbot._formats.spots.edits import Slot, SpotEntry, edit_spots_first
 from driftbot._formats.spots.excerpt import Span
-from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
+from driftbot._formats.spots.page import CommentLine, Page, Spot, SpotFormat
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import parse_line
@@ -21,7 +21,7 @@ from driftbot._util.safe_text import shorten
 _EXACT = r"[A-Za-z0-9][A-Za-z0-9.+!_-]*"
 
 
-class Pattern(Protocol):
+class VersionPattern(Protocol):
     """A `[[watch.pattern]]` of the config."""
 
     @property
@@ -37,7 +37,7 @@ class Pattern(Protocol):
 class Patterned(SpotFormat):
     """A file with patterns, beside what its own format reads in it, if it has one."""
 
-    def __init__(self, patterns: Sequence[Pattern], own_format: Format | None) -> None:
+    def __init__(self, patterns: Sequence[VersionPattern], own_format: Format | None) -> None:
         self._patterns = patterns
         self._own_format = own_format
 
@@ -78,7 +78,7 @@ def _is_editable(entry: Entry) -> bool:
     return not entry.line.opaque and not entry.line.value.bare
 
 
-def _matches(page: Page, pattern: Pattern) -> Iterator[Span]:
+def _matches(page: Page, pattern: VersionPattern) -> Iterator[Span]:
     text = page.whole.rewritten(r"\r(?=\n)", "")
     spans = first_groups(pattern.pattern, text.text, page.file.where)
     if not spans and not is_glob(pattern.file):
@@ -87,7 +87,7 @@ def _matches(page: Page, pattern: Pattern) -> Iterator[Span]:
     return (text.cut(*span).span for span in spans)
 
 
-def _spot(page: Page, pattern: Pattern, span: Span) -> Spot:
+def _spot(page: Page, pattern: VersionPattern, span: Span) -> Spot:
     version = page.text[span.start : span.stop]
     try:
         if not re.fullmatch(_EXACT, version):
@@ -101,7 +101,7 @@ def _spot(page: Page, pattern: Pattern, span: Span) -> Spot:
         span=span,
         section=page.new_section("pattern", numbered=True),
         slots=[Slot(span, before="v" if version.startswith("v") else "")],
-        perches=[Perch(page.row(span.start))],
+        comment_lines=[CommentLine(page.row(span.start))],
         spelling=_exact_version,
         can_annotate=False,
     )

@@ -39,7 +39,9 @@ def _is_python(hook: Node, repository: str) -> bool:
 
 def _read_hook(page: Page, hook: Node) -> None:
     section = page.new_section(f"hook {hook['id'].text}")
-    for node, item, perches in listed(page, hook, "additional_dependencies"):
+    for node, item, comment_lines in listed(page, hook, "additional_dependencies"):
         if line := line_of(item.text):
             slots = item_slots(page, node, item, line)
-            page.add(Spot(line=line, span=item.span, section=section, slots=slots, perches=perches))
+            page.add(
+                Spot(line=line, span=item.span, section=section, slots=slots, comment_lines=comment_lines)
+            )

@@ -13,7 +13,7 @@ from driftbot._formats.toml.arrays import array_entries
 from driftbot._formats.toml.edits import edit_arrays, extend_array
 from driftbot._formats.toml.indexes import index_options, packages_from_elsewhere
 from driftbot._formats.toml.lists import (
-    Kind,
+    ListKind,
     TomlList,
     check_shape,
     is_section,
@@ -26,7 +26,11 @@ from driftbot._formats.toml.tree import Toml
 from driftbot._pins.edit import ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 
-_SPOT_READERS = {Kind.POETRY: read_poetry, Kind.PIXI: read_pixi, Kind.HATCH_OVERRIDES: read_hatch_overrides}
+_SPOT_READERS = {
+    ListKind.POETRY: read_poetry,
+    ListKind.PIXI: read_pixi,
+    ListKind.HATCH_OVERRIDES: read_hatch_overrides,
+}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from driftbot._formats.spots.embedded import has_operator, line_of, version_slot
 from driftbot._formats.spots.excerpt import Excerpt, as_ascii
-from driftbot._formats.spots.page import Page, Perch, Spot, SpotFormat
+from driftbot._formats.spots.page import CommentLine, Page, Spot, SpotFormat
 from driftbot._pins.line import Line
 from driftbot._util.errors import BadFile
 
@@ -43,7 +43,7 @@ class SetupPy(SpotFormat):
         return path.rpartition("/")[2] == "setup.py"
 
     def read(self, page: Page) -> None:
-        reader = _Reader(page)
+        reader = _SetupReader(page)
         waiting: list[tuple[ast.AST, _Place]] = [(reader.module, _Place())]
         while waiting:
             node, place = waiting.pop()
@@ -51,7 +51,7 @@ class SetupPy(SpotFormat):
                 waiting += reversed(list(_children(node, place, reader)))
 
 
-class _Reader:
+class _SetupReader:
     """Turns the strings of one setup.py into spots."""
 
     def __init__(self, page: Page) -> None:
@@ -113,15 +113,15 @@ class _Reader:
             span=item.span,
             section=self._sections[holder],
             slots=[] if is_conditional else version_slot(self.page, item, line),
-            perches=self._perches(self.page.row(item.span.start)),
+            comment_lines=self._comment_lines(self.page.row(item.span.start)),
             closers=[self.source(node).span.stop - 3],
             published=True,
         )
         self.page.add(spot)
 
-    def _perches(self, row: int) -> list[Perch]:
+    def _comment_lines(self, row: int) -> list[CommentLine]:
         is_inside = row in self._rows_in_strings or self.page.lines[row - 1].rstrip("\r\n").endswith("\\")
-        return [Perch(row, takes_first_comment=not is_inside)]
+        return [CommentLine(row, takes_first_comment=not is_inside)]
 
 
 def _parse(page: Page) -> ast.Module:
@@ -150,7 +150,7 @@ def _template(node: ast.expr) -> str | None:
     return None
 
 
-def _children(node: ast.AST, place: _Place, reader: _Reader) -> Iterator[tuple[ast.AST, _Place]]:
+def _children(node: ast.AST, place: _Place, reader: _SetupReader) -> Iterator[tuple[ast.AST, _Place]]:
     """The nodes within this one that could hold requirements, each with its place."""
     inner = place._replace(holder=None, is_value=False, is_split=False)
     value = inner._replace(is_value=True)

@@ -16,7 +16,7 @@ from driftbot._formats.shell.reader import (
     mentions_an_installer,
 )
 from driftbot._formats.spots.page import Page, SpotFormat
-from driftbot._formats.yaml_tree import Node, excerpt_of, is_yaml, parse_yaml, perch_of
+from driftbot._formats.yaml_tree import Node, comment_line_of, excerpt_of, is_yaml, parse_yaml
 
 _PATHS = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
 _SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"
@@ -34,7 +34,7 @@ class Workflow(SpotFormat):
 
     def read(self, page: Page) -> None:
         root = parse_yaml(page)
-        reader = _Reader(page)
+        reader = _WorkflowReader(page)
         for job in dict.fromkeys([root["runs"], *(job for _, job in root["jobs"].pairs.values())]):
             default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
             reader.read_job(job, default_shell or _runners_shell(job))
@@ -43,7 +43,7 @@ class Workflow(SpotFormat):
         reader.shell.finish()
 
 
-class _Reader:
+class _WorkflowReader:
     """Hands a workflow's scripts to the shell's reader, each once, however many aliases lead to it."""
 
     def __init__(self, page: Page) -> None:
@@ -74,10 +74,14 @@ class _Reader:
     def read_script(self, mapping: Node, name: str, dialect: Dialect, step: Node) -> None:
         key, value = mapping.pairs[name]
         if self.is_new(value) and re.search(CHEAP_TEST, value.text):
-            perches = perch_of(self.page, key)
-            perches += [perch for perch in perch_of(self.page, step) if perch not in perches]
+            comment_lines = comment_line_of(self.page, key)
+            comment_lines += [
+                comment_line
+                for comment_line in comment_line_of(self.page, step)
+                if comment_line not in comment_lines
+            ]
             code = excerpt_of(self.page, value)
-            self.shell.read(Script(code, dialect, perches, has_own_lines=value.style == "|"))
+            self.shell.read(Script(code, dialect, comment_lines, has_own_lines=value.style == "|"))
 
     def define_variables(self, mappings: list[Node]) -> None:
         """Tell the shell's reader the values of the variables that its commands use."""

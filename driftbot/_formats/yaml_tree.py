@@ -9,7 +9,7 @@ from driftbot._formats.interface import File
 from driftbot._formats.spots.edits import Slot
 from driftbot._formats.spots.embedded import quoting_slot, version_slot
 from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
-from driftbot._formats.spots.page import Page, Perch
+from driftbot._formats.spots.page import CommentLine, Page
 from driftbot._pins.line import Line
 from driftbot._util import limits, slow_imports
 from driftbot._util.encoding import lookalike_fault
@@ -155,20 +155,20 @@ def item_slots(page: Page, node: Node, item: Excerpt, line: Line) -> list[Slot]:
     return slots
 
 
-def perch_of(page: Page, node: Node) -> list[Perch]:
+def comment_line_of(page: Page, node: Node) -> list[CommentLine]:
     """The node's line, if the node starts it. Any other line might start within a string."""
     row = page.row(node.start)
     before = page.text[page.starts[row] : node.start]
     is_first_on_its_line = re.fullmatch(r"[\s\[{-]*", before) is not None
-    return [Perch(row)] if is_first_on_its_line else []
+    return [CommentLine(row)] if is_first_on_its_line else []
 
 
-def listed(page: Page, mapping: Node, key: str) -> Iterator[tuple[Node, Excerpt, list[Perch]]]:
+def listed(page: Page, mapping: Node, key: str) -> Iterator[tuple[Node, Excerpt, list[CommentLine]]]:
     """Each string in the list under the key, with the line that its comments stand above."""
     if key not in mapping.pairs:
         return
-    perches = perch_of(page, mapping.pairs[key][0])
+    comment_lines = comment_line_of(page, mapping.pairs[key][0])
     for node in mapping[key].items:
-        perches = perch_of(page, node) or perches
+        comment_lines = comment_line_of(page, node) or comment_lines
         if node.text.strip():
-            yield node, excerpt_of(page, node).stripped(), perches
+            yield node, excerpt_of(page, node).stripped(), comment_lines

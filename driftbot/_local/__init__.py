@@ -1,1 +1,1 @@
-"""This machine: working trees, the git program, the cache, locks and the user's index settings."""
+"""Files that driftbot keeps on this machine: stored answers, locks between processes, and safe replacing."""

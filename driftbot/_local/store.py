@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from driftbot import __version__
-from driftbot._local.locks import digest
+from driftbot._local.process_lock import digest
 from driftbot._util import log
 
 T = TypeVar("T")

@@ -17,7 +17,7 @@ from driftbot._pins.values import Value
 _SOURCES = (".tar.gz", ".zip", ".tar.bz2", ".tgz", ".tar.xz", ".tar")
 
 
-class File(msgspec.Struct, rename="kebab", gc=False):
+class Distribution(msgspec.Struct, rename="kebab", gc=False):
     """One wheel or source archive, as the JSON simple index lists it."""
 
     filename: str
@@ -82,13 +82,13 @@ class Project:
     """All the releases of one package."""
 
     name: str
-    releases: dict[Version, list[File]]
+    releases: dict[Version, list[Distribution]]
     """The newest first."""
 
     def admitted(self, value: Value) -> list[Version]:
         return list(value.specifiers.filter(self.releases))
 
-    def offer(self, version: Version, system: System) -> File | None:
+    def offer(self, version: Version, system: System) -> Distribution | None:
         """The file that pip would take: not yanked if it can, then a wheel if it can."""
         files = self.releases.get(version, ())
         usable = (file for file in files if fits(file, system) and allows_python(file, system))
@@ -105,7 +105,7 @@ class Project:
         # The second filter lets a pre-release through only if it is asked for, or if nothing else is usable.
         return next(iter(value.specifiers.filter(filter(is_usable, admitted))), None)
 
-    def described_by(self, version: Version, system: System | None) -> File:
+    def described_by(self, version: Version, system: System | None) -> Distribution:
         """The file whose metadata stands for the release.
 
         Only a build could say what a source release needs, so another cell's wheel is the best guide.
@@ -117,12 +117,12 @@ class Project:
         return next((file for file in reversed(files) if file.is_wheel), files[0])
 
 
-def releases_of(name: str, files: Iterable[File]) -> dict[Version, list[File]]:
-    by_text: dict[str, list[File]] = {}
+def releases_of(name: str, files: Iterable[Distribution]) -> dict[Version, list[Distribution]]:
+    by_text: dict[str, list[Distribution]] = {}
     for file in files:
         if text := _version_text(file.filename, name):
             by_text.setdefault(text, []).append(file)
-    releases: dict[Version, list[File]] = {}
+    releases: dict[Version, list[Distribution]] = {}
     for text, found in by_text.items():
         try:
             releases.setdefault(Version(text), []).extend(found)
@@ -132,7 +132,7 @@ def releases_of(name: str, files: Iterable[File]) -> dict[Version, list[File]]:
     return {version: _with_requires_python(releases[version]) for version in newest_first}
 
 
-def _with_requires_python(files: list[File]) -> list[File]:
+def _with_requires_python(files: list[Distribution]) -> list[Distribution]:
     """Some indexes do not say which Pythons a file needs. pip finds out from the file's metadata.
 
     So such a file is taken to need what another file of its release does.
@@ -156,7 +156,7 @@ def _version_text(filename: str, name: str) -> str | None:
     return None
 
 
-def fits(file: File, system: System) -> bool:
+def fits(file: Distribution, system: System) -> bool:
     """Whether the file is a source archive, or a wheel for the cell."""
     if not file.is_wheel:
         return True
@@ -164,7 +164,7 @@ def fits(file: File, system: System) -> bool:
     return _tag_fits("-".join(tag), system)
 
 
-def allows_python(file: File, system: System) -> bool:
+def allows_python(file: Distribution, system: System) -> bool:
     return not file.requires_python or _allows(file.requires_python, system.full_version)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from driftbot._config.schema import Config, Watch
 from driftbot._pipeline.run import Run
 from driftbot._pipeline.working_tree import working_tree
-from driftbot._remote.session import Session
 from driftbot._report.result import Result
+from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, UsageError
 from driftbot._util.safe_text import explain
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from driftbot._pipeline.lookout import Lookout
+from driftbot._github.api import Uncertain
+from driftbot._pipeline.branch_states import BranchStates
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._remote.github import Uncertain
 from driftbot._report.result import Outcome, Result
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
@@ -40,7 +40,7 @@ class PullRequests:
 
     def __init__(
         self,
-        lookout: Lookout,
+        branch_states: BranchStates,
         writer: Writer,
         allowance: Allowance,
         check_upstreams: Callable[[Snapshot], None],
@@ -48,7 +48,7 @@ class PullRequests:
         write: bool,
     ) -> None:
         """Without `write` it takes the very same steps, and stops short of each request that writes."""
-        self._lookout = lookout
+        self._branch_states = branch_states
         self._writer = writer
         self._allowance = allowance
         self._check_upstreams = check_upstreams
@@ -61,7 +61,7 @@ class PullRequests:
     def settle(self) -> list[Result]:
         """Raises `Outdated` if the snapshot has to be read again."""
         while True:
-            plans = self._lookout.plans()
+            plans = self._branch_states.plans()
             if plans[0].snapshot.errors:
                 return [self._writer.unsent(plans[0], Outcome.NONE)]
             for plan in plans:
@@ -79,7 +79,7 @@ class PullRequests:
 
     def _attempt(self, plan: Plan) -> Result | None:
         """The pull request's result, or None after another look at it."""
-        state, attempts = self._lookout.state(plan.branch), self._attempts[plan.branch]
+        state, attempts = self._branch_states.state(plan.branch), self._attempts[plan.branch]
         try:
             checks = self._writer.checks(plan, state)
         except DriftbotError as error:
@@ -92,8 +92,8 @@ class PullRequests:
             return attempts.given_up(result)
         if rests_on_the_base(plan, state, step, write=self._write):
             head = self._writer.base_head(plan.snapshot)
-            if head != self._lookout.base:
-                self._lookout.base_moved(head)
+            if head != self._branch_states.base:
+                self._branch_states.base_moved(head)
                 return None
         if not self._write:
             return result
@@ -114,9 +114,9 @@ class PullRequests:
         return self._workflows_refused or self._writer.lacks_workflows(predicting=not self._write)
 
     def _carry_out(self, result: Result, state: State, step: Step, attempts: Attempts) -> Result | None:
-        assert self._lookout.base
+        assert self._branch_states.base
         try:
-            return attempts.succeeded(self._writer.carry_out(result, state, step, self._lookout.base))
+            return attempts.succeeded(self._writer.carry_out(result, state, step, self._branch_states.base))
         except NeedsWorkflows:
             self._workflows_refused = True
             return None
@@ -126,5 +126,5 @@ class PullRequests:
             if isinstance(error, Uncertain):
                 log.info("looking whether a write took effect", cause=error)
                 back_off(attempts.lost_replies - 1)
-        self._lookout.look_again(result.plan.branch)
+        self._branch_states.look_again(result.plan.branch)
         return None

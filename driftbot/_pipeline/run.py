@@ -8,17 +8,17 @@ from datetime import UTC, datetime
 from driftbot._checks.installer import Installers
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Watch
-from driftbot._local.locks import locked
-from driftbot._pipeline.lookout import Lookout
+from driftbot._local.process_lock import locked
+from driftbot._pipeline.branch_states import BranchStates
 from driftbot._pipeline.planning import Planner
 from driftbot._pipeline.pull_requests import Allowance, PullRequests
 from driftbot._pipeline.splitting import split
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._remote.session import Session
 from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
+from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
@@ -95,19 +95,21 @@ class Run:
 
     def _for_checkout(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
         """Refusals count, but no outcome is told: a run would not read this working tree."""
-        lookout = Lookout(snapshot, reading.planner, reading.inspectors.of(snapshot.watch.repo), None)
-        plan = lookout.whole()
+        branch_states = BranchStates(
+            snapshot, reading.planner, reading.inspectors.of(snapshot.watch.repo), None
+        )
+        plan = branch_states.whole()
         if not (plan.changes or plan.trials) or _rests_on_the_checkout(plan):
             return self._unsent(split(plan))
         try:
-            return self._unsent(lookout.plans())
+            return self._unsent(branch_states.plans())
         except DriftbotError as error:
             return self._unsent([reading.planner.failed(snapshot, error)])
 
     def _on_github(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
         inspector = reading.inspectors.of(snapshot.watch.repo)
         pull_requests = PullRequests(
-            Lookout(snapshot, reading.planner, inspector, snapshot.commit),
+            BranchStates(snapshot, reading.planner, inspector, snapshot.commit),
             Writer(reading.session, snapshot.watch.repo, inspector),
             self._allowance,
             reading.check_upstreams,
@@ -185,7 +187,7 @@ class _Reading:
 def _rests_on_the_checkout(plan: Plan) -> bool:
     """Whether it only keeps files of one repository in step. A hook or a CI gate does that offline."""
     if upstreams := plan.snapshot.upstreams:
-        return all(upstream.next_door for upstream in upstreams)
+        return all(upstream.same_repo for upstream in upstreams)
     return not plan.trials and all(decision.reason is Reason.ALIGNED for decision in plan.edited)
 
 

@@ -13,7 +13,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 
 
-class Slot(NamedTuple):
+class PullRequestSlot(NamedTuple):
     """Which of a watch's pull requests something belongs to."""
 
     branch: str
@@ -26,21 +26,21 @@ def is_split(snapshot: Snapshot) -> bool:
     return snapshot.watch.pull_request.per == "package" or snapshot.watch.trial is not None
 
 
-def shared_slot(snapshot: Snapshot) -> Slot:
+def shared_slot(snapshot: Snapshot) -> PullRequestSlot:
     """The pull request for the whole watch.
 
     With one for each package, nothing is offered in it, but its usual branch remembers earlier refusals.
     """
     if snapshot.watch.pull_request.per == "package":
-        return Slot(replace(snapshot.watch, pull_request=PullRequest()).branch_for(snapshot.base))
-    return Slot(snapshot.watch.branch_for(snapshot.base))
+        return PullRequestSlot(replace(snapshot.watch, pull_request=PullRequest()).branch_for(snapshot.base))
+    return PullRequestSlot(snapshot.watch.branch_for(snapshot.base))
 
 
-def package_slot(snapshot: Snapshot, package: str) -> Slot:
-    return Slot(snapshot.watch.branch_for(snapshot.base, package), package)
+def package_slot(snapshot: Snapshot, package: str) -> PullRequestSlot:
+    return PullRequestSlot(snapshot.watch.branch_for(snapshot.base, package), package)
 
 
-def split(plan: Plan, open_slots: Iterable[Slot] = ()) -> list[Plan]:
+def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
     """Each decision and finding goes to exactly one of the plans.
 
     Each of `open_slots` gets a plan too, an empty one if its pull request is no longer wanted.
@@ -52,16 +52,16 @@ def split(plan: Plan, open_slots: Iterable[Slot] = ()) -> list[Plan]:
     shared = shared_slot(snapshot)
     per_package = snapshot.watch.pull_request.per == "package"
     by_package = _package_slots(plan, open_slots) if per_package else {}
-    decisions: dict[Slot, list[Decision]] = {}
+    decisions: dict[PullRequestSlot, list[Decision]] = {}
     for decision in plan.decisions:
         if decision.reason is Reason.ON_TRIAL:
-            slot = Slot(
+            slot = PullRequestSlot(
                 snapshot.watch.trial_branch_for(snapshot.base, decision.package), decision.package, True
             )
         else:
             slot = by_package.get(decision.package, shared)
         decisions.setdefault(slot, []).append(decision)
-    findings: dict[Slot, list[Finding]] = {}
+    findings: dict[PullRequestSlot, list[Finding]] = {}
     for finding in plan.findings:
         findings.setdefault(by_package.get(finding.package, shared), []).append(finding)
     # One branch has one pull request, so an open one on a branch that is wanted is taken over.
@@ -73,7 +73,7 @@ def split(plan: Plan, open_slots: Iterable[Slot] = ()) -> list[Plan]:
     return [_part(plan, slot, decisions.get(slot, []), findings.get(slot, [])) for slot in ordered]
 
 
-def _package_slots(plan: Plan, open_slots: Iterable[Slot]) -> dict[str, Slot]:
+def _package_slots(plan: Plan, open_slots: Iterable[PullRequestSlot]) -> dict[str, PullRequestSlot]:
     """The pull request of each package that has one, needs one, or has had its edit refused."""
     snapshot = plan.snapshot
     names = {slot.package: slot.package for slot in open_slots if slot.package and not slot.is_trial}
@@ -91,7 +91,7 @@ def _group_names(plan: Plan) -> Mapping[str, str]:
     return {package: min(group) for package, group in groups.items()}
 
 
-def _part(plan: Plan, slot: Slot, decisions: list[Decision], findings: list[Finding]) -> Plan:
+def _part(plan: Plan, slot: PullRequestSlot, decisions: list[Decision], findings: list[Finding]) -> Plan:
     return Plan(
         plan.snapshot,
         decisions,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from driftbot._config.schema import Watch
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 from driftbot._util.names import is_among, is_branch, is_glob

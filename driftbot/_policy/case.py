@@ -15,8 +15,8 @@ from driftbot._policy.highest import HighestByCell
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.together import Group, lines_beside
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Status, Terms
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import UntilStatus, WrittenUntil
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Case:
     """One pin, with its rule and its sources' values."""
 
     snapshot: Snapshot
-    target: Tracked
+    target: TrackedFile
     pin: Pin
     rule: Rule
-    statuses: Mapping[Terms, Status]
+    statuses: Mapping[WrittenUntil, UntilStatus]
     """How each of its `until`s stands. It is empty if they were not asked."""
     highest: HighestByCell
     """What the package's places ask for at most, if it is aligned."""
@@ -52,7 +52,7 @@ class Case:
         """The package's lines in the lists that are installed with this one, and decided by themselves."""
         return lines_beside(self.target, self.pin, self.groups)
 
-    def offered(self, branch: Tracked) -> Values:
+    def offered(self, branch: TrackedFile) -> Values:
         """The branch's values with the target's local labels, in the cells where both list the package."""
         if branch not in self._offers:
             theirs = branch.listing.values(self.pin.package, self.matrix)
@@ -64,7 +64,7 @@ class Case:
         return self._offers[branch]
 
     @cached_property
-    def _offers(self) -> dict[Tracked, Values]:
+    def _offers(self) -> dict[TrackedFile, Values]:
         return {}
 
     @cached_property
@@ -115,13 +115,13 @@ class Case:
         return None if pin is None or pin.opaque else pin
 
     @cached_property
-    def source(self) -> Tracked:
+    def source(self) -> TrackedFile:
         """The branch to name: the first of those that cover most of the change."""
         cells = (self.differences or self.wanted).keys()
         return max(self.rule.sources, key=lambda source: len(self.offered(source).keys() & cells))
 
     @property
-    def suppliers(self) -> tuple[Tracked, ...]:
+    def suppliers(self) -> tuple[TrackedFile, ...]:
         """The source, and the other branches that cover changed cells which it does not."""
         left, found = set(self.changes), []
         for branch in (self.source, *self.rule.sources):
@@ -134,15 +134,15 @@ class Case:
     def keep(self, reason: Reason, detail: str) -> Decision:
         return Decision(self.target, self.pin, Action.KEEP, reason, detail)
 
-    def resync(self, reason: Reason, detail: str, edit: Edit, *sources: Tracked) -> Decision:
+    def resync(self, reason: Reason, detail: str, edit: Edit, *sources: TrackedFile) -> Decision:
         return Decision(self.target, self.pin, Action.RESYNC, reason, detail, edit, sources)
 
-    def drop(self, reason: Reason, detail: str, edit: Edit, *sources: Tracked) -> Decision:
+    def drop(self, reason: Reason, detail: str, edit: Edit, *sources: TrackedFile) -> Decision:
         return Decision(self.target, self.pin, Action.DROP, reason, detail, edit, sources)
 
-    def annotated(self, edit: Edit, source: Tracked) -> Edit:
+    def annotated(self, edit: Edit, source: TrackedFile) -> Edit:
         """The edit with the comments that record where it comes from, and when it ends."""
         until = next((status.comment for status in self.statuses.values() if status.comment), None)
         # A source next door gets no comment, but one that is there already must not go stale.
-        is_named = not source.next_door or bool(self.rule.copied_from and source.commit)
+        is_named = not source.same_repo or bool(self.rule.copied_from and source.commit)
         return replace(edit, source=source.origin if is_named else None, until=until)

@@ -7,7 +7,7 @@ from driftbot._pins.cells import Matrix
 from driftbot._pins.edit import Edit
 from driftbot._pins.pin import Pin, Place, values_of
 from driftbot._pins.values import Values
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
 class Action(StrEnum):
@@ -51,14 +51,14 @@ class Reason(StrEnum):
 class Decision:
     """What is to be done with one pin, and why."""
 
-    target: Tracked
+    target: TrackedFile
     """The one of the snapshot's targets that holds the pin."""
     pin: Pin
     action: Action
     reason: Reason
     detail: str
     edit: Edit | None = None
-    sources: tuple[Tracked, ...] = ()
+    sources: tuple[TrackedFile, ...] = ()
     """The branches that the edit rests on."""
 
     @property

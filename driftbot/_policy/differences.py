@@ -14,7 +14,7 @@ from driftbot._policy.findings import Fact, Finding, FindingKind, stuck, unreada
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
-from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._util.safe_text import redact
 
 _SENTENCES = {
@@ -138,7 +138,7 @@ def _gone_upstream(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:
 
 
 def _differences(
-    snapshot: Snapshot, decision: Decision, ours: Values, upstream: Tracked
+    snapshot: Snapshot, decision: Decision, ours: Values, upstream: TrackedFile
 ) -> Iterator[Finding]:
     pin = decision.pin
     theirs = upstream.listing.values(pin.package, snapshot.matrix)
@@ -199,7 +199,7 @@ def _disagreement(snapshot: Snapshot, pin: Pin, ours: Values) -> Iterator[Findin
     yield Finding(FindingKind.DISAGREEMENT, pin.package, snapshot.where, cells, fact, pin)
 
 
-def _marker_faults(file: Tracked, ours: Pin, matrix: Matrix) -> Iterator[Finding]:
+def _marker_faults(file: TrackedFile, ours: Pin, matrix: Matrix) -> Iterator[Finding]:
     pin = file.listing.pins.get(ours.package)
     if pin is None or pin.opaque:
         return

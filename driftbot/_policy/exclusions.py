@@ -2,10 +2,10 @@
 
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.cells import Cell
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
-def is_excluded(check: InstallCheck, file: Tracked, cell: Cell) -> bool:
+def is_excluded(check: InstallCheck, file: TrackedFile, cell: Cell) -> bool:
     for exclusion in check.exclude:
         same_python = exclusion.python in (None, cell.python)
         same_platform = exclusion.platform in (None, cell.platform)

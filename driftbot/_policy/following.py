@@ -11,7 +11,7 @@ from driftbot._pins.resync import resync
 from driftbot._pins.values import Values, describe_values, highest, same_values
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
@@ -85,7 +85,7 @@ def waiting(case: Case) -> Decision | None:
     return None
 
 
-def _risk(case: Case, unfixed: Tracked) -> str | None:
+def _risk(case: Case, unfixed: TrackedFile) -> str | None:
     safe = highest(unfixed.listing.values(case.pin.package, case.matrix).values())
     risky = {}
     for cell, value in case.differences.items():

@@ -21,8 +21,8 @@ from driftbot._pins.values import Value
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.rule_book import RuleBook
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Answer, Status, Terms
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Answer, UntilStatus, WrittenUntil
 from driftbot._util.words import listed
 
 Decide = Callable[[Case], Decision]
@@ -69,11 +69,11 @@ def condition_unknown(case: Case) -> Decision | None:
     return case.keep(Reason.UNKNOWN, f"its condition cannot be told: {said or 'no tracked branch was asked'}")
 
 
-def _progress(statuses: Sequence[Status]) -> str:
+def _progress(statuses: Sequence[UntilStatus]) -> str:
     return "; ".join(dict.fromkeys(status.progress for status in statuses))
 
 
-def _asked(case: Case, statuses: Sequence[Status]) -> list[Tracked]:
+def _asked(case: Case, statuses: Sequence[UntilStatus]) -> list[TrackedFile]:
     branches = {branch for status in statuses for branch in status.by_branch()}
     return [upstream for upstream in case.snapshot.upstreams if upstream.where in branches]
 
@@ -83,7 +83,7 @@ class _Lift:
     """Works out the edit for the lines whose conditions are met."""
 
     case: Case
-    met: Sequence[Terms]
+    met: Sequence[WrittenUntil]
     decide: Decide
 
     def edit(self) -> Edit | None:
@@ -98,7 +98,7 @@ class _Lift:
         """The lines that may change."""
         return [entry for terms in self.met for entry in self._liftable(terms)]
 
-    def _liftable(self, terms: Terms) -> list[Entry]:
+    def _liftable(self, terms: WrittenUntil) -> list[Entry]:
         """A line for an untested platform keeps its version, unless a comment is about such lines alone."""
         entries = [entry for entry in terms.entries if entry.path not in self.case.pin.generators]
         tested = [e for e in entries if not holds_only_on_untested_platforms(e.line, self.case.matrix)]
@@ -130,7 +130,7 @@ class _Lift:
         """With no version to lift, comments alone are taken out only from above the bare name."""
         return bool(self.entries) and not without_versions(self.entries) and (comments_go or self._is_whole)
 
-    def _values(self, terms: Terms, comments_go: bool) -> NewValues:
+    def _values(self, terms: WrittenUntil, comments_go: bool) -> NewValues:
         entries = self._liftable(terms)
         if self.case.rule.drop == "remove":
             return dict.fromkeys(entries)

@@ -17,7 +17,7 @@ from driftbot._pins.resync import harms_of, without_repeats
 from driftbot._pins.values import value_of
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 
@@ -85,11 +85,11 @@ def _own_entries(case: Case) -> list[Entry]:
     return [entry for entry in case.pin.entries if case.target.listing.is_own(entry)]
 
 
-def _edit(case: Case, source: Tracked) -> Edit:
-    return Edit(case.pin, is_mirrored=True, mirror=None if source.next_door else source.origin)
+def _edit(case: Case, source: TrackedFile) -> Edit:
+    return Edit(case.pin, is_mirrored=True, mirror=None if source.same_repo else source.origin)
 
 
-def _removal(case: Case, source: Tracked) -> Decision:
+def _removal(case: Case, source: TrackedFile) -> Decision:
     entries = _own_entries(case)
     if not entries:
         return case.keep(
@@ -100,7 +100,7 @@ def _removal(case: Case, source: Tracked) -> Decision:
     return case.drop(Reason.UPSTREAM_REMOVED, f"{source.name} does not list it", edit, source)
 
 
-def _addition(case: Case, source: Tracked, lines: Sequence[Line]) -> Decision:
+def _addition(case: Case, source: TrackedFile, lines: Sequence[Line]) -> Decision:
     listing, detail = case.target.listing, f"{source.name} has {_said(lines)}"
     if not listing.document.format.can_add:
         return case.keep(Reason.UNSUPPORTED, f"{detail}, but no line can be added to a file of this kind")
@@ -111,7 +111,7 @@ def _addition(case: Case, source: Tracked, lines: Sequence[Line]) -> Decision:
     return case.resync(Reason.UPSTREAM_ADDED, detail, edit, source)
 
 
-def _replacement(case: Case, source: Tracked, lines: Sequence[Line]) -> Decision:
+def _replacement(case: Case, source: TrackedFile, lines: Sequence[Line]) -> Decision:
     entries, detail = _own_entries(case), f"{source.name} has {_said(lines)}"
     included = [entry for entry in case.pin.entries if entry not in entries]
     # Lines that the target gets from a file which it includes need no copy.

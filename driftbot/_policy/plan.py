@@ -8,7 +8,7 @@ from driftbot._formats.changes import FileChange
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Plan:
         return [decision for decision in edited if decision.reason is not Reason.ON_TRIAL]
 
     @cached_property
-    def sources(self) -> list[Tracked]:
+    def sources(self) -> list[TrackedFile]:
         return list(dict.fromkeys(source for decision in self.edited for source in decision.sources))
 
     @cached_property

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from driftbot._config.schema import Drop, Policy
 from driftbot._pins.comments import Origin
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Terms
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import WrittenUntil
 
 
 @dataclass(frozen=True)
@@ -13,11 +13,11 @@ class Rule:
     """What the config and the pin's comments say of it, taken together."""
 
     policy: Policy
-    sources: tuple[Tracked, ...] = ()
+    sources: tuple[TrackedFile, ...] = ()
     allow_downgrade: bool = False
     drop: Drop = "uncap"
     reason: str | None = None
-    until: tuple[Terms, ...] = ()
+    until: tuple[WrittenUntil, ...] = ()
     """Each governs some of the pin's lines, and no line is governed by two."""
     copied_from: Origin | None = None
     """Its `Source:` comment, if that names a tracked repository and file."""

@@ -11,14 +11,16 @@ from driftbot._pins.comments import Origin, is_loose_source
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Terms
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import WrittenUntil
 from driftbot._util.names import is_glob
 
 _KEPT_UNTIL = PinConfig("keep")
 
 
-def rules_for(watch: Watch, targets: Sequence[Tracked], upstreams: Sequence[Tracked]) -> dict[Pin, Rule]:
+def rules_for(
+    watch: Watch, targets: Sequence[TrackedFile], upstreams: Sequence[TrackedFile]
+) -> dict[Pin, Rule]:
     """A rule for each pin, and for each package that a mirror lacks."""
     book = RuleBook(watch, upstreams)
     rules = {pin: book.rule(pin) for target in targets for pin in target.listing.pins.values()}
@@ -32,7 +34,7 @@ def rules_for(watch: Watch, targets: Sequence[Tracked], upstreams: Sequence[Trac
 class RuleBook:
     """A watch's `pins`, ready to be looked up. docs/policy.md gives the order in which they count."""
 
-    def __init__(self, watch: Watch, upstreams: Sequence[Tracked]) -> None:
+    def __init__(self, watch: Watch, upstreams: Sequence[TrackedFile]) -> None:
         self._watch = watch
         self._upstreams = upstreams
         self._entries = {canonical_key(key): entry for key, entry in watch.pins.items()}
@@ -60,7 +62,7 @@ class RuleBook:
             kept_by_config=entry.policy == "keep" and any(entry is own for own in self._entries.values()),
         )
 
-    def rules_for_missing(self, target: Tracked) -> dict[Pin, Rule]:
+    def rules_for_missing(self, target: TrackedFile) -> dict[Pin, Rule]:
         """Rules for the packages that only a mirror's source lists, each as a pin with no lines."""
         rules = {}
         mirrors = [entry for entry in self._entries.values() if entry.policy == "mirror"]
@@ -92,13 +94,13 @@ class RuleBook:
                 return True
         return False
 
-    def _named_by(self, origin: Origin) -> list[Tracked]:
+    def _named_by(self, origin: Origin) -> list[TrackedFile]:
         """The branch that a `Source:` comment names if that is tracked, else its repository's branches."""
         files = [u for u in self._upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
         return [file for file in files if file.branch == origin.branch] or files
 
 
-def _sources(entry: PinConfig, upstreams: Sequence[Tracked]) -> list[Tracked]:
+def _sources(entry: PinConfig, upstreams: Sequence[TrackedFile]) -> list[TrackedFile]:
     return [upstream for upstream in upstreams if not entry.source or upstream.matches(entry.source)]
 
 
@@ -119,12 +121,12 @@ def _why_not_followed(pin: Pin) -> str | None:
     return None
 
 
-def _terms(pin: Pin, configured: Until | None) -> Iterator[Terms]:
+def _terms(pin: Pin, configured: Until | None) -> Iterator[WrittenUntil]:
     if configured:
-        yield Terms(pin.entries, configured, pin.parts[0][0].annotations.until if pin.entries else ())
+        yield WrittenUntil(pin.entries, configured, pin.parts[0][0].annotations.until if pin.entries else ())
     elif any(entry.has_nameless_until for entry in pin.entries):
         fault = f"the command installs several packages, so write `# Until ({pin.package}): …` above it"
-        yield Terms(pin.entries, fault=fault)
+        yield WrittenUntil(pin.entries, fault=fault)
     else:
         for part in pin.parts:
             for comments, entries in _blocks(part):
@@ -141,17 +143,17 @@ def _blocks(part: Sequence[Entry]) -> list[tuple[tuple[str, ...], list[Entry]]]:
     return blocks
 
 
-def _commented(above: tuple[str, ...], entries: list[Entry]) -> Iterator[Terms]:
+def _commented(above: tuple[str, ...], entries: list[Entry]) -> Iterator[WrittenUntil]:
     """A line with an `Until:` at its end waits for that one as well as for those above."""
     plain = tuple(entry for entry in entries if not entry.inline_until)
     if above and plain:
-        yield Terms(plain, comments=above)
+        yield WrittenUntil(plain, comments=above)
     for entry in entries:
         if entry.inline_until:
-            yield Terms((entry,), comments=(*above, entry.inline_until.text))
+            yield WrittenUntil((entry,), comments=(*above, entry.inline_until.text))
 
 
-def untracked_names(watch: Watch, upstreams: Sequence[Tracked], own: Tracked) -> list[str]:
+def untracked_names(watch: Watch, upstreams: Sequence[TrackedFile], own: TrackedFile) -> list[str]:
     """Faults in the config, or in a mirror's source, that show only once the sources have been read."""
     faults = []
     for key, entry in watch.pins.items():
@@ -167,7 +169,7 @@ def untracked_names(watch: Watch, upstreams: Sequence[Tracked], own: Tracked) ->
     return faults
 
 
-def _mirror_faults(key: str, sources: Sequence[Tracked]) -> Iterator[str]:
+def _mirror_faults(key: str, sources: Sequence[TrackedFile]) -> Iterator[str]:
     if len(sources) > 1:
         names = ", ".join(f"{source.where}:{source.file}" for source in sources)
         yield f"pins.{key} is a mirror, which needs one source; set its `source` to one of {names}"

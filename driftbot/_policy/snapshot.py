@@ -9,8 +9,8 @@ from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Answer, Status, Terms
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Answer, UntilStatus, WrittenUntil
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,17 @@ class Snapshot:
     base: str
     commit: str | None = None
     """The base's commit. It is None if the base could not be read, and empty for a folder outside git."""
-    targets: tuple[Tracked, ...] = ()
+    targets: tuple[TrackedFile, ...] = ()
     """The lists of requirements that the watch looks after. Each is decided by itself."""
-    upstreams: tuple[Tracked, ...] = ()
+    upstreams: tuple[TrackedFile, ...] = ()
     matrix: Matrix = ()
     rules: Mapping[Pin, Rule] = field(default_factory=dict)
-    statuses: Mapping[Terms, Status] = field(default_factory=dict)
+    statuses: Mapping[WrittenUntil, UntilStatus] = field(default_factory=dict)
     baselines: Mapping[Origin, Listing | None] = field(default_factory=dict)
     """Sources as they were at the commits in `Source:` lines; None where there is no such commit."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """The files under `files` that cannot be parsed: the cause, by path."""
-    companions: tuple[Tracked, ...] = ()
+    companions: tuple[TrackedFile, ...] = ()
     """The lists in the files that `install_check.installed_with` names."""
     errors: tuple[str, ...] = ()
 
@@ -39,23 +39,23 @@ class Snapshot:
     def where(self) -> str:
         return f"{self.watch.repo}@{self.base}"
 
-    def shares_branch(self, file: Tracked) -> bool:
+    def shares_branch(self, file: TrackedFile) -> bool:
         """Whether another file on its branch is tracked."""
         return any(other.file != file.file and other.where == file.where for other in self.upstreams)
 
-    def short_label(self, file: Tracked) -> str:
+    def short_label(self, file: TrackedFile) -> str:
         """Its branch, and its path too where the branch alone does not tell it apart."""
         return f"{file.revision_name}:{file.file}" if self.shares_branch(file) else file.revision_name
 
-    def label(self, file: Tracked) -> str:
+    def label(self, file: TrackedFile) -> str:
         """What a table calls it. A source next door goes by its path."""
-        return file.file if file.next_door else f"{file.repo}@{self.short_label(file)}"
+        return file.file if file.same_repo else f"{file.repo}@{self.short_label(file)}"
 
     @property
-    def files(self) -> tuple[Tracked, ...]:
+    def files(self) -> tuple[TrackedFile, ...]:
         return (*self.targets, *self.upstreams)
 
-    def status(self, pin: Pin) -> Status | None:
+    def status(self, pin: Pin) -> UntilStatus | None:
         """How the pin's `until` stands. Of several, it is the one that is nearest to causing an edit."""
         statuses = [self.statuses[terms] for terms in self.rules[pin].until if terms in self.statuses]
         met = [status for status in statuses if status.answer is Answer.YES or status.trial]

@@ -12,7 +12,7 @@ from driftbot._policy.highest import HighestByCell, highest_by_package
 from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.together import groups_by_package, without_contradictions
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
 from driftbot._policy.writable import why_not_here
 from driftbot._util.words import listed
@@ -27,7 +27,7 @@ def decide(
         by_package.setdefault(refusal.change.package, []).append(refusal)
     groups = groups_by_package(snapshot)
 
-    def decided(pin: Pin, target: Tracked, highest: Mapping[str, HighestByCell]) -> Decision:
+    def decided(pin: Pin, target: TrackedFile, highest: Mapping[str, HighestByCell]) -> Decision:
         rule, package = snapshot.rules[pin], pin.package
         statuses = {terms: snapshot.statuses[terms] for terms in rule.until if terms in snapshot.statuses}
         others = highest.get(package, {}), groups.get(package, ())
@@ -44,7 +44,7 @@ def decide(
     return without_contradictions(snapshot, groups, decisions)
 
 
-def _pins(snapshot: Snapshot) -> Iterator[tuple[Tracked, Pin]]:
+def _pins(snapshot: Snapshot) -> Iterator[tuple[TrackedFile, Pin]]:
     for target in snapshot.targets:
         for pin in target.listing.pins.values():
             yield target, pin

@@ -10,7 +10,7 @@ from driftbot._pins.pin import Pin
 from driftbot._pins.resync import lines_by_role
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util.words import listed
 
 Group = tuple[Entry, ...]
@@ -39,7 +39,7 @@ def groups_by_package(snapshot: Snapshot) -> dict[str, list[Group]]:
     return groups
 
 
-def lines_beside(target: Tracked, pin: Pin, groups: Sequence[Group]) -> list[Entry]:
+def lines_beside(target: TrackedFile, pin: Pin, groups: Sequence[Group]) -> list[Entry]:
     """The other lists' lines that are installed with the pin's.
 
     The pin may be installed without a list that it does not include, so such a list only constrains.

@@ -11,7 +11,7 @@ from driftbot._util.names import SHORT_COMMIT, branch_part
 
 
 @dataclass(frozen=True, eq=False)
-class Tracked:
+class TrackedFile:
     """One list of requirements in a file, and the revision that it was read at."""
 
     repo: Repo
@@ -23,7 +23,7 @@ class Tracked:
     listing: Listing
     link: str | None = None
     """The web page of the revision that it was read at, if that has one."""
-    next_door: bool = False
+    same_repo: bool = False
     """Whether this upstream was read from the target's own commit or working tree."""
     chosen_because: str | None = None
     """Why this revision is followed, as a clause: "the submodule third_party/lib records it"."""
@@ -40,7 +40,7 @@ class Tracked:
     @property
     def name(self) -> str:
         """What a sentence calls this source: its path if it is next door."""
-        return self.file if self.next_door else f"{self.repo}@{self.revision_name}"
+        return self.file if self.same_repo else f"{self.repo}@{self.revision_name}"
 
     @property
     def origin(self) -> Origin:
@@ -48,7 +48,7 @@ class Tracked:
 
     def changes_since(self, commit: str | None) -> str | None:
         """A link to what upstream has changed since the commit; without one, to the revision itself."""
-        if self.link is None or self.next_door:
+        if self.link is None or self.same_repo:
             return None
         if not commit or self.commit.startswith(commit):
             return self.link

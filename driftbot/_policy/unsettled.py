@@ -15,7 +15,7 @@ from driftbot._pins.resync import harms_of
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
 from driftbot._util.words import listed
 
@@ -53,7 +53,7 @@ def _unsettled(case: Case) -> str | None:
     return None
 
 
-def _offer(case: Case, source: Tracked) -> dict[str, Value]:
+def _offer(case: Case, source: TrackedFile) -> dict[str, Value]:
     """The source's values by marker, for the lines that may hold where one of the target's may."""
     pin = source.listing.pins.get(case.pin.package)
     ours = _may_hold((line.marker for line in case.pin.lines), case.matrix)
@@ -73,7 +73,7 @@ def _by_marker(lines: Iterable[Line]) -> dict[str, Value]:
     return values
 
 
-def _pairs(case: Case, source: Tracked, offer: dict[str, Value]) -> dict[Entry, Value]:
+def _pairs(case: Case, source: TrackedFile, offer: dict[str, Value]) -> dict[Entry, Value]:
     """The source's value for each line that has one. There are none unless some marker is on both sides."""
     entries = {canonical_marker(entry.line.marker): entry for entry in case.pin.parts[0]}
     if len(entries) < len(case.pin.parts[0]) or case.pin.scattered or entries.keys().isdisjoint(offer):
@@ -99,7 +99,7 @@ def _leaves_a_doubt(case: Case, offer: dict[str, Value], pairs: dict[Entry, Valu
     return not _may_hold(left, case.matrix).isdisjoint(_may_hold(offer, case.matrix))
 
 
-def _decision(case: Case, source: Tracked, offer: dict[Entry, Value]) -> Decision | None:
+def _decision(case: Case, source: TrackedFile, offer: dict[Entry, Value]) -> Decision | None:
     """None means that the pairs cannot be followed safely."""
     differs, slots = False, {}
     for entry, offered in offer.items():

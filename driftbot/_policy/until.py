@@ -30,8 +30,8 @@ def together(answers: Iterable[Answer]) -> Answer:
 
 
 @dataclass(frozen=True, eq=False)
-class Terms:
-    """One `until` as it was written, in the config or in comments. `_conditions` makes sense of it."""
+class WrittenUntil:
+    """One `until` as it was written, in the config or in comments. `_evidence` makes sense of it."""
 
     entries: tuple[Entry, ...]
     """The lines that it governs."""
@@ -44,7 +44,7 @@ class Terms:
 
 
 @dataclass(frozen=True)
-class Trial:
+class WantedTrial:
     """A drop that only the project's own CI can approve."""
 
     versions: tuple[tuple[str, str], ...]
@@ -80,13 +80,13 @@ class Evidence:
     """None for a condition that is the same on all branches, such as a date."""
     counts: bool = True
     """False for a source branch outside `until.branches`, which is asked only for the `waiting` rule."""
-    trial: Trial | None = None
+    trial: WantedTrial | None = None
     releases: tuple[Release, ...] = ()
     """What a yes rests on. There are several where the cells would install different ones."""
 
 
 @dataclass(frozen=True)
-class Status:
+class UntilStatus:
     """How an `until` stands: the evidence of all its conditions, and their words."""
 
     evidence: tuple[Evidence, ...]
@@ -99,7 +99,7 @@ class Status:
     """What the `Until:` line should say, if the config decides that and the line does not say it yet."""
     since: date | None = None
     """The day that the pin came. It is looked up for a pin that is to go or is on a dashboard."""
-    trial: Trial | None = None
+    trial: WantedTrial | None = None
     """Set when nothing but a trial is missing. The answer is then no."""
 
     @property

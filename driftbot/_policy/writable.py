@@ -28,7 +28,7 @@ def _changes_only_versions(line: Line, slot: Sequence[Line]) -> bool:
 def why_not_here(snapshot: Snapshot, edit: Edit) -> str | None:
     """As `why_unwritable`, and a source next door is never edited, even where the target includes it."""
     for source in snapshot.upstreams:
-        theirs = source.listing.pins.get(edit.pin.package) if source.next_door else None
+        theirs = source.listing.pins.get(edit.pin.package) if source.same_repo else None
         spots = {entry.spot for entry in theirs.entries if entry.path == source.file} if theirs else set()
         if any(entry.spot in spots for part in edit.parts for entry in part.entries):
             return f"its lines stand in the source itself, {source.file}"

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 from driftbot._pins.values import describe_values
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 
 
 class Column(NamedTuple):
     """Branches of one repository that say the same of every package."""
 
-    branches: list[Tracked]
+    branches: list[TrackedFile]
     rows: list[list[str]]
     """For each package, its values as `pin_on` gives them."""
 
 
-def pin_on(file: Tracked, package: str, snapshot: Snapshot) -> list[str]:
+def pin_on(file: TrackedFile, package: str, snapshot: Snapshot) -> list[str]:
     """The package's values in a file, one phrase each; none if it is not listed."""
     pin = file.listing.pins.get(package)
     if pin and pin.unreadable(snapshot.matrix):

@@ -9,11 +9,11 @@ from driftbot._policy.decisions import Decision
 from driftbot._policy.findings import FindingKind
 from driftbot._policy.severity import Rated, Severity
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._report.columns import pin_on
 
 
-class Comparison(StrEnum):
+class Match(StrEnum):
     """How a file's value compares with the target's, where no finding has more to say."""
 
     DIFFERS = "differs"
@@ -26,11 +26,11 @@ class Comparison(StrEnum):
 _CSS_CLASSES = {
     Severity.ERROR: "error",
     Severity.WARNING: "warning",
-    Comparison.DIFFERS: "differs",
-    Comparison.SAME: "good",
-    Comparison.NONE: "plain",
-    Comparison.UNREADABLE: "plain",
-    Comparison.NOT_LISTED: "plain",
+    Match.DIFFERS: "differs",
+    Match.SAME: "good",
+    Match.NONE: "plain",
+    Match.UNREADABLE: "plain",
+    Match.NOT_LISTED: "plain",
 }
 """The states that a square can have, the gravest first."""
 
@@ -38,7 +38,7 @@ _CSS_CLASSES = {
 class Square(NamedTuple):
     """A package's state and values in one file."""
 
-    state: Severity | Comparison
+    state: Severity | Match
     values: Sequence[str]
     kind: FindingKind | None = None
 
@@ -64,7 +64,7 @@ class Grid:
             if rated.needs_a_person:
                 self._findings.setdefault(rated.finding.package, []).append(rated)
 
-    def _finding(self, decision: Decision, file: Tracked, cell: Cell) -> Rated | None:
+    def _finding(self, decision: Decision, file: TrackedFile, cell: Cell) -> Rated | None:
         """The gravest finding in a square."""
         for rated in self._findings.get(decision.package, ()):
             finding = rated.finding
@@ -73,21 +73,21 @@ class Grid:
                 return rated
         return None
 
-    def cell(self, decision: Decision, file: Tracked, cell: Cell) -> Square:
+    def cell(self, decision: Decision, file: TrackedFile, cell: Cell) -> Square:
         package, matrix = decision.package, self._snapshot.matrix
         value = file.listing.values(package, matrix).get(cell)
         if value is None:
             pin = file.listing.pins.get(package)
             is_unreadable = pin and pin.unreadable(matrix)
-            return Square(Comparison.UNREADABLE if is_unreadable else Comparison.NOT_LISTED, ())
+            return Square(Match.UNREADABLE if is_unreadable else Match.NOT_LISTED, ())
         if rated := self._finding(decision, file, cell):
             return Square(rated.severity, [str(value)], rated.finding.kind)
         own = decision.target.listing.values(package, matrix).get(cell)
         if file is decision.target or own is None:
-            return Square(Comparison.NONE, [str(value)])
-        return Square(Comparison.SAME if value.same(own) else Comparison.DIFFERS, [str(value)])
+            return Square(Match.NONE, [str(value)])
+        return Square(Match.SAME if value.same(own) else Match.DIFFERS, [str(value)])
 
-    def pin(self, decision: Decision, file: Tracked) -> Square:
+    def pin(self, decision: Decision, file: TrackedFile) -> Square:
         """It has the gravest state of its cells."""
         squares = [self.cell(decision, file, cell) for cell in self._snapshot.matrix]
         gravest = min(squares, key=lambda square: list(_CSS_CLASSES).index(square.state))

@@ -11,8 +11,8 @@ import msgspec
 from driftbot._policy.decisions import Decision
 from driftbot._policy.severity import Rated
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
-from driftbot._policy.until import Evidence, Status
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Evidence, UntilStatus
 from driftbot._report.next_steps import Advisor, next_step
 from driftbot._report.overview import rated_findings
 from driftbot._report.result import Proposal, Result
@@ -69,7 +69,7 @@ def _target(snapshot: Snapshot) -> Object:
     }
 
 
-def _upstream(file: Tracked) -> Object:
+def _upstream(file: TrackedFile) -> Object:
     return {"repo": file.repo.name, "branch": file.branch, "commit": file.commit or None, "file": file.file}
 
 
@@ -88,7 +88,7 @@ def _decision(decision: Decision, snapshot: Snapshot) -> Object:
     }
 
 
-def _until(status: Status) -> Object:
+def _until(status: UntilStatus) -> Object:
     evidence = [_evidence(item) for item in status.evidence if item.counts]
     return {"answer": status.answer, "evidence": evidence, "since": _day(status.since)}
 

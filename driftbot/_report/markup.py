@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from driftbot._policy.decisions import Decision
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util.names import PullRef
 from driftbot._util.safe_text import explain, printable, shorten
 
@@ -103,7 +103,7 @@ def link(label: str, url: str | None) -> str:
     return f"[{label}]({url})" if url else label
 
 
-def file_url(file: Tracked, package: str | None = None) -> str | None:
+def file_url(file: TrackedFile, package: str | None = None) -> str | None:
     """A permalink to the file, or to a package's lines in it."""
     pin = file.listing.pins.get(package or "")
     if not (pin and pin.entries):
@@ -118,7 +118,7 @@ def place_url(decision: Decision) -> str | None:
     return _blob_url(decision.target, decision.file, f"#L{decision.line}" if decision.line else "")
 
 
-def _blob_url(file: Tracked, path: str, anchor: str) -> str | None:
+def _blob_url(file: TrackedFile, path: str, anchor: str) -> str | None:
     if not (file.repo.slug and file.commit):
         return None
     return f"{file.repo.url.removesuffix('.git')}/blob/{file.commit}/{quote(path)}{anchor}"

@@ -9,7 +9,7 @@ from driftbot._report.view import View
 from driftbot._util.safe_text import without_commands
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     """What a command prints. The value is the name of the module that renders it."""
 
     TEXT = "text"
@@ -22,12 +22,12 @@ class Format(StrEnum):
     @property
     def lists_ages(self) -> bool:
         """Whether it lists the temporary pins by age, which costs a search of the history."""
-        return self in (Format.MARKDOWN, Format.HTML)
+        return self in (OutputFormat.MARKDOWN, OutputFormat.HTML)
 
 
-def render(results: Sequence[Result], form: Format, *, done: bool, everything: bool = False) -> str:
+def render(results: Sequence[Result], form: OutputFormat, *, done: bool, everything: bool = False) -> str:
     """The whole output, with its last line feed. `View` explains the options."""
     # Only the chosen module is loaded, since rich and jinja2 are slow to import.
     text: str = import_module(f"{__package__}.{form}").render(results, View(done, everything))
     # Each piece is harmless, but joining and wrapping them can make a command. JSON guards itself.
-    return text if form is Format.JSON else without_commands(text)
+    return text if form is OutputFormat.JSON else without_commands(text)

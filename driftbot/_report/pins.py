@@ -8,7 +8,7 @@ from typing import NamedTuple
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._policy.until import Answer, Status
+from driftbot._policy.until import Answer, UntilStatus
 from driftbot._util.words import counted, listed
 
 ROUTINE = (
@@ -28,7 +28,7 @@ class Temporary(NamedTuple):
     """A pin that has an `until`."""
 
     decision: Decision
-    status: Status
+    status: UntilStatus
 
     @property
     def waits(self) -> str:

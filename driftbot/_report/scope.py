@@ -58,7 +58,7 @@ def _cells(cells: set[Cell], matrix: Matrix) -> str:
 
 def branches_of(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     wheres = [finding.where for finding in findings if finding.where != snapshot.where]
-    names = {source.where: source.name for source in snapshot.upstreams if not source.next_door}
+    names = {source.where: source.name for source in snapshot.upstreams if not source.same_repo}
     if len(names) > 1 and set(names).issubset(wheres):
         return "all branches"
     return branch_list(names.get(where, where) for where in wheres)
@@ -72,6 +72,6 @@ def _next_door(findings: Sequence[Finding], snapshot: Snapshot) -> str:
         if finding.where == snapshot.where
         and (isinstance(finding.fact, Difference) or is_in_a_source(finding))
     }
-    sources = [source for source in snapshot.upstreams if source.next_door]
+    sources = [source for source in snapshot.upstreams if source.same_repo]
     paths = [source.file for source in sources if not packages.isdisjoint(source.listing.pins)]
     return f"source {some_of(paths, _MOST_PLACES)}" if paths else ""

@@ -15,7 +15,7 @@ from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.severity import Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._policy.until import Status
+from driftbot._policy.until import UntilStatus
 from driftbot._report.causes import FOR_UPSTREAM
 from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.names import place_of, places_of
@@ -135,7 +135,7 @@ def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
         yield _Item("", " ".join(sentences))
 
 
-def _progress(decision: Decision, status: Status | None) -> str:
+def _progress(decision: Decision, status: UntilStatus | None) -> str:
     """How the pin's condition stands, unless the decision's own detail says that."""
     says_it = decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED, Reason.ON_TRIAL)
     if status is None or says_it or not status.progress:

@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from cronsim import CronSim
 from huey.signals import SIGNAL_ERROR
 
-from driftbot._local.git import stop_all
+from driftbot._git.command import stop_all
 from driftbot._server.events import EVERY_WATCH
 from driftbot._server.jobs import Jobs
 from driftbot._server.ledger import QUEUE_FAULTS

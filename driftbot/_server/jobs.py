@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 
 from driftbot._config.schema import Config, Watch
 from driftbot._config.settings import Settings
+from driftbot._github.api import Hold
 from driftbot._pipeline.run import Run
 from driftbot._policy.findings import FindingKind
-from driftbot._remote.github import Hold
-from driftbot._remote.session import Session
 from driftbot._report.result import Result
 from driftbot._server.events import EVERY_WATCH
 from driftbot._server.ledger import Ledger, Mark, Record, open_huey
 from driftbot._server.live_config import LiveConfig
+from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 from driftbot._watcher.config_source import find_config

@@ -15,7 +15,7 @@ from huey import RedisHuey, SqliteHuey
 from huey.constants import EmptyData
 from redis import ConnectionPool, RedisError
 
-from driftbot._local.locks import digest
+from driftbot._local.process_lock import digest
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 

@@ -5,7 +5,7 @@ import threading
 from driftbot._config.schema import Config
 from driftbot._config.settings import Settings
 from driftbot._local.store import Store
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
 from driftbot._watcher.config_source import ConfigSource

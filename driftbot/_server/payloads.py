@@ -23,25 +23,25 @@ class Push(Struct):
     created: bool = False
 
 
-class Side(Struct):
+class EventSide(Struct):
     """A pull request's head or base."""
 
     ref: str
     repo: Named | None = None
 
 
-class Pull(Struct):
+class EventPull(Struct):
     """A pull request."""
 
-    head: Side
-    base: Side
+    head: EventSide
+    base: EventSide
 
 
 class PullEvent(Struct):
     """Something was done to a pull request."""
 
     action: str
-    pull_request: Pull
+    pull_request: EventPull
     repository: Named
     label: Named | None = None
 
@@ -50,7 +50,7 @@ class CheckSuite(Struct):
     """The check runs of one workflow or one CI service, on one commit."""
 
     head_branch: str | None = None
-    pull_requests: list[Pull] = []
+    pull_requests: list[EventPull] = []
 
     @property
     def branches(self) -> list[str]:
@@ -90,7 +90,7 @@ class StatusEvent(Struct):
     repository: Named
 
 
-class Installation(Struct):
+class EventInstallation(Struct):
     """The App's installation on one account."""
 
     account: Named | None = None
@@ -99,4 +99,4 @@ class Installation(Struct):
 class InstallationEvent(Struct):
     """An installation, its permissions or its repositories have changed."""
 
-    installation: Installation
+    installation: EventInstallation

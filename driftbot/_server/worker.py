@@ -7,7 +7,7 @@ import threading
 from collections.abc import Mapping
 
 from driftbot._config.settings import read_settings
-from driftbot._local.git import stop_all
+from driftbot._git.command import stop_all
 from driftbot._server.background import Background
 from driftbot._server.jobs import open_jobs
 from driftbot._util import log

@@ -7,30 +7,30 @@ from functools import partial
 
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Listing, load_listing
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
+from driftbot._git.clone import NoSuchCommit
+from driftbot._github import replies
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
 from driftbot._policy.snapshot import Snapshot
-from driftbot._remote import replies
-from driftbot._remote.clone import NoSuchCommit
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._util.errors import BadFile
 from driftbot._util.names import is_branch
-from driftbot._watcher.reader import Reader
+from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
 
 _SHORT_ID = re.compile("[0-9a-f]{4,39}")
 
 
 def read_baseline(
-    remotes: Remotes, reader: Reader, checkout: Checkout | None, snapshot: Snapshot, origin: Origin
+    remotes: Remotes, reader: ListingReader, checkout: Checkout | None, snapshot: Snapshot, origin: Origin
 ) -> Listing | None:
     """What the comment's file listed, in the sections that are tracked. None if there is no such list."""
     files = [u for u in snapshot.upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
     if not files:
         return None
     load: Callable[[str | None], Listing]
-    if checkout and all(file.next_door for file in files):
+    if checkout and all(file.same_repo for file in files):
         load = partial(load_listing, partial(checkout.read_at, origin.commit), origin.file, origin.repo)
     elif name := _fetchable_name(remotes, snapshot, files[0].repo, origin):
         load = partial(reader.listing, remotes.tag_or_commit(files[0].repo, name), origin.file)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from driftbot._config.load import parse_config
 from driftbot._config.repos import Repo, locate
 from driftbot._config.schema import Config
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import UsageError
 from driftbot._util.names import SLUG, inside_path, is_branch

@@ -3,11 +3,11 @@
 from contextlib import suppress
 
 from driftbot._config.repos import Repo
-from driftbot._policy.tracked import Tracked
-from driftbot._remote.clone import NoSuchCommit
-from driftbot._remote.refs import GitRef, RefKind
-from driftbot._remote.session import Session
-from driftbot._watcher.reader import Reader
+from driftbot._git.clone import NoSuchCommit
+from driftbot._git.refs import GitRef, RefKind
+from driftbot._policy.tracked import TrackedFile
+from driftbot._session import Session
+from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import RemoteRevision
 
@@ -28,7 +28,7 @@ def find_named(session: Session, repo: Repo, name: str, *, tag_first: bool = Fal
 
 def read_named(
     session: Session, repo: Repo, name: str, file: str, section: str | None = None, *, tag_first: bool = False
-) -> Tracked:
+) -> TrackedFile:
     revision = find_named(session, repo, name, tag_first=tag_first)
-    reader = Reader()
+    reader = ListingReader()
     return reader.track(revision, reader.listing(revision, file, section))

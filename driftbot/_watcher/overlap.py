@@ -6,13 +6,13 @@ from dataclasses import replace
 from driftbot._config.schema import Watch
 from driftbot._formats.listing import Listing, listing_of
 from driftbot._pins.entry import Entry
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._watcher.targets import Targets
 
 
-def without_sources(targets: Targets, watch: Watch, upstreams: Sequence[Tracked]) -> Targets:
+def without_sources(targets: Targets, watch: Watch, upstreams: Sequence[TrackedFile]) -> Targets:
     """A source next door is never edited, whether `files` matches it or the target includes it."""
-    sources = {path for upstream in upstreams if upstream.next_door for path in upstream.listing.documents}
+    sources = {path for upstream in upstreams if upstream.same_repo for path in upstream.listing.documents}
     # The watch's own file may hold the source in another section, or be included by it.
     sources.discard(watch.file)
     lists = [_without(listing, sources) for listing in targets.lists if listing.document.path not in sources]

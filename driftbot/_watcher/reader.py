@@ -1,19 +1,19 @@
 """Reads lists of requirements at revisions."""
 
 from driftbot._formats.listing import Listing, load_listing
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._util import log
 from driftbot._util.errors import ReadError
 from driftbot._watcher.revisions import Revision
 
 
-class Reader:
+class ListingReader:
     """Parses each upstream once, however many watches share it, and remembers where each list came from."""
 
     def __init__(self) -> None:
         self._listings: dict[object, Listing | ReadError] = {}
-        self._tracked: dict[object, Tracked] = {}
-        self._revisions: dict[Tracked, Revision] = {}
+        self._tracked: dict[object, TrackedFile] = {}
+        self._revisions: dict[TrackedFile, Revision] = {}
 
     def listing(self, revision: Revision, file: str, section: str | None) -> Listing:
         # The label is in the key because two watches may spell one repository differently.
@@ -30,25 +30,25 @@ class Reader:
         return found
 
     def track(
-        self, revision: Revision, listing: Listing, *, next_door: bool = False, because: str | None = None
-    ) -> Tracked:
+        self, revision: Revision, listing: Listing, *, same_repo: bool = False, because: str | None = None
+    ) -> TrackedFile:
         """The list with its revision. The same arguments give the same object."""
-        key = listing, next_door, because
+        key = listing, same_repo, because
         if key not in self._tracked:
-            tracked = Tracked(
+            tracked = TrackedFile(
                 revision.repo,
                 revision.ref.name,
                 revision.commit,
                 listing.document.path,
                 listing,
                 link=revision.link,
-                next_door=next_door,
+                same_repo=same_repo,
                 chosen_because=because,
             )
             self._tracked[key] = tracked
             self._revisions[tracked] = revision
         return self._tracked[key]
 
-    def read_beside(self, file: Tracked, path: str) -> bytes | None:
+    def read_beside(self, file: TrackedFile, path: str) -> bytes | None:
         """Another file of the revision that this one was read from."""
         return self._revisions[file].read(path)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config
-from driftbot._remote.clone import Clone
-from driftbot._remote.refs import GitRef, RefKind
-from driftbot._remote.session import Session, side_by_side
+from driftbot._git.clone import Clone
+from driftbot._git.refs import GitRef, RefKind
+from driftbot._session import Session, side_by_side
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.names import is_among, is_branch, is_glob, natural

@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Read
-from driftbot._local.checkout import Checkout, Refused
-from driftbot._remote.clone import Clone
-from driftbot._remote.refs import GitRef, RefKind
+from driftbot._git.checkout import Checkout, Refused
+from driftbot._git.clone import Clone
+from driftbot._git.refs import GitRef, RefKind
 from driftbot._util import log
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from driftbot._config.schema import Upstream, Watch
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, is_same_ref
 from driftbot._watcher.sources.registry import source_for
@@ -17,16 +17,16 @@ class Followed(NamedTuple):
     upstream: Upstream
     revision: Revision
     because: str | None
-    next_door: bool
+    same_repo: bool
 
 
 def followed(remotes: Remotes, watch: Watch, upstream: Upstream, base: Revision) -> Iterator[Followed]:
     for choice in source_for(watch, upstream).choose(remotes, base):
         if not is_same_ref(choice.revision, base):
-            yield Followed(upstream, choice.revision, choice.because, next_door=False)
+            yield Followed(upstream, choice.revision, choice.because, same_repo=False)
         elif upstream.file != watch.file or upstream.section != watch.section:
             # A list is never its own upstream, so sibling branches can share one list of branches.
-            yield Followed(upstream, base, choice.because, next_door=True)
+            yield Followed(upstream, base, choice.because, same_repo=True)
 
 
 def expected_want(remotes: Remotes, watch: Watch, upstream: Upstream, tree: Revision | None) -> Want:
@@ -45,7 +45,7 @@ def paths_at(watch: Watch, upstream: Upstream) -> tuple[str, ...]:
     return (upstream.file, *probes)
 
 
-def first_moved(remotes: Remotes, snapshot: Snapshot) -> Tracked | None:
+def first_moved(remotes: Remotes, snapshot: Snapshot) -> TrackedFile | None:
     """An upstream that would not be the same if it were read now. `remotes` must have read nothing yet."""
     watch = snapshot.watch
     base = remotes.branch(watch.repo, snapshot.base)
@@ -61,10 +61,10 @@ def first_moved(remotes: Remotes, snapshot: Snapshot) -> Tracked | None:
     return None
 
 
-def _differs(tracked: Tracked, revision: Revision) -> bool:
+def _differs(tracked: TrackedFile, revision: Revision) -> bool:
     if revision.commit == tracked.commit:
         return False
-    if not tracked.next_door:
+    if not tracked.same_repo:
         return True
     # No comment names this commit, so only the files count.
     documents = tracked.listing.documents

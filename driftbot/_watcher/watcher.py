@@ -7,25 +7,25 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from driftbot._conditions.asking import statuses_of
-from driftbot._conditions.fixes import Fixes
-from driftbot._conditions.interface import Outside
 from driftbot._config.schema import Config, FromTarget, Watch
+from driftbot._evidence.conditions.interface import Services
+from driftbot._evidence.conditions.statuses import statuses_of
+from driftbot._evidence.fixes.tickets import Fixes
 from driftbot._formats.listing import Listing
-from driftbot._local.checkout import Checkout
+from driftbot._git.checkout import Checkout
+from driftbot._git.refs import GitRef, RefKind
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
 from driftbot._pins.comments import Origin
 from driftbot._policy.rule_book import rules_for, untracked_names
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
-from driftbot._remote.refs import GitRef, RefKind
-from driftbot._remote.session import Session
+from driftbot._policy.tracked import TrackedFile
+from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.safe_text import explain
 from driftbot._watcher.baselines import read_baseline
 from driftbot._watcher.overlap import without_shared_lines, without_sources
-from driftbot._watcher.reader import Reader
+from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, WorkingRevision
 from driftbot._watcher.sources.registry import source_for
@@ -77,9 +77,9 @@ class Watcher:
         self._tree = tree
         self._checkout = tree.checkout if tree else None
         self._remotes = Remotes(session, config)
-        self._reader = Reader()
+        self._reader = ListingReader()
         on_dashboard = {watch.name for watch in config.watch if ages or config.has_dashboard(watch)}
-        self._outside = Outside(
+        self._services = Services(
             session, today, self._reader.read_beside, Fixes(session), self._checkout, on_dashboard
         )
 
@@ -99,7 +99,7 @@ class Watcher:
         """The source as it was at the commit in a `Source:` line; None if there is no such commit or file."""
         return read_baseline(self._remotes, self._reader, self._checkout, snapshot, origin)
 
-    def moved(self, snapshot: Snapshot) -> Tracked | None:
+    def moved(self, snapshot: Snapshot) -> TrackedFile | None:
         """An upstream that is no longer as it was read, if there is one."""
         with self._session.afresh() as session:
             return first_moved(Remotes(session, self._config), snapshot)
@@ -153,7 +153,7 @@ class Watcher:
         upstreams = self._read_upstreams(draft)
         lists, unreadable = without_sources(draft.targets, watch, upstreams)
         targets = self._track(draft.base, lists)
-        own = Tracked(watch.repo, draft.snapshot.base, "", watch.file, Listing({}, {}))
+        own = TrackedFile(watch.repo, draft.snapshot.base, "", watch.file, Listing({}, {}))
         errors = draft.errors or untracked_names(watch, upstreams, own)
         return replace(
             draft.snapshot,
@@ -165,24 +165,24 @@ class Watcher:
             errors=tuple(dict.fromkeys(errors)),
         )
 
-    def _read_upstreams(self, draft: _Draft) -> tuple[Tracked, ...]:
+    def _read_upstreams(self, draft: _Draft) -> tuple[TrackedFile, ...]:
         """A list that two of the config's upstreams lead to is there once."""
         watch = draft.snapshot.watch
-        found: dict[Listing, Tracked] = {}
-        for upstream, revision, because, next_door in draft.followed:
+        found: dict[Listing, TrackedFile] = {}
+        for upstream, revision, because, same_repo in draft.followed:
             with draft.noting_errors():
                 listing = self._reader.listing(revision, upstream.file, upstream.section)
-                part = without_shared_lines(listing, draft.targets, watch) if next_door else listing
-                tracked = self._reader.track(revision, part, next_door=next_door, because=because)
+                part = without_shared_lines(listing, draft.targets, watch) if same_repo else listing
+                tracked = self._reader.track(revision, part, same_repo=same_repo, because=because)
                 found.setdefault(listing, tracked)
         return tuple(found.values())
 
-    def _track(self, base: Revision, lists: Sequence[Listing]) -> tuple[Tracked, ...]:
+    def _track(self, base: Revision, lists: Sequence[Listing]) -> tuple[TrackedFile, ...]:
         return tuple(self._reader.track(base, listing) for listing in lists)
 
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
-            return replace(snapshot, statuses=statuses_of(snapshot, self._outside))
+            return replace(snapshot, statuses=statuses_of(snapshot, self._services))
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))
 

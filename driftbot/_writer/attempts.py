@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from driftbot._remote.github import Rejected, Uncertain
+from driftbot._github.api import Rejected, Uncertain
 from driftbot._report.result import Outcome, Result
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain

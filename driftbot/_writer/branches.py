@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 
 from driftbot._config.repos import Repo
-from driftbot._local.git import merged
-from driftbot._remote import replies
-from driftbot._remote.clone import NotAFile
-from driftbot._remote.github import Api, Rejected
-from driftbot._remote.github_advice import Cause
-from driftbot._remote.session import Session
+from driftbot._git.clone import NotAFile
+from driftbot._git.command import merged
+from driftbot._github import replies
+from driftbot._github.api import Api, Rejected
+from driftbot._github.rejections import RejectionCause
+from driftbot._session import Session
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
 from driftbot._writer.marker import is_own_commit
@@ -95,22 +95,22 @@ class Branches:
                 return None
         return own[0]
 
-    def _compare(self, base: str, head: str) -> replies.Comparison | None:
+    def _compare(self, base: str, head: str) -> replies.CommitRange | None:
         """None if the two have nothing in common."""
 
-        def ask() -> replies.Comparison | None:
+        def ask() -> replies.CommitRange | None:
             return retry(lambda: self._ask(f"/compare/{base}...{head}"), on=NotCompared)
 
-        return self._session.store.remember(("compare", self._repo.url, base, head), replies.Comparison, ask)
+        return self._session.store.remember(("compare", self._repo.url, base, head), replies.CommitRange, ask)
 
-    def _ask(self, path: str) -> replies.Comparison | None:
+    def _ask(self, path: str) -> replies.CommitRange | None:
         try:
-            whole = self._api.get(path, replies.Comparison, per_page=100)
+            whole = self._api.get(path, replies.CommitRange, per_page=100)
             for page in range(2, _COMPARE_PAGES + 1):
                 if len(whole.commits) < whole.ahead_by:
-                    whole.commits += self._api.get(path, replies.Comparison, per_page=100, page=page).commits
+                    whole.commits += self._api.get(path, replies.CommitRange, per_page=100, page=page).commits
         except Rejected as error:
-            if error.cause is Cause.NO_COMMON_ANCESTOR:
+            if error.cause is RejectionCause.NO_COMMON_ANCESTOR:
                 return None
             if error.status == 422:
                 raise NotCompared(str(error)) from None

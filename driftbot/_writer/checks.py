@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from driftbot._remote.github import Api
+from driftbot._github.api import Api
 from driftbot._writer.trials import Check, Verdict
 
 # Any other conclusion, such as `cancelled` or `timed_out`, is a failure.

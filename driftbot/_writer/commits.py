@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from driftbot._formats.changes import FileChange
+from driftbot._git.clone import blob_id
+from driftbot._github import replies
+from driftbot._github.api import Rejected
+from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
-from driftbot._remote import replies
-from driftbot._remote.clone import blob_id
-from driftbot._remote.github import Rejected
-from driftbot._remote.github_advice import Cause
 from driftbot._util import log
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.marker import with_trailer
@@ -114,7 +114,7 @@ class Commits:
             try:
                 tree = self._tree(tree, entries)
             except Rejected as error:
-                if error.cause is Cause.WORKFLOWS:
+                if error.cause is RejectionCause.WORKFLOWS:
                     raise NeedsWorkflows from None
                 raise
         if others := [change for change in self.plan.changes if not is_workflow(change.path)]:
@@ -138,11 +138,15 @@ class Commits:
         api, name = self.inspector.api, self.plan.branch
         try:
             if self.state.branch:
-                api.write("PATCH", f"/git/refs/heads/{name}", {"sha": commit, "force": False}, replies.Ref)
+                api.write(
+                    "PATCH", f"/git/refs/heads/{name}", {"sha": commit, "force": False}, replies.Reference
+                )
             else:
-                api.write("POST", "/git/refs", {"ref": f"refs/heads/{name}", "sha": commit}, replies.Ref)
+                api.write(
+                    "POST", "/git/refs", {"ref": f"refs/heads/{name}", "sha": commit}, replies.Reference
+                )
         except Rejected as error:
-            if edits_workflows(self.plan) and error.cause is Cause.WORKFLOWS:
+            if edits_workflows(self.plan) and error.cause is RejectionCause.WORKFLOWS:
                 raise NeedsWorkflows from None
             if error.status not in (409, 422) or error.advice:
                 raise

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Sequence
 
 from driftbot._config.repos import Repo
-from driftbot._local.locks import locked
-from driftbot._remote import replies
-from driftbot._remote.github import Uncertain
-from driftbot._remote.session import Session
+from driftbot._github import replies
+from driftbot._github.api import Uncertain
+from driftbot._local.process_lock import locked
 from driftbot._report import dashboard
 from driftbot._report.result import Result
+from driftbot._session import Session
 from driftbot._util.errors import WriteError
 from driftbot._util.retrying import retry
 from driftbot._writer.inspector import Inspector

@@ -7,11 +7,11 @@ from functools import cached_property
 from msgspec import Struct
 
 from driftbot._config.repos import Repo
+from driftbot._github import replies
+from driftbot._github.api import Rejected
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL
-from driftbot._remote import replies
-from driftbot._remote.github import Rejected
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._util.errors import ReadError
 from driftbot._writer.branches import Branches, NotCompared
 from driftbot._writer.marker import has_tree_trailer, pull_trailer, read_marker
@@ -21,7 +21,7 @@ from driftbot._writer.state import Branch, Ending, Finished, Ours, State
 _GHOST = "ghost"
 
 
-class Repository(Struct):
+class RepositoryFacts(Struct):
     """What GitHub says of the repository itself. `full_name` is today's, also after a rename."""
 
     full_name: str
@@ -43,8 +43,8 @@ class Inspector:
         self._all_pulls: list[replies.Pull] | None = None
 
     @cached_property
-    def repository(self) -> Repository:
-        return self.api.get("", Repository)
+    def repository(self) -> RepositoryFacts:
+        return self.api.get("", RepositoryFacts)
 
     def forget(self) -> None:
         """Have the next look read the pull requests afresh, where one list serves all the branches."""
@@ -82,10 +82,10 @@ class Inspector:
         return found
 
     def head(self, branch: str) -> str | None:
-        ref = self.api.find(f"/git/ref/heads/{branch}", replies.Ref)
+        ref = self.api.find(f"/git/ref/heads/{branch}", replies.Reference)
         return ref.object.sha if ref else None
 
-    def trusts(self, written: replies.Issue | replies.Comment) -> bool:
+    def trusts(self, written: replies.Issue | replies.IssueComment) -> bool:
         """Whether its author is a bot account or has write access. Anybody can paste a marker."""
         user = written.user
         if user is None:

@@ -19,7 +19,7 @@ _MOST_FILES = 50
 BLOCKED_MARK = "<!-- driftbot:blocked -->"
 
 
-class Trial(msgspec.Struct, frozen=True, omit_defaults=True):
+class TrialRecord(msgspec.Struct, frozen=True, omit_defaults=True):
     """A trial's latest try."""
 
     versions: dict[str, str]
@@ -50,7 +50,7 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     """The package that it is named after, if it is one of several for its watch."""
     no_rebase: bool = False
     """Its body says that it must not be rebased."""
-    trial: Trial | None = None
+    trial: TrialRecord | None = None
     aligned_with: list[str] = []
     """The files that its aligned packages take their versions from."""
 
@@ -124,7 +124,7 @@ def pull_trailer(number: int) -> str:
     return f"Driftbot-Pull: {number}"
 
 
-def trial_trailer(trial: Trial) -> str:
+def trial_trailer(trial: TrialRecord) -> str:
     return f"Driftbot-Trial: {_digest(sorted(trial.versions.items()))}"
 
 

@@ -6,7 +6,7 @@ from driftbot._policy.plan import Plan
 from driftbot._report.markup import code, prose
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
-from driftbot._writer.marker import Marker, Trial
+from driftbot._writer.marker import Marker, TrialRecord
 
 _MOST_ITEMS = 5
 _DO_NOT_REBASE = (
@@ -25,7 +25,7 @@ def with_notes(body: str, marker: Marker, plan: Plan) -> str:
     return "\n\n".join((*notes, body))
 
 
-def _trial_note(trial: Trial, globs: Sequence[str]) -> str:
+def _trial_note(trial: TrialRecord, globs: Sequence[str]) -> str:
     checks = _some(globs)
     releases = _some([f"{package} {version}" for package, version in trial.versions.items()])
     tried = f"Versions tried (the newest releases on {trial.started:%Y-%m-%d}): {releases}."

@@ -7,11 +7,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from driftbot._formats.changes import FileChange
+from driftbot._github import replies
 from driftbot._pins.comments import read_comment
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
-from driftbot._remote import replies
 from driftbot._report.result import Outcome
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed

@@ -11,7 +11,7 @@ from packaging.version import InvalidVersion, Version
 
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
-from driftbot._writer.marker import Trial
+from driftbot._writer.marker import TrialRecord
 
 _BETWEEN_TRIES = timedelta(weeks=1)
 _TO_START = timedelta(hours=1)
@@ -58,26 +58,26 @@ def judge(found: Sequence[Check], globs: Sequence[str]) -> Checks:
     return Checks(verdict, names, sorted({check.name for check in found}))
 
 
-def is_due_again(trial: Trial, versions: Mapping[str, str], now: datetime) -> bool:
+def is_due_again(trial: TrialRecord, versions: Mapping[str, str], now: datetime) -> bool:
     """Whether something has been released since the last try, and that try is a week old."""
     return _has_new_release(trial, versions) and now - trial.started >= _BETWEEN_TRIES
 
 
-def next_try(trial: Trial, versions: Mapping[str, str]) -> str:
+def next_try(trial: TrialRecord, versions: Mapping[str, str]) -> str:
     """When a trial that is not due yet will run again, in words."""
     if _has_new_release(trial, versions):
         return f"on {trial.started + _BETWEEN_TRIES:%Y-%m-%d}, for a new release"
     return f"after a new release of {' or '.join(trial.versions)}"
 
 
-def needs_a_person(trial: Trial, checks: Checks, now: datetime) -> bool:
+def needs_a_person(trial: TrialRecord, checks: Checks, now: datetime) -> bool:
     """Whether the checks will not give an answer by themselves."""
     if checks.verdict is Verdict.MISSING:
         return now - trial.started >= _TO_START
     return checks.verdict is Verdict.SKIPPED
 
 
-def waiting_for(trial: Trial, checks: Checks, versions: Mapping[str, str]) -> tuple[str, str | None]:
+def waiting_for(trial: TrialRecord, checks: Checks, versions: Mapping[str, str]) -> tuple[str, str | None]:
     """Why a draft whose checks have not passed stays as it is, and what a person can do about that."""
     names = _some(checks.names)
     if checks.verdict is Verdict.FAILED:
@@ -98,7 +98,7 @@ def waiting_for(trial: Trial, checks: Checks, versions: Mapping[str, str]) -> tu
     )
 
 
-def _has_new_release(trial: Trial, versions: Mapping[str, str]) -> bool:
+def _has_new_release(trial: TrialRecord, versions: Mapping[str, str]) -> bool:
     """A version that went down is none: its successor was yanked."""
     for package in versions.keys() & trial.versions.keys():
         try:

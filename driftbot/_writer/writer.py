@@ -5,14 +5,14 @@ from datetime import UTC, datetime, timedelta
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import FromTarget, Ref
+from driftbot._github.api import Uncertain
 from driftbot._policy.decisions import Reason
 from driftbot._policy.findings import Finding, stuck
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._remote.github import Uncertain
-from driftbot._remote.session import Session
 from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
+from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, WriteError
 from driftbot._util.safe_text import explain
 from driftbot._writer.checks import read_checks
@@ -137,9 +137,9 @@ def _with_problems(result: Result, problems: list[str]) -> Result:
 def _paths_read(snapshot: Snapshot) -> list[str]:
     """The files of the base that the plan was made from."""
     watch = snapshot.watch
-    next_door = [upstream for upstream in snapshot.upstreams if upstream.next_door]
+    same_repo = [upstream for upstream in snapshot.upstreams if upstream.same_repo]
     paths: list[str] = []
-    for tracked in (*snapshot.targets, *next_door, *snapshot.companions):
+    for tracked in (*snapshot.targets, *same_repo, *snapshot.companions):
         paths += tracked.listing.whole.documents
     # These keys may name a file that holds their value.
     keys = [watch.python, *(key for upstream in watch.upstream for key in (upstream.branches, upstream.ref))]

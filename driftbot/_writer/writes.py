@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from driftbot._github import replies
+from driftbot._github.api import Rejected
+from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
-from driftbot._remote import replies
-from driftbot._remote.github import Rejected
-from driftbot._remote.github_advice import Cause
 from driftbot._report.markup import prose
 from driftbot._report.result import Proposal
 from driftbot._util import log
@@ -23,7 +23,7 @@ from driftbot._writer.inspector import Inspector
 from driftbot._writer.marker import (
     BLOCKED_MARK,
     Marker,
-    Trial,
+    TrialRecord,
     marker_for,
     pull_trailer,
     signoff_trailer,
@@ -77,14 +77,14 @@ class Writes:
         has_reviewers = bool(settings.reviewers) and not trial
         return self._open(proposal, replace(marker, unfinished=bool(settings.labels) or has_reviewers))
 
-    def _trial(self) -> Trial | None:
+    def _trial(self) -> TrialRecord | None:
         """Each new commit is a new try, until one has passed."""
         if not self.plan.is_trial:
             return None
         earlier = self.state.open.marker.trial if self.state.open else None
         if earlier and earlier.passed:
             return earlier
-        return Trial(self.plan.trial_versions, datetime.now(UTC).replace(microsecond=0))
+        return TrialRecord(self.plan.trial_versions, datetime.now(UTC).replace(microsecond=0))
 
     def _words(self, proposal: Proposal, marker: Marker) -> dict[str, object]:
         body = with_notes(proposal.body, marker, self.plan)
@@ -101,7 +101,7 @@ class Writes:
         try:
             return Ours(self.inspector.api.write("POST", "/pulls", fields, replies.Pull), marker)
         except Rejected as error:
-            if error.cause is not Cause.NO_DRAFTS:
+            if error.cause is not RejectionCause.NO_DRAFTS:
                 raise
             advice = "; a trial needs drafts" if self.plan.is_trial else "; set pull_request.draft = false"
             raise Rejected(str(error), error.status, advice) from None
@@ -158,7 +158,7 @@ class Writes:
     def _label(self, pull: replies.Pull, labels: Sequence[str]) -> str | None:
         """Gives the reason if GitHub will not have these labels."""
         try:
-            self._write("POST", f"/issues/{pull.number}/labels", {"labels": labels}, list[replies.Label])
+            self._write("POST", f"/issues/{pull.number}/labels", {"labels": labels}, list[replies.IssueLabel])
         except Rejected as error:
             if error.status not in (403, 422):
                 raise
@@ -216,13 +216,13 @@ class Writes:
         api, path = self.inspector.api, f"/issues/{ours.pull.number}/comments"
 
         def said() -> list[int]:
-            comments = api.pages(path, list[replies.Comment])
+            comments = api.pages(path, list[replies.IssueComment])
             return [c.id for c in comments if c.body.startswith(BLOCKED_MARK) and self.inspector.trusts(c)]
 
         if said():
             return
         body = f"{BLOCKED_MARK}\ndriftbot will neither update nor close this pull request: {prose(why)}."
-        own = api.write("POST", path, {"body": body}, replies.Comment).id
+        own = api.write("POST", path, {"body": body}, replies.IssueComment).id
         if own != min(said(), default=own):
             log.info("another run commented first")
             api.write("DELETE", f"/issues/comments/{own}", None, replies.Anything)
@@ -241,7 +241,7 @@ def _patiently(write: Callable[[], T]) -> T:
         try:
             return write()
         except Rejected as error:
-            if error.cause is Cause.UNKNOWN_NODE and not _TEAM_ID.search(str(error)):
+            if error.cause is RejectionCause.UNKNOWN_NODE and not _TEAM_ID.search(str(error)):
                 raise _NotThereYet(f"{error}; the next run tries again") from None
             raise
 

@@ -9,8 +9,8 @@ from driftbot._pins.cells import matrix_of
 from driftbot._pipeline.planning import Planner
 from driftbot._policy.rule_book import rules_for
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked
-from driftbot._remote.session import Session
+from driftbot._policy.tracked import TrackedFile
+from driftbot._session import Session
 from tests.pure import HEAD, listing, reader, watch_of
 from tests.world import MAIN, NIGHTLY, RELEASE, found
 
@@ -40,14 +40,14 @@ def checked_plan(target, config, *upstreams, refusals=(), beside=None, **keys):
 
     def lists(files):
         return tuple(
-            Tracked(watch.repo, "main", HEAD, path, found)
+            TrackedFile(watch.repo, "main", HEAD, path, found)
             for path in files
             for found in read_lists(reader(files), path, MAIN, ())
         )
 
     targets = lists(target if isinstance(target, dict) else {watch.file: target})
     theirs = tuple(
-        Tracked(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(text, "ci.txt"))
+        TrackedFile(upstream.repo, upstream.branches[0], HEAD, "ci.txt", listing(text, "ci.txt"))
         for upstream, text in zip(watch.upstream, upstreams, strict=True)
     )
     matrix, rules = matrix_of(watch.python, watch.platforms), rules_for(watch, targets, theirs)

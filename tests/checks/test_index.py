@@ -1,7 +1,7 @@
 import pytest
 import uv
 
-from driftbot._local.index_settings import index_settings
+from driftbot._index.settings import index_settings
 from tests.checks.asking import DEEP, REPAIR, check, problems
 from tests.package_index import binary
 from tests.world import verdicts

@@ -10,8 +10,8 @@ import trustme
 from packaging.version import Version
 
 from driftbot._config.schema import InstallCheck
+from driftbot._index.indexes import Indexes
 from driftbot._local.store import Store
-from driftbot._remote.indexes import Indexes
 from driftbot._util.errors import ReadError
 from tests.checks.asking import DEEP, check, checked_plan, problems
 from tests.package_index import ANY, PackageIndex, binary

@@ -1,7 +1,7 @@
 import pytest
 
 from driftbot._pins.cells import Cell
-from driftbot._pins.releases import File, System, fits
+from driftbot._pins.releases import Distribution, System, fits
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,6 @@ from driftbot._pins.releases import File, System, fits
     ],
 )
 def test_tags(tag, cell, expected):
-    assert fits(File(f"a-1-{tag}.whl", ""), System(Cell(*cell.split("/")), "2.28", "14.0")) is expected
+    assert (
+        fits(Distribution(f"a-1-{tag}.whl", ""), System(Cell(*cell.split("/")), "2.28", "14.0")) is expected
+    )

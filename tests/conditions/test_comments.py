@@ -4,13 +4,13 @@ from datetime import date
 
 import pytest
 
-from driftbot._conditions.date import DayHasCome
-from driftbot._conditions.python import PythonsAre
-from driftbot._conditions.reference import FixHasArrived
-from driftbot._conditions.registry import from_comment, joins_conditions
-from driftbot._conditions.released import Released
-from driftbot._conditions.supports import Supports
-from driftbot._conditions.trial import CiPasses
+from driftbot._evidence.conditions.date import DayHasCome
+from driftbot._evidence.conditions.python import PythonsAre
+from driftbot._evidence.conditions.reference import FixHasArrived
+from driftbot._evidence.conditions.registry import from_comment, joins_conditions
+from driftbot._evidence.conditions.released import Released
+from driftbot._evidence.conditions.supports import PackageSupports
+from driftbot._evidence.conditions.trial import CiPasses
 from driftbot._pins.line import parse_line
 from driftbot._pins.values import value_of
 from tests.conditions.project import why
@@ -42,8 +42,8 @@ READABLE = {
     "dvc>=3.67.": Released(parse_line("dvc>=3.67")),
     "dvc>=3.67,<4": Released(parse_line("dvc>=3.67,<4")),
     "and-or>=1": Released(parse_line("and-or>=1")),
-    "Numba supports numpy>=2.3": Supports("numba", parse_line("numpy>=2.3")),
-    "numba supports python>=3.14": Supports("numba", parse_line("python>=3.14")),
+    "Numba supports numpy>=2.3": PackageSupports("numba", parse_line("numpy>=2.3")),
+    "numba supports python>=3.14": PackageSupports("numba", parse_line("python>=3.14")),
     "Python >= 3.11": PythonsAre(value_of(">=3.11")),
     "ci passes": CiPasses(),
     "CI passes without it": CiPasses(),

@@ -1,6 +1,6 @@
 import pytest
 
-from driftbot._conditions.commit_messages import lands, reverts
+from driftbot._evidence.fixes.commit_messages import lands, reverts
 from driftbot._util.names import PullRef
 
 PULL = PullRef("up/lib", 12)

@@ -1,6 +1,6 @@
 import pytest
 
-from driftbot._conditions.hunks import hunk_standings, lines_survive
+from driftbot._evidence.fixes.hunks import hunk_standings, lines_survive
 
 CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n c\n d"
 

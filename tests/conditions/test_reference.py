@@ -3,8 +3,8 @@
 import pytest
 from packaging.version import Version
 
-from driftbot._conditions.fix_releases import tag_spellings
-from driftbot._remote.github import Api
+from driftbot._evidence.conditions.fix_releases import tag_spellings
+from driftbot._github.api import Api
 from tests.conditions.project import answer, publish, why
 from tests.world import APP, MAIN, RELEASE, decision
 
@@ -347,7 +347,7 @@ def test_a_release_from_a_side_branch_with_other_code(lib, day, expected):
     assert answer(lib.plan()) == expected
 
 
-def test_a_probe_passes_over_a_file_next_door(lib):
+def test_a_probe_passes_over_a_file_in_same_repo(lib):
     lib.merge()
     lib.host.commit(MAIN, {"ci.txt": "six\n"})
     pin = 'pins.numpy = { policy = "keep", until.probe = { file = "ops.py", contains = "247" } }'

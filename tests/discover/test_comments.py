@@ -2,8 +2,8 @@
 
 import pytest
 
-from driftbot._conditions import registry
 from driftbot._discover.inventory import take_inventory
+from driftbot._evidence.conditions import registry
 
 ISSUE = "https://github.com/up/lib/issues/12"
 

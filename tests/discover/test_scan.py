@@ -172,7 +172,7 @@ def test_an_index_that_is_down_is_an_error_beside_the_report(world, work, index)
     [("six==2", True), ("six==1.0", False), ("six", False), ("other==2", False)],
     ids=["another version", "another spelling", "no version", "not listed"],
 )
-def test_a_copy_is_compared_with_the_file_next_door(world, work, theirs, drifted):
+def test_a_copy_is_compared_with_the_file_in_same_repo(world, work, theirs, drifted):
     write(work, DRIFTED | {"ci/requirements.txt": theirs})
     assert (("drifted-copy", "six") in kinds(scan(world, work, "--offline"))) is drifted
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from driftbot._local.checkout import Checkout, Refused
+from driftbot._git.checkout import Checkout, Refused
 from tests.standin import executable, submodule, symlink
 from tests.world import MAIN
 

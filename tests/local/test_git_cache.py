@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from driftbot._local import git_cache
+from driftbot._git import cache
 from tests.world import decision, verdicts
 
 
@@ -44,7 +44,7 @@ def test_a_damaged_cache_heals(ready, damage):
 
 
 def test_the_cache_does_not_grow_without_end(ready, monkeypatch):
-    monkeypatch.setattr(git_cache, "_MOST_PACKS", 4)
+    monkeypatch.setattr(cache, "_MOST_PACKS", 4)
     for minor in range(8):
         ready.upstream(f"numpy==2.{minor}\n")
         assert decision(ready.plan(), "numpy")["after"] == [f"numpy==2.{minor}"]

@@ -27,7 +27,7 @@ def test_a_refused_addition_or_removal_is_not_offered_again_and_another_is(world
     assert "rich==2" in world.offered()
 
 
-def next_door(world):
+def same_repo(world):
     world.host.commit(MAIN, {"other.txt": "six==2\n"})
     return 'file = "other.txt"', {"other.txt": "six==3\n"}
 
@@ -45,7 +45,7 @@ def a_submodule(world):
     return 'repo = "up/lib"\nfile = "ci.txt"\nref = { submodule = "lib" }', {"lib": new}
 
 
-@pytest.mark.parametrize("source", [next_door, a_tag_named_in_a_file, a_submodule])
+@pytest.mark.parametrize("source", [same_repo, a_tag_named_in_a_file, a_submodule])
 def test_a_source_that_changes_on_the_base_during_the_run_is_read_again(world, source):
     world.target("six==1\n")
     world.sign_in()

@@ -14,9 +14,9 @@ import vcr
 
 from driftbot._config.repos import locate
 from driftbot._config.settings import App, Settings
-from driftbot._remote import replies
-from driftbot._remote.session import Session
+from driftbot._github import replies
 from driftbot._report.proposal import propose
+from driftbot._session import Session
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import next_step
 from driftbot._writer.writes import Writes

@@ -5,10 +5,10 @@ from msgspec import Struct
 
 from driftbot._config.repos import locate
 from driftbot._config.settings import read_settings
-from driftbot._remote import replies
-from driftbot._remote.github import Rejected, Uncertain
-from driftbot._remote.github_advice import Cause
-from driftbot._remote.session import Session
+from driftbot._github import replies
+from driftbot._github.api import Rejected, Uncertain
+from driftbot._github.rejections import RejectionCause
+from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import ReadError, WriteError
 from tests.standin.shapes import node_id
@@ -19,7 +19,7 @@ READY = """mutation($input: MarkPullRequestReadyForReviewInput!) {
 
 
 class CheckRuns(Struct):
-    check_runs: list[replies.Label]
+    check_runs: list[replies.IssueLabel]
 
 
 @pytest.fixture
@@ -68,7 +68,7 @@ def test_the_api_version_is_pinned(github, api, draft):
 
 def test_a_retired_api_version_is_not_taken_for_a_missing_thing(github, api):
     github.api_versions.remove("2022-11-28")
-    assert rejection(api.find, "/pulls/1", replies.Pull).cause is Cause.API_VERSION
+    assert rejection(api.find, "/pulls/1", replies.Pull).cause is RejectionCause.API_VERSION
 
 
 def test_a_mutation_waits_for_a_rate_limit_that_comes_with_status_200(github, api, draft, naps):
@@ -98,7 +98,7 @@ def test_a_mutations_errors_are_a_rejection(github, api, draft):
     github.fail("422-node", match="/graphql")
     error = rejection(mark_ready, api, draft)
     assert error.status == 422
-    assert error.cause is Cause.UNKNOWN_NODE
+    assert error.cause is RejectionCause.UNKNOWN_NODE
 
 
 def test_a_forbidden_mutation_names_the_permission(github, api, draft):
@@ -129,20 +129,20 @@ def test_a_refused_workflow_file_names_the_permission(github, api):
     github.denied.add("workflows")
     entry = {"path": ".github/workflows/ci.yml", "mode": "100644", "type": "blob", "content": "on: push"}
     error = rejection(api.write, "POST", "/git/trees", {"tree": [entry]}, replies.Sha)
-    assert error.cause is Cause.WORKFLOWS
+    assert error.cause is RejectionCause.WORKFLOWS
     assert "Workflows: write" in str(error)
 
 
 def test_a_branch_that_is_refused_without_a_reason_names_the_workflows_permission(github, api):
     github.fail("403-denied", match="/git/refs")
     body = {"ref": "refs/heads/new", "sha": github.host.head(MAIN)}
-    assert "Workflows: write" in str(rejection(api.write, "POST", "/git/refs", body, replies.Ref))
+    assert "Workflows: write" in str(rejection(api.write, "POST", "/git/refs", body, replies.Reference))
 
 
 def test_a_label_that_cannot_be_made_names_the_permission(github, api, draft):
     github.denied.add("issues")
-    error = rejection(api.write, "POST", "/issues/1/labels", {"labels": ["new"]}, list[replies.Label])
-    assert error.cause is Cause.NEW_LABEL
+    error = rejection(api.write, "POST", "/issues/1/labels", {"labels": ["new"]}, list[replies.IssueLabel])
+    assert error.cause is RejectionCause.NEW_LABEL
     assert "Issues: write" in str(error)
 
 
@@ -150,7 +150,7 @@ def test_a_renamed_repository_is_read_and_written(github, api, draft, capsys):
     github.rename(APP, "other/product")
     assert [pull.number for pull in api.pages("/pulls", list[replies.Pull])] == [1]
     for text in ("one", "two"):
-        api.write("POST", "/issues/1/comments", {"body": text}, replies.Comment)
+        api.write("POST", "/issues/1/comments", {"body": text}, replies.IssueComment)
     assert [comment.body for comment in draft.comments] == ["one", "two"]
     assert [write.status for write in github.writes] == [307, 201, 201]
     assert capsys.readouterr().err.count("new=other/product") == 1
@@ -167,7 +167,7 @@ def test_behind_an_ip_allow_list_a_public_repository_is_read_without_the_token(g
 def test_behind_an_ip_allow_list_a_private_repository_is_an_error_and_not_empty(github, api):
     github.ip_allow_lists.add("acme")
     github.private.add(APP)
-    assert rejection(api.find, "/pulls/1", replies.Pull).cause is Cause.IP_ALLOW_LIST
+    assert rejection(api.find, "/pulls/1", replies.Pull).cause is RejectionCause.IP_ALLOW_LIST
 
 
 def test_behind_an_ip_allow_list_what_needs_a_token_names_the_list(github, api):

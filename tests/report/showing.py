@@ -3,7 +3,7 @@
 import json
 
 from driftbot._pipeline.splitting import split
-from driftbot._report.output import Format, render
+from driftbot._report.output import OutputFormat, render
 from driftbot._report.proposal import propose
 from driftbot._report.result import Result
 from tests.pure import planned
@@ -18,7 +18,7 @@ def results_of(*plans):
 
 
 def shown(*plans, form="text", everything=False):
-    return render(results_of(*plans), Format(form), done=False, everything=everything)
+    return render(results_of(*plans), OutputFormat(form), done=False, everything=everything)
 
 
 def entries(*plans):

@@ -169,5 +169,5 @@ def test_an_installation(event, account, watches):
 
 
 @pytest.mark.parametrize(("account", "watches"), [("acme", ["tests"]), ("other", [])], ids=["own", "another"])
-def test_an_installation_for_an_upstream_next_door(account, watches):
+def test_an_installation_for_an_upstream_in_same_repo(account, watches):
     assert woken("installation", {"installation": {"account": {"login": account}}}, following()) == watches

@@ -55,7 +55,7 @@ def test_a_moved_submodule(world, deliver):
     assert world.offered().endswith("numpy==2.0\n")
 
 
-def test_a_change_next_door(world, deliver):
+def test_a_change_in_same_repo(world, deliver):
     follow(world)
     world.host.commit(MAIN, {"ci.txt": "numpy==2.0\n"})
     deliver("push", push(MAIN))

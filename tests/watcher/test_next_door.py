@@ -46,7 +46,7 @@ def test_a_copy_that_is_behind_fails_the_check_with_no_request(app):
     assert app.github.requests == []
 
 
-def test_another_branch_of_the_same_repository_is_not_next_door(app):
+def test_another_branch_of_the_same_repository_is_not_in_same_repo(app):
     head = app.host.commit(f"{APP}@stable", {"ci.txt": "numpy==1.5\n"})
     app.configure(FOLLOW + OWN_BASE.replace("main", "stable"), tracked=[])
     assert app.applied() == f"# Source: {APP} ci.txt @ {head} (stable)\nnumpy==1.5\n"

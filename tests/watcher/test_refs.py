@@ -8,7 +8,7 @@ import pytest
 
 from driftbot._config.repos import locate
 from driftbot._config.settings import read_settings
-from driftbot._remote.session import Session
+from driftbot._session import Session
 from driftbot._watcher.config_source import ConfigSource
 from driftbot._watcher.sources.latest_tag import highest_tag
 from driftbot._watcher.watcher import Watcher

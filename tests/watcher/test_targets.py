@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from driftbot._remote import batch
+from driftbot._git import batch
 from tests.world import MAIN
 
 FILES = {

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from msgspec.structs import replace
 
-from driftbot._writer.marker import Trial, read_marker, with_marker
+from driftbot._writer.marker import TrialRecord, read_marker, with_marker
 from driftbot._writer.trials import Check, Verdict, is_due_again, judge
 from tests.world import APP, MAIN, found, verdicts
 from tests.writer.interrupting import check_every_fault
@@ -267,5 +267,5 @@ def test_the_verdict(checks, globs, verdict):
     ],
 )
 def test_what_counts_as_a_new_release(versions, due):
-    tried = Trial({"numpy": "2.9", "numba": "0.9"}, NOW - timedelta(days=8))
+    tried = TrialRecord({"numpy": "2.9", "numba": "0.9"}, NOW - timedelta(days=8))
     assert is_due_again(tried, versions, NOW) is due

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from driftbot._discover.annotate import writable
-from driftbot._discover.inventory import Kind, ScannedPin
+from driftbot._discover.inventory import PinKind, ScannedPin
 from driftbot._discover.scan import Scan
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._report.names import some_of
@@ -19,7 +19,7 @@ def headline(scan: Scan) -> str:
     if not inventory.pins:
         return "No file here pins a version."
     files = len({pin.entry.path for pin in inventory.pins})
-    temporary, copied = (len(inventory.of_kind(kind)) for kind in (Kind.TEMPORARY, Kind.COPIED))
+    temporary, copied = (len(inventory.of_kind(kind)) for kind in (PinKind.TEMPORARY, PinKind.COPIED))
     kinds = f"{temporary} temporary, {copied} copied"
     return f"{counted(len(inventory.pins), 'pin')} in {counted(files, 'file')}: {kinds}."
 
@@ -41,7 +41,7 @@ def subject(finding: Finding) -> str:
 def temporary_groups(scan: Scan) -> list[list[ScannedPin]]:
     """The temporary pins, the oldest first. Those with one value and one comment are one group."""
     groups: dict[object, list[ScannedPin]] = {}
-    for pin in sorted(scan.inventory.of_kind(Kind.TEMPORARY), key=lambda pin: pin.since or date.max):
+    for pin in sorted(scan.inventory.of_kind(PinKind.TEMPORARY), key=lambda pin: pin.since or date.max):
         groups.setdefault((pin.requirement, pin.comment, pin.conditions), []).append(pin)
     return list(groups.values())
 

@@ -18,7 +18,7 @@ from driftbot._formats.shell.syntax import TEMPLATE, Command, Syntax, Word
 from driftbot._formats.spots.edits import SHELL_SPECIALS, Slot
 from driftbot._formats.spots.embedded import line_of, quoting_slot, version_slot
 from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import Page, Perch, Spot
+from driftbot._formats.spots.page import CommentLine, Page, Spot
 from driftbot._pins.line import Line
 from driftbot._util import limits
 from driftbot._util.encoding import decode
@@ -54,7 +54,7 @@ class Script(NamedTuple):
 
     code: Excerpt
     dialect: Dialect = POSIX
-    perches: Sequence[Perch] = ()
+    comment_lines: Sequence[CommentLine] = ()
     """Those outside the code, such as its workflow step's."""
     has_own_lines: bool = True
     """Whether each of its lines is a line of the file, so that a comment can be put between them."""
@@ -110,12 +110,14 @@ class ShellReader:
         if len(command.words) > limits.COMMAND_WORDS:
             cause = f"a command may have {limits.COMMAND_WORDS:,} words at most"
             raise self._page.fault(script.code.starts[command.start], cause)
-        perches = self._perches(script, command)
+        comment_lines = self._comment_lines(script, command)
         for code in _inner_scripts(command):
             self.read(
-                script._replace(code=code, perches=perches, has_own_lines=False, depth=script.depth + 1)
+                script._replace(
+                    code=code, comment_lines=comment_lines, has_own_lines=False, depth=script.depth + 1
+                )
             )
-        self._read_arguments(command, script.dialect, perches)
+        self._read_arguments(command, script.dialect, comment_lines)
 
     def define(self, name: str, *words: Excerpt) -> None:
         """Note a variable's value, in case a command installs what it holds."""
@@ -135,10 +137,12 @@ class ShellReader:
         for spot, name in self._variable_versions:
             # The reason for such a pin is usually written where its variable is set.
             values = self._definitions.get(name, [])
-            setting = [self._perch_of(values[0])] if len(values) == 1 else []
-            self._add(replace(spot, perches=[*setting, *spot.perches], can_annotate=False))
+            setting = [self._comment_line_of(values[0])] if len(values) == 1 else []
+            self._add(replace(spot, comment_lines=[*setting, *spot.comment_lines], can_annotate=False))
 
-    def _read_arguments(self, command: Command, dialect: Dialect, perches: Sequence[Perch]) -> None:
+    def _read_arguments(
+        self, command: Command, dialect: Dialect, comment_lines: Sequence[CommentLine]
+    ) -> None:
         texts = [word.value.text for word in command.words]
         arguments = installed_by(texts)
         if not arguments:
@@ -159,7 +163,7 @@ class ShellReader:
                 span=word.value.span,
                 section=section,
                 slots=self._slots(word, line, dialect) if command.is_certain else [],
-                perches=perches,
+                comment_lines=comment_lines,
                 closers=word.value.closers,
                 on_index=on_index,
             )
@@ -178,34 +182,36 @@ class ShellReader:
                     line=line,
                     span=item.span,
                     section=section,
-                    perches=[self._perch_of(words)],
+                    comment_lines=[self._comment_line_of(words)],
                     closers=item.closers,
                     can_annotate=False,
                     on_index=on_index,
                 )
                 self._add(spot)
 
-    def _perch_of(self, words: Sequence[Excerpt]) -> Perch:
-        return Perch(self._page.row(words[0].span.start), takes_first_comment=False)
+    def _comment_line_of(self, words: Sequence[Excerpt]) -> CommentLine:
+        return CommentLine(self._page.row(words[0].span.start), takes_first_comment=False)
 
     def _add(self, spot: Spot) -> None:
         """In a Dockerfile or an array, a comment can also stand above the requirement's own line."""
         row = self._page.row(spot.span.start)
-        if all(perch.row != row for perch in spot.perches):
-            spot = replace(spot, perches=[Perch(row, takes_first_comment=False), *spot.perches])
+        if all(comment_line.row != row for comment_line in spot.comment_lines):
+            spot = replace(
+                spot, comment_lines=[CommentLine(row, takes_first_comment=False), *spot.comment_lines]
+            )
         self._page.add(spot)
 
-    def _perches(self, script: Script, command: Command) -> list[Perch]:
+    def _comment_lines(self, script: Script, command: Command) -> list[CommentLine]:
         own_row = self._page.row(script.code.starts[command.start])
-        perches = [Perch(own_row, takes_first_comment=False), *script.perches]
+        comment_lines = [CommentLine(own_row, takes_first_comment=False), *script.comment_lines]
         if script.has_own_lines and script.dialect.takes_comments and command.line_start is not None:
             first_word = re.compile(r"\S").search(script.code.text, command.line_start)
             assert first_word, "the command itself stands there or later"
-            perches.insert(
-                1, Perch(self._page.row(script.code.starts[first_word.start()]), indent=script.indent)
+            comment_lines.insert(
+                1, CommentLine(self._page.row(script.code.starts[first_word.start()]), indent=script.indent)
             )
         # Where two are the same line, the outer one knows better what may be written there.
-        return list({perch.row: perch for perch in perches}.values())
+        return list({comment_line.row: comment_line for comment_line in comment_lines}.values())
 
     def _slots(self, word: Word, line: Line, dialect: Dialect) -> list[Slot]:
         # PowerShell reads a bare comma as a list, and cmd as a space.

@@ -24,7 +24,7 @@ _DIRECTIVE = r"(?i)#!|#.*coding[:=]|#\s*(syntax|escape|check)\s*="
 _UP_TO_COMMENT = r"""(?:"[^"]*"|'[^']*'|[^#]|(?<![\s,"'\])}])#)*+(?=#)"""
 
 
-class Perch(NamedTuple):
+class CommentLine(NamedTuple):
     """A line above which the comments on a requirement can stand."""
 
     row: int
@@ -42,7 +42,7 @@ class Spot:
     span: Span
     section: str
     slots: Sequence[Slot] = ()
-    perches: Sequence[Perch] = ()
+    comment_lines: Sequence[CommentLine] = ()
     """The nearest first: its own line, then its command's, then its step's."""
     spelling: Spelling = pep_440
     closers: Sequence[int] = ()
@@ -66,7 +66,7 @@ class Page:
         self._comment_marks = comment_marks
         self._spots: dict[Span, Spot] = {}
         self._packages: dict[int, set[str]] = {}
-        """For each perch, the packages that a comment above it could be about."""
+        """For each comment line, the packages that a comment above it could be about."""
         self._blocks: dict[int, range] = {}
         self._comments: dict[int, str] = {}
         self._labelled: set[int] = set()
@@ -92,8 +92,8 @@ class Page:
 
     def add(self, spot: Spot) -> None:
         """Note a requirement. A bare name is no pin, but a comment above it may be about it."""
-        for perch in spot.perches:
-            self._packages.setdefault(perch.row, set()).add(spot.line.package)
+        for comment_line in spot.comment_lines:
+            self._packages.setdefault(comment_line.row, set()).add(spot.line.package)
         if spot.line.opaque or not spot.line.value.bare:
             self._spots.setdefault(spot.span, spot)
 
@@ -106,11 +106,11 @@ class Page:
             raise self.fault(
                 spot.span.start, f"a line may have {limits.LINE_CHARACTERS:,} characters at most"
             )
-        home = next((p for p in spot.perches if p.takes_first_comment or self._block(p.row)), None)
+        home = next((p for p in spot.comment_lines if p.takes_first_comment or self._block(p.row)), None)
         inline = self._inline(spot, last)
         # An `Until:` at the end of a line governs that line, whatever stands above its command or step.
         until_row = first if inline_until(self.text[inline.start : inline.stop]) else None
-        nearest = next((p for p in spot.perches if self._block(p.row) or p.row == until_row), home)
+        nearest = next((p for p in spot.comment_lines if self._block(p.row) or p.row == until_row), home)
         shares_comments = nearest is not None and self._is_shared(nearest)
         comment_rows = self._comment_rows(spot, shares_comments)
         anchor = self._anchor(home) if home and spot.can_annotate else None
@@ -133,17 +133,17 @@ class Page:
             inline_start=inline.start,
         )
 
-    def _is_shared(self, perch: Perch) -> bool:
-        return len(self._packages[perch.row]) > 1
+    def _is_shared(self, comment_line: CommentLine) -> bool:
+        return len(self._packages[comment_line.row]) > 1
 
     def _comment_rows(self, spot: Spot, shares_comments: bool) -> tuple[int, ...]:
-        """driftbot's own comments from all the perches, and the prose from the nearest that has any."""
+        """driftbot's own comments from all the comment lines, and the prose from the nearest that has any."""
         taken: set[int] = set()
         has_prose = False
-        for perch in spot.perches:
-            labelled = [row for row in self._block(perch.row) if row in self._labelled]
-            prose = set(self._block(perch.row)).difference(labelled)
-            if self._is_shared(perch) and not shares_comments:
+        for comment_line in spot.comment_lines:
+            labelled = [row for row in self._block(comment_line.row) if row in self._labelled]
+            prose = set(self._block(comment_line.row)).difference(labelled)
+            if self._is_shared(comment_line) and not shares_comments:
                 # The entry's comments count as its own, so it takes only what names it from a shared block.
                 labelled = [row for row in labelled if self._names([row], spot)]
                 if not self._names(sorted(prose), spot):
@@ -180,11 +180,11 @@ class Page:
         mark = next(mark for mark in self._comment_marks if text.startswith(mark))
         return "#" + text.removeprefix(mark)
 
-    def _anchor(self, perch: Perch) -> Anchor:
-        if perch.indent is not None:
-            return Anchor(perch.row, perch.indent)
-        line = self.lines[perch.row]
-        return Anchor(perch.row, line[: len(line) - len(line.lstrip(" \t"))])
+    def _anchor(self, comment_line: CommentLine) -> Anchor:
+        if comment_line.indent is not None:
+            return Anchor(comment_line.row, comment_line.indent)
+        line = self.lines[comment_line.row]
+        return Anchor(comment_line.row, line[: len(line) - len(line.lstrip(" \t"))])
 
     def _inline(self, spot: Spot, row: int) -> Span:
         """The comment at the end of the line, with the space before it."""

@@ -9,7 +9,7 @@ from driftbot._formats.splicing import comments_above
 from driftbot._formats.spots.embedded import line_of
 from driftbot._formats.spots.excerpt import Span
 from driftbot._formats.spots.page import Page
-from driftbot._formats.toml.lists import Kind, TomlList
+from driftbot._formats.toml.lists import ListKind, TomlList
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.comments import inline_until
 from driftbot._pins.entry import Entry
@@ -62,9 +62,9 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
                 section=section,
                 comments=outer_comments if is_one_line else comments_above(page.lines, first, floor),
                 inline=rest["comment"] or "",
-                constraint=found.kind is Kind.CONSTRAINTS,
+                constraint=found.kind is ListKind.CONSTRAINTS,
                 shares_comments=(is_one_line and len(items) > 1) or last in shared_ends,
-                published=found.kind is Kind.PUBLISHED,
+                published=found.kind is ListKind.PUBLISHED,
                 on_index=line.package not in from_elsewhere,
                 keys=(*keys, index),
                 quote=page.text[span.start],

@@ -14,7 +14,7 @@ from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
 
 
-class Kind(Enum):
+class ListKind(Enum):
     """How a list is written, and what it is for."""
 
     PUBLISHED = auto()
@@ -28,38 +28,38 @@ class Kind(Enum):
     @property
     def is_array(self) -> bool:
         """Whether it is an array of PEP 508 strings."""
-        return self in (Kind.PUBLISHED, Kind.GROUP, Kind.REQUIREMENTS, Kind.CONSTRAINTS)
+        return self in (ListKind.PUBLISHED, ListKind.GROUP, ListKind.REQUIREMENTS, ListKind.CONSTRAINTS)
 
 
 _HATCH = {
-    "envs.*.dependencies": Kind.REQUIREMENTS,
-    "envs.*.extra-dependencies": Kind.REQUIREMENTS,
-    "envs.*.overrides.*.*.dependencies": Kind.HATCH_OVERRIDES,
-    "envs.*.overrides.*.*.extra-dependencies": Kind.HATCH_OVERRIDES,
-    "env.requires": Kind.REQUIREMENTS,
-    "build.hooks.*.dependencies": Kind.REQUIREMENTS,
-    "build.targets.*.dependencies": Kind.REQUIREMENTS,
-    "build.targets.*.hooks.*.dependencies": Kind.REQUIREMENTS,
+    "envs.*.dependencies": ListKind.REQUIREMENTS,
+    "envs.*.extra-dependencies": ListKind.REQUIREMENTS,
+    "envs.*.overrides.*.*.dependencies": ListKind.HATCH_OVERRIDES,
+    "envs.*.overrides.*.*.extra-dependencies": ListKind.HATCH_OVERRIDES,
+    "env.requires": ListKind.REQUIREMENTS,
+    "build.hooks.*.dependencies": ListKind.REQUIREMENTS,
+    "build.targets.*.dependencies": ListKind.REQUIREMENTS,
+    "build.targets.*.hooks.*.dependencies": ListKind.REQUIREMENTS,
 }
 _PIXI = {
-    f"{owner}{target}{use}dependencies": Kind.PIXI
+    f"{owner}{target}{use}dependencies": ListKind.PIXI
     for owner in ("", "feature.*.", "package.")
     for target in ("", "target.*.")
     for use in ("", "pypi-", "host-", "build-", "run-")
 }
 _PYPROJECT = {
-    "project.dependencies": Kind.PUBLISHED,
-    "project.optional-dependencies.*": Kind.PUBLISHED,
-    "dependency-groups.*": Kind.GROUP,
-    "build-system.requires": Kind.PUBLISHED,
-    "tool.uv.dev-dependencies": Kind.REQUIREMENTS,
-    "tool.uv.constraint-dependencies": Kind.CONSTRAINTS,
-    "tool.uv.build-constraint-dependencies": Kind.CONSTRAINTS,
+    "project.dependencies": ListKind.PUBLISHED,
+    "project.optional-dependencies.*": ListKind.PUBLISHED,
+    "dependency-groups.*": ListKind.GROUP,
+    "build-system.requires": ListKind.PUBLISHED,
+    "tool.uv.dev-dependencies": ListKind.REQUIREMENTS,
+    "tool.uv.constraint-dependencies": ListKind.CONSTRAINTS,
+    "tool.uv.build-constraint-dependencies": ListKind.CONSTRAINTS,
     # Like a constraint, an override installs nothing, and should go once it has no version.
-    "tool.uv.override-dependencies": Kind.CONSTRAINTS,
-    "tool.poetry.dependencies": Kind.POETRY,
-    "tool.poetry.dev-dependencies": Kind.POETRY,
-    "tool.poetry.group.*.dependencies": Kind.POETRY,
+    "tool.uv.override-dependencies": ListKind.CONSTRAINTS,
+    "tool.poetry.dependencies": ListKind.POETRY,
+    "tool.poetry.dev-dependencies": ListKind.POETRY,
+    "tool.poetry.group.*.dependencies": ListKind.POETRY,
     **{f"tool.hatch.{pattern}": kind for pattern, kind in _HATCH.items()},
     **{f"tool.pixi.{pattern}": kind for pattern, kind in _PIXI.items()},
 }
@@ -70,7 +70,7 @@ class TomlList(NamedTuple):
     """One list of a file."""
 
     keys: Keys
-    kind: Kind
+    kind: ListKind
 
     @property
     def section(self) -> str:
@@ -133,7 +133,7 @@ def named_lists(toml: Toml, section: str) -> list[TomlList]:
 def check_shape(toml: Toml, found: TomlList) -> None:
     """Raises `BadFile` unless the list is an array or a table, as its kind calls for."""
     place, value = f"{toml.page.file.where}: {found.section}", toml.get(found.keys)
-    if found.kind in (Kind.POETRY, Kind.PIXI):
+    if found.kind in (ListKind.POETRY, ListKind.PIXI):
         if not isinstance(value, dict):
             raise BadFile(f"{place} must be a table of requirements")
     elif not isinstance(value, list):
@@ -146,7 +146,7 @@ def check_shape(toml: Toml, found: TomlList) -> None:
 
 def _included_group(found: TomlList, item: object) -> str | None:
     group = item.get("include-group") if isinstance(item, dict) else None
-    return group if found.kind is Kind.GROUP and isinstance(group, str) else None
+    return group if found.kind is ListKind.GROUP and isinstance(group, str) else None
 
 
 def _look_up(toml: Toml, present: list[TomlList], section: str) -> TomlList:
@@ -165,5 +165,5 @@ def _look_up(toml: Toml, present: list[TomlList], section: str) -> TomlList:
     raise BadFile(f"{toml.page.file.where}: has no {section}; {level} has: {keys}")
 
 
-def _patterns(path: str) -> dict[str, Kind]:
+def _patterns(path: str) -> dict[str, ListKind]:
     return _TOOL_FILES.get(path.rpartition("/")[2], _PYPROJECT)

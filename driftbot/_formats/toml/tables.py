@@ -58,14 +58,18 @@ def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, 
     place = toml.place(dependency.keys)
     if place is None:
         return
-    perches = toml.perches(place.name)
+    comment_lines = toml.comment_lines(place.name)
     if isinstance(dependency.keys[-1], int) and (array := toml.place(dependency.keys[:-1])):
-        perches += [perch for perch in toml.perches(array.name) if perch not in perches]
+        comment_lines += [
+            comment_line
+            for comment_line in toml.comment_lines(array.name)
+            if comment_line not in comment_lines
+        ]
     spot = Spot(
         line=line,
         span=Span(place.name, place.name + 1) if place.value is None else Span(place.name, place.value.stop),
         section=dotted(table),
-        perches=perches,
+        comment_lines=comment_lines,
         spelling=spelling,
         published=table == ("tool", "poetry", "dependencies"),
         on_index=spelling is not conda_specs.alone

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from driftbot._formats.spots.excerpt import Excerpt, Span
-from driftbot._formats.spots.page import Page, Perch
+from driftbot._formats.spots.page import CommentLine, Page
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.toml import parse_toml
@@ -25,7 +25,7 @@ _OTHER_VALUE = r"[^,\]}#\n]*"
 _LONG_KEY = rf"""(?m)^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.DATA_NESTING}}}"""
 
 
-class Place(NamedTuple):
+class ValueSpan(NamedTuple):
     """Where a value stands."""
 
     name: int
@@ -42,7 +42,7 @@ class Toml:
         self.root = _meaning(page)
         self._scanner = _Scanner(page)
 
-    def place(self, keys: Keys) -> Place | None:
+    def place(self, keys: Keys) -> ValueSpan | None:
         return self._scanner.place(keys)
 
     def get(self, keys: Keys) -> Any:
@@ -82,10 +82,10 @@ class Toml:
         inner = self.page.whole.cut(start + 1, stop - 1)
         return inner if inner.text and inner.text == self.get(keys) else None
 
-    def perches(self, offset: int) -> list[Perch]:
+    def comment_lines(self, offset: int) -> list[CommentLine]:
         """A comment can stand above any line that does not start within a string."""
         row = self.page.row(offset)
-        return [] if re.search("\"{3}|'{3}", self.page.lines[row]) else [Perch(row)]
+        return [] if re.search("\"{3}|'{3}", self.page.lines[row]) else [CommentLine(row)]
 
 
 def dotted(keys: Keys) -> str:
@@ -109,14 +109,14 @@ class _Scanner:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._pattern = re.compile(_TOKEN)
-        self._places: dict[Keys, Place] = {}
+        self._places: dict[Keys, ValueSpan] = {}
         self._table: Keys = ()
         self._repeats: Counter[Keys] = Counter()
         """How many items each array of tables has had so far."""
         self._token, self._start, self._stop = "", 0, 0
         self._advance()
 
-    def place(self, keys: Keys) -> Place | None:
+    def place(self, keys: Keys) -> ValueSpan | None:
         """It reads on only as far as it has to, since the lists usually stand near the top."""
         while keys not in self._places and self._token:
             if self._token == "[":
@@ -134,7 +134,7 @@ class _Scanner:
         if is_array:
             self._repeats[table] += 1
             table = (*table, self._repeats[table] - 1)
-            self._places[table] = Place(start)
+            self._places[table] = ValueSpan(start)
         self._table = table
 
     def _advance(self, count: int = 1) -> None:
@@ -148,7 +148,7 @@ class _Scanner:
     def _key(self, keys: Keys) -> Keys:
         while True:
             keys = (*keys, self._name())
-            self._places.setdefault(keys, Place(self._start))
+            self._places.setdefault(keys, ValueSpan(self._start))
             self._advance()
             if self._token != ".":
                 return keys
@@ -174,7 +174,7 @@ class _Scanner:
             # A number or a date can hold dots and spaces.
             rest = re.compile(_OTHER_VALUE).match(self._page.text, self._stop)
             self._stop = rest.end() if rest else self._stop
-        self._places[keys] = Place(name, Span(start, self._stop))
+        self._places[keys] = ValueSpan(name, Span(start, self._stop))
         self._advance()
 
     def _members(self, keys: Keys, *, is_table: bool) -> None:

@@ -3,12 +3,12 @@
 from datetime import date
 
 from driftbot._policy.tracked import branch_list
-from driftbot._policy.until import Status
+from driftbot._policy.until import UntilStatus
 from driftbot._report.markup import code, prose, pull_link, table
 from driftbot._util.words import counted, listed
 
 
-def what_happened(status: Status, server_url: str) -> str:
+def what_happened(status: UntilStatus, server_url: str) -> str:
     """Why a condition is met, as a clause."""
     facts = [prose(item.why) for item in status.evidence if not item.branch]
     if status.by_branch():
@@ -16,7 +16,7 @@ def what_happened(status: Status, server_url: str) -> str:
     return listed(facts)
 
 
-def what_is_awaited(status: Status, server_url: str) -> str:
+def what_is_awaited(status: UntilStatus, server_url: str) -> str:
     """A clause that can follow "once"."""
     needs = [prose(clause) for clause in status.awaited]
     if status.by_branch():
@@ -31,7 +31,7 @@ def how_long(since: date, today: date) -> str:
     return counted(days, "day") if days < 100 else counted(days * 12 // 365, "month")
 
 
-def evidence_table(status: Status) -> str | None:
+def evidence_table(status: UntilStatus) -> str | None:
     rows = [
         (code(branch_list(wheres)), str(answer), prose(why))
         for (answer, why), wheres in status.by_evidence().items()
@@ -39,12 +39,12 @@ def evidence_table(status: Status) -> str | None:
     return table(("Branch", "Has the fix", "Evidence"), rows) if rows else None
 
 
-def _fix(status: Status, server_url: str) -> str:
+def _fix(status: UntilStatus, server_url: str) -> str:
     pulls = listed([pull_link(pull, server_url) for pull in status.fixes])
     return f"the fix ({pulls})" if pulls else "the fix"
 
 
-def _asked(status: Status) -> str:
+def _asked(status: UntilStatus) -> str:
     if status.asks_every_branch:
         return "every tracked branch"
     return listed([code(where) for where in status.by_branch()])

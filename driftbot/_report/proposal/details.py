@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from driftbot._pins.cells import Matrix, describe
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.tracked import Tracked, branch_list
+from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._policy.until import Answer
 from driftbot._report.columns import upstream_columns
 from driftbot._report.markup import code, file_url, link, place_url, prose, table
@@ -25,7 +25,7 @@ def details(snapshot: Snapshot, group: Sequence[Decision], server_url: str) -> s
     for source in sources:
         if pin := source.listing.pins.get(first.package):
             lines = link(code(str(pin.place)), file_url(source, first.package))
-            yours = "in this repository" if source.next_door else f"of {code(source.name)}"
+            yours = "in this repository" if source.same_repo else f"of {code(source.name)}"
             parts.append(f"Taken from {lines} {yours}.")
     parts += _other_branches(snapshot, first.package, sources)
     if status := snapshot.status(first.pin):
@@ -70,7 +70,7 @@ def _copied_along(group: Sequence[Decision], matrix: Matrix) -> Iterator[str]:
         yield f"New lines for environments that are not tested here: {listed(copied[:MOST_ITEMS])}."
 
 
-def _other_branches(snapshot: Snapshot, package: str, sources: Sequence[Tracked]) -> Iterator[str]:
+def _other_branches(snapshot: Snapshot, package: str, sources: Sequence[TrackedFile]) -> Iterator[str]:
     items = []
     for column in upstream_columns(snapshot, [package]):
         wheres = [snapshot.label(branch) for branch in column.branches if branch not in sources]

@@ -10,7 +10,7 @@ from driftbot._report.markup import code
 from driftbot._report.proposal.verbs import verb_of
 
 
-class Step(NamedTuple):
+class VersionStep(NamedTuple):
     """A pin's value in some cells, before and after an edit. None means that it is not listed there."""
 
     before: Value | None
@@ -22,10 +22,10 @@ class Step(NamedTuple):
         return self.before is None or self.after is None or not self.before.same(self.after)
 
 
-def steps(decision: Decision, matrix: Matrix) -> list[Step]:
+def steps(decision: Decision, matrix: Matrix) -> list[VersionStep]:
     before, after = decision.pin.values(matrix), decision.values_after(matrix)
     pairs = {cell: (before.get(cell), after.get(cell)) for cell in matrix if cell in before or cell in after}
-    return [Step(old, new, cells) for (old, new), cells in grouped(pairs).items()]
+    return [VersionStep(old, new, cells) for (old, new), cells in grouped(pairs).items()]
 
 
 def shown(value: Value | None) -> str:

@@ -12,7 +12,7 @@ def message_of(plan: Plan, title: str) -> str:
     for group in alike(plan.edited):
         reason, places = f"{group[0].package}: {group[0].detail}", places_of(group, plan.snapshot)
         reasons.append(plain(f"{reason} ({places})" if places else reason))
-    upstreams = [source for source in plan.sources if not source.next_door]
+    upstreams = [source for source in plan.sources if not source.same_repo]
     trailers = [f"Upstream-Commit: {plain(str(source.origin))}" for source in upstreams]
     trailers.append(f"Driftbot-Watch: {plan.snapshot.watch.name}")
     return "\n\n".join((title, bullets(reasons), "\n".join(trailers)))

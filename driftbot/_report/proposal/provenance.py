@@ -3,7 +3,7 @@
 from driftbot._pins.comments import Label, read_comment
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
-from driftbot._policy.tracked import Tracked
+from driftbot._policy.tracked import TrackedFile
 from driftbot._report.markup import code, file_url, link, prose
 from driftbot._report.names import some_of
 from driftbot._util.names import SHORT_COMMIT
@@ -23,16 +23,16 @@ def provenance(plan: Plan) -> str:
     return f"Based on {some_of(asked, _MOST_SOURCES)}."
 
 
-def _revision(file: Tracked) -> str:
+def _revision(file: TrackedFile) -> str:
     if not file.commit:
         return code(file.where)
     return f"{code(file.name)} at {link(code(file.commit[:SHORT_COMMIT]), file_url(file))}"
 
 
-def _source(plan: Plan, source: Tracked) -> str:
+def _source(plan: Plan, source: TrackedFile) -> str:
     file = link(code(source.file), file_url(source))
     commit = f", at commit {code(source.commit)}" if source.commit else ""
-    if source.next_door:
+    if source.same_repo:
         return f"Source: {file} in this repository{commit}."
     name = source.repo.name if source.branch == source.commit else source.where
     sentence = f"Source: {file} of {code(name)}{commit}"
@@ -45,13 +45,13 @@ def _source(plan: Plan, source: Tracked) -> str:
     return f"{sentence}."
 
 
-def _why_followed(plan: Plan, source: Tracked) -> str | None:
+def _why_followed(plan: Plan, source: TrackedFile) -> str | None:
     """A branch needs no explanation, but a tag or commit does."""
     is_named = any(u.repo == source.repo and u.ref == source.branch for u in plan.snapshot.watch.upstream)
     return source.chosen_because or ("the config names it" if is_named else None)
 
 
-def _old_commit(plan: Plan, source: Tracked) -> str | None:
+def _old_commit(plan: Plan, source: TrackedFile) -> str | None:
     """The commit that the target's `Source:` or `Mirror:` comment names so far."""
     for decision in plan.edited:
         if source not in decision.sources:

@@ -12,7 +12,7 @@ from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
-class Branches:
+class ListedBranches:
     """It follows each branch that is named, and each that matches a glob."""
 
     repo: Repo

@@ -1,23 +1,23 @@
 """Every kind of source that driftbot follows."""
 
 from driftbot._config.schema import Upstream, Watch
-from driftbot._watcher.sources.branches import Branches
+from driftbot._watcher.sources.branches import ListedBranches
 from driftbot._watcher.sources.branches_in_file import BranchesInFile
 from driftbot._watcher.sources.interface import Source
 from driftbot._watcher.sources.latest_tag import LatestTag
 from driftbot._watcher.sources.named_ref import NamedRef
-from driftbot._watcher.sources.next_door import NextDoor
 from driftbot._watcher.sources.ref_in_file import RefInFile
-from driftbot._watcher.sources.submodule import Submodule
+from driftbot._watcher.sources.same_repository import SameRepository
+from driftbot._watcher.sources.submodule import SubmoduleCommit
 
 SOURCES: dict[str, type[Source]] = {
-    "branches": Branches,
+    "branches": ListedBranches,
     "branches in a file": BranchesInFile,
     "tag or commit": NamedRef,
     "tag or commit in a file": RefInFile,
-    "submodule": Submodule,
+    "submodule": SubmoduleCommit,
     "latest tag": LatestTag,
-    "next door": NextDoor,
+    "next door": SameRepository,
 }
 
 

@@ -13,7 +13,7 @@ from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
-class Submodule:
+class SubmoduleCommit:
     """It reads that commit from the config's `repo`. The address in .gitmodules is never used."""
 
     repo: Repo

@@ -1,0 +1,1 @@
+"""Facts about a pin, with no words: conditions, fixes, history, comments and CI logs."""

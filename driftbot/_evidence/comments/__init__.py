@@ -1,0 +1,1 @@
+"""What people's comments say of a pin."""

@@ -1,0 +1,41 @@
+"""`until.date`: the pin goes on a given day."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import ClassVar, Self
+
+from driftbot._config.schema import Until
+from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
+from driftbot._policy.until import Answer, Evidence
+
+
+@dataclass(frozen=True)
+class DayHasCome:
+    """It is met from this day on, in UTC."""
+
+    form: ClassVar[CommentForm | None] = CommentForm("2027-03-01", r"\d{4}-\d\d-\d\d")
+
+    day: date
+
+    @classmethod
+    def from_config(cls, until: Until) -> Self | None:
+        return cls(until.date) if until.date else None
+
+    @classmethod
+    def from_comment(cls, text: str) -> Self | None:
+        found = re.match(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?![\w-])", text)
+        try:
+            return cls(date.fromisoformat(found[0])) if found else None
+        except ValueError:
+            return None
+
+    def words(self) -> Words:
+        return Words(comment=str(self.day), awaited=f"{self.day} has come")
+
+    def evidence(self, context: PinContext) -> Iterator[Evidence]:
+        if context.services.today >= self.day:
+            yield Evidence(Answer.YES, f"{self.day} has come")
+        else:
+            yield Evidence(Answer.NO, f"{self.day} has not come")

@@ -1,0 +1,112 @@
+"""Whether the release that would be installed here holds another project's fix."""
+
+from functools import partial
+
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from driftbot._evidence.conditions.installed import Install, in_every_cell
+from driftbot._evidence.conditions.interface import PinContext
+from driftbot._evidence.conditions.nearby import nearby_lists
+from driftbot._evidence.fixes.landed import LandedFix
+from driftbot._evidence.fixes.search import SearchedRevision
+from driftbot._evidence.fixes.servers import leads_into
+from driftbot._evidence.fixes.tickets import Ticket
+from driftbot._pins.values import value_of
+from driftbot._policy.until import Answer, Evidence
+from driftbot._session import side_by_side
+from driftbot._util.words import listed
+
+_NAMED_PREFIXES = ("{}-", "{}-v", "{}_", "{}_v", "{}/", "{}/v", "{}@", "{}@v", "{}==")
+_PLAIN_PREFIXES = ("v", "", "V", "v.", "r", "release/", "release/v", "release-", "rel-", "version-")
+
+
+def released_fix(context: PinContext, item: Ticket, fix: LandedFix, package: str | None) -> Evidence:
+    """`package` is the config's `until.package`, if it has one."""
+    packages = [package] if package else _packages_of(context, item.ref.repo)
+    if not packages and item.present_repo != item.ref.repo:
+        packages = _packages_of(context, item.present_repo)
+    if len(packages) == 1:
+        return in_every_cell(context, packages[0], partial(_judge, item, fix))
+    if packages:
+        why = f"the metadata of {listed(packages)} all name `{item.ref.repo}`"
+    else:
+        why = f"no package here names `{item.ref.repo}` in its metadata"
+    return Evidence(Answer.UNKNOWN, f"the fix for `{item.ref}` has landed, but {why}; set until.package")
+
+
+def _packages_of(context: PinContext, repo: str) -> list[str]:
+    """The listed packages that name the repository, or else the package of the repository's own name."""
+    index, server_url = context.index, context.services.session.settings.server_url
+
+    def names_it(package: str) -> bool:
+        releases = index.project(package).admitted(value_of())
+        addresses = index.metadata(package, releases[0]).urls if releases else ()
+        return any(leads_into(address, repo, server_url) for address in addresses)
+
+    companions = (file.listing for file in context.snapshot.companions)
+    lists = (context.target.listing, *nearby_lists(context), *companions)
+    own = sorted({pin.package for listing in lists for pin in listing.whole.pins.values() if not pin.opaque})
+    found = [package for package, names in zip(own, side_by_side(names_it, own), strict=True) if names]
+    namesake = canonicalize_name(repo.partition("/")[2])
+    # A plugin's metadata may link to the project that it extends.
+    if found != [namesake] and names_it(namesake) and (not found or context.package == namesake):
+        return [namesake]
+    return found
+
+
+def _judge(item: Ticket, fix: LandedFix, install: Install) -> Evidence:
+    package, version = install.project.name, install.version
+    if version is None:
+        return Evidence(Answer.NO, f"no release of {package} can be installed{install.under_limits}")
+    advice = f"name the release that has it, as in `Until: {package}>=VERSION`"
+    tag = item.first_tag(tag_spellings(package, item.ref.repo, version))
+    if tag is None:
+        why = f"no tag of `{item.ref.repo}` can be matched to {package} {version}"
+        return Evidence(Answer.UNKNOWN, f"the fix for `{item.ref}` has landed, but {why}; {advice}")
+    found = item.standing(fix, SearchedRevision(item.repo, tag.commit))
+    release = install.release(version)
+    if found.answer is Answer.YES:
+        why = f"{release} has the fix for `{item.ref}` (at the tag `{tag.name}`, {found.why})"
+        return Evidence(Answer.YES, why, releases=(release,))
+    installed = f"{package} {version} would be installed{install.under_limits}"
+    why = f"the fix for `{item.ref}` has landed, but {installed}"
+    if found.answer is Answer.NO:
+        return Evidence(Answer.NO, f"{why}, and at its tag {found.why}")
+    # An old release from a side branch may have neither the fix's old text nor its new one.
+    is_older = release.day and fix.date and str(release.day) < fix.date[:10]
+    if is_older and not found.is_in_history and not found.may_be_undone:
+        return Evidence(Answer.NO, f"{why}, and it was released before that")
+    return Evidence(Answer.UNKNOWN, f"{why}, and at its tag {found.why}; {advice}")
+
+
+def tag_spellings(package: str, repo: str, version: Version) -> list[str]:
+    """The tags that may mark a release, the surest first.
+
+    In a repository of several packages, a plain `v1.2` may be another one's. And `v1.2` may move on to
+    1.2.1, so the version as the index spells it comes before its other spellings.
+    """
+    numbers = _number_spellings(version)
+    names = dict.fromkeys((package, package.replace("-", "_")))
+    if canonicalize_name(repo.partition("/")[2]) == package:
+        names[repo.partition("/")[2]] = None
+    named = [prefix.format(name) for name in names for prefix in _NAMED_PREFIXES]
+    tags = [prefix + number for group in (named, _PLAIN_PREFIXES) for number in numbers for prefix in group]
+    tags += [prefix + numbers[0].replace(".", "_") for prefix in ("rel_", "v", f"{package}_")]
+    return list(dict.fromkeys(tags))
+
+
+def _number_spellings(version: Version) -> list[str]:
+    spellings = [version.public]
+    if version.public != version.base_version:
+        return spellings
+    parts = version.release
+    if len(parts) == 2:
+        spellings.append(f"{version.public}.0")
+    elif len(parts) == 3 and parts[2] == 0:
+        spellings.append(f"{parts[0]}.{parts[1]}")
+    if parts[0] >= 2000 and len(parts) > 1:  # The index drops a date's leading zeros.
+        year, month, *rest = parts
+        spellings.append(".".join([str(year), f"{month:02}", *map(str, rest)]))
+        spellings.append(".".join(f"{part:02}" for part in parts))
+    return spellings

@@ -1,0 +1,127 @@
+"""What every kind of condition offers. See docs/architecture.md for how to add one."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import ClassVar, Protocol
+
+from driftbot._config.schema import Until
+from driftbot._evidence.fixes.tickets import Fixes
+from driftbot._evidence.history.ages import LocalHistory, RemoteHistory
+from driftbot._formats.listing import Listing
+from driftbot._git.checkout import Checkout
+from driftbot._index.index import Index
+from driftbot._policy.rule import Rule
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Answer, Evidence, WrittenUntil
+from driftbot._session import Session
+from driftbot._util.names import PullRef
+
+
+@dataclass
+class Services:
+    """What the conditions of one run share: the day, the connections, and the answers so far."""
+
+    session: Session
+    today: date
+    read: Callable[[TrackedFile, str], bytes | None]
+    """Gives a file beside a tracked one, at the same commit; None if there is no such file."""
+    fixes: Fixes
+    checkout: Checkout | None = None
+    """The working tree that stands in for the targets, if one does."""
+    on_dashboard: Collection[str] = ()
+    """The names of the watches whose temporary pins a dashboard lists."""
+    known: dict[object, Evidence] = field(default_factory=dict)
+    file_lists: dict[tuple[object, ...], list[Listing]] = field(default_factory=dict)
+    """All the lists of each target's file that has been asked about."""
+
+    @cached_property
+    def local_history(self) -> LocalHistory | None:
+        if self.checkout is None:
+            return None
+        return LocalHistory(self.checkout.root, self.session.settings.git_timeout)
+
+    @cached_property
+    def remote_history(self) -> RemoteHistory:
+        return RemoteHistory(self.session)
+
+
+@dataclass(frozen=True)
+class PinContext:
+    """One pin's `until`, with all that its conditions may look at."""
+
+    services: Services
+    snapshot: Snapshot
+    target: TrackedFile
+    rule: Rule
+    terms: WrittenUntil
+    package: str
+    earlier: tuple[Evidence, ...] = ()
+    """The answers of the pin's conditions that were asked before this one."""
+
+    @property
+    def index(self) -> Index:
+        return self.services.session.index(self.snapshot.watch.install_check)
+
+    @property
+    def named_branches(self) -> list[str] | None:
+        """The config's `until.branches`."""
+        return self.terms.configured.branches if self.terms.configured else None
+
+    def on_branches(
+        self, ask: Callable[[TrackedFile], Evidence], among: list[TrackedFile] | None = None
+    ) -> Iterator[Evidence]:
+        """Put a question to each tracked branch that counts, and to those that the pin follows."""
+        upstreams = self.snapshot.upstreams if among is None else among
+        names = self.named_branches
+        counting = [u for u in upstreams if not names or any(map(u.matches, names))]
+        followed = self.rule.sources if self.rule.policy == "follow" else ()
+        if not counting:
+            yield Evidence(Answer.UNKNOWN, "there is no tracked branch to ask; add a [[watch.upstream]]")
+        for upstream in upstreams:
+            if upstream in counting or upstream in followed:
+                yield replace(ask(upstream), counts=upstream in counting)
+
+
+@dataclass(frozen=True)
+class Words:
+    """How a condition is spoken of. Each kind fills in what applies to it."""
+
+    comment: str | None = None
+    """The text of the `Until:` comment that a re-sync writes for it."""
+    awaited: str | None = None
+    """A clause that can follow "once". It is left out where the condition is answered branch by branch."""
+    fix: PullRef | None = None
+    """The issue or pull request that it waits for."""
+
+
+@dataclass(frozen=True)
+class CommentForm:
+    """How a kind is written in an `Until:` comment."""
+
+    example: str
+    mark: str
+    """A pattern that finds it anywhere in a comment."""
+
+
+class Condition(Protocol):
+    """One thing that must be so before a pin is dropped."""
+
+    form: ClassVar[CommentForm | None]
+    """None if only the config can state it."""
+
+    @classmethod
+    def from_config(cls, until: Until) -> "Condition | None":
+        """The condition of this kind in a config's `until`, if it has one."""
+
+    @classmethod
+    def from_comment(cls, text: str) -> "Condition | None":
+        """The condition that the text after `Until:` states, if it is of this kind."""
+
+    def words(self) -> Words:
+        """How reports and comments speak of it."""
+
+    def evidence(self, context: PinContext) -> Iterator[Evidence]:
+        """Its answers. A failed read raises `ReadError`, and is never an answer."""

@@ -1,0 +1,69 @@
+"""`until.probe`: the pin goes when a file's text shows the fix on every tracked branch."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar, Self
+
+from driftbot._config.schema import Probe, Until
+from driftbot._evidence.conditions.interface import CommentForm, PinContext, Services, Words
+from driftbot._git.clone import NotAFile
+from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.until import Answer, Evidence
+from driftbot._util.encoding import decode
+from driftbot._util.errors import BadFile
+from driftbot._util.safe_text import explain, shorten
+
+
+@dataclass(frozen=True)
+class ProbePasses:
+    """It is met on a branch whose file holds the probe's `contains` and not its `lacks`."""
+
+    form: ClassVar[CommentForm | None] = None
+
+    probe: Probe
+
+    @classmethod
+    def from_config(cls, until: Until) -> Self | None:
+        return cls(until.probe) if until.probe else None
+
+    @classmethod
+    def from_comment(cls, text: str) -> None:
+        """Only the config can state it."""
+
+    def words(self) -> Words:
+        return Words()
+
+    def evidence(self, context: PinContext) -> Iterator[Evidence]:
+        # A file next door stands for the target itself, which another project's fix does not reach.
+        others = [upstream for upstream in context.snapshot.upstreams if not upstream.same_repo]
+        among = others if others and not context.named_branches else None
+        return context.on_branches(partial(self._on_branch, context.services), among)
+
+    def _on_branch(self, services: Services, branch: TrackedFile) -> Evidence:
+        key = self, branch
+        if key not in services.known:
+            try:
+                data = services.read(branch, self.probe.file)
+                text = None if data is None else decode(data, self.probe.file)[0]
+                services.known[key] = _judged(self.probe, text, branch.where)
+            except (NotAFile, BadFile) as error:
+                services.known[key] = Evidence(Answer.UNKNOWN, explain(error), branch.where)
+        return services.known[key]
+
+
+def _judged(probe: Probe, text: str | None, branch: str) -> Evidence:
+    """`text` is None when the branch has no such file."""
+    if text is None:
+        return Evidence(Answer.UNKNOWN, f"there is no {probe.file}; correct the probe", branch)
+    text = text.replace("\r\n", "\n")
+    answers, clauses = set(), []
+    for needle, is_wanted in ((probe.contains, True), (probe.lacks, False)):
+        if needle:
+            is_there = needle.replace("\r\n", "\n") in text
+            answers.add(Answer.YES if is_there == is_wanted else Answer.NO)
+            clauses.append(f"{'has' if is_there else 'lacks'} `{shorten(needle, 60)}`")
+    why = f"{probe.file.rpartition('/')[2]} {' and '.join(clauses)}"
+    if len(answers) > 1:
+        return Evidence(Answer.UNKNOWN, f"{why}, so the probe's two tests disagree", branch)
+    return Evidence(answers.pop(), why, branch)

@@ -1,0 +1,86 @@
+"""Asks the conditions of every `until` in a snapshot."""
+
+from dataclasses import replace
+from datetime import date
+
+from driftbot._evidence.conditions import registry
+from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.until import Answer, Evidence, UntilStatus, WrittenUntil
+from driftbot._util.safe_text import shorten
+
+
+def statuses_of(snapshot: Snapshot, services: Services) -> dict[WrittenUntil, UntilStatus]:
+    statuses = {}
+    for target in snapshot.targets:
+        for pin in target.listing.pins.values():
+            rule = snapshot.rules[pin]
+            for terms in rule.until:
+                statuses[terms] = status_of(PinContext(services, snapshot, target, rule, terms, pin.package))
+    return statuses
+
+
+def status_of(context: PinContext) -> UntilStatus:
+    """How one `until` stands. A failed read raises `ReadError`."""
+    terms = context.terms
+    conditions, evidence = _conditions_in(terms)
+    awaited = []
+    for condition in conditions:
+        answers = list(condition.evidence(replace(context, earlier=tuple(evidence))))
+        evidence += answers
+        if (clause := condition.words().awaited) and not any(item.branch for item in answers):
+            awaited.append(clause)
+    # What holds everywhere comes first, and then each branch in its turn.
+    order = [None, *(upstream.where for upstream in context.snapshot.upstreams)]
+    evidence.sort(key=lambda item: order.index(item.branch))
+    words = [condition.words() for condition in conditions]
+    status = UntilStatus(
+        tuple(evidence),
+        fixes=tuple(item.fix for item in words if item.fix),
+        awaited=tuple(awaited),
+        asks_every_branch=not context.named_branches,
+        comment=new_comment(terms, words),
+        trial=next((item.trial for item in evidence if item.trial), None),
+    )
+    is_to_go = status.answer is Answer.YES or status.trial
+    # An age costs a search of the history, so it is looked up only where a person will read it.
+    if is_to_go or context.snapshot.watch.name in context.services.on_dashboard:
+        return replace(status, since=_since(context))
+    return status
+
+
+def _since(context: PinContext) -> date | None:
+    services, entries, patterns = context.services, context.terms.entries, context.snapshot.watch.pattern
+    if services.local_history:
+        return services.local_history.since(entries, patterns)
+    return services.remote_history.since(context.target, entries, patterns)
+
+
+def _conditions_in(terms: WrittenUntil) -> tuple[list[Condition], list[Evidence]]:
+    """The conditions, and an unknown answer for each comment that states none."""
+    if terms.configured:
+        return registry.from_config(terms.configured), []
+    if terms.fault:
+        return [], [Evidence(Answer.UNKNOWN, terms.fault)]
+    unreadable = [text for text in terms.comments if not registry.from_comment(text)]
+    doubts = [Evidence(Answer.UNKNOWN, _why_unreadable(text)) for text in unreadable]
+    return registry.from_comments(terms.comments), doubts
+
+
+def _why_unreadable(text: str) -> str:
+    comment = f"`Until: {shorten(text, 80)}`"
+    if registry.joins_conditions(text):
+        return f"{comment} joins two conditions; give each its own `Until:` line, and all must be met"
+    examples = ", ".join(f"`{form.example}`" for form in registry.comment_forms())
+    return f"{comment} is not written like any of {examples}"
+
+
+def new_comment(terms: WrittenUntil, words: list[Words]) -> str | None:
+    """What the config has the `Until:` line say. A line that says so already keeps its remarks."""
+    if not terms.configured:
+        return None
+    wanted = next((item.comment for item in words if item.comment), None)
+    written = [registry.from_comment(text) for text in terms.comments]
+    if len(written) == 1 and written[0] and written[0].words().comment == wanted:
+        return None
+    return wanted

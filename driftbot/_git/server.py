@@ -1,0 +1,193 @@
+"""Talks to a repository's server with git: signs in, and tries again after a fault that may pass."""
+
+import base64
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from driftbot._config.repos import Repo
+from driftbot._config.settings import Settings
+from driftbot._git.bare import BareRepository
+from driftbot._git.command import GitFailed, Setting
+from driftbot._util import log
+from driftbot._util.errors import ReadError
+from driftbot._util.retrying import retry
+from driftbot._util.safe_text import keep_secret
+
+Renew = Callable[[str | None], str | None]
+"""Gives an App's token, if there is an App. It is given the token that the server turned down, if any."""
+
+_NO_ENTRY = re.compile("could not read (Username|Password)|Authentication failed|unable to get password")
+_NOT_FOUND = re.compile("repository '.*' not found")
+_FORBIDDEN = re.compile("(returned error:|HTTP) 403")
+# GitHub answers 400 to a second Authorization header, which the user's own git config may send.
+_NO_HEADER = re.compile(r"(returned error:|HTTP) (30\d|400)")
+_PASSING = re.compile(r"(returned error:|HTTP) (5\d\d|429)|Connection reset|Empty reply from server")
+_UNREACHABLE = re.compile("unable to access|Could not read from remote repository")
+
+_HELPER = (
+    '!f() { test "$1" != get || printf "username=x-access-token\\npassword=%s\\n" "$DRIFTBOT_GIT_TOKEN"; }; f'
+)
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
+
+
+class _PassingFault(ReadError):
+    """The server is in trouble. Like the faults below it is no `GitFailed`: a new cache would not help."""
+
+
+class _NotSignedIn(ReadError):
+    """The server wants a token, or another one."""
+
+
+class _Forbidden(ReadError):
+    """The server knows the token, and will not serve this repository to it."""
+
+
+class _HeaderUnwanted(ReadError):
+    """The token cannot be sent unasked, as to a repository that has moved."""
+
+
+class GitServer:
+    """The far end of one repository. What it sends goes into the `BareRepository` that is given."""
+
+    def __init__(self, repo: Repo, settings: Settings, renew: Renew) -> None:
+        self._repo = repo
+        self._server_url = settings.server_url
+        self._renew = renew
+        self._token = settings.token
+        self._takes_token = bool(repo.slug) and repo.url.startswith("http")
+        self._takes_header = True
+
+    def branches(self, bare: BareRepository) -> list[str]:
+        listing = self._ask(bare, ["ls-remote", "--heads", "origin"])
+        return re.findall(r"\trefs/heads/(.+)", listing)
+
+    def tags(self, prefixes: Sequence[str], bare: BareRepository) -> list[str]:
+        """The tags whose names start with one of the prefixes. `bare` must be used for nothing else.
+
+        `git ls-remote` is sent every tag, whatever its pattern, and only a fetch asks by prefix. This one
+        takes the tags and their commits, and none of their files.
+        """
+        refspecs = [f"+refs/tags/{prefix}*:refs/tags/{prefix}*" for prefix in prefixes]
+        try:
+            self._ask(
+                bare, [*_FETCH, "--filter=tree:0", "--depth=1", "--prune", "--stdin", "origin"], refspecs
+            )
+        except GitFailed as error:
+            # A shallow fetch that matches no ref fails without a word.
+            if error.output.strip():
+                raise
+            return []
+        return [name for name in bare.tags() if name.startswith(tuple(prefixes))]
+
+    def default_branch(self, bare: BareRepository) -> str | None:
+        listing = self._ask(bare, ["ls-remote", "--symref", "origin", "HEAD"])
+        found = re.match(r"ref: refs/heads/(\S+)", listing)
+        return found[1] if found else None
+
+    def fetch_commits(self, bare: BareRepository, refspecs: Iterable[str]) -> None:
+        """Fetch commits with their folders, but with no history and no file's content."""
+        self._ask(bare, [*_FETCH, "--filter=blob:none", "--depth=1", "--stdin", "origin"], refspecs)
+
+    def fetch_blobs(self, bare: BareRepository, shas: Iterable[str]) -> None:
+        # A server that is told which commits are here takes their files to be here too.
+        config = [("fetch.negotiationAlgorithm", "noop")]
+        self._ask(bare, [*_FETCH, "--filter=blob:none", "--stdin", "origin"], shas, config)
+
+    def _ask(
+        self,
+        bare: BareRepository,
+        arguments: Sequence[str],
+        lines: Iterable[str] = (),
+        config: Sequence[Setting] = (),
+    ) -> str:
+        # Only these calls know the remote, so no other can go to the network for a missing object.
+        config = [
+            *config,
+            ("protocol.version", "2"),
+            ("remote.origin.url", self._repo.url),
+            ("remote.origin.promisor", "true"),
+            ("remote.origin.partialCloneFilter", "blob:none"),
+        ]
+        stdin = "\n".join(lines).encode()
+
+        def call(token: str | None) -> bytes:
+            try:
+                return bare.git(
+                    *arguments,
+                    stdin=stdin,
+                    config=[*config, *self._credentials(token)],
+                    environment={"DRIFTBOT_GIT_TOKEN": token or ""},
+                )
+            except GitFailed as error:
+                raise _server_fault(error) or error from None
+
+        return retry(partial(self._signed_in, call), on=_PassingFault).decode(errors="replace")
+
+    def _signed_in(self, call: Callable[[str | None], bytes]) -> bytes:
+        """Call with the token. Where that is refused, a public repository can still be read without."""
+        if self._takes_token and not self._token:
+            self._token = self._renew(None)
+        if not (self._takes_token and self._token):
+            return call(None)
+        try:
+            return self._with_token(call)
+        except (_NotSignedIn, _Forbidden) as refusal:
+            try:
+                output = call(None)
+            except _NotSignedIn:
+                raise refusal from None
+            log.info("the token was refused, so the repository is read without it", repo=self._repo)
+            self._takes_token = False
+            return output
+
+    def _with_token(self, call: Callable[[str | None], bytes]) -> bytes:
+        try:
+            return call(self._token)
+        except _HeaderUnwanted:
+            if not self._takes_header:
+                raise
+            self._takes_header = False
+            return self._with_token(call)
+        except _NotSignedIn:
+            renewed = self._renew(self._token)
+            if not renewed:
+                raise
+            self._token = renewed
+            return call(renewed)
+
+    def _credentials(self, token: str | None) -> list[Setting]:
+        """The settings that give the token to the GitHub server, and to no other."""
+        if token is None:
+            return []
+        # The empty value turns off the user's own helpers, which would store the token or forget their own.
+        helper = f"credential.{self._server_url}.helper"
+        if not self._takes_header:
+            return [(helper, ""), (helper, _HELPER)]
+        # git asks a helper only after a 401, which a public repository never answers. A header is sent at
+        # once, but git would send it on to wherever a redirect leads.
+        basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+        keep_secret(basic)
+        return [
+            (helper, ""),
+            (f"http.{self._server_url}/.extraHeader", f"Authorization: Basic {basic}"),
+            (f"http.{self._repo.url}.followRedirects", "false"),
+        ]
+
+
+def _server_fault(error: GitFailed) -> ReadError | None:
+    """What git's words say of the server; None if the fault may be in the request or in the cache."""
+    cause = str(error)
+    if _PASSING.search(cause):
+        return _PassingFault(cause)
+    if _NO_ENTRY.search(cause) or _NOT_FOUND.search(cause):
+        return _NotSignedIn(
+            "the repository does not exist, or it is private and no token that is set can read it"
+        )
+    if _FORBIDDEN.search(cause):
+        return _Forbidden("; ".join([cause, *error.server_lines]))
+    if _NO_HEADER.search(cause):
+        return _HeaderUnwanted(cause)
+    if _UNREACHABLE.search(cause):
+        return ReadError(cause)
+    return None

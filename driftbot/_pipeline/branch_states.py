@@ -1,0 +1,96 @@
+"""Plans a snapshot with the refusals that its pull requests on GitHub hold."""
+
+from driftbot._pipeline.planning import Planner
+from driftbot._pipeline.splitting import PullRequestSlot, is_split, package_slot, shared_slot, split
+from driftbot._policy.plan import Plan
+from driftbot._policy.refusals import Refusal
+from driftbot._policy.snapshot import Snapshot
+from driftbot._writer.inspector import Inspector
+from driftbot._writer.state import State, refusals_in
+
+
+class BranchStates:
+    """Keeps the state of each branch that it has read, until it is told to look again."""
+
+    def __init__(self, snapshot: Snapshot, planner: Planner, inspector: Inspector, base: str | None) -> None:
+        """`base` is the base's commit. Without it, only the finished pull requests matter."""
+        self.base = base
+        self._snapshot = snapshot
+        self._planner = planner
+        self._inspector = inspector
+        self._states: dict[str, State] = {}
+        self._open_slots: list[PullRequestSlot] | None = None
+        self._latest: tuple[list[Refusal], Plan] | None = None
+        inspector.forget()
+
+    def state(self, branch: str) -> State:
+        if branch not in self._states:
+            self._states[branch] = self._inspector.state(branch, self._snapshot.base, self.base)
+        return self._states[branch]
+
+    def look_again(self, branch: str) -> None:
+        self._inspector.forget()
+        del self._states[branch]
+        self.state(branch)
+
+    def base_moved(self, base: str) -> None:
+        self.base = base
+        self._inspector.forget()
+        branches, self._states = list(self._states), {}
+        for branch in branches:
+            self.state(branch)
+
+    def plans(self) -> list[Plan]:
+        """One for each pull request.
+
+        The plan says which branches to read, and their refusals may change the plan. So the two take turns
+        until no branch is left to read.
+        """
+        self.state(shared_slot(self._snapshot).branch)
+        while True:
+            known = len(self._states)
+            plans = split(self.whole(), self._open())
+            if plans[0].snapshot.errors:
+                return plans
+            for plan in plans:
+                self.state(plan.branch)
+            if len(self._states) == known:
+                self._read_former_groups(plans)
+            if len(self._states) == known:
+                return plans
+
+    def whole(self) -> Plan:
+        """The watch's plan, with the refusals that have been read so far."""
+        refusals = refusals_in(self._states.values())
+        if self._latest is None or self._latest[0] != refusals:
+            self._latest = refusals, self._planner.plan(self._snapshot, refusals)
+        return self._latest[1]
+
+    def _open(self) -> list[PullRequestSlot]:
+        """The pull requests that were open at the first look, among them any that are no longer wanted."""
+        if self._open_slots is None:
+            snapshot = self._snapshot
+            found = []
+            if self.base and is_split(snapshot):
+                found = self._inspector.open_pulls(snapshot.watch.name, snapshot.base)
+            self._open_slots = [
+                PullRequestSlot(pull.head.ref, m.package, m.trial is not None) for pull, m in found
+            ]
+        return self._open_slots
+
+    def _read_former_groups(self, plans: list[Plan]) -> None:
+        """Before a package gets a new pull request, read those that it may once have shared.
+
+        Only an install check puts packages together. They are of one list, and the first in the alphabet
+        names the branch.
+        """
+        if not self._snapshot.watch.install_check:
+            return
+        for plan in plans:
+            if plan.is_trial or not (plan.package and plan.changes) or self.state(plan.branch).open:
+                continue
+            targets = {decision.target for decision in plan.edited}
+            last = max(decision.package for decision in plan.edited)
+            for decision in plan.whole.decisions:
+                if decision.target in targets and decision.package < last:
+                    self.state(package_slot(self._snapshot, decision.package).branch)

@@ -1,1 +1,0 @@
-"""Clients for git, GitHub and the package index, and their caches."""

@@ -1,0 +1,188 @@
+"""The connections and credentials of one run."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from contextvars import copy_context
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from driftbot._config.repos import Repo
+from driftbot._config.schema import InstallCheck
+from driftbot._config.settings import App, Settings
+from driftbot._git.clone import Clone
+from driftbot._git.command import stop_all
+from driftbot._github import replies
+from driftbot._github.api import Api, Hold, Rejected
+from driftbot._github.rejections import RejectionCause
+from driftbot._index.index import Index
+from driftbot._index.indexes import Indexes
+from driftbot._local.store import Store
+from driftbot._util import log, slow_imports
+from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.safe_text import keep_secret
+
+if TYPE_CHECKING:
+    from github.Auth import AppAuth, Auth
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -> list[R]:
+    """Like `map`, in threads. Each thread's log lines keep the caller's fields."""
+    items = list(items)
+    if len(items) < 2:
+        return list(map(work, items))
+    pool = ThreadPoolExecutor(workers)
+    try:
+        futures = [pool.submit(copy_context().run, work, item) for item in items]
+        return [future.result() for future in futures]
+    except KeyboardInterrupt:
+        stop_all()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@cache
+def app_auth(app: App) -> "AppAuth":
+    try:
+        auth = slow_imports.github.Auth.AppAuth(app.id, app.private_key)
+        auth.create_jwt()
+    except Exception:  # Whatever the key's parser raises may quote the key.
+        raise UsageError(
+            "the App's private key is not an RSA key in PEM form; use the .pem file whole"
+        ) from None
+    return auth
+
+
+class Session:
+    """Hands out a run's clones, API clients and package indexes, each made once and closed at the end."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        progress: Callable[[str], None] = lambda _: None,
+        holds: dict[str, Hold] | None = None,
+    ) -> None:
+        """`holds` has the rate limits that earlier sessions met, and takes this one's."""
+        self.settings = settings
+        self._holds = {} if holds is None else holds
+        self.progress = progress
+        self.store = Store(settings.cache)
+        self.closing = ExitStack()
+        self._lock = threading.RLock()
+        self._clones: dict[Repo, Clone] = {}
+        self._visitors: dict[Repo, Repo] = {}
+        self._apis: dict[tuple[str, str | None], Api] = {}
+        self._installations: dict[str, replies.Installation | None] = {}
+        self._tokens: dict[int, str] = {}
+        self._app: Api | None = None
+        if settings.app:
+            auth = app_auth(settings.app)
+            self._app = self._api("", lambda _stale: auth)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.closing.close()
+
+    def afresh(self) -> "Session":
+        """A session that has read nothing yet."""
+        return Session(self.settings, self.progress, self._holds)
+
+    def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> Clone:
+        """Where an App is not installed, it fetches as in the first `visitor_from` that is given."""
+        if visitor_from:
+            self._visitors.setdefault(repo, visitor_from)
+
+        def renew(rejected: str | None) -> str | None:
+            if not self._app or not repo.slug:
+                return None
+            try:
+                return self._any_app_token(repo.slug, self._visitors.get(repo), stale=bool(rejected))
+            except Rejected as error:
+                if error.cause is not RejectionCause.IP_ALLOW_LIST:
+                    raise
+                log.warning("fetching without a token", repo=repo.name, cause=error)
+                return None
+
+        return self._clones.setdefault(repo, Clone(repo, self.settings, renew))
+
+    def index(self, check: InstallCheck | None) -> Index:
+        """The package index that the check names, else the one that the user's pip or uv would ask."""
+        return self._indexes.index(check)
+
+    @cached_property
+    def _indexes(self) -> Indexes:
+        indexes = Indexes(self.store, self.settings.api_timeout)
+        self.closing.callback(indexes.close)
+        return indexes
+
+    def api(self, slug: str, *, visitor_from: Repo | None = None) -> Api:
+        """Requests under /repos/`slug`. Where an App is not installed, it reads as in `visitor_from`."""
+
+        def sign_in(stale: bool) -> "Auth | None":
+            token = self.settings.token
+            if self._app:
+                token = self._any_app_token(slug, visitor_from, stale=stale)
+                if not token and visitor_from is None:
+                    raise ReadError(f"the App is not installed on {slug}; install it there")
+            return slow_imports.github.Auth.Token(token) if token else None
+
+        key = slug.lower(), visitor_from.name if visitor_from else None
+        if key not in self._apis:
+            self._apis[key] = self._api(f"/repos/{slug}", sign_in)
+        return self._apis[key]
+
+    def permissions(self, slug: str) -> Mapping[str, str] | None:
+        """What the App may do there, such as {"contents": "write"}. None for a token, which does not say."""
+        if not self._app:
+            return None
+        installation = self._installation(slug)
+        return installation.permissions if installation else {}
+
+    def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
+        # A token has one limit; an App has one for each account that it is installed on.
+        account = prefix.lower().rpartition("/")[0] if self.settings.app else ""
+        anonymous = None
+        if prefix and self.settings.has_credentials:
+            anonymous = Api(self.settings, prefix, lambda _stale: None, self._hold("anonymous"))
+            self.closing.callback(anonymous.close)
+        api = Api(self.settings, prefix, sign_in, self._hold(account), anonymous)
+        self.closing.callback(api.close)
+        return api
+
+    def _hold(self, account: str) -> Hold:
+        return self._holds.setdefault(account, Hold())
+
+    def _installation(self, slug: str) -> replies.Installation | None:
+        assert self._app
+        with self._lock:
+            if slug not in self._installations:
+                path = f"/repos/{slug}/installation"
+                self._installations[slug] = self._app.find(path, replies.Installation)
+            return self._installations[slug]
+
+    def _any_app_token(self, slug: str, visitor_from: Repo | None, *, stale: bool) -> str | None:
+        """Any installation's token reads a public repository, with a far higher limit than none."""
+        token = self._app_token(slug, stale=stale)
+        if not token and visitor_from and visitor_from.slug:
+            token = self._app_token(visitor_from.slug, stale=stale)
+        return token
+
+    def _app_token(self, slug: str, *, stale: bool) -> str | None:
+        assert self._app
+        with self._lock:
+            if (installation := self._installation(slug)) is None:
+                return None
+            if stale or installation.id not in self._tokens:
+                path = f"/app/installations/{installation.id}/access_tokens"
+                body = {"permissions": installation.permissions}
+                token = self._app.write("POST", path, body, replies.Token, repeatable=True).token
+                keep_secret(token)
+                self._tokens[installation.id] = token
+            return self._tokens[installation.id]
