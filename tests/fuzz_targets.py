@@ -34,7 +34,7 @@ def _edits_are_sound(target, upstream, **keys):
     render([Result(plan, proposal)], OutputFormat.JSON, done=False)
     for change in plan.changes:
         (proposal.body + proposal.message + str(marker_for(plan, ""))).encode()
-        again = planned(change.data, upstream, config=config, **keys)
+        again = planned(change.new, upstream, config=config, **keys)
         assert [decision.package for decision in again.decisions] == [d.package for d in plan.decisions]
         assert not again.changes
 
@@ -84,7 +84,7 @@ def spots(path, data):
             else:
                 wanted += [entry.line for entry in pin.entries]
     for change in apply_edits(edits):
-        found = [entry.line for entry in entries(path, change.data, PATTERNS)]
+        found = [entry.line for entry in entries(path, change.new, PATTERNS)]
         assert Counter(map(_meaning, found)) == Counter(map(_meaning, wanted))
 
 

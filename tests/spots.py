@@ -51,4 +51,4 @@ def rewritten(path, text, value, *, only="foo", source=None, retire=False, patte
             retired = dict.fromkeys(pin.entries, Retired([Label.UNTIL])) if retire else {}
             edits.append((listing, Edit(pin, slots, source=source, retired=retired)))
     (change,) = apply_edits(edits)
-    return change.data if isinstance(text, bytes) else change.text
+    return change.new if isinstance(text, bytes) else change.text

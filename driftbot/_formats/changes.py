@@ -1,44 +1,48 @@
 """From edits of pins to changes of whole files."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from driftbot._formats.interface import Document, File
 from driftbot._formats.listing import Listing
 from driftbot._pins.edit import Edit, ListEdit, PartEdit
 from driftbot._util import slow_imports
-from driftbot._util.encoding import lf_lines
+from driftbot._util.encoding import decode, lf_lines
 
 
 @dataclass(frozen=True)
 class FileChange:
-    """One file as it was read, and the text that it is to have."""
+    """Any file that a plan writes: a list of requirements, a lock or a config."""
 
-    document: Document
-    text: str
-
-    @property
-    def path(self) -> str:
-        return self.document.path
+    path: str
+    old: bytes | None = field(repr=False)
+    """What the file held when it was read. None for a new file."""
+    new: bytes = field(repr=False)
 
     @property
-    def data(self) -> bytes:
-        return self.document.encoding.encode(self.text)
+    def text(self) -> str:
+        """The new content, decoded."""
+        return decode(self.new, self.path)[0]
 
-    @property
+    @cached_property
     def diff(self) -> str:
         """A unified diff that `git apply` takes."""
-        encoding = self.document.encoding
-        mark = "\ufeff" if encoding.mark and encoding.codec == "utf-8" else ""
         # difflib's matcher takes quadratic time when a long file has many edits.
         rows = slow_imports.patiencediff.unified_diff(
-            lf_lines(mark + self.document.text),
-            lf_lines(mark + self.text),
-            f"a/{self.path}",
+            self._lines(self.old or b""),
+            self._lines(self.new),
+            "/dev/null" if self.old is None else f"a/{self.path}",
             f"b/{self.path}",
             sequencematcher=slow_imports.patiencediff.PatienceSequenceMatcher,
         )
         return "".join(map(_with_line_end, rows))
+
+    def _lines(self, data: bytes) -> list[str]:
+        text, encoding = decode(data, self.path)
+        if encoding.mark and encoding.codec == "utf-8":
+            text = "\ufeff" + text
+        return lf_lines(text)
 
 
 def _with_line_end(row: str) -> str:
@@ -60,7 +64,7 @@ def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]
         if document in mirrored:
             text = _extended(document, text, mirrored[document])
         if text != document.text:
-            changes.append(FileChange(document, text))
+            changes.append(FileChange(document.path, document.data, document.encoding.encode(text)))
     return tuple(changes)
 
 

@@ -44,10 +44,10 @@ class Checkout:
 
     def write(self, changes: Sequence[FileChange]) -> None:
         for change in changes:
-            if self.read(change.path) != change.document.data:
+            if self.read(change.path) != change.old:
                 raise WriteError(f"{change.path} has changed since it was read; run the command again")
         try:
-            replace_files({self.root / change.path: change.data for change in changes})
+            replace_files({self.root / change.path: change.new for change in changes})
         except OSError as error:
             raise WriteError(f"cannot write {', '.join(c.path for c in changes)}: {error.strerror}") from None
 

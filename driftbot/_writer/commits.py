@@ -60,7 +60,7 @@ class Commits:
         return Pushed(self._go_forward(branch), no_rebase=True)
 
     def _has_content(self, branch: Branch) -> bool:
-        wanted = {change.path: blob_id(change.data) for change in self.plan.changes}
+        wanted = {change.path: blob_id(change.new) for change in self.plan.changes}
         if branch.files != wanted:
             return False
         if not set(self.trailers) <= set(branch.message.splitlines()):
@@ -124,9 +124,10 @@ class Commits:
     def _uploaded(self, changes: Sequence[FileChange]) -> list[dict[str, str]]:
         entries = []
         for change in changes:
-            content = {"content": base64.b64encode(change.data).decode(), "encoding": "base64"}
+            content = {"content": base64.b64encode(change.new).decode(), "encoding": "base64"}
             sha = self.inspector.api.write("POST", "/git/blobs", content, replies.Sha).sha
-            entries.append({"path": change.path, "mode": self.modes[change.path], "type": "blob", "sha": sha})
+            mode = self.modes.get(change.path, "100644")  # A new file has none yet.
+            entries.append({"path": change.path, "mode": mode, "type": "blob", "sha": sha})
         return entries
 
     def _tree(self, start: str, entries: list[dict[str, str]]) -> str:

@@ -109,7 +109,7 @@ class Inspector:
             return True
         clone = self._session.clone(self._repo)
         clone.load((branch.fork, change.path) for change in plan.changes)
-        return all(clone.read(branch.fork, change.path) == change.document.data for change in plan.changes)
+        return all(clone.read(branch.fork, change.path) == change.old for change in plan.changes)
 
     def closings_and_reopenings(self, pull: replies.Pull) -> list[replies.Event]:
         events = self.api.pages(f"/issues/{pull.number}/events", list[replies.Event])

@@ -100,7 +100,7 @@ def pins_digest(plan: Plan) -> str:
 
 
 def files_digest(plan: Plan) -> str:
-    return _digest([(change.path, change.document.data) for change in plan.changes])
+    return _digest([(change.path, change.old) for change in plan.changes])
 
 
 def read_marker(body: str | None) -> Marker | None:

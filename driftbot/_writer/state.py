@@ -13,6 +13,7 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
 from driftbot._report.result import Outcome
+from driftbot._util.encoding import decode
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 from driftbot._writer.marker import Marker, files_digest, pins_digest, signoff_trailer
@@ -245,14 +246,14 @@ def _has_todays_edit(plan: Plan, contents: Mapping[str, bytes]) -> bool:
     if contents.keys() != {change.path for change in plan.changes}:
         return False
     return all(
-        _without_origins(contents[change.path], change) == _without_origins(change.data, change)
+        _without_origins(contents[change.path], change) == _without_origins(change.new, change)
         for change in plan.changes
     )
 
 
 def _without_origins(data: bytes, change: FileChange) -> list[str]:
     """The lines, less the comments that name a commit of upstream's. A newer commit alone is no news."""
-    encoding = change.document.encoding
+    _, encoding = decode(change.new, change.path)
     kept = []
     for line in data.removeprefix(encoding.mark).decode(encoding.codec, "replace").splitlines():
         comment = read_comment(line)

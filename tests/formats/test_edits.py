@@ -86,7 +86,7 @@ def test_each_line_keeps_its_own_ending_and_the_last_has_none():
 
 def test_latin1_bytes_survive():
     (change,) = planned(b"# Z\xfcrich\n\nfoo==1\n", "foo==2").changes
-    assert change.data == b"# Z\xfcrich\n\n" + SOURCE.encode() + b"foo==2\n"
+    assert change.new == b"# Z\xfcrich\n\n" + SOURCE.encode() + b"foo==2\n"
 
 
 def test_the_config_renews_the_until_line_and_leaves_a_typed_one_otherwise():
@@ -178,7 +178,7 @@ def test_git_applies_the_diff(tmp_path, before):
     plan = planned(before, SPLIT)
     (tmp_path / "req.txt").write_bytes(before)
     subprocess.run(["git", "apply", "--whitespace=nowarn"], input=plan.diff.encode(), check=True)
-    assert (tmp_path / "req.txt").read_bytes() == plan.changes[0].data
+    assert (tmp_path / "req.txt").read_bytes() == plan.changes[0].new
 
 
 def toml(text, upstream=SPLIT, **options):
