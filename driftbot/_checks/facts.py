@@ -1,20 +1,17 @@
 """What the install check can find, and the words for it."""
 
-from dataclasses import dataclass
-
 from driftbot._checks.clashes import Clash, PlacedNeed
 from driftbot._checks.problems import BadMetadata, Problem
 from driftbot._pins.values import Value
-from driftbot._policy.findings import Fact
 from driftbot._policy.tracked import branch_list
+from driftbot._util.fact import Fact
 from driftbot._util.words import listed
 
 Pins = tuple[tuple[str, Value], ...]
 """Some packages, each with its versions."""
 
 
-@dataclass(frozen=True)
-class InstallProblem(Fact):
+class InstallProblem(Fact, frozen=True):
     """A package cannot be installed as it should."""
 
     problem: Problem
@@ -46,16 +43,11 @@ class InstallProblem(Fact):
         return self.problem.pins if self.problem.is_conflict else frozenset()
 
     @property
-    def starts_with_package(self) -> bool:
-        return self.problem.fault.starts_with_package
-
-    @property
     def fails_install(self) -> bool:
         return self.problem.fails
 
 
-@dataclass(frozen=True)
-class Clashing(Fact):
+class Clashing(Fact, frozen=True):
     """A pin cannot be installed with another that goes into the same environment."""
 
     clash: Clash
@@ -68,10 +60,6 @@ class Clashing(Fact):
     def summary(self) -> str:
         fit = f" ({self.clash.package}{self.fitting.text} would fit)" if self.fitting else ""
         return self.clash.sides + fit
-
-    @property
-    def starts_with_package(self) -> bool:
-        return True
 
     @property
     def fails_install(self) -> bool:
@@ -89,8 +77,7 @@ class Clashing(Fact):
         return f"change {self.clash.package} to {self.fitting}, or change the pin of {others}"
 
 
-@dataclass(frozen=True)
-class IndexOption(Fact):
+class IndexOption(Fact, frozen=True):
     """A file names an index or a folder of its own."""
 
     path: str
@@ -100,8 +87,7 @@ class IndexOption(Fact):
         return f"{self.path} has `{self.option}`, which the install check does not follow"
 
 
-@dataclass(frozen=True)
-class UnknownBuild(Fact):
+class UnknownBuild(Fact, frozen=True):
     """A file in `installed_with` pins a build that only its own index has."""
 
     build: PlacedNeed
@@ -109,13 +95,8 @@ class UnknownBuild(Fact):
     def describe(self) -> str:
         return f"{self.build.need} in {self.build.place} is not on the index, so no clash with it can be seen"
 
-    @property
-    def starts_with_package(self) -> bool:
-        return True
 
-
-@dataclass(frozen=True)
-class InstallableAgain(Fact):
+class InstallableAgain(Fact, frozen=True):
     """Nothing is wrong any more in a cell that the config excludes."""
 
     transitive: bool

@@ -1,22 +1,21 @@
 """The findings of `scan`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from driftbot._discover.inventory import Inventory, ScannedPin
 from driftbot._formats.listing import Listing
 from driftbot._pins.cells import Matrix
 from driftbot._pins.pin import Place, values_of
 from driftbot._pins.values import value_of
-from driftbot._policy.findings import Fact, Finding, FindingKind
+from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.until import UntilStatus
+from driftbot._util.fact import Fact
 from driftbot._util.words import listed
 
 _PLACES_SHOWN = 4
 
 
-@dataclass(frozen=True)
-class DriftedCopy(Fact):
+class DriftedCopy(Fact, frozen=True):
     """A pin differs from the place that its comment names."""
 
     ours: str
@@ -27,8 +26,7 @@ class DriftedCopy(Fact):
         return f"it is {self.ours} here, and {listed(self.theirs)} in {self.source}"
 
 
-@dataclass(frozen=True)
-class Inconsistent(Fact):
+class Inconsistent(Fact, frozen=True):
     """No one version satisfies all the places of a package."""
 
     places: tuple[tuple[str, Place], ...]
@@ -41,8 +39,7 @@ class Inconsistent(Fact):
         return f"no one version satisfies {listed(shown)}"
 
 
-@dataclass(frozen=True)
-class Liftable(Fact):
+class Liftable(Fact, frozen=True):
     """What a temporary pin waits for has come."""
 
     conditions: tuple[str, ...]
@@ -59,8 +56,7 @@ class Liftable(Fact):
         return "run `driftbot scan --write` and `driftbot init`, and a pull request lifts the pin"
 
 
-@dataclass(frozen=True)
-class UnreadableSource(Fact):
+class UnreadableSource(Fact, frozen=True):
     """The file in another repository that a copy's comment names cannot be read."""
 
     cause: str

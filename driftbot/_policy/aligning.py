@@ -1,7 +1,6 @@
 """The `align` policy: a package's places in the watch move together, up to the highest among them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from packaging.version import Version
 
@@ -12,22 +11,19 @@ from driftbot._pins.resync import resync
 from driftbot._pins.values import Value, Values, describe_values, same_values
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.findings import Fact, Finding, FindingKind
+from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.highest import Highest, HighestByCell
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
+from driftbot._util.fact import Fact
 from driftbot._util.words import listed
 
 
-@dataclass(frozen=True)
-class ShutOut(Fact):
+class ShutOut(Fact, frozen=True):
     """One of a package's places admits no version as high as another place asks for."""
 
     ours: Value
     highest: Highest
-
-    def describe(self) -> str:
-        return f"{self.ours} here rules out {self.highest.version}, which {self.highest.place} asks for"
 
 
 def aligned(case: Case) -> Decision | None:
@@ -37,7 +33,7 @@ def aligned(case: Case) -> Decision | None:
     raised = {cell: raised_to(case.values[cell], highest.version) for cell, highest in behind.items()}
     for cell, value in raised.items():
         if value is None:
-            return case.keep(Reason.UNSUPPORTED, ShutOut(case.values[cell], behind[cell]).describe())
+            return case.keep(Reason.UNSUPPORTED, ShutOut(case.values[cell], behind[cell]))
     changes = {cell: value for cell, value in raised.items() if value and value != case.values[cell]}
     if not changes and case.pin.annotations.until:
         return case.keep(Reason.KEPT_BY_POLICY, "kept until its condition is met")

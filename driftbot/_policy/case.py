@@ -17,6 +17,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.together import Group, lines_beside
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import UntilStatus, WrittenUntil
+from driftbot._util.fact import Fact
 
 
 @dataclass(frozen=True)
@@ -131,13 +132,13 @@ class Case:
                 found.append(branch)
         return tuple(found)
 
-    def keep(self, reason: Reason, detail: str) -> Decision:
+    def keep(self, reason: Reason, detail: Fact | str) -> Decision:
         return Decision(self.target, self.pin, Action.KEEP, reason, detail)
 
-    def resync(self, reason: Reason, detail: str, edit: Edit, *sources: TrackedFile) -> Decision:
+    def resync(self, reason: Reason, detail: Fact | str, edit: Edit, *sources: TrackedFile) -> Decision:
         return Decision(self.target, self.pin, Action.RESYNC, reason, detail, edit, sources)
 
-    def drop(self, reason: Reason, detail: str, edit: Edit, *sources: TrackedFile) -> Decision:
+    def drop(self, reason: Reason, detail: Fact | str, edit: Edit, *sources: TrackedFile) -> Decision:
         return Decision(self.target, self.pin, Action.DROP, reason, detail, edit, sources)
 
     def annotated(self, edit: Edit, source: TrackedFile) -> Edit:

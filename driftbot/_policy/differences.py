@@ -1,7 +1,6 @@
 """The findings that need no index: how the target and the tracked branches differ, and faulty markers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from driftbot._pins.cells import PYTHON, Cell, Matrix, grouped, python_order
 from driftbot._pins.comments import Origin
@@ -10,22 +9,15 @@ from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value, Values
 from driftbot._policy.aligning import conflicts
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.findings import Fact, Finding, FindingKind, stuck, unreadable
+from driftbot._policy.findings import Finding, FindingKind, stuck, unreadable
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
-from driftbot._policy.tracked import TrackedFile, branch_list
-from driftbot._util.safe_text import redact
-
-_SENTENCES = {
-    FindingKind.OVERRIDDEN: "{ours} has no effect: upstream's {theirs} is installed over it",
-    FindingKind.CONFLICT: "{ours} here rules out upstream's {theirs}",
-    FindingKind.LOOSE: "{ours} here, but {theirs} upstream",
-}
+from driftbot._policy.tracked import TrackedFile
+from driftbot._util.fact import Fact
 
 
-@dataclass(frozen=True)
-class Difference(Fact):
+class Difference(Fact, frozen=True):
     """The target admits versions that a tracked branch does not."""
 
     kind: FindingKind
@@ -34,67 +26,37 @@ class Difference(Fact):
     their_file: str | None
     """It is named only where the branch has several tracked files."""
 
-    def describe(self) -> str:
-        sentence = _SENTENCES[self.kind].format(ours=_either(self.ours), theirs=self.theirs)
-        return f"{sentence} ({self.their_file})" if self.their_file else sentence
 
-
-@dataclass(frozen=True)
-class Disagreement(Fact):
+class Disagreement(Fact, frozen=True):
     """Tracked branches differ among themselves."""
 
     sides: tuple[tuple[tuple[Value, ...], tuple[str, ...]], ...]
     """Each side's values, and the branches that have them."""
 
-    def describe(self) -> str:
-        return "; ".join(f"{_either(values)} on {branch_list(wheres)}" for values, wheres in self.sides)
 
-
-@dataclass(frozen=True)
-class MarkerOverlap(Fact):
+class MarkerOverlap(Fact, frozen=True):
     """A package's lines contradict each other in some cells."""
 
     value: Value
 
-    def describe(self) -> str:
-        return f"its lines ask for {self.value} at once"
 
-
-@dataclass(frozen=True)
-class MarkerGap(Fact):
+class MarkerGap(Fact, frozen=True):
     """A package's lines leave out a tested Python, in a way that looks like an oversight."""
 
     stops_at: str | None = None
     """The Python that the last line is for, if the gap is above it and not between two lines."""
 
-    def describe(self) -> str:
-        if self.stops_at:
-            return f"no line applies: its lines go by Python version, and the last is for {self.stops_at}"
-        return "no line applies, though lines do for an older and a newer Python"
 
-
-@dataclass(frozen=True)
-class NotFollowed(Fact):
+class NotFollowed(Fact, frozen=True):
     """The target includes a file by its URL."""
 
     url: str
 
-    def describe(self) -> str:
-        return f"`{redact(self.url)}` is included by its URL, so the pins in it were not read"
 
-
-@dataclass(frozen=True)
-class GoneUpstream(Fact):
+class GoneUpstream(Fact, frozen=True):
     """The source listed the package at the commit in the `Source:` line, and lists it no longer."""
 
     origin: Origin
-
-    def describe(self) -> str:
-        return f"{self.origin.repo} listed it at {self.origin.commit[:12]}, and lists it no longer"
-
-
-def _either(values: Iterable[Value]) -> str:
-    return " / ".join(map(str, values))
 
 
 def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[Finding]:
@@ -114,7 +76,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
             yield from _marker_faults(file, pin, snapshot.matrix)
         seen.add(pin.package)
         if decision.reason is Reason.UNKNOWN and not snapshot.errors:
-            yield stuck(pin, snapshot.where, decision.detail)
+            yield stuck(pin, snapshot.where, str(decision.detail))
     yield from _what_was_not_read(snapshot)
     yield from stray_comments(snapshot)
 

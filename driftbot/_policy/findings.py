@@ -1,56 +1,18 @@
 """Findings: what a person should know about the files as they were read. They change nothing."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from driftbot._config.finding_kinds import FindingKind as FindingKind
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin, Place
+from driftbot._util.fact import Fact
 
 
-class Fact(ABC):
-    """What was found, as fields. Each sort is a frozen dataclass beside the code that finds it."""
-
-    @abstractmethod
-    def describe(self) -> str:
-        """The fact in words. Only reports call this, and nothing parses the result."""
-
-    def summary(self) -> str:
-        """The words without what `advice` repeats."""
-        return self.describe()
-
-    def advice(self) -> str | None:
-        """What to do, as an imperative clause in lower case, if the fields say more than the kind."""
-        return None
-
-    @property
-    def fails_install(self) -> bool:
-        """Whether an install fails outright, where the kind alone does not say."""
-        return False
-
-    @property
-    def parties(self) -> frozenset[str]:
-        """For a conflict among one list's pins, their packages. Each has a finding with this fact."""
-        return frozenset()
-
-    @property
-    def starts_with_package(self) -> bool:
-        """Whether the words begin with the package's name, so that a report need not repeat it."""
-        return False
-
-
-@dataclass(frozen=True)
-class Stuck(Fact):
+class Stuck(Fact, frozen=True):
     """A managed pin cannot move without a person."""
 
     why: str
     way_out: str | None = None
-
-    def describe(self) -> str:
-        return self.why
-
-    def advice(self) -> str | None:
-        return self.way_out
 
 
 @dataclass(frozen=True)
@@ -70,10 +32,6 @@ class Finding:
     """Whether the plan's own edit ends it, so that there is nothing else to do."""
 
     @property
-    def detail(self) -> str:
-        return self.fact.describe()
-
-    @property
     def file(self) -> str | None:
         """The place in the target that it is about, if there is one."""
         return self._place.path if self._place else None
@@ -89,14 +47,10 @@ class Finding:
         return self.pin.place
 
 
-@dataclass(frozen=True)
-class Unreadable(Fact):
+class Unreadable(Fact, frozen=True):
     """A file that may hold pins could not be parsed."""
 
     cause: str
-
-    def describe(self) -> str:
-        return self.cause
 
 
 def unreadable(path: str, cause: str, where: str) -> Finding:

@@ -6,10 +6,11 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 
 from driftbot._config.schema import Accept
-from driftbot._policy.findings import Fact, Finding, FindingKind
+from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.rule import Rule
 from driftbot._policy.rule_book import canonical_key
 from driftbot._policy.snapshot import Snapshot
+from driftbot._util.fact import Fact
 
 
 class Severity(StrEnum):
@@ -63,14 +64,10 @@ class Rated:
         return self.severity is not Severity.NOTE and not self.accepted
 
 
-@dataclass(frozen=True)
-class UnusedAccept(Fact):
+class UnusedAccept(Fact, frozen=True):
     """An entry of `[[watch.accept]]` matches no finding."""
 
     kind: str
-
-    def describe(self) -> str:
-        return f"the config accepts a finding of the kind {self.kind}, and there is none"
 
 
 def rate(finding: Finding, snapshot: Snapshot | None = None) -> Rated:

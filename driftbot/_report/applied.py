@@ -1,5 +1,6 @@
 """What `apply` says of the edits that it has written."""
 
+from driftbot._report import sentences
 from driftbot._report.result import Result
 from driftbot._util.safe_text import explain
 
@@ -11,6 +12,8 @@ def applied_lines(result: Result) -> list[str]:
     if not result.plan.changes:
         return [f"{result.plan.snapshot.watch.name}: no edits"]
     return [
-        explain(f"{decision.file}: {decision.action} {decision.package}: {decision.detail}")
+        explain(
+            f"{decision.file}: {decision.action} {decision.package}: {sentences.describe(decision.detail)}"
+        )
         for decision in result.plan.edited
     ]

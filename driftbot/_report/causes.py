@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.severity import Rated, Severity
 from driftbot._policy.snapshot import Snapshot
+from driftbot._report import sentences
 from driftbot._report.names import some_of
 from driftbot._report.next_steps import Advisor, Mender
 from driftbot._report.scope import branches_of, scope_of
@@ -88,7 +89,7 @@ def _subject(finding: Finding) -> object:
     if finding.fact.parties:
         return finding.fact.parties
     if finding.kind is FindingKind.STUCK or not finding.package:
-        return finding.fact.summary()
+        return sentences.summary(finding.fact)
     return finding.package
 
 
@@ -166,7 +167,7 @@ def _text(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     explained = {(finding.where, finding.file): finding for finding in findings}
     for finding in findings:
         told = explained[finding.where, finding.file] if finding.fact.parties else finding
-        by_wording.setdefault(told.fact.summary(), []).append(finding)
+        by_wording.setdefault(sentences.summary(told.fact), []).append(finding)
     parts = []
     for wording, same in list(by_wording.items())[:_MOST_WORDINGS]:
         scope = scope_of(same, snapshot)
@@ -176,7 +177,7 @@ def _text(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     first = findings[0]
     text = "; ".join(parts)
     packages = [finding.package for finding in findings if finding.package]
-    if packages and not first.fact.starts_with_package:
+    if packages and not sentences.summary(first.fact).startswith(first.package):
         text = f"{some_of(packages, _MOST_PACKAGES)}: {text}"
     # What is lost when a pin has no effect, only its reason tells.
     rule = snapshot.rules.get(first.pin) if first.pin else None

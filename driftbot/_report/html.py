@@ -7,6 +7,7 @@ import jinja2
 
 from driftbot._policy.decisions import Decision
 from driftbot._policy.tracked import branch_list
+from driftbot._report import sentences
 from driftbot._report.columns import pin_on
 from driftbot._report.grid import Grid
 from driftbot._report.markup import file_url
@@ -35,6 +36,7 @@ def render(results: Sequence[Result], view: View) -> str:
     return template.render(
         sections=sections(results, everything=view.everything),
         view=view,
+        describe_fact=sentences.describe,
         grid_of=Grid,
         branch_list=branch_list,
         file_url=file_url,

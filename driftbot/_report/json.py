@@ -13,6 +13,7 @@ from driftbot._policy.severity import Rated
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Evidence, UntilStatus
+from driftbot._report import sentences
 from driftbot._report.next_steps import Advisor, next_step
 from driftbot._report.overview import rated_findings
 from driftbot._report.result import Proposal, Result
@@ -81,7 +82,7 @@ def _decision(decision: Decision, snapshot: Snapshot) -> Object:
         "line": decision.line,
         "action": decision.action,
         "reason": decision.reason,
-        "detail": decision.detail,
+        "detail": sentences.describe(decision.detail),
         "before": decision.before,
         "after": decision.after,
         "until": _until(status) if status else None,
@@ -119,7 +120,7 @@ def finding_object(rated: Rated, advisor: Advisor | None = None) -> Object:
         "package": finding.package,
         "where": finding.where,
         "cells": [str(cell) for cell in finding.cells],
-        "detail": finding.detail,
+        "detail": sentences.describe(finding.fact),
         "next": advisor.next_step(finding) if advisor else next_step(finding),
         "file": finding.file,
         "line": finding.line,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
+from driftbot._report import sentences
 from driftbot._report.causes import Cause
 from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.markup import block, code, file_url, folded, link, place_url, prose, table
@@ -118,7 +119,7 @@ def _pins_table(decisions: Sequence[Decision], snapshot: Snapshot) -> str:
         action = f"**{decision.action}**" if decision.edit else decision.action
         here = _values(pin_on(decision.target, decision.package, snapshot))
         there = [_values(column.rows[index]) for column in columns]
-        why = "" if decision.reason is Reason.NOT_MANAGED else prose(decision.detail)
+        why = "" if decision.reason is Reason.NOT_MANAGED else prose(sentences.describe(decision.detail))
         rows.append((_package(decision, snapshot), f"{action} ({decision.reason})", here, *there, why))
     return table(("Package", "Decision", "Here", *headers, "Why"), rows)
 

@@ -7,6 +7,7 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.differences import Difference
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
+from driftbot._report import sentences
 from driftbot._util.words import listed
 
 _USUAL_ADVICE = {
@@ -92,7 +93,7 @@ class Advisor:
             return (
                 f"Change {finding.package} in what {finding.file} is generated from, and generate it again."
             )
-        if decision and decision.reason is Reason.UNKNOWN and not finding.fact.advice():
+        if decision and decision.reason is Reason.UNKNOWN and not sentences.advice(finding.fact):
             return f"Correct the condition of {finding.package}, or lift the pin by hand."
         return next_step(finding)
 
@@ -133,7 +134,7 @@ def is_in_a_source(finding: Finding) -> bool:
 
 
 def _advice(finding: Finding) -> str:
-    return finding.fact.advice() or _usual_advice(finding)
+    return sentences.advice(finding.fact) or _usual_advice(finding)
 
 
 def _sentence(clause: str) -> str:

@@ -9,6 +9,7 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import Answer, UntilStatus
+from driftbot._report import sentences
 from driftbot._util.words import counted, listed
 
 ROUTINE = (
@@ -62,7 +63,9 @@ def alike(decisions: Sequence[Decision]) -> list[list[Decision]]:
     """One package's places, put together where they are decided in the same words."""
     groups: dict[object, list[Decision]] = {}
     for decision in decisions:
-        groups.setdefault((decision.package, decision.reason, decision.detail), []).append(decision)
+        groups.setdefault(
+            (decision.package, decision.reason, sentences.describe(decision.detail)), []
+        ).append(decision)
     return list(groups.values())
 
 

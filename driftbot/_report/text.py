@@ -16,6 +16,7 @@ from driftbot._policy.severity import Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import UntilStatus
+from driftbot._report import sentences
 from driftbot._report.causes import FOR_UPSTREAM
 from driftbot._report.columns import pin_on, upstream_columns
 from driftbot._report.names import place_of, places_of
@@ -121,18 +122,19 @@ def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
     for group in groups:
         decision, places = group[0], places_of(group, snapshot)
         status = snapshot.status(decision.pin)
-        words = f"{decision.package} ({decision.reason}): {decision.detail}{_progress(decision, status)}"
+        detail = sentences.describe(decision.detail)
+        words = f"{decision.package} ({decision.reason}): {detail}{_progress(decision, status)}"
         yield _Item(decision.action, f"{words} [{places}]" if places else words)
         if status and everything:
             for (answer, why), wheres in status.by_evidence().items():
                 yield _Item("", f"{answer} on {branch_list(wheres)}: {why}")
     if everything:
         return
-    sentences = _not_shown(overview, [decision for group in groups for decision in group])
+    closing = _not_shown(overview, [decision for group in groups for decision in group])
     if overview.is_at_rest:
-        sentences.append("No edits.")
-    if sentences:
-        yield _Item("", " ".join(sentences))
+        closing.append("No edits.")
+    if closing:
+        yield _Item("", " ".join(closing))
 
 
 def _progress(decision: Decision, status: UntilStatus | None) -> str:

@@ -8,6 +8,7 @@ from driftbot._config.settings import Settings
 from driftbot._github.api import Hold
 from driftbot._pipeline.run import Run
 from driftbot._policy.findings import FindingKind
+from driftbot._report import sentences
 from driftbot._report.result import Result
 from driftbot._server.events import EVERY_WATCH
 from driftbot._server.ledger import Ledger, Mark, Record, open_huey
@@ -149,6 +150,8 @@ def _log_troubles(results: Sequence[Result]) -> None:
             log.error(error)
         for finding in result.findings:
             if finding.kind is FindingKind.STUCK:
-                log.warning("stuck", base=base, package=finding.package, cause=finding.detail)
+                log.warning(
+                    "stuck", base=base, package=finding.package, cause=sentences.describe(finding.fact)
+                )
         if result.held and not result.stuck:
             log.info("held back", base=base, cause=result.held)

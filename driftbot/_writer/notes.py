@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from driftbot._policy.plan import Plan
+from driftbot._report import sentences
 from driftbot._report.markup import code, prose
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
@@ -39,9 +40,9 @@ def _trial_note(trial: TrialRecord, globs: Sequence[str]) -> str:
 
 def withdrawal_note(marker: Marker, plan: Plan) -> str:
     """Why each of the changes in `marker` is no longer offered."""
-    details = {(d.package, d.file): d.detail for d in plan.whole.decisions}
+    details = {(d.package, d.file): sentences.describe(d.detail) for d in plan.whole.decisions}
     # The changes of a watch with one file name none.
-    details |= {(d.package, ""): d.detail for d in plan.whole.decisions}
+    details |= {(d.package, ""): sentences.describe(d.detail) for d in plan.whole.decisions}
     wanted = {decision.package for decision in (*plan.whole.edited, *plan.whole.trials)}
     elsewhere = wanted - {decision.package for decision in plan.decisions}
     lines = []

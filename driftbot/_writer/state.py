@@ -12,6 +12,7 @@ from driftbot._pins.comments import read_comment
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
+from driftbot._report import sentences
 from driftbot._report.result import Outcome
 from driftbot._util.encoding import decode
 from driftbot._util.safe_text import shorten
@@ -130,7 +131,9 @@ def next_step(plan: Plan, state: State, checks: Checks | None, now: datetime) ->
         return blocked
     if unknown := _unknown(plan, state):
         return Step(Outcome.UNCHANGED, f"what to do with {shorten(listed(unknown), 200)} cannot be told now")
-    refused = [f"{d.package}: {d.detail}" for d in plan.decisions if d.reason is Reason.REFUSED]
+    refused = [
+        f"{d.package}: {sentences.describe(d.detail)}" for d in plan.decisions if d.reason is Reason.REFUSED
+    ]
     held = shorten("; ".join(dict.fromkeys(refused)), 600) or None
     if not plan.changes:
         if state.open:

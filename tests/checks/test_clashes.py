@@ -1,5 +1,6 @@
 import pytest
 
+from driftbot._report.sentences import describe
 from tests.checks.asking import DEEP, check, checked_plan
 from tests.world import FOLLOW, MAIN, NIGHTLY, RELEASE
 
@@ -40,7 +41,7 @@ def test_a_clash_names_both_places_and_the_range_that_would_fit(target, other, f
     (clash,) = clashes(checked_plan(f"# cloud\n{target}\n", beside(other)))
     assert clash.package == "sdk"
     assert len(clash.cells) == 2
-    assert clash.detail.startswith(
+    assert describe(clash.fact).startswith(
         f"{target} in req.txt:2 clashes with {other} in installed_with (sdk{fitting} would fit)"
     )
 
@@ -49,7 +50,7 @@ def test_no_range_is_made_up_from_releases_whose_needs_are_unknown(index):
     index.publish("sdk", "0.1", [])
     index.publish("core", "10")
     (clash,) = clashes(checked_plan("sdk==9", beside("core==10"), python=["3.12"]))
-    assert "would fit" not in clash.detail
+    assert "would fit" not in describe(clash.fact)
     assert "no release of sdk was found that fits" in clash.fact.advice()
 
 
@@ -68,7 +69,7 @@ def test_no_clash(target, config):
 
 def test_lists_that_conflict_among_themselves_hide_no_clash():
     (clash,) = clashes(checked_plan("sdk==9", beside("aio==1", "aio==2"), python=["3.12"]))
-    assert "clashes with aio==1 in" in clash.detail
+    assert "clashes with aio==1 in" in describe(clash.fact)
 
 
 def test_a_pin_that_only_repeats_the_others_is_not_blamed():
@@ -79,13 +80,13 @@ def test_a_pin_that_only_repeats_the_others_is_not_blamed():
 def test_a_requirement_that_the_index_lacks_is_pointed_out():
     (finding,) = checked_plan("sdk", beside("aoi==1"), python=["3.12"]).findings
     assert finding.kind == "stuck"
-    assert "aoi==1, which the index lacks" in finding.detail
+    assert "aoi==1, which the index lacks" in describe(finding.fact)
 
 
 def test_each_tracked_branch_is_installed_over_the_target():
     (clash,) = clashes(checked_plan("sdk==9", BEFORE, "aio==2", "aio==1", python=["3.12"]))
     assert clash.where == RELEASE
-    assert clash.detail.startswith("sdk==9 in req.txt:1 clashes with aio==1 in upstream's ci.txt")
+    assert describe(clash.fact).startswith("sdk==9 in req.txt:1 clashes with aio==1 in upstream's ci.txt")
 
 
 def test_a_pin_that_upstream_overrides_is_left_out():
@@ -123,7 +124,7 @@ def test_a_pin_that_is_forced_down_to_a_release_with_no_file_clashes(index):
     index.publish("tensor", "1", requires=["math<2"])
     index.publish("math", "0.5")
     (clash,) = clashes(checked_plan("math>=1", beside("tensor==1", "core==1"), python=["3.12"]))
-    assert clash.detail.startswith("math>=1 in req.txt:1 clashes with tensor==1 in installed_with (")
+    assert describe(clash.fact).startswith("math>=1 in req.txt:1 clashes with tensor==1 in installed_with (")
 
 
 @pytest.mark.parametrize(
@@ -137,7 +138,7 @@ def test_a_pin_that_is_forced_down_to_a_release_with_no_file_clashes(index):
 )
 def test_a_file_that_is_installed_with_the_target(path, text, count):
     found = clashes(checked_plan("sdk==9", beside(path), beside={path: text}, python=["3.12"]))
-    assert [f" in {path}:1 (sdk" in clash.detail for clash in found] == [True] * count
+    assert [f" in {path}:1 (sdk" in describe(clash.fact) for clash in found] == [True] * count
 
 
 def test_targets_that_are_installed_with_each_other_clash_once():
@@ -173,7 +174,7 @@ def test_the_image_is_read_from_the_repository(world):
 )
 def test_a_pin_from_another_index_clashes_too(path, text):
     (clash,) = clashes(checked_plan("sdk==9", beside(path), beside={path: text}, python=["3.12"]))
-    assert f"clashes with aio==1 in {path}" in clash.detail
+    assert f"clashes with aio==1 in {path}" in describe(clash.fact)
 
 
 def test_a_target_with_its_own_index_clashes_too():
@@ -190,10 +191,12 @@ def test_a_build_that_only_its_own_index_has_is_said_to_be_unchecked():
     files = {"ci.sh": "pip install -i https://own.invalid aio==1+cpu\n"}
     (finding,) = checked_plan("sdk==9", beside(*files), beside=files).findings
     assert finding.kind == "index-option"
-    assert finding.detail.startswith("aio==1+cpu in ci.sh:1 is not on the index")
+    assert describe(finding.fact).startswith("aio==1+cpu in ci.sh:1 is not on the index")
 
 
 def test_going_back_to_a_release_whose_needs_are_unknown_hides_no_clash(index):
     index.publish("aio", "0.1", [])
     (clash,) = clashes(checked_plan("sdk==9", beside("aio<2"), python=["3.12"]))
-    assert clash.detail.startswith("sdk==9 in req.txt:1 clashes with aio<2 in installed_with (sdk>=3,<7 ")
+    assert describe(clash.fact).startswith(
+        "sdk==9 in req.txt:1 clashes with aio<2 in installed_with (sdk>=3,<7 "
+    )

@@ -12,6 +12,7 @@ from packaging.version import Version
 from driftbot._config.schema import InstallCheck
 from driftbot._index.indexes import Indexes
 from driftbot._local.store import Store
+from driftbot._report.sentences import describe
 from driftbot._util.errors import ReadError
 from tests.checks.asking import DEEP, check, checked_plan, problems
 from tests.package_index import ANY, PackageIndex, binary
@@ -238,7 +239,7 @@ def test_an_index_that_leaves_out_requires_python_does_not_hide_it(index, tags):
         extra.html = True
         extra.publish("a", "1", tags, sdist=False)
         plan = checked_plan("a==1", f'install_check.extra_index_urls = ["{extra.url}"]', python=["3.12"])
-    assert [finding.detail for finding in plan.findings] == ["a 1 needs Python >=3.13"]
+    assert [describe(finding.fact) for finding in plan.findings] == ["a 1 needs Python >=3.13"]
 
 
 def test_a_wheel_is_read_from_the_index_that_lists_it(client, index):

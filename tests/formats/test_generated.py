@@ -1,5 +1,6 @@
 import pytest
 
+from driftbot._report.sentences import describe
 from tests.pure import MET, applied, planned, verdict
 
 PIP_COMPILE = (
@@ -48,7 +49,7 @@ def test_a_file_that_people_write_is(header):
 )
 def test_the_detail_names_the_file_to_edit(command, named):
     plan = planned(f"{PIP_COMPILE}#    {command}\nfoo==1\n", "foo==2")
-    assert f"edit {named} and make" in plan.decisions[0].detail
+    assert f"edit {named} and make" in describe(plan.decisions[0].detail)
 
 
 @pytest.mark.parametrize(

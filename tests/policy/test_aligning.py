@@ -2,6 +2,7 @@
 
 import pytest
 
+from driftbot._report.sentences import describe
 from tests.pure import MET, UNMET, applied_to_files, planned_for_files
 
 ALIGN = 'pins.foo.policy = "align"'
@@ -52,7 +53,7 @@ def test_a_cap_that_shuts_the_version_out_is_a_conflict():
     assert not plan.changes
     assert finding.kind == "conflict"
     assert finding.file == "requirements.txt"
-    assert "requirements-b.txt:1" in finding.detail
+    assert "requirements-b.txt:1" in describe(finding.fact)
 
 
 def test_a_command_is_aligned_with_a_requirements_file():
@@ -64,7 +65,7 @@ def test_a_command_that_would_need_a_marker_is_kept_with_the_wanted_value():
     files = {"Dockerfile": "FROM python\nRUN pip install foo==1\n", "requirements.txt": f"foo==2{NEW}\n"}
     decision = planned_for_files(files, ALIGN).decisions[0]
     assert decision.reason == "unsupported"
-    assert "==2" in decision.detail
+    assert "==2" in describe(decision.detail)
 
 
 def test_an_edit_that_an_included_file_rules_out_is_held_back():
@@ -101,7 +102,7 @@ def test_an_extra_is_not_raised_above_the_projects_own_cap():
     project = '[project]\ndependencies = ["foo<2"]\noptional-dependencies.all = ["foo==1"]\n'
     plan = planned_for_files({"pyproject.toml": project, "requirements.txt": "foo==2\n"}, ALIGN)
     assert not plan.changes
-    assert "installed with pyproject.toml:2" in plan.decisions[1].detail
+    assert "installed with pyproject.toml:2" in describe(plan.decisions[1].detail)
 
 
 def test_a_version_that_is_dropped_raises_no_other_place():

@@ -2,6 +2,7 @@
 
 import pytest
 
+from driftbot._report.sentences import describe
 from tests.pure import planned
 
 FIRST = 'installed_before_upstream = true\npins.foo = { policy = "follow", source = "up/lib@nightly" }'
@@ -62,7 +63,7 @@ def test_an_include_by_url_is_reported_and_the_own_pins_are_decided():
     (finding,) = (finding for finding in plan.findings if finding.kind == "unread-include")
     assert plan.changes[0].text.endswith("foo==2\n")
     assert finding.line == 1
-    assert "hush" not in finding.detail
+    assert "hush" not in describe(finding.fact)
 
 
 @pytest.mark.parametrize(

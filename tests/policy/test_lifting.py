@@ -3,6 +3,7 @@
 import pytest
 
 from driftbot._policy.refusals import Change, Refusal
+from driftbot._report.sentences import describe
 from tests.pure import HEAD, MET, SOURCE, UNMET, applied, listing, planned, verdict
 from tests.world import FOLLOW
 
@@ -83,7 +84,7 @@ def test_the_config_says_how_much_goes(how, after):
 def test_a_floor_under_the_configs_condition_is_already_dropped():
     (decision,) = planned("foo>=1\n", config=CONFIGURED).decisions
     assert decision.reason == "already-dropped"
-    assert 'drop = "unpin"' in decision.detail
+    assert 'drop = "unpin"' in describe(decision.detail)
 
 
 def test_the_configs_condition_takes_the_place_of_an_unmet_comment():

@@ -1,5 +1,6 @@
 import pytest
 
+from driftbot._report.sentences import describe
 from tests.pure import SOURCE, planned, verdict
 from tests.world import FOLLOW
 
@@ -228,4 +229,4 @@ def test_a_source_comment_may_name_a_tag(tag):
 
 def test_a_source_comment_of_another_form_is_explained():
     (decision,) = planned("# Source: docs/requirements.txt\nfoo==1\n", config="").decisions
-    assert "owner/repo path @ commit" in decision.detail
+    assert "owner/repo path @ commit" in describe(decision.detail)

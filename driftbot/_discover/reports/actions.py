@@ -7,6 +7,7 @@ from driftbot._discover.reports import wording
 from driftbot._discover.scan import Scan
 from driftbot._pins.pin import Place
 from driftbot._policy.severity import Severity
+from driftbot._report import sentences
 from driftbot._report.actions import annotation
 from driftbot._report.next_steps import next_step
 
@@ -18,6 +19,6 @@ def annotations(scan: Scan, folder: str, *, everything: bool) -> Iterator[str]:
     for rated in scan.findings:
         if everything or rated.needs_a_person:
             finding = rated.finding
-            message = f"{wording.subject(finding)}{finding.detail}. {next_step(finding)}"
+            message = f"{wording.subject(finding)}{sentences.describe(finding.fact)}. {next_step(finding)}"
             at = replace(finding, place=Place(f"{folder}{finding.file}", finding.line))
             yield annotation(rated.severity, finding.kind, message, at)

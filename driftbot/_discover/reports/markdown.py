@@ -6,6 +6,7 @@ from driftbot._discover.inventory import ScannedPin
 from driftbot._discover.reports import wording
 from driftbot._discover.scan import Scan
 from driftbot._policy.severity import Rated
+from driftbot._report import sentences
 from driftbot._report.markup import code, prose, table
 from driftbot._report.next_steps import next_step
 from driftbot._util.safe_text import shorten, without_commands
@@ -45,7 +46,7 @@ def _findings(scan: Scan, everything: bool) -> Iterator[str]:
 
 def _item(rated: Rated) -> str:
     finding = rated.finding
-    words = prose(wording.subject(finding) + finding.detail)
+    words = prose(wording.subject(finding) + sentences.describe(finding.fact))
     return f"- **{rated.severity}** {code(finding.kind)} {words}<br>Next: {prose(next_step(finding))}"
 
 

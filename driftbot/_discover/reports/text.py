@@ -11,6 +11,7 @@ from driftbot._discover.inventory import ScannedPin
 from driftbot._discover.reports import wording
 from driftbot._discover.scan import Scan
 from driftbot._policy.severity import Rated, Severity
+from driftbot._report import sentences
 from driftbot._report.next_steps import next_step
 from driftbot._util.safe_text import explain, shorten, without_commands
 from driftbot._util.words import counted
@@ -66,7 +67,9 @@ def _errors(errors: Sequence[str], everything: bool) -> Iterator[str]:
 
 def _finding(rated: Rated) -> Iterator[str]:
     finding = rated.finding
-    yield _item(rated.severity, f"{finding.kind}: {wording.subject(finding)}{finding.detail}")
+    yield _item(
+        rated.severity, f"{finding.kind}: {wording.subject(finding)}{sentences.describe(finding.fact)}"
+    )
     yield _item("", f"Next: {next_step(finding)}")
 
 

@@ -8,6 +8,7 @@ from driftbot._pins.resync import harms_of
 from driftbot._policy.decisions import Decision
 from driftbot._policy.findings import FindingKind
 from driftbot._policy.plan import Plan
+from driftbot._report import sentences
 from driftbot._report.markup import code, prose
 from driftbot._report.names import some_of
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
@@ -45,7 +46,7 @@ def _unread(plan: Plan) -> Iterator[str]:
     for finding in plan.whole.findings:
         is_near = plan.snapshot.watch.file or finding.file in files
         if finding.kind is FindingKind.UNREAD_INCLUDE and is_near:
-            yield f"In {code(finding.file or '')}, {prose(finding.detail)}."
+            yield f"In {code(finding.file or '')}, {prose(sentences.describe(finding.fact))}."
 
 
 def _prose(plan: Plan) -> Iterator[str]:

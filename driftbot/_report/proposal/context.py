@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.severity import rate
+from driftbot._report import sentences
 from driftbot._report.causes import causes, tally
 from driftbot._report.markdown import finding_item
 from driftbot._report.markup import code, folded, prose
@@ -25,7 +26,7 @@ def kept_pins(plan: Plan) -> Iterator[str]:
     if not kept:
         return
     explained = [
-        f"{code(first.package)} ({first.reason}): {prose(first.detail)}"
+        f"{code(first.package)} ({first.reason}): {prose(sentences.describe(first.detail))}"
         for first, *_ in alike(kept)
         if first.reason not in _ROUTINE
     ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from driftbot._pins.cells import Cell, Matrix, grouped
 from driftbot._pins.values import Value
 from driftbot._policy.decisions import Decision
+from driftbot._report import sentences
 from driftbot._report.markup import code
 from driftbot._report.proposal.verbs import verb_of
 
@@ -39,7 +40,7 @@ def by_package(edited: Sequence[Decision]) -> list[list[Decision]]:
     groups: dict[object, list[Decision]] = {}
     for decision in edited:
         # Each place of a lifted pin may have a condition of its own.
-        proof = decision.detail if decision.pin.annotations.until else ""
+        proof = sentences.describe(decision.detail) if decision.pin.annotations.until else ""
         key = (decision.package, verb_of(decision), decision.reason, decision.sources, proof)
         groups.setdefault(key, []).append(decision)
     return list(groups.values())

@@ -8,6 +8,7 @@ from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
+from driftbot._report import sentences
 from driftbot._report.markup import code, prose
 from driftbot._report.names import some_of
 from driftbot._report.proposal.conditions import how_long, what_happened
@@ -97,7 +98,7 @@ def _cause(snapshot: Snapshot, decision: Decision) -> str:
             return f"It follows {sources}, which pins it."
         case Reason.DRIFTED:
             return f"It follows {sources}."
-    return f"Why: {prose(decision.detail)}."
+    return f"Why: {prose(sentences.describe(decision.detail))}."
 
 
 def _highest(snapshot: Snapshot, package: str) -> str:

@@ -1,0 +1,24 @@
+"""The three things that a report can ask about a fact. The modules beside this one register the answers."""
+
+from functools import singledispatch
+from typing import Any
+
+from driftbot._util.fact import Fact
+
+
+@singledispatch
+def describe(fact: Any) -> str:
+    """The fact as a clause in lower case, with no full stop. Nothing parses the result."""
+    return fact if isinstance(fact, str) else str(fact.describe())
+
+
+@singledispatch
+def summary(fact: Fact) -> str:
+    """The same without what `advice` repeats."""
+    return str(fact.summary()) if hasattr(fact, "summary") else describe(fact)
+
+
+@singledispatch
+def advice(fact: Fact) -> str | None:
+    """What to do, as an imperative clause, if the fields say more than the finding's kind does."""
+    return fact.advice() if hasattr(fact, "advice") else None

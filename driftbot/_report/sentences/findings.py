@@ -1,0 +1,88 @@
+"""The words for the findings that need no index."""
+
+from collections.abc import Iterable
+
+from driftbot._pins.values import Value
+from driftbot._policy.aligning import ShutOut
+from driftbot._policy.differences import (
+    Difference,
+    Disagreement,
+    GoneUpstream,
+    MarkerGap,
+    MarkerOverlap,
+    NotFollowed,
+)
+from driftbot._policy.findings import FindingKind, Stuck, Unreadable
+from driftbot._policy.severity import UnusedAccept
+from driftbot._policy.tracked import branch_list
+from driftbot._report.sentences.dispatch import advice, describe
+from driftbot._util.names import SHORT_COMMIT
+from driftbot._util.safe_text import redact
+
+_DIFFERENCES = {
+    FindingKind.OVERRIDDEN: "{ours} has no effect: upstream's {theirs} is installed over it",
+    FindingKind.CONFLICT: "{ours} here rules out upstream's {theirs}",
+    FindingKind.LOOSE: "{ours} here, but {theirs} upstream",
+}
+
+
+@describe.register
+def _difference(fact: Difference) -> str:
+    sentence = _DIFFERENCES[fact.kind].format(ours=_either(fact.ours), theirs=fact.theirs)
+    return f"{sentence} ({fact.their_file})" if fact.their_file else sentence
+
+
+@describe.register
+def _disagreement(fact: Disagreement) -> str:
+    return "; ".join(f"{_either(values)} on {branch_list(wheres)}" for values, wheres in fact.sides)
+
+
+def _either(values: Iterable[Value]) -> str:
+    return " / ".join(map(str, values))
+
+
+@describe.register
+def _marker_overlap(fact: MarkerOverlap) -> str:
+    return f"its lines ask for {fact.value} at once"
+
+
+@describe.register
+def _marker_gap(fact: MarkerGap) -> str:
+    if fact.stops_at:
+        return f"no line applies: its lines go by Python version, and the last is for {fact.stops_at}"
+    return "no line applies, though lines do for an older and a newer Python"
+
+
+@describe.register
+def _not_followed(fact: NotFollowed) -> str:
+    return f"`{redact(fact.url)}` is included by its URL, so the pins in it were not read"
+
+
+@describe.register
+def _gone_upstream(fact: GoneUpstream) -> str:
+    return f"{fact.origin.repo} listed it at {fact.origin.commit[:SHORT_COMMIT]}, and lists it no longer"
+
+
+@describe.register
+def _shut_out(fact: ShutOut) -> str:
+    return f"{fact.ours} here rules out {fact.highest.version}, which {fact.highest.place} asks for"
+
+
+@describe.register
+def _unreadable(fact: Unreadable) -> str:
+    return fact.cause
+
+
+@describe.register
+def _unused_accept(fact: UnusedAccept) -> str:
+    return f"the config accepts a finding of the kind {fact.kind}, and there is none"
+
+
+@describe.register
+def _stuck(fact: Stuck) -> str:
+    return fact.why
+
+
+@advice.register
+def _way_out(fact: Stuck) -> str | None:
+    return fact.way_out
