@@ -245,6 +245,64 @@ def comments(world, stage):
     world.upstream(lines.format("2.0").replace("numpy==2.0", "numpy==1.5").replace("img==2.0", "img==3.0"))
 
 
+def open_trial(world, stage):
+    for version in ("1.0", "2.0"):
+        stage.publish("numpy", version)
+    world.target("six\n# Until: CI passes\nnumpy>=1,<2\n")
+    world.configure('trial.checks = ["test*"]', tracked=())
+    world.do("run")
+    return world.pulls[0]
+
+
+@scene()
+def trial_waiting(world, stage):
+    world.github.check(APP, open_trial(world, stage).head_sha, "test", None)
+
+
+@scene()
+def trial_green(world, stage):
+    """Its check has passed, and no run has seen that yet."""
+    world.github.check(APP, open_trial(world, stage).head_sha, "test", "success")
+
+
+@scene()
+def trial_passed(world, stage):
+    trial_green(world, stage)
+    world.do("run")
+
+
+@scene()
+def trial_failed(world, stage):
+    world.github.check(APP, open_trial(world, stage).head_sha, "test", "failure")
+
+
+@scene()
+def trial_refused(world, stage):
+    world.github.close(open_trial(world, stage), "maintainer")
+
+
+@scene()
+def per_package(world, stage):
+    """Of three pull requests, one stays open, one is refused and one is no longer wanted."""
+    world.host.commit(MAIN, dict.fromkeys(("req.txt", "docs.txt"), "attrs==1.0\nnumpy==1.0\nsix==1.0\n"))
+    world.upstream("attrs==2.0\nnumpy==2.0\nsix==2.0\n")
+    world.configure(f'{FOLLOW}\npull_request.per = "package"', file=None, files=["req.txt", "docs.txt"])
+    world.do("run")
+    world.github.close(world.pulls[1], "maintainer")
+    world.upstream("attrs==2.0\nnumpy==2.0\nsix==1.0\n")
+
+
+@scene(plan=PLAN, apply=call("apply --checkout work"))
+def mirror(world, stage):
+    """The release writes the `Mirror:` comment. Then upstream adds, moves and removes a package."""
+    world.target("numpy==1.0\nsix==1.0\n")
+    world.upstream("numpy==2.0\nsix==1.0\n")
+    world.configure('pins."*".policy = "mirror"')
+    world.do("run")
+    world.github.merge(world.pulls[0], "maintainer")
+    world.upstream("attrs==1.0\nnumpy==3.0\n")
+
+
 CONFIG_CALLS = {"validate": call("validate"), "plan": PLAN}
 
 
@@ -285,12 +343,16 @@ def config_with_every_key(world, stage):
         stage.publish(name, "2.0")
     files = {
         "pyproject.toml": '[dependency-groups]\ntest = ["numpy==2.0", "gone<2", "bare>=1,<2", "kept==1.0"]\n',
-        "matrix.py": 'REFS = ["release/1"]\n',
+        "matrix.py": 'REFS = ["release/1"]\nPYTHONS = ["3.9", "3.12"]\n',
+        "tools.txt": "kept==1.0\ngone<2\nbare<2\nnumpy\n",
+        "versions.cfg": "kept: 2.0\nlib: 1.0\n",
         "ci.yml": "python: 3.12\npython: 3.13\n",
     }
     world.host.commit(MAIN, files)
     theirs = '[project]\nname = "lib"\n[project.optional-dependencies]\nci = ["numpy==1.0"]\n'
     world.host.commit(NIGHTLY, {"pyproject.toml": theirs, "code.py": "fixed\n"})
+    world.upstream("numpy==2.0\n")
+    world.host.tag("up/lib@v1.0", "nightly")
     world.upstream("numpy==2.0\nkept==2.0\n", RELEASE)
     text = Path(__file__).with_name("every-key.toml").read_text()
     write(world.folder / "driftbot.toml", stage.local(text))

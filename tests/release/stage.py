@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tests.service import SECRET, push
 from tests.standin import Issue, Pull
-from tests.standin.forge import Comment, Event
+from tests.standin.forge import Comment, Event, Report
 from tests.world import APP
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/help.json"))
@@ -70,6 +70,8 @@ class Stage:
             "issues_and_pulls": [dataclasses.asdict(item) for item in self.github.items],
             "published": self.published,
         }
+        if self.github.check_runs:
+            state["check_runs"] = [dataclasses.asdict(run) for run in self.github.check_runs]
         for item in state["issues_and_pulls"]:
             item.pop("omit_patch", None)
         write(scene / "github.json", self.portable(as_json(state)))
@@ -85,6 +87,7 @@ class Stage:
             fields["comments"] = [Comment(**comment) for comment in fields["comments"]]
             fields["events"] = [Event(**event) for event in fields["events"]]
             self.github.items.append(Pull(**fields) if "head" in fields else Issue(**fields))
+        self.github.check_runs += [Report(**run) for run in state.get("check_runs", [])]
         self.github.ids = itertools.count(100_000)
         for release in state["published"]:
             self.publish(**release)

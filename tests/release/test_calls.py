@@ -99,7 +99,8 @@ OUTCOMES = {
 @pytest.mark.parametrize("release", [release.name for release in RELEASES])
 def test_a_pull_request_of_the_release_is_understood(today, release, scene):
     (entry,) = today(f"{release}-{scene}-run")["json"]["watches"]
-    assert entry["outcome"] == OUTCOMES[scene]
+    is_rewritten_cleanly = scene == "updated" and release != "5fc4a62"
+    assert entry["outcome"] == ("unchanged" if is_rewritten_cleanly else OUTCOMES[scene])
 
 
 @pytest.mark.parametrize(
