@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
-from packaging.specifiers import Specifier
 
 from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.line import Line, parse_line
 from driftbot._pins.markers import canonical_marker, reach_of
 from driftbot._pins.pin import values_of
-from driftbot._pins.values import Value, same_values
+from driftbot._pins.values import same_values
 from driftbot._policy.decisions import Action, Decision
 from driftbot._policy.snapshot import Snapshot
 
@@ -35,8 +34,6 @@ class Refusal:
     change: Change
     number: int
     merged: bool
-    is_from_first_release: bool = False
-    """Release 5fc4a62 offered it, and so took the source's value whole."""
 
     @property
     def explanation(self) -> str:
@@ -68,8 +65,6 @@ def refusal_of(decision: Decision, refusals: Sequence[Refusal], matrix: Matrix) 
             continue
         if _is_the_same(decision, offered, matrix):
             return refusal
-        if refusal.is_from_first_release and _follows_the_same_value(decision, offered, matrix):
-            return refusal
     return None
 
 
@@ -86,26 +81,6 @@ def _is_the_same(decision: Decision, offered: list[Line], matrix: Matrix) -> boo
     if decision.edit.is_mirrored and _say_the_same(before, after, matrix):
         return _spelled(offered) == _spelled(after)
     return _say_the_same(offered, after, matrix)
-
-
-def _follows_the_same_value(decision: Decision, offered: list[Line], matrix: Matrix) -> bool:
-    """Whether a re-sync differs from what was offered only in keeping the pin's own bounds or local label."""
-    assert decision.edit
-    before, after = values_of(decision.pin.lines, matrix), values_of(decision.edit.lines, matrix)
-    refused = values_of(offered, matrix)
-    has_the_same_cells = before.keys() == after.keys() and after.keys() == refused.keys()
-    if decision.action is not Action.RESYNC or not has_the_same_cells:
-        return False
-    for cell, value in after.items():
-        new_clauses = _clauses(value) - _clauses(before[cell])
-        if not (value.same(refused[cell]) or (new_clauses and new_clauses <= _clauses(refused[cell]))):
-            return False
-    return True
-
-
-def _clauses(value: Value) -> set[Specifier]:
-    """Without their local labels."""
-    return {Specifier(str(clause).partition("+")[0]) for clause in value.specifiers}
 
 
 def _say_the_same(one: Sequence[Line], other: Sequence[Line], matrix: Matrix) -> bool:

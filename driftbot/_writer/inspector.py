@@ -1,7 +1,6 @@
 """Reads driftbot's branches and pull requests from GitHub."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from msgspec import Struct
@@ -196,17 +195,12 @@ class Inspector:
     def _branch(self, head: str, base: str, current: Ours | None, ended: Sequence[Ours]) -> Branch:
         finished_heads = {ours.pull.head.sha for ours in ended}
         try:
-            branch = self._branches.read(head, base, finished_heads)
+            return self._branches.read(head, base, finished_heads)
         except NotCompared:
             # A head that a pull request of ours accounts for holds nobody's work, whatever else is unknown.
             if head in finished_heads or (current and current.marker.commit == head):
                 return Branch(head, behind=True, tips=(head,))
             raise
-        if not (current and current.marker.is_from_first_release) or branch.foreign:
-            return branch
-        clone = self._session.clone(self._repo)
-        clone.load((head, path) for path in branch.files)
-        return replace(branch, contents={path: clone.read(head, path) or b"" for path in branch.files})
 
 
 class Inspectors:

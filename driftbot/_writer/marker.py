@@ -54,11 +54,6 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     aligned_with: list[str] = []
     """The files that its aligned packages take their versions from."""
 
-    @property
-    def is_from_first_release(self) -> bool:
-        """Whether release 5fc4a62 wrote it, whose rules made some edits differently."""
-        return not self.branch
-
     def __str__(self) -> str:
         packed = base64.b64encode(zlib.compress(msgspec.json.encode(self), 9)).decode()
         if len(packed) > _MOST_CHARACTERS and self.changes:

@@ -6,15 +6,12 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from driftbot._formats.changes import FileChange
 from driftbot._github import replies
-from driftbot._pins.comments import read_comment
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Refusal
 from driftbot._report import sentences
 from driftbot._report.result import Outcome
-from driftbot._util.encoding import decode
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 from driftbot._writer.marker import Marker, files_digest, pins_digest, signoff_trailer
@@ -80,8 +77,6 @@ class Branch:
     """People's commits that still count."""
     orphaned: bool = False
     """Those commits are the base's own, from before a force push."""
-    contents: Mapping[str, bytes] | None = None
-    """What its changed files hold. They are read only for a pull request of the first release."""
 
 
 @dataclass(frozen=True)
@@ -239,30 +234,7 @@ def _is_current(plan: Plan, state: State) -> bool:
     signoff, message = signoff_trailer(plan), state.branch.message
     if signoff and message and signoff not in message.splitlines():
         return False
-    if marker.pins != pins_digest(plan) or marker.files != files_digest(plan):
-        return False
-    return state.branch.contents is None or _has_todays_edit(plan, state.branch.contents)
-
-
-def _has_todays_edit(plan: Plan, contents: Mapping[str, bytes]) -> bool:
-    """The same pins are not enough: the first release could delete a guard or a neighbour's comment too."""
-    if contents.keys() != {change.path for change in plan.changes}:
-        return False
-    return all(
-        _without_origins(contents[change.path], change) == _without_origins(change.new, change)
-        for change in plan.changes
-    )
-
-
-def _without_origins(data: bytes, change: FileChange) -> list[str]:
-    """The lines, less the comments that name a commit of upstream's. A newer commit alone is no news."""
-    _, encoding = decode(change.new, change.path)
-    kept = []
-    for line in data.removeprefix(encoding.mark).decode(encoding.codec, "replace").splitlines():
-        comment = read_comment(line)
-        if not (comment and comment.origin):
-            kept.append(line)
-    return kept
+    return marker.pins == pins_digest(plan) and marker.files == files_digest(plan)
 
 
 def refusals_in(states: Iterable[State]) -> list[Refusal]:
@@ -277,8 +249,8 @@ def refusals_in(states: Iterable[State]) -> list[Refusal]:
     # For each package, the merged changes that no later one has replaced.
     latest: dict[str, list[Refusal]] = {}
     for (pull, marker), ending in finished:
-        merged, is_old = ending is Ending.MERGED, marker.is_from_first_release
-        refusals = [Refusal(change, pull.number, merged, is_old) for change in marker.changes]
+        merged = ending is Ending.MERGED
+        refusals = [Refusal(change, pull.number, merged) for change in marker.changes]
         if ending is Ending.REFUSED:
             lasting += refusals
         if not merged:

@@ -1,5 +1,9 @@
 """Which endings of a pull request refuse its changes, and what lifts a refusal."""
 
+import pytest
+
+from driftbot._policy.refusals import Change, Refusal
+from tests.pure import verdict
 from tests.world import MAIN, verdicts
 from tests.writer.branch import OURS, either_token
 
@@ -130,3 +134,20 @@ def test_landing_by_a_merge_bots_push_is_a_merge(opened):
     opened.github.merge(opened.pulls[1], "maintainer")
     opened.upstream("numpy==2.0\n")
     assert opened.run()["outcome"] == "opened"
+
+
+@pytest.mark.parametrize(
+    ("file", "config", "expected"),
+    [
+        pytest.param("constraints.txt", "", "keep refused", id="a-constraint"),
+        pytest.param(
+            "req.txt",
+            'pins.foo = { policy = "keep", drop = "remove" }',
+            "drop condition-met",
+            id="a-removal-that-the-config-asks-for",
+        ),
+    ],
+)
+def test_a_refused_drop_to_the_bare_name_covers_the_removal_of_a_constraint(file, config, expected):
+    refusal = Refusal(Change("foo", ["foo<2"], ["foo"]), 1, merged=False)
+    assert verdict("# Until: 2020-01-01\nfoo<2\n", config=config, file=file, refusals=[refusal]) == expected
