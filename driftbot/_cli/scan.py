@@ -66,7 +66,7 @@ def scan(
         if written := what_was_written(found):
             click.echo(explain(written), err=True)
     if in_actions():
-        prefix = Checkout(folder, session.settings.git_timeout).ask("rev-parse", "--show-prefix") or ""
+        prefix = Checkout(folder, session.settings.git_timeout).prefix()
         for line in annotations(found, prefix, everything=everything):
             click.echo(line, err=True)
         add_to_summary(markdown.render(found, everything=everything))

@@ -6,32 +6,21 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from driftbot._git.command import run_git
+from driftbot._git.bare import BareRepository
 
 
 def commit(host: Path, where: str, files: Mapping[str, str], days_ago: int = 0) -> None:
     """Add a commit to `owner/repo@branch`, creating either as needed."""
     slug, branch = where.split("@")
-    folder, ref = host / f"{slug}.git", f"refs/heads/{branch}"
-
-    def git(*arguments: str, stdin: str = "") -> bytes:
-        return run_git(*arguments, timeout=60, stdin=stdin.encode(), environment={"GIT_DIR": str(folder)})
-
-    if not folder.exists():
-        folder.mkdir(parents=True)
-        git("init", "--quiet", "--bare")
-    moment = int(_ago(days_ago).timestamp())
-    stream = f"commit {ref}\ncommitter Sample <sample@example.invalid> {moment} +0000\ndata 6\nSample\n"
-    stream += f"from {ref}^0\n" if git("for-each-ref", ref) else ""
-    stream += "".join(
-        f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n" for path, text in files.items()
-    )
-    git("fast-import", "--quiet", stdin=stream)
+    repository = BareRepository(host / f"{slug}.git", timeout=60)
+    if not repository.exists():
+        repository.create()
+    repository.add_sample_commit(branch, files, _ago(days_ago))
 
 
 def check_out(host: Path, where: str, folder: Path) -> None:
     slug, branch = where.split("@")
-    run_git("clone", "--quiet", "--branch", branch, str(host / f"{slug}.git"), str(folder), timeout=60)
+    BareRepository(host / f"{slug}.git", timeout=60).check_out(branch, folder)
 
 
 def _ago(days: int) -> datetime:

@@ -20,7 +20,6 @@ from driftbot._formats.lists import read_lists
 from driftbot._git.checkout import Checkout
 from driftbot._session import Session
 from driftbot._util.errors import UsageError
-from driftbot._util.names import inside_path
 from driftbot._util.words import counted
 
 _USUAL = re.compile(r"(?i)(requirements|constraints)[^/]*(/[^/]+)?$")
@@ -49,8 +48,7 @@ class Drafter:
         self._repo = checkout.remote_name(self._server_url)
         self._submodules = submodules_of(checkout, self._repo, self._server_url)
         self._finder = UpstreamFinder(session, checkout, self._submodules, self.notes)
-        untracked = checkout.ask("ls-files", "-z", "--others", "--exclude-standard") or ""
-        new_files = [path for path in untracked.split("\0") if path and inside_path(path) == path]
+        new_files = checkout.untracked_paths()
         self.inventory = take_inventory(checkout.read, [*checkout.paths(), *new_files, *choices.files])
 
     def watches(self, folder: str) -> tuple[list[WatchDraft], list[CommentedSettings]]:
@@ -79,8 +77,7 @@ class Drafter:
         return [self._with_proposals(watch) for watch in watches], copies
 
     def _base(self) -> str:
-        if default := self._checkout.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
-            branch = default.partition("/")[2]
+        if branch := self._checkout.default_branch():
             self.notes.append(f"base branch {branch}, the remote's default")
         else:
             branch = self._checkout.branch() or "main"

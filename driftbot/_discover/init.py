@@ -22,12 +22,12 @@ from driftbot._watcher.config_source import DEFAULT_PATHS, ConfigSource
 def write_config(session: Session, path: Path | None, choices: Choices) -> str:
     """Write the config of the checkout that holds the current folder, and return a summary for the user."""
     settings = session.settings
-    top = Checkout(Path(), settings.git_timeout).ask("rev-parse", "--show-toplevel")
+    top = Checkout(Path(), settings.git_timeout).top()
     if top is None:
         raise UsageError("`init` must be run inside a git checkout")
     path = _free_path(path, top)
     choices = replace(choices, files=[_from_top(file, top) for file in choices.files])
-    drafter = Drafter(session, Checkout(Path(top), settings.git_timeout), choices, datetime.now(UTC).date())
+    drafter = Drafter(session, Checkout(top, settings.git_timeout), choices, datetime.now(UTC).date())
     watches, proposals = drafter.watches(folder=os.path.relpath(top, path.absolute().parent))
     data = config_text(watches, proposals).encode()
     # A config that `validate` would refuse is never written.
@@ -41,7 +41,7 @@ def write_config(session: Session, path: Path | None, choices: Choices) -> str:
     return _summary(path, top, drafter.notes, drafter.inventory)
 
 
-def _free_path(given: Path | None, top: str) -> Path:
+def _free_path(given: Path | None, top: Path) -> Path:
     paths = [given] if given else [Path(os.path.relpath(Path(top, name))) for name in DEFAULT_PATHS]
     for path in paths:
         if os.path.lexists(path):
@@ -52,14 +52,14 @@ def _free_path(given: Path | None, top: str) -> Path:
     return paths[0]
 
 
-def _from_top(file: str, top: str) -> str:
+def _from_top(file: str, top: Path) -> str:
     path = inside_path(os.path.relpath(file, top))
     if not path:
         raise UsageError("--file must name a file inside this checkout")
     return path
 
 
-def _summary(path: Path, top: str, notes: Sequence[str], inventory: Inventory) -> str:
+def _summary(path: Path, top: Path, notes: Sequence[str], inventory: Inventory) -> str:
     lines = [f"Wrote {path}. Guessed:"]
     lines += [f"  - {explain(note)}" for note in notes]
     if found := [counted(len(pins), f"{kind} pin") for kind in PinKind if (pins := inventory.of_kind(kind))]:

@@ -18,16 +18,8 @@ class Submodule(NamedTuple):
 
 
 def submodules_of(checkout: Checkout, own_repo: str | None, server_url: str) -> list[Submodule]:
-    recorded = checkout.submodules()
-    if not recorded:
-        return []
-    listed = checkout.ask("config", "--null", "--no-includes", "--file", ".gitmodules", "--list") or ""
-    settings = dict(item.partition("\n")[::2] for item in listed.split("\0"))
     found = []
-    for key, path in settings.items():
-        url = settings.get(key.removesuffix(".path") + ".url")
-        if not (key.endswith(".path") and path in recorded and url):
-            continue
+    for path, url in checkout.submodule_urls().items():
         if not url.startswith(("./", "../")):
             found.append(Submodule(path, name_of_remote(url, server_url)))
         elif own_repo and is_slug(own_repo):

@@ -96,8 +96,8 @@ def _names(upstream: Upstream, revision: str) -> bool:
 def read_from_checkout(file: Path, where: str | None, settings: Settings) -> TrackedFile:
     """A file on this machine. `where` is the `owner/repo@branch` that it stands for, if the user said."""
     file = file.resolve()
-    top = Checkout(file.parent, settings.git_timeout).ask("rev-parse", "--show-toplevel")
-    checkout = Checkout(Path(top) if top else file.parent, settings.git_timeout)
+    top = Checkout(file.parent, settings.git_timeout).top()
+    checkout = Checkout(top or file.parent, settings.git_timeout)
     path = file.relative_to(checkout.root).as_posix()
     if where is None:
         repo = Repo(checkout.remote_name(settings.server_url) or ".", "")
@@ -108,6 +108,6 @@ def read_from_checkout(file: Path, where: str | None, settings: Settings) -> Tra
         raise UsageError(f"{where!r} is not owner/repo@branch")
     listing = load_listing(checkout.read, path, "the checkout's")
     # The commit is named only if it really holds these lines.
-    changed = checkout.ask("status", "--porcelain", "--ignored", "--", *listing.documents)
-    commit = None if changed else checkout.commit()
+    is_committed = all(checkout.is_committed(name, own.data) for name, own in listing.documents.items())
+    commit = checkout.commit() if is_committed else None
     return TrackedFile(repo, branch, commit or "", path, listing)

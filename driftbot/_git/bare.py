@@ -1,15 +1,13 @@
 """A bare git repository on this machine. Nothing here goes to the network."""
 
 import hashlib
-import re
 import shutil
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from datetime import datetime
 from pathlib import Path
 
-from driftbot._git.command import GitFailed, Setting, run_git
-from driftbot._git.tree_entry import TreeEntry, tree_entries
-
-_SETTINGS = (("core.hooksPath", "/dev/null"), ("fetch.writeCommitGraph", "false"))
+from driftbot._git.command import GitFailed, run_git
+from driftbot._git.objects import GitObjects
 
 
 def blob_id(data: bytes) -> str:
@@ -17,27 +15,11 @@ def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
-class BareRepository:
-    """Reads the objects in one folder. It may lack some, and says so in place of fetching them."""
+class BareRepository(GitObjects):
+    """A folder of driftbot's own, which it can make and remove."""
 
     def __init__(self, folder: Path, timeout: float) -> None:
-        self.folder = folder
-        self._timeout = timeout
-
-    def git(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        config: Sequence[Setting] = (),
-        environment: Mapping[str, str] | None = None,
-    ) -> bytes:
-        return run_git(
-            *arguments,
-            timeout=self._timeout,
-            stdin=stdin,
-            config=[*config, *_SETTINGS],
-            environment={"GIT_DIR": str(self.folder), **(environment or {})},
-        )
+        super().__init__(folder, timeout, is_bare=True)
 
     def exists(self) -> bool:
         return (self.folder / "HEAD").is_file()
@@ -60,36 +42,32 @@ class BareRepository:
         """The commit that each ref leads to."""
         return self.git("rev-parse", *(f"{ref}^{{commit}}" for ref in refs)).decode().split()
 
-    def entries(self, commit: str, paths: Sequence[str]) -> Iterator[TreeEntry]:
-        """What the commit has at these paths."""
-        return tree_entries(self.git("ls-tree", "-z", commit, "--", *paths))
-
-    def all_entries(self, commit: str) -> Iterator[TreeEntry]:
-        """What the commit has in all its folders."""
-        return tree_entries(self.git("ls-tree", "-z", "-r", commit))
-
     def tags(self) -> list[str]:
+        """The names of the tags that lead to a commit. A tag can also point at a tree or a blob."""
         listing = self.git("for-each-ref", "--format=%(refname:strip=2)", "refs/tags")
-        return listing.decode(errors="replace").splitlines()
-
-    def sizes(self, shas: Collection[str]) -> dict[str, int]:
-        """The size of each of these blobs that is here."""
-        if not shas:
-            return {}
-        listing = self.git("cat-file", "--batch-check", stdin="\n".join(shas).encode()).decode()
-        return {sha: int(size) for sha, size in re.findall(r"(\w+) blob (\d+)", listing)}
+        names = listing.decode(errors="replace").splitlines()
+        questions = "".join(f"refs/tags/{name}^{{}}\n" for name in names)
+        kinds = self.git("cat-file", "--batch-check=%(objecttype)", stdin=questions.encode()).splitlines()
+        return [name for name, kind in zip(names, kinds, strict=True) if kind == b"commit"]
 
     def contents(self, sizes: Mapping[str, int]) -> dict[str, bytes]:
-        """The blobs whose sizes are given."""
-        if not sizes:
-            return {}
-        # With an empty format, git puts one newline before each blob and one after it.
-        output = self.git("cat-file", "--batch=", stdin="\n".join(sizes).encode())
-        contents = {}
-        start = 1
-        for sha, size in sizes.items():
-            contents[sha] = output[start : start + size]
-            if blob_id(contents[sha]) != sha:
-                raise GitFailed("a file in the cache is damaged")
-            start += size + 2
+        """Each blob is checked, so that a damaged cache is noticed and replaced."""
+        contents = super().contents(sizes)
+        if any(blob_id(data) != sha for sha, data in contents.items()):
+            raise GitFailed("a file in the cache is damaged")
         return contents
+
+    def add_sample_commit(self, branch: str, files: Mapping[str, str], moment: datetime) -> None:
+        """Commit these texts, for the demo. The branch is made if it is not there."""
+        ref = f"refs/heads/{branch}"
+        committer = f"Sample <sample@example.invalid> {int(moment.timestamp())} +0000"
+        stream = f"commit {ref}\ncommitter {committer}\ndata 6\nSample\n"
+        if self.git("for-each-ref", ref):
+            stream += f"from {ref}^0\n"
+        for path, text in files.items():
+            stream += f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n"
+        self.git("fast-import", "--quiet", stdin=stream.encode())
+
+    def check_out(self, branch: str, folder: Path) -> None:
+        """Make a working tree of a sample repository, for the demo."""
+        run_git("clone", "--quiet", "--branch", branch, str(self.folder), str(folder), timeout=self._timeout)

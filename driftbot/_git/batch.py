@@ -1,36 +1,38 @@
-"""Many files of one commit, which have been fetched together."""
+"""Many blobs that are read one after another."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping
+from typing import Generic, TypeVar
 
-from driftbot._git.tree_entry import TreeEntry
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
+
+Name = TypeVar("Name", bound=Hashable)
 
 _WINDOW_BYTES = 8 * 2**20
 
 
-class Batch:
-    """Gives the files quickly when they are read in order, and holds only a few megabytes at a time."""
+class Batch(Generic[Name]):
+    """Gives the blobs quickly when they are read in order, and holds only a few megabytes at a time."""
 
     def __init__(
         self,
-        entries: Sequence[TreeEntry],
+        shas: Mapping[Name, str],
         sizes: Mapping[str, int],
         load: Callable[[Collection[str]], dict[str, bytes]],
     ) -> None:
-        """`sizes` has the size of each entry's blob, and `load` takes blobs out of the cache."""
-        self.paths = {entry.path: position for position, entry in enumerate(entries)}
-        self._shas = [entry.sha for entry in entries]
+        """`shas` has each blob by a name, such as its path. `load` takes blobs out of the repository."""
+        self.names = {name: position for position, name in enumerate(shas)}
+        self._shas = list(shas.values())
         self._sizes = sizes
         self._load = load
         self._window: dict[str, bytes] = {}
 
-    def read(self, path: str) -> bytes:
-        """One of `paths`."""
-        position = self.paths[path]
+    def read(self, name: Name) -> bytes:
+        """One of `names`."""
+        position = self.names[name]
         sha = self._shas[position]
         if self._sizes[sha] > limits.SOURCE_BYTES:
-            raise BadFile(f"will not read {path}: a file may have {limits.SOURCE_BYTES:,} bytes at most")
+            raise BadFile(f"will not read {name}: a file may have {limits.SOURCE_BYTES:,} bytes at most")
         if sha not in self._window:
             self._window = self._load(self._next_blobs(position))
         return self._window[sha]

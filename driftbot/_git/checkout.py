@@ -7,7 +7,8 @@ from pathlib import Path
 
 from driftbot._config.repos import name_of_remote
 from driftbot._formats.changes import FileChange
-from driftbot._git.command import GitFailed, run_git
+from driftbot._git.command import GitFailed
+from driftbot._git.objects import GitObjects
 from driftbot._git.tree_entry import TreeEntry, index_entries
 from driftbot._local.files import replace_files
 from driftbot._util import limits, log
@@ -24,7 +25,7 @@ class Checkout:
 
     def __init__(self, root: Path, timeout: float) -> None:
         self.root = root.resolve()
-        self._timeout = timeout
+        self.objects = GitObjects(self.root, timeout, is_bare=False)
 
     def read(self, path: str) -> bytes | None:
         """None means that there is no such file, never that it could not be read."""
@@ -68,14 +69,14 @@ class Checkout:
     def read_at(self, commit: str, path: str) -> bytes | None:
         """A file as it was committed; None if the history that is here does not have it."""
         try:
-            return self._git("cat-file", "blob", f"{commit}:./{path}")
+            return self.objects.git("cat-file", "blob", f"{commit}:./{path}")
         except GitFailed:
             return None
 
     def is_repository(self) -> bool:
         """Whether the folder is in a git repository. Raises `Refused` if git will not read that."""
         try:
-            self._git("rev-parse", "--git-dir")
+            self.objects.git("rev-parse", "--git-dir")
         except GitFailed as error:
             if "not a git repository" in str(error):
                 return False
@@ -84,23 +85,53 @@ class Checkout:
             raise Refused(f"git refuses to read {self.root}: {words}") from None
         return True
 
-    def ask(self, *arguments: str) -> str | None:
-        """What git says here; None if it has no answer, as in a folder that is no repository."""
-        try:
-            return self._git(*arguments).decode(errors="replace").strip() or None
-        except GitFailed:
-            self.is_repository()  # It raises if the cause is that git refuses the checkout.
-            return None
+    def is_committed(self, path: str, data: bytes) -> bool:
+        """Whether the commit that is checked out has these lines there, whatever their line ends."""
+        committed = self.read_at("HEAD", path)
+        return committed is not None and committed.splitlines() == data.splitlines()
+
+    def top(self) -> Path | None:
+        """The repository's top folder; None outside git."""
+        top = self._ask("rev-parse", "--show-toplevel")
+        return Path(top) if top else None
+
+    def prefix(self) -> str:
+        """The way from the repository's top folder to this one, such as `docs/`. At the top it is empty."""
+        return self._ask("rev-parse", "--show-prefix")
 
     def commit(self) -> str | None:
-        return self.ask("rev-parse", "--verify", "HEAD")
+        return self._ask("rev-parse", "--verify", "HEAD") or None
 
     def branch(self) -> str | None:
-        return self.ask("symbolic-ref", "--short", "HEAD")
+        return self._ask("symbolic-ref", "--short", "HEAD") or None
+
+    def default_branch(self) -> str | None:
+        """The default branch of `origin`, if the clone has noted it."""
+        ref = self._ask("symbolic-ref", "refs/remotes/origin/HEAD")
+        return ref.removeprefix("refs/remotes/origin/") or None
+
+    def untracked_paths(self) -> list[str]:
+        """The files that git neither tracks nor ignores."""
+        paths = self._ask("ls-files", "-z", "--others", "--exclude-standard").split("\0")
+        return [path for path in paths if path and inside_path(path) == path]
+
+    def submodule_urls(self) -> dict[str, str]:
+        """The address that .gitmodules gives for each submodule in the index, by the submodule's path."""
+        recorded = self.submodules()
+        if not recorded:
+            return {}
+        listing = self._ask("config", "--null", "--no-includes", "--file", ".gitmodules", "--list")
+        settings = dict(item.partition("\n")[::2] for item in listing.split("\0"))
+        urls = {}
+        for key, path in settings.items():
+            url = settings.get(key.removesuffix(".path") + ".url")
+            if key.endswith(".path") and path in recorded and url:
+                urls[path] = url
+        return urls
 
     def remotes(self) -> dict[str, str]:
         """Each remote's address, by its name."""
-        settings = self.ask("config", "--get-regexp", r"^remote\.") or ""
+        settings = self._ask("config", "--get-regexp", r"^remote\.")
         return dict(re.findall(r"remote\.(\S+)\.url (.+)", settings))
 
     def remote_name(self, server_url: str) -> str | None:
@@ -109,9 +140,17 @@ class Checkout:
         url = remotes.get("origin") or next(iter(remotes.values()), None)
         return name_of_remote(url, server_url) if url else None
 
+    def _ask(self, *arguments: str) -> str:
+        """What git says here. It is empty if git has no answer, as in a folder that is no repository."""
+        try:
+            return self.objects.git(*arguments).decode(errors="replace").removesuffix("\n")
+        except GitFailed:
+            self.is_repository()  # It raises if the cause is that git refuses the checkout.
+            return ""
+
     def _index(self) -> Iterator[TreeEntry]:
         try:
-            return index_entries(self._git("ls-files", "-z", "--stage"))
+            return index_entries(self.objects.git("ls-files", "-z", "--stage"))
         except GitFailed as error:
             raise ReadError(f"cannot list the files of {self.root}: {error}") from None
 
@@ -128,12 +167,3 @@ class Checkout:
                 file = Path(folder, name)
                 if file.is_file() and not file.is_symlink():
                     yield file.relative_to(self.root).as_posix()
-
-    def _git(self, *arguments: str) -> bytes:
-        return run_git(
-            *("-C", str(self.root), *arguments),
-            timeout=self._timeout,
-            # The checkout's own config can name a program for git to run, and a partial clone would fetch.
-            config=[("core.fsmonitor", "false")],
-            environment={"GIT_ALLOW_PROTOCOL": ""},
-        )

@@ -145,18 +145,19 @@ class Clone:
         entries = self._at(commit, lambda bare: list(self._entries(bare, commit, [path])))
         return next((entry.sha for entry in entries if entry.is_submodule), None)
 
-    def fetch_files(self, commit: str, is_wanted: Callable[[str], bool]) -> Batch:
+    def fetch_files(self, commit: str, is_wanted: Callable[[str], bool]) -> Batch[str]:
         """Fetch in one go all the plain files whose paths are wanted."""
 
-        def fetch(bare: BareRepository) -> Batch:
+        def fetch(bare: BareRepository) -> Batch[str]:
             entries = self._with_commit(bare, commit, partial(bare.all_entries, commit))
-            wanted = [
-                e for e in entries if e.is_plain_file and is_wanted(e.path) and inside_path(e.path) == e.path
-            ]
-            return Batch(wanted, self._fetch_blobs(bare, {entry.sha for entry in wanted}), read)
+            wanted = {}
+            for entry in entries:
+                if entry.is_plain_file and is_wanted(entry.path) and inside_path(entry.path) == entry.path:
+                    wanted[entry.path] = entry.sha
+            return Batch(wanted, self._server.fetch_blobs(bare, set(wanted.values())), read)
 
         def read(shas: Collection[str]) -> dict[str, bytes]:
-            return self._at(commit, lambda bare: bare.contents(self._fetch_blobs(bare, shas)))
+            return self._at(commit, lambda bare: bare.contents(self._server.fetch_blobs(bare, shas)))
 
         return self._at(commit, fetch)
 
@@ -215,7 +216,9 @@ class Clone:
         for commit, paths in by_commit.items():
             for entry in self._entries(bare, commit, paths):
                 entries[commit, entry.path] = entry
-        sizes = self._fetch_blobs(bare, {entry.sha for entry in entries.values() if entry.is_plain_file})
+        sizes = self._server.fetch_blobs(
+            bare, {entry.sha for entry in entries.values() if entry.is_plain_file}
+        )
         contents = bare.contents({sha: size for sha, size in sizes.items() if size <= limits.SOURCE_BYTES})
         found: dict[_File, Blob | NotAFile | None] = dict.fromkeys(files)
         for file, entry in entries.items():
@@ -238,16 +241,6 @@ class Clone:
                 raise NoSuchCommit(_MISSING[RefKind.COMMIT]) from None
             raise
         return work()
-
-    def _fetch_blobs(self, bare: BareRepository, shas: Collection[str]) -> dict[str, int]:
-        """Fetch those that are not here yet, and give the sizes of all."""
-        sizes = bare.sizes(shas)
-        if missing := [sha for sha in shas if sha not in sizes]:
-            self._server.fetch_blobs(bare, missing)
-            sizes = bare.sizes(shas)
-        if len(sizes) < len(shas):
-            raise GitFailed("the server did not send the file")
-        return sizes
 
 
 def _missing_ref(error: GitFailed, asked: Iterable[GitRef]) -> GitRef | None:

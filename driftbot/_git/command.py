@@ -1,4 +1,4 @@
-"""Runs git through GitPython: never a prompt, never without a time limit."""
+"""The one function that runs git: through GitPython, with the guards, and within a time limit."""
 
 import contextlib
 import os
@@ -11,17 +11,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from driftbot._git.guards import Setting, guarded_variables
 from driftbot._util import log, slow_imports
 from driftbot._util.errors import ReadError
 
-Setting = tuple[str, str]
-"""A key of git's config, and its value."""
-
-_VARIABLES = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
-    "GIT_LITERAL_PATHSPECS": "1",
-}
 _PLACES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
@@ -50,14 +43,19 @@ class GitFailed(ReadError):
 def run_git(
     *arguments: str,
     timeout: float,
+    checkout: Path | None = None,
     stdin: bytes = b"",
     config: Sequence[Setting] = (),
     environment: Mapping[str, str] | None = None,
 ) -> bytes:
-    """git's output. `config` travels in the environment, where other users cannot list it."""
-    variables = {**_VARIABLES, **(environment or {}), **_config_variables(config)}
+    """git's output. `config` travels in the environment, where other users cannot list it.
+
+    Only this package calls it. Other code asks a `Checkout` or a `Clone`.
+    """
+    guards = guarded_variables(arguments[0], config, in_checkout=checkout is not None)
     log.debug("git", arguments=" ".join(arguments[:12]))
-    handle = _start(arguments, variables)
+    place = ["-C", str(checkout)] if checkout else []
+    handle = _start([*place, *arguments], {**(environment or {}), **guards})
     process = handle.proc
     _running.add(process.pid)
     try:
@@ -71,7 +69,7 @@ def run_git(
     finally:
         _running.discard(process.pid)
     if process.returncode < 0:
-        raise ReadError(f"git was ended by signal {-process.returncode}")
+        raise ReadError(f"git {arguments[0]} was ended by signal {-process.returncode}")
     if process.returncode:
         said = errors.decode(errors="replace")
         raise GitFailed(_cause(said) or f"git exited with {process.returncode}", said)
@@ -94,18 +92,6 @@ def merged(ours: bytes, base: bytes, theirs: bytes, timeout: float) -> bytes | N
             return run_git("merge-file", "--stdout", *map(str, paths), timeout=timeout)
         except GitFailed:
             return None
-
-
-def _config_variables(config: Sequence[Setting]) -> dict[str, str]:
-    """The variables that add these settings to any that the user's own variables make."""
-    inherited = os.environ.get("GIT_CONFIG_COUNT", "")
-    first = int(inherited) if inherited.isdigit() else 0
-    variables = {}
-    for index, (key, value) in enumerate(config, first):
-        variables[f"GIT_CONFIG_KEY_{index}"] = key
-        variables[f"GIT_CONFIG_VALUE_{index}"] = value
-        variables["GIT_CONFIG_COUNT"] = str(index + 1)
-    return variables
 
 
 def _cause(said: str) -> str:

@@ -2,13 +2,14 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 
 from driftbot._config.repos import Repo
 from driftbot._config.settings import Settings
 from driftbot._git.bare import BareRepository
-from driftbot._git.command import GitFailed, Setting
+from driftbot._git.command import GitFailed
+from driftbot._git.guards import Setting
 from driftbot._util import log
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
@@ -89,10 +90,25 @@ class GitServer:
         """Fetch commits with their folders, but with no history and no file's content."""
         self._ask(bare, [*_FETCH, "--filter=blob:none", "--depth=1", "--stdin", "origin"], refspecs)
 
-    def fetch_blobs(self, bare: BareRepository, shas: Iterable[str]) -> None:
+    def fetch_history(self, bare: BareRepository, commit: str, depth: int | None) -> None:
+        """Fetch a commit and those behind it, with no file's content. Without a depth, fetch all of them."""
+        options = ["--filter=blob:none", *([f"--depth={depth}"] if depth else [])]
+        # The ref tells the server next time what is here, so that it sends only new commits.
+        self._ask(bare, [*_FETCH, *options, "--stdin", "origin"], [f"+{commit}:refs/driftbot/history"])
+
+    def fetch_blobs(self, bare: BareRepository, shas: Collection[str]) -> dict[str, int]:
+        """Fetch in one go those that are not here yet, and give the sizes of all."""
+        sizes = bare.sizes(shas)
+        missing = [sha for sha in shas if sha not in sizes]
+        if not missing:
+            return sizes
         # A server that is told which commits are here takes their files to be here too.
         config = [("fetch.negotiationAlgorithm", "noop")]
-        self._ask(bare, [*_FETCH, "--filter=blob:none", "--stdin", "origin"], shas, config)
+        self._ask(bare, [*_FETCH, "--filter=blob:none", "--stdin", "origin"], missing, config)
+        sizes = bare.sizes(shas)
+        if len(sizes) < len(shas):
+            raise GitFailed("the server did not send the file")
+        return sizes
 
     def _ask(
         self,

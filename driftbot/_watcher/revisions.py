@@ -91,9 +91,9 @@ class RemoteRevision:
         batch = self.clone.fetch_files(self.commit, is_wanted)
 
         def read(path: str) -> bytes | None:
-            return batch.read(path) if path in batch.paths else self.read(path)
+            return batch.read(path) if path in batch.names else self.read(path)
 
-        return Files(batch.paths, read)
+        return Files(batch.names, read)
 
     def submodule(self, path: str) -> str | None:
         return self.clone.submodule(self.commit, path)

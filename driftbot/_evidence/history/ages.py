@@ -137,14 +137,9 @@ class LocalHistory:
 
     def _log(self, path: str, tip: str) -> list[_Version]:
         # Commits of merged branches are left out: between them, a cap would seem to come and go.
-        options = (
-            "--no-follow",
-            "--diff-merges=first-parent",
-            "--first-parent",
-            "--root",
-            "--no-show-signature",
-        )
-        output = self._git("log", *options, "--raw", "--no-abbrev", "--format=%at %H %P", tip, "--", path)
+        commits = self._git("rev-list", "--first-parent", tip, "--", path)
+        options = ("--stdin", "-r", "--root", "--diff-merges=first-parent", "--format=%at %H %P")
+        output = self._git("diff-tree", *options, "--", path, stdin=commits)
         found = re.findall(r"(?m)^(\d+) (\w+) (\w*).*\n+:\d+ \d+ \w+ (\w+) ", output.decode(errors="replace"))
         return [
             _Version(datetime.fromtimestamp(int(time), UTC).date(), blob, commit, parent)
@@ -177,10 +172,7 @@ class LocalHistory:
                 raise DriftbotError("the clone lacks the file's earlier versions")
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        # With no protocol allowed, a partial clone cannot fetch what it lacks.
-        offline = {"GIT_ALLOW_PROTOCOL": "none"}
-        folder = ("-C", str(self._root))
-        return run_git(*folder, *arguments, timeout=self._timeout, stdin=stdin, environment=offline)
+        return run_git(*arguments, checkout=self._root, timeout=self._timeout, stdin=stdin)
 
 
 class _Author(msgspec.Struct):
