@@ -18,8 +18,8 @@ from driftbot._report.proposal import propose
 from driftbot._report.result import Result
 from driftbot._util.errors import BadFile
 from driftbot._writer.marker import marker_for
+from tests.any_format import ORIGIN, PRE_COMMIT, entries, lists
 from tests.pure import planned
-from tests.spots import ORIGIN, PRE_COMMIT, entries, lists
 
 PATTERNS = [Pattern("*.cmake", "foo", r"FOO (.*)\)")]
 
@@ -67,7 +67,7 @@ def pasted(data):
         assert all(row.package in found.packages for row in rows)
 
 
-def spots(path, data):
+def edit_any_format(path, data):
     """Each entry that takes a new value reads back with it, and every other stays as it was."""
     value = value_of("==22" if path.endswith(".cmake") else ">=22,<23")
     try:
@@ -115,46 +115,49 @@ TARGETS = {
         b"Package Version\nfoo 1.0 /x\n[pip3] a==1\n[conda] b 1 c\n10:00:00 t @ f:/t-1-a-b-c.whl",
     ],
     "script": [
-        partial(spots, "ci.sh"),
+        partial(edit_any_format, "ci.sh"),
         b"V=1\nif a; then\n  # Until (b): x\n  pip install -i u foo==1 'b<2' \\\n c==$V # d\nfi\n",
         b"sh -c \"pip install 'foo<2'\" && uv run --with=a,b==1 x\nbash <<E\npipx install c==1\nE\n",
     ],
     "dockerfile": [
-        partial(spots, "Dockerfile"),
+        partial(edit_any_format, "Dockerfile"),
         b'ARG V=1\nRUN a && \\\n # c\n pip install foo==1\nRUN ["pip", "install", "b<2"]\n',
         b"# escape=\\\nRUN <<E\npip install foo==1\nE\n",
     ],
     "makefile": [
-        partial(spots, "Makefile"),
+        partial(edit_any_format, "Makefile"),
         b"T := c==1\na: b\n\t@$(PY) -m pip install foo==1 \\\n\t 'b<2' $(T) $$x\n",
     ],
     "justfile": [
-        partial(spots, "justfile"),
+        partial(edit_any_format, "justfile"),
         b"v := '1'\n[x]\na b:\n  @pip install foo==1 c=={{v}}\nd:\n  #!/bin/sh\n  uvx b==1\n",
     ],
     "workflow": [
-        partial(spots, "action.yml"),
+        partial(edit_any_format, "action.yml"),
         b"runs:\n steps:\n - shell: bash\n   run: |\n    pip install foo==1\n - run: 'pip install \"b<1\"'\n",
         b'runs:\n steps:\n - &a {shell: sh, run: "pip install foo==1\\n"}\n - *a\n',
         b"runs:\n steps:\n - shell: pwsh\n   run: >\n    pip install\n    b==1\n",
     ],
-    "conda": [partial(spots, "env.yml"), b"dependencies:\n- c::a=1.2\n- b >=1 # c\n- pip: [foo==1, 'd<2']\n"],
+    "conda": [
+        partial(edit_any_format, "env.yml"),
+        b"dependencies:\n- c::a=1.2\n- b >=1 # c\n- pip: [foo==1, 'd<2']\n",
+    ],
     "pre-commit": [
-        partial(spots, PRE_COMMIT),
+        partial(edit_any_format, PRE_COMMIT),
         b"repos:\n- hooks:\n  - id: a\n    additional_dependencies: [foo==1,\n      'b<2']\n",
     ],
     "setup-py": [
-        partial(spots, "setup.py"),
+        partial(edit_any_format, "setup.py"),
         b"A = ['foo==1',\n f'b=={v}']\nsetup(requires='''\nc<2 # d\n''' \\\n 'e==1')\n",
     ],
     "ini": [
-        partial(spots, "tox.ini"),
+        partial(edit_any_format, "tox.ini"),
         b"[a]\ndeps = foo==1\n py39: b<2 # c\n ; d\n x: e==1\n[options]\ninstall_requires = f==1; g\n",
     ],
     "toml-tables": [
-        partial(spots, "pyproject.toml"),
+        partial(edit_any_format, "pyproject.toml"),
         b"[tool.poetry.dependencies]\nfoo = '^1'\nb = [{ version = '1', python = '<3.9' }]\n",
         b"[tool]\npixi.dependencies.a = '1.*'\nhatch.envs.a.overrides.m.n.dependencies = [{value='b<2'}]\n",
     ],
-    "pattern": [partial(spots, "a.cmake"), b"set(FOO v1.0)\r\n# Until: x\nset(FOO 2)\n"],
+    "pattern": [partial(edit_any_format, "a.cmake"), b"set(FOO v1.0)\r\n# Until: x\nset(FOO 2)\n"],
 }

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from driftbot._formats.interface import Document, File
+from driftbot._formats.editing import edited_text, extended_text
+from driftbot._formats.interface import Document
 from driftbot._formats.listing import Listing
 from driftbot._pins.edit import Edit, ListEdit, PartEdit
 from driftbot._util import slow_imports
@@ -60,7 +61,7 @@ def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]
             mirrored.setdefault(listing.document, []).append(edit)
     changes = []
     for document in dict.fromkeys((*parts, *mirrored)):
-        text = document.format.render(document, parts[document]) if document in parts else document.text
+        text = edited_text(document, parts.get(document, []))
         if document in mirrored:
             text = _extended(document, text, mirrored[document])
         if text != document.text:
@@ -74,6 +75,4 @@ def _extended(document: Document, text: str, edits: list[Edit]) -> str:
     origin = edits[0].mirror
     if not (document.format.can_add and (additions or origin)):
         return text
-    file = File(document.path, document.encoding.encode(text), "the edited")
-    edited = document.format.parse(file, document.section)
-    return document.format.extend(edited, ListEdit(tuple(additions), origin))
+    return extended_text(document.with_text(text), ListEdit(tuple(additions), origin))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
 from driftbot._formats.interface import File
 from driftbot._formats.script import SHEBANG
 from driftbot._formats.shell.reader import (
@@ -16,8 +17,7 @@ from driftbot._formats.shell.reader import (
     mentions_an_installer,
 )
 from driftbot._formats.shell.syntax import Command, Word
-from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import CommentLine, Page, SpotFormat
+from driftbot._formats.text import MappedText
 
 _NAMES = r"(.*[._-])?(docker|container)file([._-].*)?"
 _OTHER_KINDS = r".*\.(md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg|patch)"
@@ -33,13 +33,13 @@ class _Instruction(NamedTuple):
 
     keyword: str
     row: int
-    arguments: Excerpt
+    arguments: MappedText
     """On one line, as Docker joins them."""
-    heredocs: Excerpt
+    heredocs: MappedText
     """The lines after it that belong to its heredocs."""
 
 
-class Dockerfile(SpotFormat):
+class Dockerfile(EmbeddedFormat):
     """The install commands in `RUN`, `CMD` and `ENTRYPOINT` instructions."""
 
     def takes(self, path: str) -> bool:
@@ -49,12 +49,12 @@ class Dockerfile(SpotFormat):
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
 
-    def read(self, page: Page) -> None:
-        shell = ShellReader(page)
-        escape = _escape_character(page)
+    def read(self, builder: DocumentBuilder) -> None:
+        shell = ShellReader(builder)
+        escape = _escape_character(builder)
         # On Windows, Docker and the shell each take quotes away, so none can be relied on.
         dialect = UNKNOWN_WINDOWS if escape == "`" else POSIX
-        for instruction in _instructions(page, escape):
+        for instruction in _instructions(builder, escape):
             keyword, arguments = instruction.keyword, instruction.arguments
             if (keyword == "FROM" and re.search(_WINDOWS_IMAGE, arguments.text)) or (
                 keyword == "SHELL" and re.search(r"(?i)powershell|pwsh|\bcmd\b", arguments.text)
@@ -69,7 +69,7 @@ class Dockerfile(SpotFormat):
         shell.finish()
 
 
-def _read_command(shell: ShellReader, script: Script, heredocs: Excerpt) -> None:
+def _read_command(shell: ShellReader, script: Script, heredocs: MappedText) -> None:
     code = script.code
     if re.fullmatch(_EXEC_FORM, code.text):
         words = [_json_word(string) for string in code.pieces(_JSON_STRING)]
@@ -84,7 +84,7 @@ def _read_command(shell: ShellReader, script: Script, heredocs: Excerpt) -> None
             shell.read(script._replace(code=heredocs, has_own_lines=True))
     else:
         starts, stops = [*code.starts, *heredocs.starts], [*code.stops, *heredocs.stops]
-        shell.read(script._replace(code=Excerpt(code.text + heredocs.text, starts, stops)))
+        shell.read(script._replace(code=MappedText(code.text + heredocs.text, starts, stops)))
 
 
 def _is_run_by_a_shell(heredoc: str, command: str) -> bool:
@@ -93,36 +93,36 @@ def _is_run_by_a_shell(heredoc: str, command: str) -> bool:
     return not heredoc.startswith("#!") or re.match(SHEBANG, heredoc) is not None
 
 
-def _json_word(string: Excerpt) -> Word:
+def _json_word(string: MappedText) -> Word:
     value = string.cut(1, -1).inside('"').rewritten(r"\\u....|\\.", lambda found: json.loads(f'"{found[0]}"'))
     return Word(value, string.cut(0, 0), '"')
 
 
-def _escape_character(page: Page) -> str:
-    directives = re.match(r"(?:#[ \t]*\w+[ \t]*=.*\n)*", page.text)
+def _escape_character(builder: DocumentBuilder) -> str:
+    directives = re.match(r"(?:#[ \t]*\w+[ \t]*=.*\n)*", builder.text)
     return "`" if directives and re.search(r"(?i)#\s*escape\s*=\s*`", directives[0]) else "\\"
 
 
-def _instructions(page: Page, escape: str) -> Iterator[_Instruction]:
+def _instructions(builder: DocumentBuilder, escape: str) -> Iterator[_Instruction]:
     continuation = rf"{re.escape(escape)}[ \t]*\r?\n(?:[ \t]*(?:#.*|\r)?\n)*+"
     logical_line = re.compile(rf"(?m)^[ \t]*[^#\s](?:{continuation}|.)*+\n?")
     offset = 0
-    while found := logical_line.search(page.text, offset):
+    while found := logical_line.search(builder.text, offset):
         offset = found.end()
-        joined = page.whole.cut(*found.span()).rewritten(continuation, "")
+        joined = builder.whole.cut(*found.span()).rewritten(continuation, "")
         if keyword := re.match(_KEYWORD, joined.text):
             arguments = joined.cut(keyword.end())
             if keyword[1].upper() in ("RUN", "COPY", "ADD"):
-                offset = _end_of_heredocs(page, arguments.text, offset)
-            heredocs = page.whole.cut(found.end(), offset)
-            yield _Instruction(keyword[1].upper(), page.row(found.start()), arguments, heredocs)
+                offset = _end_of_heredocs(builder, arguments.text, offset)
+            heredocs = builder.whole.cut(found.end(), offset)
+            yield _Instruction(keyword[1].upper(), builder.row(found.start()), arguments, heredocs)
 
 
-def _end_of_heredocs(page: Page, arguments: str, offset: int) -> int:
+def _end_of_heredocs(builder: DocumentBuilder, arguments: str, offset: int) -> int:
     for opening in re.finditer(_HEREDOC, arguments):
         if name := opening[2]:
-            closing = re.compile(rf"(?m)^\t*{re.escape(name)}\r?$\n?").search(page.text, offset)
+            closing = re.compile(rf"(?m)^\t*{re.escape(name)}\r?$\n?").search(builder.text, offset)
             if closing is None:
-                raise page.fault(offset - 1, f"the heredoc {name} has no end")
+                raise builder.fault(offset - 1, f"the heredoc {name} has no end")
             offset = closing.end()
     return offset

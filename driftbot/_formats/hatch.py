@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from driftbot._formats.spots.embedded import line_of, version_slot
-from driftbot._formats.spots.page import Spot
+from driftbot._formats.embedded.builder import FoundRequirement
+from driftbot._formats.embedded.requirement import line_of, version_span
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 
 
@@ -20,11 +20,13 @@ def read_hatch_overrides(toml: Toml, array: Keys) -> None:
         span, written = toml.span(keys), toml.string(keys)
         # Several lines for one package make a test matrix, and are there to differ.
         is_editable = counts[line.package] == 1
-        spot = Spot(
+        requirement = FoundRequirement(
             line=line,
             span=span,
-            section=toml.page.new_section(dotted(array)),
-            slots=version_slot(toml.page, written.stripped(), line) if written and is_editable else [],
+            section=toml.builder.new_section(dotted(array)),
+            version_spans=version_span(toml.builder, written.stripped(), line)
+            if written and is_editable
+            else [],
             comment_lines=toml.comment_lines(span.start),
         )
-        toml.page.add(spot)
+        toml.builder.add(requirement)

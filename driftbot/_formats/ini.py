@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from driftbot._formats.spots.embedded import line_of, listed_line, version_slot
-from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import CommentLine, Page, Spot, SpotFormat
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
+from driftbot._formats.embedded.requirement import line_of, listed_line, version_span
+from driftbot._formats.text import MappedText
 from driftbot._util.safe_text import shorten
 
 _PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"
@@ -21,11 +21,11 @@ class _Option(NamedTuple):
     name: str
     """With its section, as in `testenv.deps`."""
     indent: int
-    values: list[Excerpt]
+    values: list[MappedText]
     """One for each line that is not empty."""
 
 
-class Ini(SpotFormat):
+class Ini(EmbeddedFormat):
     """setuptools' requirements and extras, and tox's `deps`."""
 
     comment_marks = ("#", ";")
@@ -34,20 +34,20 @@ class Ini(SpotFormat):
         name = path.rpartition("/")[2]
         return name == "setup.cfg" or (name.endswith(".ini") and name.startswith(("tox.", "tox-", "tox_")))
 
-    def read(self, page: Page) -> None:
-        for option in _options(page):
+    def read(self, builder: DocumentBuilder) -> None:
+        for option in _options(builder):
             if re.fullmatch(_PUBLISHED, option.name):
-                _read_published(page, option)
+                _read_published(builder, option)
             elif re.fullmatch(_TOX, option.name):
-                _read_tox(page, option)
+                _read_tox(builder, option)
 
 
-def _options(page: Page) -> list[_Option]:
+def _options(builder: DocumentBuilder) -> list[_Option]:
     options: list[_Option] = []
     section: str | None = None
     current: _Option | None = None
-    for row, written in enumerate(page.lines):
-        line = page.rows(row, row + 1).stripped()
+    for row, written in enumerate(builder.lines):
+        line = builder.rows(row, row + 1).stripped()
         indent = len(written) - len(written.lstrip())
         if not line.text or line.text.startswith(Ini.comment_marks):
             continue
@@ -61,29 +61,29 @@ def _options(page: Page) -> list[_Option]:
             options.append(current)
         else:
             cause = "it is neither a section, an option nor an indented value"
-            raise page.fault(line.span.start, f"cannot read `{shorten(line.text, 120)}`: {cause}")
+            raise builder.fault(line.span.start, f"cannot read `{shorten(line.text, 120)}`: {cause}")
     return options
 
 
-def _read_published(page: Page, option: _Option) -> None:
+def _read_published(builder: DocumentBuilder, option: _Option) -> None:
     for value in option.values:
         for item in _published_items(_code(value)):
-            if line := listed_line(page, item):
-                slots = version_slot(page, item, line)
-                comment_lines = [CommentLine(page.row(item.span.start))]
-                page.add(
-                    Spot(
+            if line := listed_line(builder, item):
+                version_spans = version_span(builder, item, line)
+                comment_lines = [CommentLine(builder.row(item.span.start))]
+                builder.add(
+                    FoundRequirement(
                         line=line,
                         span=item.span,
                         section=option.name,
-                        slots=slots,
+                        version_spans=version_spans,
                         comment_lines=comment_lines,
                         published=True,
                     )
                 )
 
 
-def _published_items(value: Excerpt) -> Iterator[Excerpt]:
+def _published_items(value: MappedText) -> Iterator[MappedText]:
     """A semicolon starts a marker or, in a list on one line, the next requirement."""
     if line_of(value.text) or re.search("[\"']", value.text):
         yield value
@@ -91,33 +91,39 @@ def _published_items(value: Excerpt) -> Iterator[Excerpt]:
         yield from (piece.stripped() for piece in value.pieces("[^;]+"))
 
 
-def _read_tox(page: Page, option: _Option) -> None:
-    spots: list[Spot] = []
+def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
+    requirements: list[FoundRequirement] = []
     conditions: dict[str, set[str]] = {}
     for value in option.values:
         prefix = re.match(_FACTORS, value.text)
         factors = prefix[1].strip() if prefix else ""
         item = _code(value.cut(prefix.end()) if prefix else value)
         item = item.cut(0, len(re.split(r"\s-|\\$", item.text)[0])).stripped()
-        line = listed_line(page, item)
+        line = listed_line(builder, item)
         if line is None:
             continue
-        row = page.row(item.span.start)
-        is_continuation = page.lines[row - 1].rstrip().endswith("\\")
-        slots = [] if re.search(r"--hash|\\$", value.text) else version_slot(page, item, line)
+        row = builder.row(item.span.start)
+        is_continuation = builder.lines[row - 1].rstrip().endswith("\\")
+        version_spans = [] if re.search(r"--hash|\\$", value.text) else version_span(builder, item, line)
         if marker := _python_marker(factors):
             line = line.with_marker(f"({line.marker}) and ({marker})" if line.marker else marker)
         elif factors and not line.value.bare:
             conditions.setdefault(line.package, set()).add(factors)
         section = f"{option.name} ({factors})" if factors else option.name
         comment_lines = [] if is_continuation else [CommentLine(row)]
-        spots.append(
-            Spot(line=line, span=item.span, section=section, slots=slots, comment_lines=comment_lines)
+        requirements.append(
+            FoundRequirement(
+                line=line,
+                span=item.span,
+                section=section,
+                version_spans=version_spans,
+                comment_lines=comment_lines,
+            )
         )
-    for spot in spots:
+    for requirement in requirements:
         # Lines such as `django42: Django<5` and `django52: Django<6` are there to differ.
-        is_test_matrix = len(conditions.get(spot.line.package, ())) > 1
-        page.add(replace(spot, slots=[]) if is_test_matrix else spot)
+        is_test_matrix = len(conditions.get(requirement.line.package, ())) > 1
+        builder.add(replace(requirement, version_spans=[]) if is_test_matrix else requirement)
 
 
 def _python_marker(factors: str) -> str:
@@ -134,6 +140,6 @@ def _python_marker(factors: str) -> str:
     return " or ".join(clauses)
 
 
-def _code(value: Excerpt) -> Excerpt:
+def _code(value: MappedText) -> MappedText:
     """The value without the comment at its end."""
     return value.cut(0, len(re.split(r"(?:^|\s)#", value.text)[0])).stripped()

@@ -1,11 +1,13 @@
 """The format seam: what each kind of file offers, and what it is read into."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from driftbot._pins.edit import ListEdit, PartEdit
+from driftbot._formats.text import Replacement, Span
+from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
+from driftbot._pins.line import Line
 from driftbot._util.encoding import Encoding
 
 EVERY_LIST = "*"
@@ -33,6 +35,57 @@ class Include(NamedTuple):
     number: int
 
 
+class CommentPosition(NamedTuple):
+    """Where a new comment goes: above this line of the file, with this indent."""
+
+    row: int
+    indent: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LocatedEntry(Entry):
+    """An entry with the positions that `editing.py` needs. Every format makes a subclass of it."""
+
+    span: Span
+    """Where the requirement stands."""
+    comment_rows: tuple[int, ...]
+    """The index of the line that holds each of `comments`."""
+    comment_position: CommentPosition | None
+    """None if no comment can be written."""
+    inline_span: Span | None = None
+    """Where `inline` stands. Without it, every edit rewrites the entry's whole lines."""
+
+    def replacement_for(self, line: Line) -> Replacement | None:
+        """How to write this requirement in the entry's place, with the rest of the line left alone."""
+        return None
+
+    def whole_line(self, line: Line) -> str:
+        """The requirement as a line of its own, without indent or comment. Only asked if it `can_split`."""
+        return str(line) + self.attachment
+
+    def can_hold_comment(self, comment: str) -> bool:
+        """Whether this text is safe to write above it."""
+        return True
+
+
+def located(entry: Entry) -> LocatedEntry:
+    assert isinstance(entry, LocatedEntry), "every format makes such entries"
+    return entry
+
+
+class ListLayout(NamedTuple):
+    """Where a list stands in its file, and how a new line of it is written."""
+
+    document: "Document"
+    """The file, with one requirement to a line in this list."""
+    top: int
+    """The index of the list's first physical line."""
+    end: int
+    """The index of the first physical line after it."""
+    indent: str
+    whole_line: Callable[[Line], str]
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     """A parsed file: its physical lines, and where each requirement stands in them."""
@@ -52,6 +105,12 @@ class Document:
     @property
     def text(self) -> str:
         return "".join(self.lines)
+
+    def with_text(self, text: str) -> "Document":
+        """The same file and section, parsed from an edited text."""
+        if text == self.text:
+            return self
+        return self.format.parse(File(self.path, self.encoding.encode(text), "the edited"), self.section)
 
 
 class Format(Protocol):
@@ -76,8 +135,8 @@ class Format(Protocol):
     def parse(self, file: File, section: str | None) -> Document:
         """Read one section, or without one, the usual list. Raises `BadFile` with the place and cause."""
 
-    def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
-        """The document's text after the edits. Every other character stays as it is."""
+    def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:
+        """The document's text, laid out so that each of these edits' entries has its lines to itself."""
 
-    def extend(self, document: Document, edit: ListEdit) -> str:
-        """The document's text with a mirror's added lines and its comment. Only asked if it `can_add`."""
+    def layout(self, document: Document, *, for_new_lines: bool) -> ListLayout:
+        """Where a mirror writes its comment and its added lines. Only asked if the format `can_add`."""

@@ -2,6 +2,7 @@
 
 import re
 
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
 from driftbot._formats.interface import File
 from driftbot._formats.script import SHEBANG
 from driftbot._formats.shell.reader import (
@@ -13,8 +14,7 @@ from driftbot._formats.shell.reader import (
     ShellReader,
     mentions_an_installer,
 )
-from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import CommentLine, Page, SpotFormat
+from driftbot._formats.text import MappedText
 
 _STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
 _ITEM = (
@@ -23,7 +23,7 @@ _ITEM = (
 )
 
 
-class Justfile(SpotFormat):
+class Justfile(EmbeddedFormat):
     """The install commands in recipes."""
 
     comment_marks = ("#", "@#")
@@ -35,18 +35,18 @@ class Justfile(SpotFormat):
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
 
-    def read(self, page: Page) -> None:
-        shell = ShellReader(page)
-        dialect = _dialect(page.text)
-        for item in re.finditer(_ITEM, page.text):
+    def read(self, builder: DocumentBuilder) -> None:
+        shell = ShellReader(builder)
+        dialect = _dialect(builder.text)
+        for item in re.finditer(_ITEM, builder.text):
             if item["variable"]:
-                if page.text.startswith(("'", '"', "`"), item.end()):
-                    raise page.fault(item.end(), "this string has no end")
-                shell.define(item["variable"], page.whole.cut(*item.span("value")))
+                if builder.text.startswith(("'", '"', "`"), item.end()):
+                    raise builder.fault(item.end(), "this string has no end")
+                shell.define(item["variable"], builder.whole.cut(*item.span("value")))
                 continue
-            body = page.whole.cut(*item.span("body"))
+            body = builder.whole.cut(*item.span("body"))
             # `just --list` shows the comment above a recipe, so no first one is put there.
-            recipe = CommentLine(page.row(item.start()), takes_first_comment=False)
+            recipe = CommentLine(builder.row(item.start()), takes_first_comment=False)
             if body.text.lstrip().startswith("#!"):
                 if re.match(SHEBANG, body.text.lstrip()):
                     shell.read(Script(_dedented(body), POSIX, [recipe]))
@@ -54,7 +54,9 @@ class Justfile(SpotFormat):
                 for line in body.pieces(r"\S(?:\\\r?\n|.)*+"):
                     # just joins a continued line itself, and drops the next one's indent.
                     code = line.rewritten(r"\A[@-]+|\\\r?\n[ \t]*", "")
-                    own = CommentLine(page.row(line.span.start), takes_first_comment=dialect.takes_comments)
+                    own = CommentLine(
+                        builder.row(line.span.start), takes_first_comment=dialect.takes_comments
+                    )
                     shell.read(Script(code, dialect, [own, recipe], has_own_lines=False))
         shell.finish()
 
@@ -66,6 +68,6 @@ def _dialect(text: str) -> Dialect:
     return POSIX
 
 
-def _dedented(body: Excerpt) -> Excerpt:
+def _dedented(body: MappedText) -> MappedText:
     indent = re.search(r"[ \t]+", body.text)
     return body.rewritten(f"(?m)^{indent[0]}", "") if indent else body

@@ -2,11 +2,11 @@
 
 import re
 
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
 from driftbot._formats.interface import File
 from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_an_installer
-from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import CommentLine, Page, SpotFormat
+from driftbot._formats.text import MappedText
 
 _NAMES = {
     "gnumakefile",
@@ -20,7 +20,7 @@ _FUNCTION_WITH_COMMAS = r"(?<!\$)\$[({](call|if|and|or)\s"
 _CONDITIONAL = r"\s*(#|$|(ifn?eq|ifn?def|else|endif)\b)"
 
 
-class Makefile(SpotFormat):
+class Makefile(EmbeddedFormat):
     """The install commands in recipes."""
 
     comment_marks = ("#", "@#")
@@ -32,12 +32,12 @@ class Makefile(SpotFormat):
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
 
-    def read(self, page: Page) -> None:
-        shell = ShellReader(page)
+    def read(self, builder: DocumentBuilder) -> None:
+        shell = ShellReader(builder)
         rule: list[CommentLine] = []
         is_in_define = False
-        for line in page.whole.pieces(_LOGICAL_LINE):
-            row = page.row(line.span.start)
+        for line in builder.whole.pieces(_LOGICAL_LINE):
+            row = builder.row(line.span.start)
             if re.match(r" *((export|override) +)*(define|endef)\b", line.text):
                 # What a `define` holds may be a recipe, or a help text.
                 is_in_define = not line.text.lstrip().startswith("endef")
@@ -60,7 +60,7 @@ class Makefile(SpotFormat):
         shell.finish()
 
 
-def _recipe(line: Excerpt) -> Excerpt:
+def _recipe(line: MappedText) -> MappedText:
     """The line as the shell gets it, but for make's own variables."""
     code = line.rewritten(r"\A[\s@+-]+|(?<=\n)\t", "")
     function = re.search(_FUNCTION_WITH_COMMAS, code.text)

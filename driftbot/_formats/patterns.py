@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
+from driftbot._formats.embedded.entry import EmbeddedEntry, VersionSpan
 from driftbot._formats.interface import Document, File, Format
-from driftbot._formats.spots.edits import Slot, SpotEntry, edit_spots_first
-from driftbot._formats.spots.excerpt import Span
-from driftbot._formats.spots.page import CommentLine, Page, Spot, SpotFormat
+from driftbot._formats.text import Span
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import parse_line
@@ -34,7 +34,7 @@ class VersionPattern(Protocol):
     def pattern(self) -> str: ...
 
 
-class Patterned(SpotFormat):
+class Patterned(EmbeddedFormat):
     """A file with patterns, beside what its own format reads in it, if it has one."""
 
     def __init__(self, patterns: Sequence[VersionPattern], own_format: Format | None) -> None:
@@ -44,10 +44,10 @@ class Patterned(SpotFormat):
     def takes(self, path: str) -> bool:
         return True
 
-    def read(self, page: Page) -> None:
+    def read(self, builder: DocumentBuilder) -> None:
         for pattern in self._patterns:
-            for span in _matches(page, pattern):
-                page.add(_spot(page, pattern, span))
+            for span in _matches(builder, pattern):
+                builder.add(_requirement(builder, pattern, span))
 
     def parse(self, file: File, section: str | None) -> Document:
         matched = super().parse(file, section)
@@ -61,11 +61,8 @@ class Patterned(SpotFormat):
         kept = [entry for entry in document.entries if _row(entry) not in rows]
         return replace(document, format=self, entries=(*kept, *added))
 
-    def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
-        return edit_spots_first(document, edits, self._edit_own_entries)
-
-    def _edit_own_entries(self, document: Document, edits: list[PartEdit]) -> str:
-        return self._own_format.render(document, edits) if self._own_format else document.text
+    def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:
+        return self._own_format.spread(document, edits) if self._own_format else document.text
 
 
 def _row(entry: Entry) -> tuple[str, int]:
@@ -73,35 +70,35 @@ def _row(entry: Entry) -> tuple[str, int]:
 
 
 def _is_editable(entry: Entry) -> bool:
-    if isinstance(entry, SpotEntry):
-        return bool(entry.slots)
+    if isinstance(entry, EmbeddedEntry):
+        return bool(entry.version_spans)
     return not entry.line.opaque and not entry.line.value.bare
 
 
-def _matches(page: Page, pattern: VersionPattern) -> Iterator[Span]:
-    text = page.whole.rewritten(r"\r(?=\n)", "")
-    spans = first_groups(pattern.pattern, text.text, page.file.where)
+def _matches(builder: DocumentBuilder, pattern: VersionPattern) -> Iterator[Span]:
+    text = builder.whole.rewritten(r"\r(?=\n)", "")
+    spans = first_groups(pattern.pattern, text.text, builder.file.where)
     if not spans and not is_glob(pattern.file):
         fault = f"the pattern {pattern.pattern} matches nothing, so {pattern.package} is not watched there"
-        raise BadFile(f"{page.file.where}: {fault}")
+        raise BadFile(f"{builder.file.where}: {fault}")
     return (text.cut(*span).span for span in spans)
 
 
-def _spot(page: Page, pattern: VersionPattern, span: Span) -> Spot:
-    version = page.text[span.start : span.stop]
+def _requirement(builder: DocumentBuilder, pattern: VersionPattern, span: Span) -> FoundRequirement:
+    version = builder.text[span.start : span.stop]
     try:
         if not re.fullmatch(_EXACT, version):
             raise ValueError("it is no exact version")
         line = parse_line(f"{pattern.package}=={version}")
     except ValueError:
         cause = f"the pattern for {pattern.package} finds `{shorten(version, 60)}`, which is no exact version"
-        raise page.fault(span.start, cause) from None
-    return Spot(
+        raise builder.fault(span.start, cause) from None
+    return FoundRequirement(
         line=line,
         span=span,
-        section=page.new_section("pattern", numbered=True),
-        slots=[Slot(span, before="v" if version.startswith("v") else "")],
-        comment_lines=[CommentLine(page.row(span.start))],
+        section=builder.new_section("pattern", numbered=True),
+        version_spans=[VersionSpan(span, before="v" if version.startswith("v") else "")],
+        comment_lines=[CommentLine(builder.row(span.start))],
         spelling=_exact_version,
         can_annotate=False,
     )

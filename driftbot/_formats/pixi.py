@@ -1,7 +1,7 @@
 """Pixi's tables of dependencies, from conda's channels and from a Python index."""
 
 from driftbot._formats import conda_specs
-from driftbot._formats.spots.edits import pep_440
+from driftbot._formats.embedded.entry import pep_440
 from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
 from driftbot._formats.toml.tree import Keys, Toml
 from driftbot._pins.line import Line

@@ -5,7 +5,7 @@ from functools import partial
 
 from packaging.version import Version
 
-from driftbot._formats.spots.edits import pep_440
+from driftbot._formats.embedded.entry import pep_440
 from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
 from driftbot._formats.toml.tree import Keys, Toml
 from driftbot._pins.line import Line, opaque_line

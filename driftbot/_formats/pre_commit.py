@@ -2,15 +2,15 @@
 
 import re
 
-from driftbot._formats.spots.embedded import line_of
-from driftbot._formats.spots.page import Page, Spot, SpotFormat
-from driftbot._formats.yaml_tree import Node, item_slots, listed, parse_yaml
+from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat, FoundRequirement
+from driftbot._formats.embedded.requirement import line_of
+from driftbot._formats.yaml_tree import Node, item_spans, listed, parse_yaml
 
 # A hook's language is usually stated in its own repository, which is not read. These are well known.
 _OTHER_LANGUAGES = r"(?i)eslint|prettier|stylelint|commitlint|markdownlint|biome|rubocop|golang"
 
 
-class PreCommit(SpotFormat):
+class PreCommit(EmbeddedFormat):
     """The `additional_dependencies` of Python hooks. Each hook's are a list of their own."""
 
     def takes(self, path: str) -> bool:
@@ -19,8 +19,8 @@ class PreCommit(SpotFormat):
             (".pre-commit-config", ".pre-commit-hooks")
         )
 
-    def read(self, page: Page) -> None:
-        root = parse_yaml(page)
+    def read(self, builder: DocumentBuilder) -> None:
+        root = parse_yaml(builder)
         # A repository's own .pre-commit-hooks.yaml is a plain list of hooks.
         repositories = {repo["hooks"]: repo["repo"].text for repo in root["repos"].items} | {root: ""}
         seen: set[Node] = set()
@@ -28,7 +28,7 @@ class PreCommit(SpotFormat):
             for hook in hooks.items:
                 if _is_python(hook, repository) and hook["additional_dependencies"] not in seen:
                     seen.add(hook["additional_dependencies"])
-                    _read_hook(page, hook)
+                    _read_hook(builder, hook)
 
 
 def _is_python(hook: Node, repository: str) -> bool:
@@ -37,11 +37,17 @@ def _is_python(hook: Node, repository: str) -> bool:
     return not re.search(_OTHER_LANGUAGES, repository)
 
 
-def _read_hook(page: Page, hook: Node) -> None:
-    section = page.new_section(f"hook {hook['id'].text}")
-    for node, item, comment_lines in listed(page, hook, "additional_dependencies"):
+def _read_hook(builder: DocumentBuilder, hook: Node) -> None:
+    section = builder.new_section(f"hook {hook['id'].text}")
+    for node, item, comment_lines in listed(builder, hook, "additional_dependencies"):
         if line := line_of(item.text):
-            slots = item_slots(page, node, item, line)
-            page.add(
-                Spot(line=line, span=item.span, section=section, slots=slots, comment_lines=comment_lines)
+            version_spans = item_spans(builder, node, item, line)
+            builder.add(
+                FoundRequirement(
+                    line=line,
+                    span=item.span,
+                    section=section,
+                    version_spans=version_spans,
+                    comment_lines=comment_lines,
+                )
             )

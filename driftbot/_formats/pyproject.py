@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from driftbot._formats.embedded.builder import DocumentBuilder
 from driftbot._formats.hatch import read_hatch_overrides
-from driftbot._formats.interface import EVERY_LIST, Document, File
+from driftbot._formats.interface import EVERY_LIST, Document, File, ListLayout
 from driftbot._formats.pixi import read_pixi
 from driftbot._formats.poetry import read_poetry
-from driftbot._formats.spots.edits import edit_spots_first
-from driftbot._formats.spots.page import Page
 from driftbot._formats.toml.arrays import array_entries
-from driftbot._formats.toml.edits import edit_arrays, extend_array
 from driftbot._formats.toml.indexes import index_options, packages_from_elsewhere
+from driftbot._formats.toml.layout import array_layout, spread_arrays
 from driftbot._formats.toml.lists import (
     ListKind,
     TomlList,
@@ -23,10 +22,10 @@ from driftbot._formats.toml.lists import (
     usual_section,
 )
 from driftbot._formats.toml.tree import Toml
-from driftbot._pins.edit import ListEdit, PartEdit
+from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 
-_SPOT_READERS = {
+_TABLE_READERS = {
     ListKind.POETRY: read_poetry,
     ListKind.PIXI: read_pixi,
     ListKind.HATCH_OVERRIDES: read_hatch_overrides,
@@ -47,7 +46,7 @@ class Pyproject:
         return True
 
     def sections(self, file: File) -> list[str]:
-        names = (found.section for found in lists_in(Toml(Page(file))))
+        names = (found.section for found in lists_in(Toml(DocumentBuilder(file))))
         return [name for name in names if is_section(file.path, name)]
 
     def section_fault(self, path: str, section: str) -> str | None:
@@ -62,26 +61,26 @@ class Pyproject:
         )
 
     def parse(self, file: File, section: str | None) -> Document:
-        page = Page(file)
-        toml = Toml(page)
+        builder = DocumentBuilder(file)
+        toml = Toml(builder)
         section = section or usual_section(toml)
         lists = list(lists_in(toml)) if section == EVERY_LIST else named_lists(toml, section)
         return Document(
             format=Pyproject(can_add=section != EVERY_LIST and lists[0].kind.is_array),
             path=file.path,
             data=file.data,
-            encoding=page.encoding,
-            lines=page.lines,
+            encoding=builder.encoding,
+            lines=builder.lines,
             entries=_entries(toml, lists),
             index_options=index_options(toml),
             section=section,
         )
 
-    def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
-        return edit_spots_first(document, edits, edit_arrays)
+    def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:
+        return spread_arrays(document, edits)
 
-    def extend(self, document: Document, edit: ListEdit) -> str:
-        return extend_array(document, edit)
+    def layout(self, document: Document, *, for_new_lines: bool) -> ListLayout:
+        return array_layout(document, last_comma=for_new_lines)
 
 
 def _entries(toml: Toml, lists: Sequence[TomlList]) -> tuple[Entry, ...]:
@@ -92,5 +91,5 @@ def _entries(toml: Toml, lists: Sequence[TomlList]) -> tuple[Entry, ...]:
         if found.kind.is_array:
             entries += array_entries(toml, found, from_elsewhere)
         else:
-            _SPOT_READERS[found.kind](toml, found.keys)
-    return (*entries, *toml.page.entries())
+            _TABLE_READERS[found.kind](toml, found.keys)
+    return (*entries, *toml.builder.entries())

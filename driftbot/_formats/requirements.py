@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
-from driftbot._formats.interface import Document, File, Include
+from driftbot._formats.comment_blocks import comment_rows_above
+from driftbot._formats.interface import CommentPosition, Document, File, Include, ListLayout, LocatedEntry
 from driftbot._formats.pip_options import index_options_in, parse_options
-from driftbot._formats.splicing import Layout, comments_above, edit_lines, extend_lines
-from driftbot._pins.edit import ListEdit, PartEdit
+from driftbot._formats.text import Span, indent_of
+from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 from driftbot._util import limits, slow_imports
@@ -25,7 +27,7 @@ _PATH = re.compile(r"\.|[^<>=!;]*[/\\]")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PipEntry(Entry):
+class PipEntry(LocatedEntry):
     """A requirement in pip's format, which may have options after it."""
 
     options: str = ""
@@ -60,6 +62,7 @@ class Requirements:
     def parse(self, file: File, section: str | None) -> Document:
         text, encoding = decode(file.data, file.where)
         lines = tuple(text.splitlines(keepends=True))
+        starts = [0, *accumulate(map(len, lines))]
         entries: list[Entry] = []
         includes: list[Include] = []
         index_options: list[str] = []
@@ -73,13 +76,17 @@ class Requirements:
             if statement is None:
                 continue
             if statement.line:
+                comment_rows = comment_rows_above(lines, logical.first, floor)
                 entries.append(
                     PipEntry(
                         line=statement.line,
                         path=file.path,
                         first=logical.first,
                         last=logical.last,
-                        comments=comments_above(lines, logical.first, floor),
+                        span=Span(starts[logical.first], starts[logical.last + 1]),
+                        comments=tuple(lines[row].strip() for row in comment_rows),
+                        comment_rows=tuple(comment_rows),
+                        comment_position=CommentPosition(logical.first, indent_of(lines[logical.first])),
                         inline=logical.inline,
                         options=statement.attached,
                         hashed="--hash" in statement.options,
@@ -93,11 +100,11 @@ class Requirements:
             self, file.path, file.data, encoding, lines, tuple(entries), tuple(includes), tuple(index_options)
         )
 
-    def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
-        return edit_lines(document, edits, lambda entry, line: str(line) + entry.attachment)
+    def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:
+        return document.text
 
-    def extend(self, document: Document, edit: ListEdit) -> str:
-        return extend_lines(document, edit, Layout(0, len(document.lines), "", str))
+    def layout(self, document: Document, *, for_new_lines: bool) -> ListLayout:
+        return ListLayout(document, 0, len(document.lines), "", str)
 
 
 class _LogicalLine(NamedTuple):

@@ -2,9 +2,9 @@
 
 import re
 
+from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat
 from driftbot._formats.interface import File
 from driftbot._formats.shell.reader import POSIX_SHELL, Script, ShellReader, mentions_an_installer
-from driftbot._formats.spots.page import Page, SpotFormat
 
 SHEBANG = rf"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?{POSIX_SHELL}(?!\S)"
 
@@ -13,7 +13,7 @@ def has_shell_shebang(data: bytes) -> bool:
     return re.match(SHEBANG, data[:200].decode("utf-8-sig", errors="replace")) is not None
 
 
-class ShellScript(SpotFormat):
+class ShellScript(EmbeddedFormat):
     """The install commands of a script for sh, bash or zsh."""
 
     def takes(self, path: str) -> bool:
@@ -22,7 +22,7 @@ class ShellScript(SpotFormat):
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
 
-    def read(self, page: Page) -> None:
-        shell = ShellReader(page)
-        shell.read(Script(page.whole))
+    def read(self, builder: DocumentBuilder) -> None:
+        shell = ShellReader(builder)
+        shell.read(Script(builder.whole))
         shell.finish()

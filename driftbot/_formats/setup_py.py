@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftbot._formats.spots.embedded import has_operator, line_of, version_slot
-from driftbot._formats.spots.excerpt import Excerpt, as_ascii
-from driftbot._formats.spots.page import CommentLine, Page, Spot, SpotFormat
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
+from driftbot._formats.embedded.requirement import has_operator, line_of, version_span
+from driftbot._formats.text import MappedText, as_ascii
 from driftbot._pins.line import Line
 from driftbot._util.errors import BadFile
 
@@ -21,7 +21,7 @@ _ENVIRONMENT = (
 )
 
 
-class _Place(NamedTuple):
+class _Context(NamedTuple):
     """What the code around a value says about it."""
 
     name: str = "list"
@@ -36,27 +36,31 @@ class _Place(NamedTuple):
     """Whether it counts only on some Pythons or platforms, which no marker of its own tells."""
 
 
-class SetupPy(SpotFormat):
+class SetupPy(EmbeddedFormat):
     """The requirements among a setup.py's strings. Each Python list is a list of its own."""
 
     def takes(self, path: str) -> bool:
         return path.rpartition("/")[2] == "setup.py"
 
-    def read(self, page: Page) -> None:
-        reader = _SetupReader(page)
-        waiting: list[tuple[ast.AST, _Place]] = [(reader.module, _Place())]
+    def read(self, builder: DocumentBuilder) -> None:
+        reader = _SetupReader(builder)
+        waiting: list[tuple[ast.AST, _Context]] = [(reader.module, _Context())]
         while waiting:
-            node, place = waiting.pop()
-            if not isinstance(node, ast.expr) or not place.is_value or not reader.read_string(node, place):
-                waiting += reversed(list(_children(node, place, reader)))
+            node, context = waiting.pop()
+            if (
+                not isinstance(node, ast.expr)
+                or not context.is_value
+                or not reader.read_string(node, context)
+            ):
+                waiting += reversed(list(_children(node, context, reader)))
 
 
 class _SetupReader:
-    """Turns the strings of one setup.py into spots."""
+    """Turns the strings of one setup.py into requirements."""
 
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.module = _parse(page)
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self.builder = builder
+        self.module = _parse(builder)
         self._sections: dict[ast.AST, str] = {}
         self._rows_in_strings = {
             row
@@ -65,23 +69,23 @@ class _SetupReader:
             for row in range(node.lineno, node.end_lineno or 0)
         }
 
-    def source(self, node: ast.expr) -> Excerpt:
+    def source(self, node: ast.expr) -> MappedText:
         assert node.end_lineno is not None and node.end_col_offset is not None, "the parser sets them"
-        start = self.page.starts[node.lineno - 1] + node.col_offset
-        return self.page.whole.cut(start, self.page.starts[node.end_lineno - 1] + node.end_col_offset)
+        start = self.builder.starts[node.lineno - 1] + node.col_offset
+        return self.builder.whole.cut(start, self.builder.starts[node.end_lineno - 1] + node.end_col_offset)
 
-    def read_string(self, node: ast.expr, place: _Place) -> bool:
+    def read_string(self, node: ast.expr, context: _Context) -> bool:
         """Add the requirements that the expression is. False if it is no string."""
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            for item in self._items(node, node.value, place):
-                self._add(node, place, item, line_of(item.text))
+            for item in self._items(node, node.value, context):
+                self._add(node, context, item, line_of(item.text))
             return True
         text = _template(node)
         if text is not None and has_operator(text):
-            self._add(node, place, self.source(node), line_of(text))
+            self._add(node, context, self.source(node), line_of(text))
         return text is not None
 
-    def _items(self, node: ast.expr, value: str, place: _Place) -> list[Excerpt]:
+    def _items(self, node: ast.expr, value: str, context: _Context) -> list[MappedText]:
         """The string's lines or words, if each is a requirement or a comment."""
         source = self.source(node)
         opening = re.match(r"""[a-zA-Z]*("{3}|'{3}|["'])""", source.text)
@@ -93,47 +97,47 @@ class _SetupReader:
         joins = rf"""{opening[1]}(?:\s|\\|#.*)*{opening[1]}"""
         body = body.rewritten(escapes, lambda found: found[1] or "").rewritten(joins, "")
         if as_ascii(body.text) != value:
-            body = Excerpt(value, [source.span.start] * len(value), [source.span.stop] * len(value))
+            body = MappedText(value, [source.span.start] * len(value), [source.span.stop] * len(value))
         items = [piece.stripped() for piece in body.pieces(r"(?m)^[^#\n]+")]
-        if place.is_split:
+        if context.is_split:
             items = [word for item in items for word in item.pieces(r"\S+")]
         items = [item for item in items if item.text]
         return items if all(line_of(item.text) for item in items) else []
 
-    def _add(self, node: ast.expr, place: _Place, item: Excerpt, line: Line | None) -> None:
+    def _add(self, node: ast.expr, context: _Context, item: MappedText, line: Line | None) -> None:
         if line is None or line.package == "python":
             return
-        holder = place.holder or node
+        holder = context.holder or node
         if holder not in self._sections:
-            self._sections[holder] = self.page.new_section(place.name)
+            self._sections[holder] = self.builder.new_section(context.name)
         # setuptools reads an extra called `test:python_version<"3.9"` as having that marker.
-        is_conditional = place.is_conditional or ":" in place.name
-        spot = Spot(
+        is_conditional = context.is_conditional or ":" in context.name
+        requirement = FoundRequirement(
             line=line,
             span=item.span,
             section=self._sections[holder],
-            slots=[] if is_conditional else version_slot(self.page, item, line),
-            comment_lines=self._comment_lines(self.page.row(item.span.start)),
+            version_spans=[] if is_conditional else version_span(self.builder, item, line),
+            comment_lines=self._comment_lines(self.builder.row(item.span.start)),
             closers=[self.source(node).span.stop - 3],
             published=True,
         )
-        self.page.add(spot)
+        self.builder.add(requirement)
 
     def _comment_lines(self, row: int) -> list[CommentLine]:
-        is_inside = row in self._rows_in_strings or self.page.lines[row - 1].rstrip("\r\n").endswith("\\")
+        is_inside = row in self._rows_in_strings or self.builder.lines[row - 1].rstrip("\r\n").endswith("\\")
         return [CommentLine(row, takes_first_comment=not is_inside)]
 
 
-def _parse(page: Page) -> ast.Module:
+def _parse(builder: DocumentBuilder) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(re.sub(r"\r(?!\n)", " ", as_ascii(page.text.replace("\f", " "))))
+            return ast.parse(re.sub(r"\r(?!\n)", " ", as_ascii(builder.text.replace("\f", " "))))
     except SyntaxError as error:
         raise BadFile(
-            f"{page.file.where}:{error.lineno}: not Python that can be parsed: {error.msg}"
+            f"{builder.file.where}:{error.lineno}: not Python that can be parsed: {error.msg}"
         ) from None
     except (RecursionError, MemoryError):
-        raise BadFile(f"{page.file.where}: nests too deep to be parsed") from None
+        raise BadFile(f"{builder.file.where}: nests too deep to be parsed") from None
 
 
 def _template(node: ast.expr) -> str | None:
@@ -150,33 +154,33 @@ def _template(node: ast.expr) -> str | None:
     return None
 
 
-def _children(node: ast.AST, place: _Place, reader: _SetupReader) -> Iterator[tuple[ast.AST, _Place]]:
-    """The nodes within this one that could hold requirements, each with its place."""
-    inner = place._replace(holder=None, is_value=False, is_split=False)
+def _children(node: ast.AST, context: _Context, reader: _SetupReader) -> Iterator[tuple[ast.AST, _Context]]:
+    """The nodes within this one that could hold requirements, each with its context."""
+    inner = context._replace(holder=None, is_value=False, is_split=False)
     value = inner._replace(is_value=True)
     match node:
         case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target) | ast.AnnAssign(target=target):
             yield from _named(node.value, reader.source(target).text, value)
         case ast.keyword(arg=name):
-            is_requirement = re.search("require", f"{place.name} {name}") is not None
-            yield from _named(node.value, name or place.name, inner._replace(is_value=is_requirement))
+            is_requirement = re.search("require", f"{context.name} {name}") is not None
+            yield from _named(node.value, name or context.name, inner._replace(is_value=is_requirement))
         case ast.Dict():
             for key, item in zip(node.keys, node.values, strict=True):
-                name = f"{place.name}.{key.value!s}" if isinstance(key, ast.Constant) else place.name
+                name = f"{context.name}.{key.value!s}" if isinstance(key, ast.Constant) else context.name
                 yield from _named(item, name, value)
         case ast.List() | ast.Tuple() | ast.Set():
             yield from ((item, value._replace(holder=node)) for item in node.elts)
         case ast.If() | ast.IfExp():
             if re.search(_ENVIRONMENT, reader.source(node.test).text):
-                place = place._replace(is_conditional=True)
+                context = context._replace(is_conditional=True)
             branches = [child for child in ast.iter_child_nodes(node) if child is not node.test]
-            yield from ((branch, place._replace(holder=None)) for branch in branches)
+            yield from ((branch, context._replace(holder=None)) for branch in branches)
         case ast.BoolOp():
-            yield from ((choice, place._replace(holder=None)) for choice in node.values)
+            yield from ((choice, context._replace(holder=None)) for choice in node.values)
         case ast.Call(func=ast.Attribute(attr="split", value=text), args=[]):
-            yield text, place._replace(is_split=True)
+            yield text, context._replace(is_split=True)
         case ast.Call(func=ast.Attribute(attr="split" | "splitlines" | "strip", value=text)):
-            yield text, place
+            yield text, context
         case ast.Call(func=ast.Attribute(attr=method, value=target)) if method in _LIST_METHODS:
             for argument in node.args:
                 yield from _named(argument, reader.source(target).text, value)
@@ -190,7 +194,7 @@ def _children(node: ast.AST, place: _Place, reader: _SetupReader) -> Iterator[tu
             yield from ((child, inner) for child in ast.iter_child_nodes(node))
 
 
-def _named(node: ast.expr | None, name: str, place: _Place) -> Iterator[tuple[ast.AST, _Place]]:
+def _named(node: ast.expr | None, name: str, context: _Context) -> Iterator[tuple[ast.AST, _Context]]:
     name = " ".join(name[:100].split())
     if node is not None and not re.fullmatch(_NO_REQUIREMENTS, name):
-        yield node, place._replace(name=name)
+        yield node, context._replace(name=name)

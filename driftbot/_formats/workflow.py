@@ -2,6 +2,7 @@
 
 import re
 
+from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat
 from driftbot._formats.interface import File
 from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import (
@@ -15,14 +16,13 @@ from driftbot._formats.shell.reader import (
     ShellReader,
     mentions_an_installer,
 )
-from driftbot._formats.spots.page import Page, SpotFormat
-from driftbot._formats.yaml_tree import Node, comment_line_of, excerpt_of, is_yaml, parse_yaml
+from driftbot._formats.yaml_tree import Node, comment_line_of, is_yaml, mapped_text_of, parse_yaml
 
 _PATHS = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
 _SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"
 
 
-class Workflow(SpotFormat):
+class Workflow(EmbeddedFormat):
     """The install commands in `run` steps, and in scripts that are given to actions and called workflows."""
 
     def takes(self, path: str) -> bool:
@@ -32,9 +32,9 @@ class Workflow(SpotFormat):
         """A broken one is parsed too, to report it. Outside `.github`, an action.yml may be anything."""
         return mentions_an_installer(file) or (file.path.startswith(".github/") and not is_yaml(file))
 
-    def read(self, page: Page) -> None:
-        root = parse_yaml(page)
-        reader = _WorkflowReader(page)
+    def read(self, builder: DocumentBuilder) -> None:
+        root = parse_yaml(builder)
+        reader = _WorkflowReader(builder)
         for job in dict.fromkeys([root["runs"], *(job for _, job in root["jobs"].pairs.values())]):
             default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
             reader.read_job(job, default_shell or _runners_shell(job))
@@ -46,9 +46,9 @@ class Workflow(SpotFormat):
 class _WorkflowReader:
     """Hands a workflow's scripts to the shell's reader, each once, however many aliases lead to it."""
 
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.shell = ShellReader(page)
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self.builder = builder
+        self.shell = ShellReader(builder)
         self.seen: set[Node] = set()
         self.variables: list[Node] = []
         """Each `env` and `matrix` that has been passed."""
@@ -74,13 +74,13 @@ class _WorkflowReader:
     def read_script(self, mapping: Node, name: str, dialect: Dialect, step: Node) -> None:
         key, value = mapping.pairs[name]
         if self.is_new(value) and re.search(CHEAP_TEST, value.text):
-            comment_lines = comment_line_of(self.page, key)
+            comment_lines = comment_line_of(self.builder, key)
             comment_lines += [
                 comment_line
-                for comment_line in comment_line_of(self.page, step)
+                for comment_line in comment_line_of(self.builder, step)
                 if comment_line not in comment_lines
             ]
-            code = excerpt_of(self.page, value)
+            code = mapped_text_of(self.builder, value)
             self.shell.read(Script(code, dialect, comment_lines, has_own_lines=value.style == "|"))
 
     def define_variables(self, mappings: list[Node]) -> None:
@@ -89,7 +89,7 @@ class _WorkflowReader:
         for mapping in Node(items=mappings).walk() if used else ():
             for name in sorted(used & mapping.pairs.keys()):
                 for node in filter(self.is_new, mapping[name].items or [mapping[name]]):
-                    self.shell.define(name, excerpt_of(self.page, node))
+                    self.shell.define(name, mapped_text_of(self.builder, node))
 
     def is_new(self, node: Node) -> bool:
         is_new = node not in self.seen

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
+from driftbot._formats.embedded.entry import VersionSpan
+from driftbot._formats.embedded.requirement import quoting_span, version_span
 from driftbot._formats.interface import File
-from driftbot._formats.spots.edits import Slot
-from driftbot._formats.spots.embedded import quoting_slot, version_slot
-from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
-from driftbot._formats.spots.page import CommentLine, Page
+from driftbot._formats.text import MappedText, Span, as_ascii
 from driftbot._pins.line import Line
 from driftbot._util import limits, slow_imports
 from driftbot._util.encoding import lookalike_fault
@@ -62,32 +62,32 @@ def is_yaml(file: File) -> bool:
     return True
 
 
-def parse_yaml(page: Page) -> Node:
+def parse_yaml(builder: DocumentBuilder) -> Node:
     """The file's first document."""
     yaml = slow_imports.yaml
     try:
-        return _tree(page, yaml.parse(as_ascii(page.text), Loader=yaml.CSafeLoader))
+        return _tree(builder, yaml.parse(as_ascii(builder.text), Loader=yaml.CSafeLoader))
     except yaml.MarkedYAMLError as error:
-        offset = min(error.problem_mark.index, len(page.text) - 1) if error.problem_mark else 0
-        line = page.lines[page.row(offset)]
-        cause = _usual_slip(page, page.row(offset)) or error.problem
-        raise page.fault(offset, f"not YAML: `{shorten(line.strip(), 120)}`: {cause}") from None
+        offset = min(error.problem_mark.index, len(builder.text) - 1) if error.problem_mark else 0
+        line = builder.lines[builder.row(offset)]
+        cause = _usual_slip(builder, builder.row(offset)) or error.problem
+        raise builder.fault(offset, f"not YAML: `{shorten(line.strip(), 120)}`: {cause}") from None
     except yaml.YAMLError as error:
-        raise BadFile(f"{page.file.where}: not YAML: {error}") from None
+        raise BadFile(f"{builder.file.where}: not YAML: {error}") from None
 
 
-def _usual_slip(page: Page, row: int) -> str | None:
+def _usual_slip(builder: DocumentBuilder, row: int) -> str | None:
     """What editors and pasting are known for. The parser may notice it only on the next line."""
-    if page.lines[row].startswith("```"):
+    if builder.lines[row].startswith("```"):
         return "take the Markdown code fence away"
-    if re.match(r" *\t", page.lines[row]):
+    if re.match(r" *\t", builder.lines[row]):
         return "indent with spaces, not tabs"
-    if fault := lookalike_fault("".join(page.lines[max(row - 1, 0) : row + 1])):
+    if fault := lookalike_fault("".join(builder.lines[max(row - 1, 0) : row + 1])):
         return f"on this line or the one above, {fault}"
     return None
 
 
-def _tree(page: Page, events: Iterator[Any]) -> Node:
+def _tree(builder: DocumentBuilder, events: Iterator[Any]) -> Node:
     """PyYAML's own tree is built by recursion in C, which deep nesting crashes."""
     yaml = slow_imports.yaml
     top = Node()
@@ -108,7 +108,7 @@ def _tree(page: Page, events: Iterator[Any]) -> Node:
             elif isinstance(event, yaml.CollectionStartEvent):
                 open_nodes.append((node, bool(event.flow_style)))
             if len(open_nodes) > limits.DATA_NESTING:
-                raise page.fault(node.start, f"YAML may nest {limits.DATA_NESTING} deep at most")
+                raise builder.fault(node.start, f"YAML may nest {limits.DATA_NESTING} deep at most")
         elif isinstance(event, yaml.CollectionEndEvent):
             open_nodes.pop()
             parent.stop = stop
@@ -119,9 +119,9 @@ def _tree(page: Page, events: Iterator[Any]) -> Node:
     return top.items[0] if top.items else Node()
 
 
-def excerpt_of(page: Page, node: Node) -> Excerpt:
+def mapped_text_of(builder: DocumentBuilder, node: Node) -> MappedText:
     """A string's text. The parser says what it means, and its characters are looked up in their order."""
-    written = as_ascii(page.text[node.start : node.stop])
+    written = as_ascii(builder.text[node.start : node.stop])
     opening = {"|": r".*", ">": r".*"}.get(node.style, node.style)
     header = re.match(_PROPERTIES + opening, written)
     position = header.end() if header else 0
@@ -136,39 +136,41 @@ def excerpt_of(page: Page, node: Node) -> Excerpt:
         elif found := spelling.match(written, position):
             start, position = found.span(1)
             if position - start == 1:
-                character = page.text[node.start + start]
+                character = builder.text[node.start + start]
         else:
-            raise page.fault(node.start, "cannot tell where the parts of this string stand")
+            raise builder.fault(node.start, "cannot tell where the parts of this string stand")
         characters.append(character)
         spans.append(Span(node.start + start, node.start + position))
-    excerpt = Excerpt("".join(characters), [span.start for span in spans], [span.stop for span in spans])
+    mapped = MappedText("".join(characters), [span.start for span in spans], [span.stop for span in spans])
     if node.style in ("'", '"'):
-        return excerpt.inside(node.style)
-    return excerpt.without(",") if node.is_in_flow else excerpt
+        return mapped.inside(node.style)
+    return mapped.without(",") if node.is_in_flow else mapped
 
 
-def item_slots(page: Page, node: Node, item: Excerpt, line: Line) -> list[Slot]:
+def item_spans(builder: DocumentBuilder, node: Node, item: MappedText, line: Line) -> list[VersionSpan]:
     """For a string that is one requirement. Within `[ ]`, a comma needs quotes."""
-    slots = version_slot(page, item, line)
-    if slots and node.is_in_flow and not node.style:
-        slots += quoting_slot(item.span, line, "\"'", "")
-    return slots
+    version_spans = version_span(builder, item, line)
+    if version_spans and node.is_in_flow and not node.style:
+        version_spans += quoting_span(item.span, line, "\"'", "")
+    return version_spans
 
 
-def comment_line_of(page: Page, node: Node) -> list[CommentLine]:
+def comment_line_of(builder: DocumentBuilder, node: Node) -> list[CommentLine]:
     """The node's line, if the node starts it. Any other line might start within a string."""
-    row = page.row(node.start)
-    before = page.text[page.starts[row] : node.start]
+    row = builder.row(node.start)
+    before = builder.text[builder.starts[row] : node.start]
     is_first_on_its_line = re.fullmatch(r"[\s\[{-]*", before) is not None
     return [CommentLine(row)] if is_first_on_its_line else []
 
 
-def listed(page: Page, mapping: Node, key: str) -> Iterator[tuple[Node, Excerpt, list[CommentLine]]]:
+def listed(
+    builder: DocumentBuilder, mapping: Node, key: str
+) -> Iterator[tuple[Node, MappedText, list[CommentLine]]]:
     """Each string in the list under the key, with the line that its comments stand above."""
     if key not in mapping.pairs:
         return
-    comment_lines = comment_line_of(page, mapping.pairs[key][0])
+    comment_lines = comment_line_of(builder, mapping.pairs[key][0])
     for node in mapping[key].items:
-        comment_lines = comment_line_of(page, node) or comment_lines
+        comment_lines = comment_line_of(builder, node) or comment_lines
         if node.text.strip():
-            yield node, excerpt_of(page, node).stripped(), comment_lines
+            yield node, mapped_text_of(builder, node).stripped(), comment_lines

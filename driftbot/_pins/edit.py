@@ -1,6 +1,6 @@
 """What is to change in one pin, whatever the format of its file."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -52,11 +52,12 @@ class PartEdit:
     def section(self) -> str:
         return self.entries[0].section
 
-    def comments_after(self, entry: Entry, block: Sequence[str]) -> list[str]:
-        """What the block of comments above one of its entries becomes.
+    def new_lines(self) -> Iterator[tuple[Entry, tuple[Line, ...]]]:
+        """Each entry, with the lines that take its place."""
+        return zip(self.entries, self.rewrite, strict=True)
 
-        Where several packages share a block, put it through each one's edit in turn.
-        """
+    def comments_after(self, entry: Entry) -> list[str]:
+        """What the block of comments above one of its entries becomes."""
         index = self.entries.index(entry)
         labels, prose_goes = self.retired.get(index, Retired())
         going = set(labels)
@@ -67,7 +68,7 @@ class PartEdit:
             # Above a line that goes, they would become the next package's.
             going |= {Label.SOURCE, Label.UNTIL, Label.PORTED}
         kept = []
-        for line in block:
+        for line in entry.comments:
             is_prose = read_comment(line) is None
             if not (prose_goes and is_prose) and entry.own_label(line) not in going:
                 kept.append(line)
@@ -177,7 +178,7 @@ class Edit:
             if entry not in parts:
                 entries.append(entry)
                 continue
-            comments = tuple(parts[entry].comments_after(entry, entry.comments))
+            comments = tuple(parts[entry].comments_after(entry))
             inline = parts[entry].inline_after(entry)
             for line in self.slot(entry):
                 # In a command, a bare name is no pin.

@@ -4,7 +4,7 @@ import pytest
 
 from driftbot._pins.comments import Origin
 from driftbot._util.errors import BadFile
-from tests.spots import ORIGIN, WORKFLOW, entries, lists, pins, rewritten, step
+from tests.any_format import ORIGIN, WORKFLOW, entries, lists, pins, rewritten, step
 
 SOURCE = f"# Source: {ORIGIN}"
 

@@ -10,7 +10,7 @@ from driftbot._config.schema import Pattern
 from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, target_lists
 from driftbot._util import limits
 from driftbot._util.errors import BadFile, ReadError
-from tests.spots import ORIGIN, pins, rewritten
+from tests.any_format import ORIGIN, pins, rewritten
 from tests.world import FOLLOW, watch_text
 
 

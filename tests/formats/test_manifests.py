@@ -3,8 +3,8 @@
 import pytest
 
 from driftbot._util.errors import BadFile
+from tests.any_format import ORIGIN, PRE_COMMIT, entries, hook, lists, pins, rewritten
 from tests.pure import listing
-from tests.spots import ORIGIN, PRE_COMMIT, entries, hook, lists, pins, rewritten
 
 POETRY = "[tool.poetry.dependencies]\npython = '^3.9'\n"
 CONDA = "dependencies:\n  - python=3.12\n"

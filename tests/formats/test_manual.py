@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from tests.any_format import pins
 from tests.pure import HEAD, edited
-from tests.spots import pins
 from tests.world import ROOT
 
 PAGE = (ROOT / "docs/files.md").read_text()

@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from driftbot._pins.values import value_of
-from tests.spots import ORIGIN, PRE_COMMIT, WORKFLOW, entries, hook, rewritten, step
+from tests.any_format import ORIGIN, PRE_COMMIT, WORKFLOW, entries, hook, rewritten, step
 
 # Each file has `FOO` where the requirement goes, and an independent parser if there is one.
 FILES = {

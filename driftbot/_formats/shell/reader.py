@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, FoundRequirement
+from driftbot._formats.embedded.entry import SHELL_SPECIALS, VersionSpan
+from driftbot._formats.embedded.requirement import line_of, quoting_span, version_span
 from driftbot._formats.interface import File
 from driftbot._formats.shell.installers import (
     CHEAP_TEST,
@@ -15,10 +18,7 @@ from driftbot._formats.shell.installers import (
     names_an_index,
 )
 from driftbot._formats.shell.syntax import TEMPLATE, Command, Syntax, Word
-from driftbot._formats.spots.edits import SHELL_SPECIALS, Slot
-from driftbot._formats.spots.embedded import line_of, quoting_slot, version_slot
-from driftbot._formats.spots.excerpt import Excerpt
-from driftbot._formats.spots.page import CommentLine, Page, Spot
+from driftbot._formats.text import MappedText
 from driftbot._pins.line import Line
 from driftbot._util import limits
 from driftbot._util.encoding import decode
@@ -52,7 +52,7 @@ UNKNOWN_WINDOWS = UNKNOWN._replace(is_windows=True)
 class Script(NamedTuple):
     """Shell code, and what its file knows about it."""
 
-    code: Excerpt
+    code: MappedText
     dialect: Dialect = POSIX
     comment_lines: Sequence[CommentLine] = ()
     """Those outside the code, such as its workflow step's."""
@@ -70,18 +70,18 @@ def mentions_an_installer(file: File) -> bool:
 
 
 class ShellReader:
-    """Adds the requirements in a file's scripts to its page. Each install command is a list of its own.
+    """Adds the requirements in a file's scripts to its builder. Each install command is a list of its own.
 
     A format hands it the file's scripts and variables, and then calls `finish`.
     """
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        self._definitions: dict[str, list[Sequence[Excerpt]]] = {}
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self._builder = builder
+        self._definitions: dict[str, list[Sequence[MappedText]]] = {}
         """For each variable, the words of each value that it is given."""
         self._installed_variables: set[str] = set()
         """Those that stand for whole arguments, as in `pip install $TOOLS`."""
-        self._variable_versions: list[tuple[Spot, str]] = []
+        self._variable_versions: list[tuple[FoundRequirement, str]] = []
         """Requirements such as `numpy==$NUMPY`, each with its variable."""
 
     def read(self, script: Script) -> None:
@@ -89,7 +89,7 @@ class ShellReader:
             return
         if script.depth > limits.SCRIPT_NESTING:
             cause = f"scripts may nest {limits.SCRIPT_NESTING} deep at most"
-            raise self._page.fault(script.code.span.start, cause)
+            raise self._builder.fault(script.code.span.start, cause)
         code = script.code.rewritten(r"\r(?=\n)", "")
         if script.dialect.is_windows:
             # PowerShell's block comments go, and its and cmd's continuations become those of bash.
@@ -97,7 +97,9 @@ class ShellReader:
         script = script._replace(code=code)
         syntax = Syntax(code)
         if script.dialect is POSIX and script.has_own_lines and (lost := syntax.lost(_PLAIN_INSTALL)):
-            raise self._page.fault(code.starts[lost], "the shell code around this command cannot be parsed")
+            raise self._builder.fault(
+                code.starts[lost], "the shell code around this command cannot be parsed"
+            )
         for statement in syntax.statements(CHEAP_TEST):
             if isinstance(statement, Command):
                 self.read_command(script, statement)
@@ -109,7 +111,7 @@ class ShellReader:
             return
         if len(command.words) > limits.COMMAND_WORDS:
             cause = f"a command may have {limits.COMMAND_WORDS:,} words at most"
-            raise self._page.fault(script.code.starts[command.start], cause)
+            raise self._builder.fault(script.code.starts[command.start], cause)
         comment_lines = self._comment_lines(script, command)
         for code in _inner_scripts(command):
             self.read(
@@ -119,7 +121,7 @@ class ShellReader:
             )
         self._read_arguments(command, script.dialect, comment_lines)
 
-    def define(self, name: str, *words: Excerpt) -> None:
+    def define(self, name: str, *words: MappedText) -> None:
         """Note a variable's value, in case a command installs what it holds."""
         if written := [word for word in words if word.text]:
             self._definitions.setdefault(name, []).append(written)
@@ -134,11 +136,13 @@ class ShellReader:
             if name in self._installed_variables:
                 for words in values:
                     self._read_variable(name, words)
-        for spot, name in self._variable_versions:
+        for requirement, name in self._variable_versions:
             # The reason for such a pin is usually written where its variable is set.
             values = self._definitions.get(name, [])
             setting = [self._comment_line_of(values[0])] if len(values) == 1 else []
-            self._add(replace(spot, comment_lines=[*setting, *spot.comment_lines], can_annotate=False))
+            self._add(
+                replace(requirement, comment_lines=[*setting, *requirement.comment_lines], can_annotate=False)
+            )
 
     def _read_arguments(
         self, command: Command, dialect: Dialect, comment_lines: Sequence[CommentLine]
@@ -149,7 +153,7 @@ class ShellReader:
             return
         if is_read_again(texts[: arguments[0].position]):
             dialect = dialect._replace(quotes="")
-        section = self._page.new_section("command", numbered=True)
+        section = self._builder.new_section("command", numbered=True)
         on_index = not any(map(names_an_index, texts))
         words = (word for found in arguments for word in _requirements(command.words[found.position], found))
         for word in words:
@@ -158,27 +162,27 @@ class ShellReader:
             line = line_of(word.value.text)
             if line is None:
                 continue
-            spot = Spot(
+            requirement = FoundRequirement(
                 line=line,
                 span=word.value.span,
                 section=section,
-                slots=self._slots(word, line, dialect) if command.is_certain else [],
+                version_spans=self._version_spans(word, line, dialect) if command.is_certain else [],
                 comment_lines=comment_lines,
                 closers=word.value.closers,
                 on_index=on_index,
             )
             if line.opaque and (variable := re.search(f"[<>=@](?=[${{]){_VARIABLE}", word.value.text)):
-                self._variable_versions.append((spot, variable["name"]))
+                self._variable_versions.append((requirement, variable["name"]))
             else:
-                self._add(spot)
+                self._add(requirement)
 
-    def _read_variable(self, name: str, words: Sequence[Excerpt]) -> None:
-        section = self._page.new_section(f"variable {name}")
+    def _read_variable(self, name: str, words: Sequence[MappedText]) -> None:
+        section = self._builder.new_section(f"variable {name}")
         items = [item for word in words for item in word.pieces(_ITEM_OF_VARIABLE)]
         on_index = not any(names_an_index(item.text) for item in items)
         for item in items:
             if line := line_of(item.text):
-                spot = Spot(
+                requirement = FoundRequirement(
                     line=line,
                     span=item.span,
                     section=section,
@@ -187,45 +191,47 @@ class ShellReader:
                     can_annotate=False,
                     on_index=on_index,
                 )
-                self._add(spot)
+                self._add(requirement)
 
-    def _comment_line_of(self, words: Sequence[Excerpt]) -> CommentLine:
-        return CommentLine(self._page.row(words[0].span.start), takes_first_comment=False)
+    def _comment_line_of(self, words: Sequence[MappedText]) -> CommentLine:
+        return CommentLine(self._builder.row(words[0].span.start), takes_first_comment=False)
 
-    def _add(self, spot: Spot) -> None:
+    def _add(self, requirement: FoundRequirement) -> None:
         """In a Dockerfile or an array, a comment can also stand above the requirement's own line."""
-        row = self._page.row(spot.span.start)
-        if all(comment_line.row != row for comment_line in spot.comment_lines):
-            spot = replace(
-                spot, comment_lines=[CommentLine(row, takes_first_comment=False), *spot.comment_lines]
+        row = self._builder.row(requirement.span.start)
+        if all(comment_line.row != row for comment_line in requirement.comment_lines):
+            requirement = replace(
+                requirement,
+                comment_lines=[CommentLine(row, takes_first_comment=False), *requirement.comment_lines],
             )
-        self._page.add(spot)
+        self._builder.add(requirement)
 
     def _comment_lines(self, script: Script, command: Command) -> list[CommentLine]:
-        own_row = self._page.row(script.code.starts[command.start])
+        own_row = self._builder.row(script.code.starts[command.start])
         comment_lines = [CommentLine(own_row, takes_first_comment=False), *script.comment_lines]
         if script.has_own_lines and script.dialect.takes_comments and command.line_start is not None:
             first_word = re.compile(r"\S").search(script.code.text, command.line_start)
             assert first_word, "the command itself stands there or later"
             comment_lines.insert(
-                1, CommentLine(self._page.row(script.code.starts[first_word.start()]), indent=script.indent)
+                1,
+                CommentLine(self._builder.row(script.code.starts[first_word.start()]), indent=script.indent),
             )
         # Where two are the same line, the outer one knows better what may be written there.
         return list({comment_line.row: comment_line for comment_line in comment_lines}.values())
 
-    def _slots(self, word: Word, line: Line, dialect: Dialect) -> list[Slot]:
+    def _version_spans(self, word: Word, line: Line, dialect: Dialect) -> list[VersionSpan]:
         # PowerShell reads a bare comma as a list, and cmd as a space.
         specials = SHELL_SPECIALS + ("" if dialect is POSIX else ",")
         has_kept_a_range = not set(line.specifier).isdisjoint("<>")
         if word.quote and (word.quote in dialect.quotes or has_kept_a_range):
-            slots = version_slot(self._page, word.value, line)
+            version_spans = version_span(self._builder, word.value, line)
         elif word.quote or word.is_plain:
-            slots = version_slot(self._page, word.value, line, specials)
+            version_spans = version_span(self._builder, word.value, line, specials)
         else:
-            slots = []
+            version_spans = []
         if word.written.text:
-            slots += quoting_slot(word.written.span, line, dialect.quotes, word.written.forbidden)
-        return slots
+            version_spans += quoting_span(word.written.span, line, dialect.quotes, word.written.forbidden)
+        return version_spans
 
 
 def _requirements(word: Word, argument: Argument) -> Iterator[Word]:
@@ -247,7 +253,7 @@ def _requirements(word: Word, argument: Argument) -> Iterator[Word]:
             yield Word(item, item.cut(0, 0))
 
 
-def _inner_scripts(command: Command) -> Iterator[Excerpt]:
+def _inner_scripts(command: Command) -> Iterator[MappedText]:
     """The code that the command hands to another shell."""
     has_shell = False
     previous = ""

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from driftbot._formats.spots.excerpt import Excerpt, Span, as_ascii
+from driftbot._formats.text import MappedText, Span, as_ascii
 from driftbot._util import slow_imports
 
 if TYPE_CHECKING:
@@ -30,9 +30,9 @@ _UNBREAKABLE = (
 class Word(NamedTuple):
     """One argument of a command."""
 
-    value: Excerpt
+    value: MappedText
     """What the program is given."""
-    written: Excerpt
+    written: MappedText
     quote: str = ""
     """The kind of quotes that stand round all of it, if any do."""
 
@@ -48,7 +48,7 @@ class Command(NamedTuple):
     start: int
     line_start: int | None
     """The nearest line at or before it above which a comment can stand."""
-    heredoc: Excerpt | None
+    heredoc: MappedText | None
     is_certain: bool
     """False where the parser had to guess."""
 
@@ -63,7 +63,7 @@ class Assignment(NamedTuple):
 class Syntax:
     """One parsed script."""
 
-    def __init__(self, script: Excerpt) -> None:
+    def __init__(self, script: MappedText) -> None:
         self._script = script
         self._masked = _masked(script.text)
         self._root = _parser().parse(self._masked.encode()).root_node
@@ -211,7 +211,7 @@ def _escaped(found: re.Match[str]) -> str:
     return found[1].strip("\n")
 
 
-def _unquoted(written: Excerpt, masked: str) -> Excerpt:
+def _unquoted(written: MappedText, masked: str) -> MappedText:
     """A word that has no quotes, or has them round some parts only."""
     marks: set[int] = set()
     for found in re.finditer(_QUOTING, masked):

@@ -5,85 +5,103 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from driftbot._formats.splicing import comments_above
-from driftbot._formats.spots.embedded import line_of
-from driftbot._formats.spots.excerpt import Span
-from driftbot._formats.spots.page import Page
+from driftbot._formats.comment_blocks import comment_rows_above
+from driftbot._formats.embedded.builder import DocumentBuilder
+from driftbot._formats.embedded.requirement import line_of
+from driftbot._formats.interface import CommentPosition, LocatedEntry
+from driftbot._formats.text import Replacement, Span, indent_of
 from driftbot._formats.toml.lists import ListKind, TomlList
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.comments import inline_until
-from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line, parse_line
 from driftbot._util.safe_text import shorten
 
-_REST_OF_LINE = re.compile(r"(?:[ \t]*,)?(?P<comment>[ \t]*#[^\r\n]*)?(?P<end>[ \t]*\r?\n)?")
+_REST_OF_LINE = re.compile(r"(?:[ \t]*,)?(?P<comment>(?:[ \t]*#[^\r\n]*)?)(?P<end>[ \t]*\r?\n)?")
 COMMA = re.compile(r"(?:\s|#[^\n]*\n)*+,")
 _INDENT = re.compile(r"[ \t]*")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ArrayEntry(Entry):
+class ArrayEntry(LocatedEntry):
     """A requirement that is a string in a TOML array."""
 
     keys: Keys
     """The way to its string."""
     quote: str
-    span: Span
-    inline_start: int
     alone: bool
     """Whether it has its lines to itself, with its comma."""
     has_arrays_comments: bool
     """Whether its array is written on one line, so that its comments stand outside the brackets."""
 
+    def replacement_for(self, line: Line) -> Replacement:
+        return Replacement(self.span, toml_string(str(line), self.quote))
+
+    def whole_line(self, line: Line) -> str:
+        return toml_string(str(line), self.quote) + ","
+
+
+def toml_string(requirement: str, quote: str) -> str:
+    """The requirement as a TOML string, in the kind of quotes that the file uses."""
+    other = "'" if quote == '"' else '"'
+    if quote in requirement and other not in requirement:
+        # Only a marker has quotes, and it takes either kind.
+        requirement = requirement.replace(quote, other)
+    if quote in requirement or "\\" in requirement:
+        return '"' + requirement.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return quote + requirement + quote
+
 
 def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) -> Iterator[ArrayEntry]:
     """The strings of one array. Its other items are the caller's to judge."""
-    page, keys = toml.page, found.keys
+    builder, keys = toml.builder, found.keys
     items = toml.get(keys)
     array = toml.span(keys)
-    floor = page.row(array.start) + 1
-    is_one_line = page.row(array.stop - 1) < floor
-    outer_comments = comments_above(page.lines, floor - 1, 0)
+    floor = builder.row(array.start) + 1
+    is_one_line = builder.row(array.stop - 1) < floor
+    outer_rows = comment_rows_above(builder.lines, floor - 1, 0)
     section = dotted(keys)
     spans = [toml.span((*keys, index)) for index in range(len(items))]
-    shared_ends = {} if is_one_line else _ends_with_a_shared_until(page, spans)
+    shared_ends = {} if is_one_line else _ends_with_a_shared_until(builder, spans)
     for index, (item, span) in enumerate(zip(items, spans, strict=True)):
-        first, last = page.row(span.start), page.row(span.stop - 1)
+        first, last = builder.row(span.start), builder.row(span.stop - 1)
         if isinstance(item, str) and (line := _line(toml, keys, item, span)):
-            rest = _match(_REST_OF_LINE, page.text, array.stop if is_one_line else span.stop)
-            starts_its_line = _match(_INDENT, page.text, page.starts[first]).end() == span.start
-            ends_its_line = bool(rest["end"]) and not COMMA.match(page.text, rest.end())
+            rest = _match(_REST_OF_LINE, builder.text, array.stop if is_one_line else span.stop)
+            starts_its_line = _match(_INDENT, builder.text, builder.starts[first]).end() == span.start
+            ends_its_line = bool(rest["end"]) and not COMMA.match(builder.text, rest.end())
             rest = shared_ends.get(last, rest)
+            comment_rows = outer_rows if is_one_line else comment_rows_above(builder.lines, first, floor)
             yield ArrayEntry(
                 line=line,
-                path=page.file.path,
+                path=builder.file.path,
                 first=first,
                 last=last,
                 section=section,
-                comments=outer_comments if is_one_line else comments_above(page.lines, first, floor),
-                inline=rest["comment"] or "",
+                comments=tuple(builder.lines[row].strip() for row in comment_rows),
+                comment_rows=tuple(comment_rows),
+                comment_position=CommentPosition(first, indent_of(builder.lines[first])),
+                inline=rest["comment"],
                 constraint=found.kind is ListKind.CONSTRAINTS,
                 shares_comments=(is_one_line and len(items) > 1) or last in shared_ends,
                 published=found.kind is ListKind.PUBLISHED,
                 on_index=line.package not in from_elsewhere,
                 keys=(*keys, index),
-                quote=page.text[span.start],
+                quote=builder.text[span.start],
                 span=span,
-                inline_start=rest.start("comment"),
+                inline_span=Span(*rest.span("comment")),
                 alone=starts_its_line and ends_its_line,
                 has_arrays_comments=is_one_line,
             )
         floor = last + 1
 
 
-def _ends_with_a_shared_until(page: Page, items: Sequence[Span]) -> dict[int, re.Match[str]]:
+def _ends_with_a_shared_until(builder: DocumentBuilder, items: Sequence[Span]) -> dict[int, re.Match[str]]:
     """The rest of each line that holds several items and ends in an `Until:`, which must then name one."""
     ends = {}
     for before, item in pairwise(items):
-        row = page.row(item.stop - 1)
-        if page.row(before.stop - 1) == row:
-            rest = _match(_REST_OF_LINE, page.text, item.stop)
-            if inline_until(rest["comment"] or ""):
+        row = builder.row(item.stop - 1)
+        if builder.row(before.stop - 1) == row:
+            rest = _match(_REST_OF_LINE, builder.text, item.stop)
+            if inline_until(rest["comment"]):
                 ends[row] = rest
     return ends
 
@@ -101,4 +119,4 @@ def _line(toml: Toml, keys: Keys, item: str, span: Span) -> Line | None:
         # Hatch fills in fields such as `{env:NAME}`, and uv has forms of its own.
         if keys[0] not in ("project", "dependency-groups", "build-system") and re.search(r"^-|\{|://", item):
             return line_of(item.strip())
-        raise toml.page.fault(span.start, f"cannot read `{shorten(item, 120)}`: {error}") from None
+        raise toml.builder.fault(span.start, f"cannot read `{shorten(item, 120)}`: {error}") from None

@@ -83,7 +83,7 @@ def is_tool_file(path: str) -> bool:
 
 def lists_in(toml: Toml) -> Iterator[TomlList]:
     """The usual one comes first."""
-    for pattern, kind in _patterns(toml.page.file.path).items():
+    for pattern, kind in _patterns(toml.builder.file.path).items():
         for keys in toml.find(pattern):
             yield TomlList(keys, kind)
 
@@ -96,7 +96,7 @@ def is_section(path: str, section: str) -> bool:
 
 def usual_section(toml: Toml) -> str:
     """What is read of a file when no section is named."""
-    if is_tool_file(toml.page.file.path):
+    if is_tool_file(toml.builder.file.path):
         return EVERY_LIST
     if toml.get(("project", "dependencies")) is None and toml.get(("tool", "poetry", "dependencies")):
         return "tool.poetry.dependencies"
@@ -105,7 +105,7 @@ def usual_section(toml: Toml) -> str:
 
 def named_lists(toml: Toml, section: str) -> list[TomlList]:
     """The section's list, and after it the groups that it includes."""
-    where = toml.page.file.where
+    where = toml.builder.file.where
     present = list(lists_in(toml))
     found: list[TomlList] = []
 
@@ -132,7 +132,7 @@ def named_lists(toml: Toml, section: str) -> list[TomlList]:
 
 def check_shape(toml: Toml, found: TomlList) -> None:
     """Raises `BadFile` unless the list is an array or a table, as its kind calls for."""
-    place, value = f"{toml.page.file.where}: {found.section}", toml.get(found.keys)
+    place, value = f"{toml.builder.file.where}: {found.section}", toml.get(found.keys)
     if found.kind in (ListKind.POETRY, ListKind.PIXI):
         if not isinstance(value, dict):
             raise BadFile(f"{place} must be a table of requirements")
@@ -162,7 +162,7 @@ def _look_up(toml: Toml, present: list[TomlList], section: str) -> TomlList:
         table = (*table, key)
     level = f"[{dotted(table)}]" if table else "the top level"
     keys = ", ".join(toml.get(table)) or "nothing"
-    raise BadFile(f"{toml.page.file.where}: has no {section}; {level} has: {keys}")
+    raise BadFile(f"{toml.builder.file.where}: has no {section}; {level} has: {keys}")
 
 
 def _patterns(path: str) -> dict[str, ListKind]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from driftbot._formats import conda_specs
-from driftbot._formats.spots.edits import Slot, Spelling
-from driftbot._formats.spots.excerpt import Span
-from driftbot._formats.spots.page import Spot
+from driftbot._formats.embedded.builder import FoundRequirement
+from driftbot._formats.embedded.entry import Spelling, VersionSpan
+from driftbot._formats.text import Span
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 
@@ -65,7 +65,7 @@ def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, 
             for comment_line in toml.comment_lines(array.name)
             if comment_line not in comment_lines
         ]
-    spot = Spot(
+    requirement = FoundRequirement(
         line=line,
         span=Span(place.name, place.name + 1) if place.value is None else Span(place.name, place.value.stop),
         section=dotted(table),
@@ -78,5 +78,5 @@ def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, 
     is_string = isinstance(toml.get(dependency.keys), str)
     if dependency.version and not line.opaque:
         version = toml.string(dependency.keys if is_string else (*dependency.keys, "version"))
-        spot = replace(spot, slots=[Slot(version.span)] if version else [])
-    toml.page.add(spot)
+        requirement = replace(requirement, version_spans=[VersionSpan(version.span)] if version else [])
+    toml.builder.add(requirement)

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from driftbot._formats.spots.excerpt import Excerpt, Span
-from driftbot._formats.spots.page import CommentLine, Page
+from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
+from driftbot._formats.text import MappedText, Span
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.toml import parse_toml
@@ -37,10 +37,10 @@ class ValueSpan(NamedTuple):
 class Toml:
     """One parsed file."""
 
-    def __init__(self, page: Page) -> None:
-        self.page = page
-        self.root = _meaning(page)
-        self._scanner = _Scanner(page)
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self.builder = builder
+        self.root = _meaning(builder)
+        self._scanner = _Scanner(builder)
 
     def place(self, keys: Keys) -> ValueSpan | None:
         return self._scanner.place(keys)
@@ -73,41 +73,41 @@ class Toml:
         """Where a string or an array is written."""
         place = self.place(keys)
         if place is None or place.value is None:
-            raise BadFile(f"{self.page.file.where}: cannot tell where {dotted(keys)} stands")
+            raise BadFile(f"{self.builder.file.where}: cannot tell where {dotted(keys)} stands")
         return place.value
 
-    def string(self, keys: Keys) -> Excerpt | None:
+    def string(self, keys: Keys) -> MappedText | None:
         """What stands between a string's quotes, if that is its very text."""
         start, stop = self.span(keys)
-        inner = self.page.whole.cut(start + 1, stop - 1)
+        inner = self.builder.whole.cut(start + 1, stop - 1)
         return inner if inner.text and inner.text == self.get(keys) else None
 
     def comment_lines(self, offset: int) -> list[CommentLine]:
         """A comment can stand above any line that does not start within a string."""
-        row = self.page.row(offset)
-        return [] if re.search("\"{3}|'{3}", self.page.lines[row]) else [CommentLine(row)]
+        row = self.builder.row(offset)
+        return [] if re.search("\"{3}|'{3}", self.builder.lines[row]) else [CommentLine(row)]
 
 
 def dotted(keys: Keys) -> str:
     return ".".join(map(str, keys))
 
 
-def _meaning(page: Page) -> dict[str, Any]:
+def _meaning(builder: DocumentBuilder) -> dict[str, Any]:
     # The time that a dotted key takes to read grows with the square of its length.
-    if long_key := re.search(_LONG_KEY, page.text):
-        raise page.fault(long_key.start(), f"TOML may nest {limits.DATA_NESTING} deep at most")
+    if long_key := re.search(_LONG_KEY, builder.text):
+        raise builder.fault(long_key.start(), f"TOML may nest {limits.DATA_NESTING} deep at most")
     try:
-        return tomllib.loads(page.text)
+        return tomllib.loads(builder.text)
     except (ValueError, RecursionError):
         # tomlkit is far slower, but it also reads TOML 1.1, and its errors name the cause.
-        return parse_toml(page.text, page.file.where).unwrap()
+        return parse_toml(builder.text, builder.file.where).unwrap()
 
 
 class _Scanner:
     """Walks over valid TOML, token by token."""
 
-    def __init__(self, page: Page) -> None:
-        self._page = page
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self._builder = builder
         self._pattern = re.compile(_TOKEN)
         self._places: dict[Keys, ValueSpan] = {}
         self._table: Keys = ()
@@ -127,7 +127,7 @@ class _Scanner:
 
     def _header(self) -> None:
         start = self._start
-        is_array = self._page.text.startswith("[[", start)
+        is_array = self._builder.text.startswith("[[", start)
         self._advance(2 if is_array else 1)
         table = self._key(())
         self._advance(2 if is_array else 1)
@@ -139,9 +139,9 @@ class _Scanner:
 
     def _advance(self, count: int = 1) -> None:
         for _ in range(count):
-            found = self._pattern.match(self._page.text, self._stop)
+            found = self._pattern.match(self._builder.text, self._stop)
             if found is None:
-                raise self._page.fault(self._stop, "cannot tell where the values on this line stand")
+                raise self._builder.fault(self._stop, "cannot tell where the values on this line stand")
             self._token = found[1]
             self._start, self._stop = found.span(1)
 
@@ -156,7 +156,7 @@ class _Scanner:
 
     def _name(self) -> str:
         if "\\" in self._token:
-            return next(iter(parse_toml(f"{self._token} = 0", self._page.file.where)))
+            return next(iter(parse_toml(f"{self._token} = 0", self._builder.file.where)))
         return self._token[1:-1] if self._token.startswith(("'", '"')) else self._token
 
     def _pair(self, table: Keys) -> None:
@@ -167,12 +167,12 @@ class _Scanner:
     def _value(self, keys: Keys, name: int) -> None:
         start = self._start
         if len(keys) > limits.DATA_NESTING:
-            raise self._page.fault(start, f"TOML may nest {limits.DATA_NESTING} deep at most")
+            raise self._builder.fault(start, f"TOML may nest {limits.DATA_NESTING} deep at most")
         if self._token in ("[", "{"):
             self._members(keys, is_table=self._token == "{")
         elif not self._token.startswith(("'", '"')):
             # A number or a date can hold dots and spaces.
-            rest = re.compile(_OTHER_VALUE).match(self._page.text, self._stop)
+            rest = re.compile(_OTHER_VALUE).match(self._builder.text, self._stop)
             self._stop = rest.end() if rest else self._stop
         self._places[keys] = ValueSpan(name, Span(start, self._stop))
         self._advance()

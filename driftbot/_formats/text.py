@@ -1,11 +1,11 @@
-"""Text taken out of a file that remembers where each of its characters stood.
+"""Positions in a file's text, and replacements of it.
 
 A requirement can be nested deep: in a shell word, in a script, in a YAML string. Each language's reader
-hands an excerpt to the next, so the last one can still name the very characters to replace.
+hands a `MappedText` to the next, so the last one still knows which characters of the file to replace.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,9 +17,31 @@ class Span(NamedTuple):
     stop: int
 
 
+class Replacement(NamedTuple):
+    """A stretch of the file and its new text."""
+
+    span: Span
+    text: str = ""
+
+
+def replaced_text(text: str, replacements: Iterable[Replacement]) -> str:
+    """The text after the replacements. Packages that share a comment may ask for the same one twice."""
+    pieces: list[str] = []
+    done = 0
+    for span, new in sorted(dict.fromkeys(replacements), key=lambda replacement: replacement.span):
+        if span.start >= done:
+            pieces += [text[done : span.start], new]
+            done = span.stop
+    return "".join(pieces) + text[done:]
+
+
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
 @dataclass(frozen=True, slots=True)
-class Excerpt:
-    """A text as its language means it, with quotes and escapes undone."""
+class MappedText:
+    """A part of a file with its quotes and escapes undone, and the position of each of its characters."""
 
     text: str
     starts: Sequence[int]
@@ -31,37 +53,37 @@ class Excerpt:
     """Where in the file the quotes around it close."""
 
     @classmethod
-    def of(cls, text: str) -> "Excerpt":
+    def of(cls, text: str) -> "MappedText":
         """A whole file."""
         return cls(text, range(len(text)), range(1, len(text) + 1))
 
     @property
     def span(self) -> Span:
-        """Where it stands in the file. An empty excerpt stands nowhere."""
+        """Where it stands in the file. An empty text has no span."""
         return Span(self.starts[0], self.stops[-1])
 
-    def cut(self, start: int, stop: int | None = None) -> "Excerpt":
+    def cut(self, start: int, stop: int | None = None) -> "MappedText":
         part = slice(start, stop)
-        return Excerpt(self.text[part], self.starts[part], self.stops[part], self.forbidden, self.closers)
+        return MappedText(self.text[part], self.starts[part], self.stops[part], self.forbidden, self.closers)
 
-    def stripped(self) -> "Excerpt":
+    def stripped(self) -> "MappedText":
         start = len(self.text) - len(self.text.lstrip())
         return self.cut(start, len(self.text.rstrip()))
 
-    def pieces(self, pattern: str) -> Iterator["Excerpt"]:
+    def pieces(self, pattern: str) -> Iterator["MappedText"]:
         """Each match of the pattern."""
         for found in re.finditer(pattern, self.text):
             yield self.cut(*found.span())
 
-    def without(self, characters: str) -> "Excerpt":
+    def without(self, characters: str) -> "MappedText":
         """The same text, in a place that cannot take these characters either."""
         return replace(self, forbidden=self.forbidden + characters)
 
-    def inside(self, quote: str) -> "Excerpt":
+    def inside(self, quote: str) -> "MappedText":
         """The same text, known to stand between such quotes."""
         return replace(self.without(quote), closers=(*self.closers, *self.stops[-1:]))
 
-    def rewritten(self, pattern: str, new: str | Callable[[re.Match[str]], str]) -> "Excerpt":
+    def rewritten(self, pattern: str, new: str | Callable[[re.Match[str]], str]) -> "MappedText":
         """As `re.sub`. What replaces a match stands where the whole match stood."""
         texts: list[str] = []
         starts: list[int] = []

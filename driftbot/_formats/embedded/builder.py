@@ -1,4 +1,4 @@
-"""A file while it is being read: its reader notes the requirements, and the page finds their comments."""
+"""Builds a document from the requirements that a format finds, and gives each its comments."""
 
 import re
 from abc import ABC, abstractmethod
@@ -9,18 +9,17 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from driftbot._formats.interface import EVERY_LIST, Document, File
-from driftbot._formats.spots.edits import Anchor, Slot, Spelling, SpotEntry, edit_spots, pep_440
-from driftbot._formats.spots.excerpt import Excerpt, Span
+from driftbot._formats.comment_blocks import comment_rows_above
+from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
+from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, ListLayout
+from driftbot._formats.text import MappedText, Span, indent_of
 from driftbot._pins.comments import inline_until, label_of, names_package
-from driftbot._pins.edit import ListEdit, PartEdit
+from driftbot._pins.edit import PartEdit
 from driftbot._pins.line import Line
 from driftbot._util import limits
 from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
 
-# A shebang, an encoding or a directive to Docker has to stay where it is, and says nothing about a pin.
-_DIRECTIVE = r"(?i)#!|#.*coding[:=]|#\s*(syntax|escape|check)\s*="
 _UP_TO_COMMENT = r"""(?:"[^"]*"|'[^']*'|[^#]|(?<![\s,"'\])}])#)*+(?=#)"""
 
 
@@ -35,13 +34,13 @@ class CommentLine(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Spot:
-    """A requirement as a reader finds it."""
+class FoundRequirement:
+    """A requirement that a format has found, before its comments are looked up."""
 
     line: Line
     span: Span
     section: str
-    slots: Sequence[Slot] = ()
+    version_spans: Sequence[VersionSpan] = ()
     comment_lines: Sequence[CommentLine] = ()
     """The nearest first: its own line, then its command's, then its step's."""
     spelling: Spelling = pep_440
@@ -52,7 +51,7 @@ class Spot:
     on_index: bool = True
 
 
-class Page:
+class DocumentBuilder:
     """One file's text, and the requirements that have been found in it."""
 
     def __init__(self, file: File, comment_marks: tuple[str, ...] = ("#",)) -> None:
@@ -60,11 +59,11 @@ class Page:
         self.text, self.encoding = decode(file.data, file.where)
         if "\r" in self.text and "\n" not in self.text:
             raise BadFile(f"{file.where}: its lines end in CR alone; save it with LF or CRLF")
-        self.whole = Excerpt.of(self.text)
+        self.whole = MappedText.of(self.text)
         self.lines = tuple(lf_lines(self.text))
         self.starts = [0, *accumulate(map(len, self.lines))]
         self._comment_marks = comment_marks
-        self._spots: dict[Span, Spot] = {}
+        self._requirements: dict[Span, FoundRequirement] = {}
         self._packages: dict[int, set[str]] = {}
         """For each comment line, the packages that a comment above it could be about."""
         self._blocks: dict[int, range] = {}
@@ -77,7 +76,7 @@ class Page:
         """The index of the line that holds this character."""
         return bisect_right(self.starts, offset) - 1
 
-    def rows(self, first: int, stop: int) -> Excerpt:
+    def rows(self, first: int, stop: int) -> MappedText:
         return self.whole.cut(self.starts[first], self.starts[stop])
 
     def fault(self, offset: int, cause: str) -> BadFile:
@@ -90,63 +89,68 @@ class Page:
             return f"{name} {self._sections[name]}"
         return name
 
-    def add(self, spot: Spot) -> None:
+    def add(self, requirement: FoundRequirement) -> None:
         """Note a requirement. A bare name is no pin, but a comment above it may be about it."""
-        for comment_line in spot.comment_lines:
-            self._packages.setdefault(comment_line.row, set()).add(spot.line.package)
-        if spot.line.opaque or not spot.line.value.bare:
-            self._spots.setdefault(spot.span, spot)
+        for comment_line in requirement.comment_lines:
+            self._packages.setdefault(comment_line.row, set()).add(requirement.line.package)
+        if requirement.line.opaque or not requirement.line.value.bare:
+            self._requirements.setdefault(requirement.span, requirement)
 
-    def entries(self) -> list[SpotEntry]:
-        return [self._entry(self._spots[span]) for span in sorted(self._spots)]
+    def entries(self) -> list[EmbeddedEntry]:
+        return [self._entry(self._requirements[span]) for span in sorted(self._requirements)]
 
-    def _entry(self, spot: Spot) -> SpotEntry:
-        first, last = self.row(spot.span.start), self.row(spot.span.stop - 1)
+    def _entry(self, requirement: FoundRequirement) -> EmbeddedEntry:
+        first, last = self.row(requirement.span.start), self.row(requirement.span.stop - 1)
         if len(self.lines[last]) > limits.LINE_CHARACTERS:
             raise self.fault(
-                spot.span.start, f"a line may have {limits.LINE_CHARACTERS:,} characters at most"
+                requirement.span.start, f"a line may have {limits.LINE_CHARACTERS:,} characters at most"
             )
-        home = next((p for p in spot.comment_lines if p.takes_first_comment or self._block(p.row)), None)
-        inline = self._inline(spot, last)
+        home = next(
+            (p for p in requirement.comment_lines if p.takes_first_comment or self._block(p.row)), None
+        )
+        inline = self._inline(requirement, last)
         # An `Until:` at the end of a line governs that line, whatever stands above its command or step.
         until_row = first if inline_until(self.text[inline.start : inline.stop]) else None
-        nearest = next((p for p in spot.comment_lines if self._block(p.row) or p.row == until_row), home)
+        nearest = next(
+            (p for p in requirement.comment_lines if self._block(p.row) or p.row == until_row), home
+        )
         shares_comments = nearest is not None and self._is_shared(nearest)
-        comment_rows = self._comment_rows(spot, shares_comments)
-        anchor = self._anchor(home) if home and spot.can_annotate else None
-        return SpotEntry(
-            line=spot.line,
+        comment_rows = self._comment_rows(requirement, shares_comments)
+        comment_position = self._comment_position(home) if home and requirement.can_annotate else None
+        return EmbeddedEntry(
+            line=requirement.line,
             path=self.file.path,
             first=first,
             last=last,
-            section=spot.section,
+            span=requirement.span,
+            section=requirement.section,
             comments=tuple(self._comments[row] for row in comment_rows),
             inline=self.text[inline.start : inline.stop],
-            can_annotate=anchor is not None,
-            published=spot.published,
-            on_index=spot.on_index,
+            can_annotate=comment_position is not None,
+            published=requirement.published,
+            on_index=requirement.on_index,
             shares_comments=shares_comments,
-            slots=tuple(spot.slots),
-            spelling=spot.spelling,
+            version_spans=tuple(requirement.version_spans),
+            spelling=requirement.spelling,
             comment_rows=comment_rows,
-            anchor=anchor,
-            inline_start=inline.start,
+            comment_position=comment_position,
+            inline_span=inline,
         )
 
     def _is_shared(self, comment_line: CommentLine) -> bool:
         return len(self._packages[comment_line.row]) > 1
 
-    def _comment_rows(self, spot: Spot, shares_comments: bool) -> tuple[int, ...]:
+    def _comment_rows(self, requirement: FoundRequirement, shares_comments: bool) -> tuple[int, ...]:
         """driftbot's own comments from all the comment lines, and the prose from the nearest that has any."""
         taken: set[int] = set()
         has_prose = False
-        for comment_line in spot.comment_lines:
+        for comment_line in requirement.comment_lines:
             labelled = [row for row in self._block(comment_line.row) if row in self._labelled]
             prose = set(self._block(comment_line.row)).difference(labelled)
             if self._is_shared(comment_line) and not shares_comments:
                 # The entry's comments count as its own, so it takes only what names it from a shared block.
-                labelled = [row for row in labelled if self._names([row], spot)]
-                if not self._names(sorted(prose), spot):
+                labelled = [row for row in labelled if self._names([row], requirement)]
+                if not self._names(sorted(prose), requirement):
                     prose = set()
             taken.update(labelled)
             if prose and not has_prose:
@@ -154,25 +158,19 @@ class Page:
                 has_prose = True
         return tuple(sorted(taken))
 
-    def _names(self, rows: Sequence[int], spot: Spot) -> bool:
-        return bool(rows) and names_package((self._comments[row] for row in rows), spot.line.package)
+    def _names(self, rows: Sequence[int], requirement: FoundRequirement) -> bool:
+        return bool(rows) and names_package((self._comments[row] for row in rows), requirement.line.package)
 
     def _block(self, row: int) -> range:
         """The unbroken comment lines directly above a line."""
         if row not in self._blocks:
-            start = row
-            while start > max(row - limits.COMMENT_LINES, 0) and self._is_comment(start - 1):
-                start -= 1
-                self._comments[start] = self._comment(start)
-                if label_of(self._comments[start]):
-                    self._labelled.add(start)
-            self._blocks[row] = range(start, row)
+            floor = max(row - limits.COMMENT_LINES, 0)
+            self._blocks[row] = comment_rows_above(self.lines, row, floor, self._comment_marks)
+            for above in self._blocks[row]:
+                self._comments[above] = self._comment(above)
+                if label_of(self._comments[above]):
+                    self._labelled.add(above)
         return self._blocks[row]
-
-    def _is_comment(self, row: int) -> bool:
-        text = self.lines[row].lstrip()
-        is_directive = text.startswith("#!") or (row < 3 and re.match(_DIRECTIVE, text))
-        return text.startswith(self._comment_marks) and not is_directive
 
     def _comment(self, row: int) -> str:
         """The comment with `#` as its mark, whichever the language has."""
@@ -180,27 +178,26 @@ class Page:
         mark = next(mark for mark in self._comment_marks if text.startswith(mark))
         return "#" + text.removeprefix(mark)
 
-    def _anchor(self, comment_line: CommentLine) -> Anchor:
+    def _comment_position(self, comment_line: CommentLine) -> CommentPosition:
         if comment_line.indent is not None:
-            return Anchor(comment_line.row, comment_line.indent)
-        line = self.lines[comment_line.row]
-        return Anchor(comment_line.row, line[: len(line) - len(line.lstrip(" \t"))])
+            return CommentPosition(comment_line.row, comment_line.indent)
+        return CommentPosition(comment_line.row, indent_of(self.lines[comment_line.row]))
 
-    def _inline(self, spot: Spot, row: int) -> Span:
+    def _inline(self, requirement: FoundRequirement, row: int) -> Span:
         """The comment at the end of the line, with the space before it."""
         end = self.starts[row] + len(self.lines[row].rstrip("\r\n"))
-        start = spot.span.stop
+        start = requirement.span.stop
         # The quotes that close directly after the requirement must not be taken for opening ones.
         while start < end and self.text[start] in "\"'\\":
             start += 1
         code = re.compile(_UP_TO_COMMENT).match(self.text, start, end) if "#" in self.lines[row] else None
         if code is None:
             return Span(end, end)
-        stop = min((closer for closer in spot.closers if closer > code.end()), default=end)
+        stop = min((closer for closer in requirement.closers if closer > code.end()), default=end)
         return Span(start + len(code[0].rstrip()), min(stop, end))
 
 
-class SpotFormat(ABC):
+class EmbeddedFormat(ABC):
     """What the formats share whose requirements stand inside another language."""
 
     can_add = False
@@ -210,8 +207,8 @@ class SpotFormat(ABC):
     def takes(self, path: str) -> bool: ...
 
     @abstractmethod
-    def read(self, page: Page) -> None:
-        """Add the file's requirements to the page."""
+    def read(self, builder: DocumentBuilder) -> None:
+        """Add the file's requirements to the builder."""
 
     def is_worth_parsing(self, file: File) -> bool:
         return True
@@ -223,13 +220,15 @@ class SpotFormat(ABC):
         return f"is for a pyproject.toml, and {path} is none"
 
     def parse(self, file: File, section: str | None) -> Document:
-        page = Page(file, self.comment_marks)
-        self.read(page)
-        entries = tuple(page.entries())
-        return Document(self, file.path, file.data, page.encoding, page.lines, entries, section=EVERY_LIST)
+        builder = DocumentBuilder(file, self.comment_marks)
+        self.read(builder)
+        entries = tuple(builder.entries())
+        return Document(
+            self, file.path, file.data, builder.encoding, builder.lines, entries, section=EVERY_LIST
+        )
 
-    def render(self, document: Document, edits: Sequence[PartEdit]) -> str:
-        return edit_spots(document, edits)
-
-    def extend(self, document: Document, edit: ListEdit) -> str:
+    def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:
         return document.text
+
+    def layout(self, document: Document, *, for_new_lines: bool) -> ListLayout:
+        raise AssertionError("no line can be added to a file of this kind")

@@ -1,11 +1,11 @@
-"""Reads a PEP 508 requirement out of an excerpt, and says how its version can be replaced there."""
+"""Reads a PEP 508 requirement out of a part of a file, and says how its version can be replaced there."""
 
 import re
 
+from driftbot._formats.embedded.builder import DocumentBuilder
+from driftbot._formats.embedded.entry import VersionSpan
 from driftbot._formats.requirements import read_requirement
-from driftbot._formats.spots.edits import Slot
-from driftbot._formats.spots.excerpt import Excerpt, Span
-from driftbot._formats.spots.page import Page
+from driftbot._formats.text import MappedText, Span
 from driftbot._pins.line import NAME, Line, opaque_line
 from driftbot._util import limits
 from driftbot._util.safe_text import shorten
@@ -29,13 +29,15 @@ def line_of(text: str) -> Line | None:
         return None
 
 
-def listed_line(page: Page, item: Excerpt) -> Line | None:
+def listed_line(builder: DocumentBuilder, item: MappedText) -> Line | None:
     """As `line_of`, for a list of nothing but requirements, where a version that is not valid is a fault."""
     try:
         return _line_of(item.text)
     except ValueError as error:
         if re.match(_HEAD + r"[<>=!~]", item.text.replace("\xa0", " ")[: limits.REQUIREMENT_CHARACTERS]):
-            raise page.fault(item.span.start, f"cannot read `{shorten(item.text, 120)}`: {error}") from None
+            raise builder.fault(
+                item.span.start, f"cannot read `{shorten(item.text, 120)}`: {error}"
+            ) from None
         return None
 
 
@@ -62,18 +64,20 @@ def _located(text: str) -> Line | None:
     return None
 
 
-def version_slot(page: Page, item: Excerpt, line: Line, forbidden: str = "") -> list[Slot]:
-    """The place of the line's version in the excerpt that it was read from, if it is written out plainly."""
+def version_span(
+    builder: DocumentBuilder, item: MappedText, line: Line, forbidden: str = ""
+) -> list[VersionSpan]:
+    """Where the version stands in the text that the line was read from, if it is written out plainly."""
     if line.opaque or not line.specifier:
         return []
     version = item.cut(len(line.head), len(line.head) + len(line.specifier))
     start, stop = version.span
-    if page.text[start:stop] != line.specifier:
+    if builder.text[start:stop] != line.specifier:
         return []
-    return [Slot(version.span, item.forbidden + forbidden)]
+    return [VersionSpan(version.span, item.forbidden + forbidden)]
 
 
-def quoting_slot(span: Span, line: Line, quotes: str, forbidden: str) -> list[Slot]:
+def quoting_span(span: Span, line: Line, quotes: str, forbidden: str) -> list[VersionSpan]:
     """The whole requirement, in the first kind of quotes that neither it nor its surroundings use."""
     after = line.separator + line.marker if line.marker else ""
     for quote in quotes:
@@ -82,5 +86,5 @@ def quoting_slot(span: Span, line: Line, quotes: str, forbidden: str) -> list[Sl
             and set(line.head + after).isdisjoint(quote + forbidden)
             and quote not in forbidden
         ):
-            return [Slot(span, forbidden, quote + line.head, after + quote)]
+            return [VersionSpan(span, forbidden, quote + line.head, after + quote)]
     return []
