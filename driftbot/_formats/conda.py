@@ -8,7 +8,7 @@ from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, Emb
 from driftbot._formats.embedded.entry import VersionSpan
 from driftbot._formats.embedded.requirement import listed_line
 from driftbot._formats.interface import File
-from driftbot._formats.shell.installers import names_an_index
+from driftbot._formats.pip_options import index_options_among
 from driftbot._formats.text import MappedText
 from driftbot._formats.yaml_tree import Node, item_spans, listed, parse_yaml
 from driftbot._pins.line import NAME
@@ -45,7 +45,7 @@ class CondaEnvironment(EmbeddedFormat):
 
 
 def _read_pip_list(builder: DocumentBuilder, mapping: Node) -> None:
-    on_index = not any(names_an_index(word) for node in mapping["pip"].items for word in node.text.split())
+    index_options = index_options_among(word for node in mapping["pip"].items for word in node.text.split())
     for node, item, comment_lines in listed(builder, mapping, "pip"):
         before_options = item.cut(0, len(re.split(r"\s-", item.text)[0])).stripped()
         if line := listed_line(builder, before_options):
@@ -56,7 +56,7 @@ def _read_pip_list(builder: DocumentBuilder, mapping: Node) -> None:
                 section="pip",
                 version_spans=version_spans,
                 comment_lines=comment_lines,
-                on_index=on_index,
+                index_options=index_options,
             )
             builder.add(requirement)
 
@@ -86,4 +86,4 @@ def _read_conda_entry(
         version_spans=version_spans,
         comment_lines=comment_lines,
     )
-    builder.add(replace(requirement, spelling=spelling, on_index=False))
+    builder.add(replace(requirement, spelling=spelling, is_conda=True))

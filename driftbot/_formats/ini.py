@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import line_of, listed_line, version_span
+from driftbot._formats.pip_options import index_options_among
 from driftbot._formats.text import MappedText
 from driftbot._util.safe_text import shorten
 
@@ -94,6 +95,7 @@ def _published_items(value: MappedText) -> Iterator[MappedText]:
 def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
     requirements: list[FoundRequirement] = []
     conditions: dict[str, set[str]] = {}
+    index_options = index_options_among(word for value in option.values for word in _code(value).text.split())
     for value in option.values:
         prefix = re.match(_FACTORS, value.text)
         factors = prefix[1].strip() if prefix else ""
@@ -116,6 +118,7 @@ def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
                 line=line,
                 span=item.span,
                 section=section,
+                index_options=index_options,
                 version_spans=version_spans,
                 comment_lines=comment_lines,
             )

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from driftbot._util.encoding import lookalike_fault
@@ -17,6 +17,7 @@ _SHORT = {
     "-C": "--config-settings",
 }
 _INDEX = ("--index-url", "--pypi-url", "--extra-index-url", "--find-links", "--no-index")
+_UV_INDEX = {"--default-index": "--index-url", "--index": "--extra-index-url"}
 _WITHOUT_VALUE = ("--no-index", "--prefer-binary", "--require-hashes", "--no-require-hashes", "--pre")
 _OTHERS = (
     "--no-binary",
@@ -50,6 +51,21 @@ def parse_options(text: str) -> dict[str, str]:
 def index_options_in(options: dict[str, str]) -> list[str]:
     """Those that send pip to another index, as they would be written."""
     return [f"{name} {options[name]}".strip() for name in _INDEX if name in options]
+
+
+def index_options_among(words: Iterable[str]) -> tuple[str, ...]:
+    """As `index_options_in`, for the words of any installer's command. Unknown options are passed over."""
+    found = []
+    following = iter(words)
+    for word in following:
+        name, equals, value = word.partition("=")
+        name = _SHORT.get(name) or _UV_INDEX.get(name, name)
+        if name not in _INDEX:
+            continue
+        if not equals and name not in _WITHOUT_VALUE:
+            value = next(following, "")
+        found.append(f"{name} {value}".strip())
+    return tuple(found)
 
 
 def _option(word: str, following: Iterator[str]) -> tuple[str, str]:

@@ -36,6 +36,10 @@ class Entry:
     """Whether its comments are those of a command that installs several packages, and so must name it."""
     on_index: bool = True
     """Whether it is installed from the package index, and not from a conda channel."""
+    is_conda: bool = False
+    """Whether it is installed from a conda channel."""
+    index_options: tuple[str, ...] = ()
+    """The indexes that its own command or list names, as in `--index-url URL`."""
     published: bool = False
     """Whether it is published metadata, which the project's users install from."""
 

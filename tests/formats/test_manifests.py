@@ -323,3 +323,28 @@ def test_poetrys_table_is_the_usual_list_of_a_project_without_pep_621():
 def test_a_bad_file_is_an_error_that_names_the_cause(path, text, cause):
     with pytest.raises(BadFile, match=cause):
         lists(path, text)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "options"),
+    [
+        ("a.sh", "pip install -i https://x/s foo==1\n", ("--index-url https://x/s",)),
+        (
+            "a.sh",
+            "uv pip install foo==1 --index=https://x --no-index\n",
+            ("--extra-index-url https://x", "--no-index"),
+        ),
+        ("a.sh", "pip install foo==1\n", ()),
+        ("tox.ini", "[testenv]\ndeps =\n  --find-links wheels\n  foo==1\n", ("--find-links wheels",)),
+        ("env.yml", "dependencies:\n- pip:\n  - -i https://x\n  - foo==1\n", ("--index-url https://x",)),
+    ],
+)
+def test_an_entry_tells_the_indexes_of_its_own_list(path, text, options):
+    (entry,) = entries(path, text)
+    assert (entry.index_options, entry.on_index, entry.is_conda) == (options, not options, False)
+
+
+def test_an_entry_tells_that_it_comes_from_conda():
+    pixi = '[dependencies]\na = "<2"\n[pypi-dependencies]\nb = "<2"\n'
+    assert [entry.is_conda for entry in entries("pixi.toml", pixi)] == [True, False]
+    assert entries("env.yml", "dependencies:\n- a<2\n")[0].is_conda

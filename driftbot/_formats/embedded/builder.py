@@ -49,6 +49,8 @@ class FoundRequirement:
     published: bool = False
     can_annotate: bool = True
     on_index: bool = True
+    is_conda: bool = False
+    index_options: tuple[str, ...] = ()
 
 
 class DocumentBuilder:
@@ -128,7 +130,9 @@ class DocumentBuilder:
             inline=self.text[inline.start : inline.stop],
             can_annotate=comment_position is not None,
             published=requirement.published,
-            on_index=requirement.on_index,
+            on_index=requirement.on_index and not (requirement.is_conda or requirement.index_options),
+            is_conda=requirement.is_conda,
+            index_options=requirement.index_options,
             shares_comments=shares_comments,
             version_spans=tuple(requirement.version_spans),
             spelling=requirement.spelling,

@@ -114,11 +114,6 @@ def is_read_again(words: Sequence[str]) -> bool:
     return any(_without_variable_marks(_program(word)) in _SECOND_SHELLS for word in words)
 
 
-def names_an_index(word: str) -> bool:
-    """Whether it is an option that sends the installer elsewhere for its packages."""
-    return re.fullmatch(r"(-[if]|--(extra-|default-|no-)?index(-url)?|--find-links)(=.*)?", word) is not None
-
-
 def is_speaker(word: str) -> bool:
     return re.fullmatch(_SPEAKERS, word) is not None
 

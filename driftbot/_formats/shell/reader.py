@@ -9,13 +9,13 @@ from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, Fou
 from driftbot._formats.embedded.entry import SHELL_SPECIALS, VersionSpan
 from driftbot._formats.embedded.requirement import line_of, quoting_span, version_span
 from driftbot._formats.interface import File
+from driftbot._formats.pip_options import index_options_among
 from driftbot._formats.shell.installers import (
     CHEAP_TEST,
     Argument,
     installed_by,
     is_read_again,
     is_speaker,
-    names_an_index,
 )
 from driftbot._formats.shell.syntax import TEMPLATE, Command, Syntax, Word
 from driftbot._formats.text import MappedText
@@ -154,7 +154,7 @@ class ShellReader:
         if is_read_again(texts[: arguments[0].position]):
             dialect = dialect._replace(quotes="")
         section = self._builder.new_section("command", numbered=True)
-        on_index = not any(map(names_an_index, texts))
+        index_options = index_options_among(texts)
         words = (word for found in arguments for word in _requirements(command.words[found.position], found))
         for word in words:
             if variable := re.fullmatch(_VARIABLE, word.value.text):
@@ -169,7 +169,7 @@ class ShellReader:
                 version_spans=self._version_spans(word, line, dialect) if command.is_certain else [],
                 comment_lines=comment_lines,
                 closers=word.value.closers,
-                on_index=on_index,
+                index_options=index_options,
             )
             if line.opaque and (variable := re.search(f"[<>=@](?=[${{]){_VARIABLE}", word.value.text)):
                 self._variable_versions.append((requirement, variable["name"]))
@@ -179,7 +179,7 @@ class ShellReader:
     def _read_variable(self, name: str, words: Sequence[MappedText]) -> None:
         section = self._builder.new_section(f"variable {name}")
         items = [item for word in words for item in word.pieces(_ITEM_OF_VARIABLE)]
-        on_index = not any(names_an_index(item.text) for item in items)
+        index_options = index_options_among(item.text for item in items)
         for item in items:
             if line := line_of(item.text):
                 requirement = FoundRequirement(
@@ -189,7 +189,7 @@ class ShellReader:
                     comment_lines=[self._comment_line_of(words)],
                     closers=item.closers,
                     can_annotate=False,
-                    on_index=on_index,
+                    index_options=index_options,
                 )
                 self._add(requirement)
 

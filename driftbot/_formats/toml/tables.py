@@ -72,8 +72,8 @@ def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, 
         comment_lines=comment_lines,
         spelling=spelling,
         published=table == ("tool", "poetry", "dependencies"),
-        on_index=spelling is not conda_specs.alone
-        and dependency.fields.keys().isdisjoint(("source", "index")),
+        is_conda=spelling is conda_specs.alone,
+        on_index=dependency.fields.keys().isdisjoint(("source", "index")),
     )
     is_string = isinstance(toml.get(dependency.keys), str)
     if dependency.version and not line.opaque:
