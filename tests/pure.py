@@ -1,5 +1,7 @@
 """Plans made from texts alone, for tests of the parts that do no I/O."""
 
+from dataclasses import replace
+
 from driftbot._config.load import parse_config
 from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.statuses import new_comment
@@ -9,6 +11,7 @@ from driftbot._pins.cells import matrix_of
 from driftbot._pipeline.planning import Planner
 from driftbot._policy.rule_book import rules_for
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.table import origins_in_doubt
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence, UntilStatus
 from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
@@ -66,12 +69,11 @@ def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):
     statuses = {terms: _status(terms, fixed, theirs) for rule in rules.values() for terms in rule.until}
     matrix = matrix_of(watch.python, watch.platforms)
     snapshot = Snapshot(watch, "main", "b" * 40, targets, theirs, matrix, rules, statuses)
-
-    def baseline(_snapshot, origin):
+    baselines = {}
+    for origin in origins_in_doubt(snapshot):
         text = (history or {}).get(origin.commit)
-        return None if text is None else listing(text, "ci.txt")
-
-    return Planner(baseline, installers=None).plan(snapshot, refusals)
+        baselines[origin] = None if text is None else listing(text, "ci.txt")
+    return Planner(installers=None).plan(replace(snapshot, baselines=baselines), refusals)
 
 
 def _status(terms, fixed, upstreams):

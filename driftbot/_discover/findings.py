@@ -9,6 +9,7 @@ from driftbot._pins.pin import Place, values_of
 from driftbot._pins.values import value_of
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.until import UntilStatus
+from driftbot._report import sentences
 from driftbot._util.fact import Fact
 from driftbot._util.words import listed
 
@@ -75,7 +76,9 @@ def unreadable_source(pin: ScannedPin, cause: str) -> Finding:
 
 
 def liftable(pin: ScannedPin, status: UntilStatus) -> Finding:
-    return _finding(FindingKind.LIFTABLE, pin, Liftable(pin.conditions, not pin.suggestion, status.progress))
+    return _finding(
+        FindingKind.LIFTABLE, pin, Liftable(pin.conditions, not pin.suggestion, sentences.progress(status))
+    )
 
 
 def copies_drifted_in_same_repo(inventory: Inventory, matrix: Matrix) -> Iterator[Finding]:

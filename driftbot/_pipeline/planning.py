@@ -1,6 +1,6 @@
 """From a snapshot to a plan: the policy decides, the install check objects, and the edits are worked out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from driftbot._checks.findings import install_findings
@@ -10,8 +10,6 @@ from driftbot._checks.repair import find_repairs
 from driftbot._checks.survey import take_survey
 from driftbot._checks.together import only_together
 from driftbot._config.schema import InstallCheck
-from driftbot._formats.listing import Listing
-from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
@@ -19,17 +17,15 @@ from driftbot._policy.differences import findings_of
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.table import decide, origins_in_doubt
+from driftbot._policy.table import decide
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
 
 
 @dataclass(frozen=True)
 class Planner:
-    """Makes plans. What costs a request, it reads only when a decision turns on it."""
+    """Makes plans from what the watcher has read."""
 
-    baseline: Callable[[Snapshot, Origin], Listing | None]
-    """Gives a source as it was at the commit in a `Source:` line."""
     installers: Installers
 
     def plan(self, snapshot: Snapshot, refusals: Sequence[Refusal] = ()) -> Plan:
@@ -55,12 +51,7 @@ class Planner:
         self, snapshot: Snapshot, repairs: Mapping[Pin, Decision], refusals: Sequence[Refusal]
     ) -> Plan:
         """A plan with only its decisions."""
-        decisions = decide(snapshot, repairs, refusals)
-        if origins := origins_in_doubt(snapshot, decisions):
-            baselines = {origin: self.baseline(snapshot, origin) for origin in origins}
-            snapshot = replace(snapshot, baselines=baselines)
-            decisions = decide(snapshot, repairs, refusals)
-        return Plan(snapshot, decisions, findings=(), changes=())
+        return Plan(snapshot, decide(snapshot, repairs, refusals), findings=(), changes=())
 
     def _checked(self, snapshot: Snapshot, check: InstallCheck, refusals: Sequence[Refusal]) -> Plan:
         """A plan with the decisions that pass the install check, and with that check's findings."""

@@ -172,7 +172,7 @@ class _Reading:
         self.session = session
         self.rereads = rereads
         self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree, ages=ages)
-        self.planner = Planner(self.watcher.baseline, Installers(session))
+        self.planner = Planner(Installers(session))
         self.inspectors = Inspectors(session)
 
     def check_upstreams(self, snapshot: Snapshot) -> None:

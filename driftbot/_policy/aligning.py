@@ -8,15 +8,15 @@ from driftbot._pins.bounds import raised_to
 from driftbot._pins.cells import Cell, Matrix, grouped
 from driftbot._pins.pin import Pin
 from driftbot._pins.resync import resync
-from driftbot._pins.values import Value, Values, describe_values, same_values
+from driftbot._pins.values import Value, Values, same_values
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding, FindingKind
+from driftbot._policy.grounds import Ground, Obstacle, RaisedToHighest
 from driftbot._policy.highest import Highest, HighestByCell
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.fact import Fact
-from driftbot._util.words import listed
 
 
 class ShutOut(Fact, frozen=True):
@@ -36,19 +36,17 @@ def aligned(case: Case) -> Decision | None:
             return case.keep(Reason.UNSUPPORTED, ShutOut(case.values[cell], behind[cell]))
     changes = {cell: value for cell, value in raised.items() if value and value != case.values[cell]}
     if not changes and case.pin.annotations.until:
-        return case.keep(Reason.KEPT_BY_POLICY, "kept until its condition is met")
+        return case.keep(Reason.KEPT_BY_POLICY, Ground.AWAITS_ITS_CONDITION)
     if not changes:
-        return case.keep(
-            Reason.IN_SYNC, "it has no exact pin or floor below a version that another place names"
-        )
+        return case.keep(Reason.IN_SYNC, Ground.NOTHING_IS_HIGHER)
     if case.pin.parts[0][0].published and not all(case.values[cell].exact for cell in changes):
-        return case.keep(Reason.KEPT_BY_POLICY, "a floor in published metadata is not raised")
-    places = dict.fromkeys(f"{behind[cell].place} has {behind[cell].version}" for cell in changes)
-    detail = f"{listed(list(places))}, which makes {listed(describe_values(changes, case.matrix))} here"
+        return case.keep(Reason.KEPT_BY_POLICY, Ground.PUBLISHED_FLOOR)
+    places = dict.fromkeys(behind[cell] for cell in changes)
+    detail = RaisedToHighest(tuple(places), case.spelled(changes))
     edit = resync(case.pin, changes, case.matrix, beside=case.beside)
     decision = case.resync(Reason.ALIGNED, detail, edit) if edit else None
     if decision is None or not same_values(decision.values_after(case.matrix), {**case.values, **changes}):
-        return case.keep(Reason.UNSUPPORTED, f"{detail}, but the package's other lines stand in the way")
+        return case.blocked(detail, Obstacle.OTHER_LINES)
     return decision
 
 

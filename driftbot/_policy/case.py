@@ -9,15 +9,16 @@ from driftbot._pins.cells import Cell, Matrix
 from driftbot._pins.edit import Edit
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
-from driftbot._pins.values import Value, Values, value_of
+from driftbot._pins.values import Value, Values, describe_values, value_of
 from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.grounds import Blocked, Versions
 from driftbot._policy.highest import HighestByCell
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.together import Group, lines_beside
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import UntilStatus, WrittenUntil
-from driftbot._util.fact import Fact
+from driftbot._util.fact import Why
 
 
 @dataclass(frozen=True)
@@ -132,13 +133,20 @@ class Case:
                 found.append(branch)
         return tuple(found)
 
-    def keep(self, reason: Reason, detail: Fact | str) -> Decision:
+    def spelled(self, values: Values) -> Versions:
+        return tuple(describe_values(values, self.matrix))
+
+    def blocked(self, wanted: Why, obstacle: Why) -> Decision:
+        """Keep the pin, since the edit that is wanted cannot be made."""
+        return self.keep(Reason.UNSUPPORTED, Blocked(wanted, obstacle))
+
+    def keep(self, reason: Reason, detail: Why) -> Decision:
         return Decision(self.target, self.pin, Action.KEEP, reason, detail)
 
-    def resync(self, reason: Reason, detail: Fact | str, edit: Edit, *sources: TrackedFile) -> Decision:
+    def resync(self, reason: Reason, detail: Why, edit: Edit, *sources: TrackedFile) -> Decision:
         return Decision(self.target, self.pin, Action.RESYNC, reason, detail, edit, sources)
 
-    def drop(self, reason: Reason, detail: Fact | str, edit: Edit, *sources: TrackedFile) -> Decision:
+    def drop(self, reason: Reason, detail: Why, edit: Edit, *sources: TrackedFile) -> Decision:
         return Decision(self.target, self.pin, Action.DROP, reason, detail, edit, sources)
 
     def annotated(self, edit: Edit, source: TrackedFile) -> Edit:

@@ -8,7 +8,7 @@ from driftbot._pins.edit import Edit
 from driftbot._pins.pin import Pin, Place, values_of
 from driftbot._pins.values import Values
 from driftbot._policy.tracked import TrackedFile
-from driftbot._util.fact import Fact
+from driftbot._util.fact import Why
 
 
 class Action(StrEnum):
@@ -57,7 +57,7 @@ class Decision:
     pin: Pin
     action: Action
     reason: Reason
-    detail: Fact | str
+    detail: Why
     edit: Edit | None = None
     sources: tuple[TrackedFile, ...] = ()
     """The branches that the edit rests on."""
@@ -99,6 +99,6 @@ class Decision:
         # A constraint's line may hold in cells where nothing asks for the package.
         return {cell: after[cell] for cell in before if cell in after}
 
-    def held(self, reason: Reason, detail: Fact | str) -> "Decision":
+    def held(self, reason: Reason, detail: Why) -> "Decision":
         """The decision with its edit held back."""
         return replace(self, action=Action.KEEP, reason=reason, detail=detail, edit=None, sources=())

@@ -76,7 +76,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
             yield from _marker_faults(file, pin, snapshot.matrix)
         seen.add(pin.package)
         if decision.reason is Reason.UNKNOWN and not snapshot.errors:
-            yield stuck(pin, snapshot.where, str(decision.detail))
+            yield stuck(pin, snapshot.where, decision.detail)
     yield from _what_was_not_read(snapshot)
     yield from stray_comments(snapshot)
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from driftbot._config.finding_kinds import FindingKind as FindingKind
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin, Place
-from driftbot._util.fact import Fact
+from driftbot._util.fact import Fact, Why
 
 
 class Stuck(Fact, frozen=True):
     """A managed pin cannot move without a person."""
 
-    why: str
-    way_out: str | None = None
+    why: Why
+    way_out: Why | None = None
 
 
 @dataclass(frozen=True)
@@ -57,5 +57,5 @@ def unreadable(path: str, cause: str, where: str) -> Finding:
     return Finding(FindingKind.UNREADABLE, "", where, (), Unreadable(cause), place=Place(path, None))
 
 
-def stuck(pin: Pin | None, where: str, why: str, advice: str | None = None) -> Finding:
+def stuck(pin: Pin | None, where: str, why: Why, advice: Why | None = None) -> Finding:
     return Finding(FindingKind.STUCK, pin.package if pin else "", where, (), Stuck(why, advice), pin)

@@ -8,31 +8,41 @@ from driftbot._pins.drop import NewValues, drop, without_versions
 from driftbot._pins.edit import Edit
 from driftbot._pins.harm import holds_only_on_untested_platforms
 from driftbot._pins.resync import resync
-from driftbot._pins.values import Values, describe_values, highest, same_values
+from driftbot._pins.values import highest, same_values
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.grounds import (
+    ChosenHere,
+    Ground,
+    LinesCarry,
+    Obstacle,
+    OwnBuild,
+    SameAsSource,
+    SourceContradicts,
+    SourceHas,
+    SourcesDiffer,
+    SourceUnpinned,
+    WaitingForBranch,
+)
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
-from driftbot._util.safe_text import shorten
-from driftbot._util.words import listed
-
-_SCATTERED = "its versions stand in more than one file or group"
+from driftbot._util.fact import Why
 
 
 def source_unsupported(case: Case) -> Decision | None:
     for source in case.rule.sources:
         pin = source.listing.pins.get(case.pin.package)
         if pin and pin.opaque:
-            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.name} carry {pin.opaque}")
+            return case.keep(Reason.UNSUPPORTED, LinesCarry(pin.opaque, source))
         if any(value.range.is_empty for value in set(case.offered(source).values())):
-            return case.keep(Reason.UNSUPPORTED, f"its lines on {source.name} contradict each other")
+            return case.keep(Reason.UNSUPPORTED, SourceContradicts(source))
     return None
 
 
 def not_upstream(case: Case) -> Decision | None:
     if case.wanted:
         return None
-    return case.keep(Reason.NOT_UPSTREAM, "no source lists it for these cells")
+    return case.keep(Reason.NOT_UPSTREAM, Ground.NO_SOURCE_LISTS_IT)
 
 
 def branches_disagree(case: Case) -> Decision | None:
@@ -40,14 +50,13 @@ def branches_disagree(case: Case) -> Decision | None:
         cells = [cell for cell, value in case.offered(other).items() if not value.same(case.wanted[cell])]
         if cells:
             first = next(source for source in case.rule.sources if cells[0] in case.offered(source))
-            names = f"{case.snapshot.label(first)} and {case.snapshot.label(other)}"
-            detail = f"{names} differ for {describe(cells, case.matrix)}; set `source` to follow one of them"
-            return case.keep(Reason.BRANCHES_DISAGREE, detail)
+            labels = case.snapshot.label(first), case.snapshot.label(other)
+            return case.keep(Reason.BRANCHES_DISAGREE, SourcesDiffer(labels, describe(cells, case.matrix)))
     return None
 
 
 def in_sync(case: Case) -> Decision | None:
-    return None if case.differences else case.keep(Reason.IN_SYNC, f"the same as {case.source.name}")
+    return None if case.differences else case.keep(Reason.IN_SYNC, SameAsSource(case.source))
 
 
 def other_build(case: Case) -> Decision | None:
@@ -56,8 +65,7 @@ def other_build(case: Case) -> Decision | None:
         ours = case.values[cell]
         is_swapped = with_label_of(ours, theirs) is None
         if is_swapped or (local_label(ours) and local_label(case.changes.get(cell, ours)) is None):
-            detail = f"{ours} names a build of its own, which {case.source.name}'s {theirs} does not name"
-            return case.keep(Reason.UNSUPPORTED, detail)
+            return case.keep(Reason.UNSUPPORTED, OwnBuild(case.source, ours, theirs))
     return None
 
 
@@ -68,8 +76,7 @@ def covered_upstream(case: Case) -> Decision | None:
         offered = case.offered(upstream)
         if any(cell not in offered or offered[cell].bare for cell in case.differences):
             return None
-    detail = "CI installs upstream's file afterwards, and every branch pins it there"
-    return case.keep(Reason.COVERED_UPSTREAM, detail)
+    return case.keep(Reason.COVERED_UPSTREAM, Ground.COVERED_UPSTREAM)
 
 
 def waiting(case: Case) -> Decision | None:
@@ -85,7 +92,7 @@ def waiting(case: Case) -> Decision | None:
     return None
 
 
-def _risk(case: Case, unfixed: TrackedFile) -> str | None:
+def _risk(case: Case, unfixed: TrackedFile) -> WaitingForBranch | None:
     safe = highest(unfixed.listing.values(case.pin.package, case.matrix).values())
     risky = {}
     for cell, value in case.differences.items():
@@ -93,9 +100,7 @@ def _risk(case: Case, unfixed: TrackedFile) -> str | None:
             risky[cell] = value
     if not risky:
         return None
-    pins = "does not pin it" if safe is None else "pins nothing that high"
-    moved = f"{case.source.name} has the fix and moved to {shorten(_said(case, risky), 200)}"
-    return f"{moved}; {unfixed.name} lacks the fix and {pins}"
+    return WaitingForBranch(case.source, case.spelled(risky), unfixed, unfixed_pins_it=safe is not None)
 
 
 def would_downgrade(case: Case) -> Decision | None:
@@ -103,11 +108,9 @@ def would_downgrade(case: Case) -> Decision | None:
     if case.changes and not emptied:
         return None
     cells = emptied or list(case.differences)
-    chosen = _said(case, {cell: case.values[cell] for cell in cells})
-    offered = _said(case, {cell: case.differences[cell] for cell in cells})
-    detail = (
-        f"{chosen} was chosen here, and {case.source.name} has {offered}; allow_downgrade would follow it"
-    )
+    chosen = case.spelled({cell: case.values[cell] for cell in cells})
+    offered = case.spelled({cell: case.differences[cell] for cell in cells})
+    detail = ChosenHere(chosen, SourceHas((case.source,), offered))
     return case.keep(Reason.WOULD_DOWNGRADE, detail)
 
 
@@ -116,7 +119,7 @@ def upstream_unpinned(case: Case) -> Decision | None:
         return None
     is_left_bare = all(value.bare for value in {**case.values, **case.changes}.values())
     edit = _unpinned(case) if is_left_bare else _resynced(case)
-    detail = f"{case.source.name} no longer pins it"
+    detail = SourceUnpinned(case.source)
     if edit is None:
         return _not_without_harm(case, detail)
     return _if_it_comes_out_right(case, case.drop(Reason.UPSTREAM_UNPINNED, detail, edit, case.source))
@@ -141,9 +144,8 @@ def _unpinned(case: Case) -> Edit:
 
 def drifted(case: Case) -> Decision:
     theirs = {cell: case.differences[cell] for cell in case.changes}
-    detail = f"{listed([source.name for source in case.suppliers])} has {_said(case, theirs)}"
-    if not same_values(theirs, case.changes):
-        detail += f", which makes {_said(case, case.changes)} with what was chosen here"
+    result = () if same_values(theirs, case.changes) else case.spelled(case.changes)
+    detail = SourceHas(case.suppliers, case.spelled(theirs), result=result)
     edit = _resynced(case)
     if edit is None:
         return _not_without_harm(case, detail)
@@ -158,11 +160,8 @@ def _resynced(case: Case) -> Edit | None:
     return case.annotated(edit, case.source) if edit else None
 
 
-def _not_without_harm(case: Case, detail: str) -> Decision:
-    why = "no marker was found that leaves the untested environments as they are"
-    if case.pin.scattered:
-        why = _SCATTERED
-    return case.keep(Reason.UNSUPPORTED, f"{detail}, but {why}")
+def _not_without_harm(case: Case, detail: Why) -> Decision:
+    return case.blocked(detail, Obstacle.SCATTERED if case.pin.scattered else Obstacle.NO_HARMLESS_MARKER)
 
 
 def _if_it_comes_out_right(case: Case, decision: Decision) -> Decision:
@@ -171,8 +170,4 @@ def _if_it_comes_out_right(case: Case, decision: Decision) -> Decision:
         decision.values_after(case.matrix), {**case.values, **case.changes}
     ):
         return decision
-    return case.keep(Reason.UNSUPPORTED, f"{decision.detail}, but {_SCATTERED}")
-
-
-def _said(case: Case, values: Values) -> str:
-    return listed(describe_values(values, case.matrix))
+    return case.blocked(decision.detail, Obstacle.SCATTERED)

@@ -20,10 +20,10 @@ from driftbot._pins.harm import holds_only_on_untested_platforms
 from driftbot._pins.values import Value
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.grounds import ConditionsMet, ConditionsNeedATrial, ConditionsUnknown, Ground
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, UntilStatus, WrittenUntil
-from driftbot._util.words import listed
 
 Decide = Callable[[Case], Decision]
 """The whole table, which is asked what the next plan would say."""
@@ -33,7 +33,7 @@ def condition_met(case: Case, decide: Decide) -> Decision | None:
     met = {terms: status for terms, status in case.statuses.items() if status.answer is Answer.YES}
     if not met:
         return None
-    detail = f"its condition is met: {_progress(list(met.values()))}"
+    detail = ConditionsMet(tuple(met.values()))
     lift = _Lift(case, list(met), decide)
     if edit := lift.edit():
         return case.drop(Reason.CONDITION_MET, detail, edit, *_asked(case, list(met.values())))
@@ -41,9 +41,8 @@ def condition_met(case: Case, decide: Decide) -> Decision | None:
         return None
     if case.pin.generated:
         return None
-    if without_versions(lift.entries):
-        detail += '; it has no ceiling to lift, and drop = "unpin" would take its other versions too'
-    return case.keep(Reason.ALREADY_DROPPED, detail)
+    has_only_a_floor = bool(without_versions(lift.entries))
+    return case.keep(Reason.ALREADY_DROPPED, ConditionsMet(detail.statuses, has_only_a_floor))
 
 
 def on_trial(case: Case, decide: Decide) -> Decision | None:
@@ -51,7 +50,7 @@ def on_trial(case: Case, decide: Decide) -> Decision | None:
     edit = _Lift(case, list(tried), decide).edit() if tried else None
     if edit is None:
         return None
-    detail = f"only the project's CI can tell: {_progress(list(tried.values()))}"
+    detail = ConditionsNeedATrial(tuple(tried.values()))
     return case.drop(Reason.ON_TRIAL, detail, edit, *_asked(case, list(tried.values())))
 
 
@@ -59,18 +58,7 @@ def condition_unknown(case: Case) -> Decision | None:
     unknown = [status for status in case.statuses.values() if status.answer is Answer.UNKNOWN]
     if not unknown:
         return None
-    doubts: dict[str, list[str]] = {}
-    for item in (item for status in unknown for item in status.evidence):
-        if item.counts and item.answer is Answer.UNKNOWN:
-            branches = doubts.setdefault(item.why, [])
-            if item.branch:
-                branches.append(item.branch)
-    said = "; ".join(f"on {listed(branches)}, {why}" if branches else why for why, branches in doubts.items())
-    return case.keep(Reason.UNKNOWN, f"its condition cannot be told: {said or 'no tracked branch was asked'}")
-
-
-def _progress(statuses: Sequence[UntilStatus]) -> str:
-    return "; ".join(dict.fromkeys(status.progress for status in statuses))
+    return case.keep(Reason.UNKNOWN, ConditionsUnknown(tuple(unknown)))
 
 
 def _asked(case: Case, statuses: Sequence[UntilStatus]) -> list[TrackedFile]:
@@ -184,13 +172,13 @@ class _Lift:
         case, pin = self.case, edit.pin_after
         rule = RuleBook(case.snapshot.watch, case.snapshot.upstreams).rule(pin)
         if not pin.entries and rule.policy != "mirror":
-            return case.keep(Reason.NOT_MANAGED, "it is no pin any more")
+            return case.keep(Reason.NOT_MANAGED, Ground.NOT_HANDED_OVER)
         by_comments = {terms.comments: status for terms, status in case.statuses.items()}
         statuses = {
             terms: by_comments[terms.comments] for terms in rule.until if terms.comments in by_comments
         }
         if any(status.answer is Answer.YES or status.trial for status in statuses.values()):
-            return case.keep(Reason.ALREADY_DROPPED, "a comment that is met stays in any case")
+            return case.keep(Reason.ALREADY_DROPPED, ConditionsMet(tuple(statuses.values())))
         return self.decide(replace(case, pin=pin, rule=rule, statuses=statuses, repair=None))
 
 

@@ -17,31 +17,36 @@ from driftbot._pins.resync import harms_of, without_repeats
 from driftbot._pins.values import value_of
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.grounds import (
+    Ground,
+    LinesCarry,
+    Obstacle,
+    OwnBuild,
+    SameAsSource,
+    SourceHas,
+    SourceLacks,
+)
 from driftbot._policy.tracked import TrackedFile
-from driftbot._util.safe_text import shorten
-from driftbot._util.words import listed
 
 
 def mirrored(case: Case) -> Decision | None:
     if case.rule.policy != "mirror":
         return None
     if not case.rule.sources:
-        return case.keep(Reason.NOT_UPSTREAM, "it has no source to mirror")
+        return case.keep(Reason.NOT_UPSTREAM, Ground.NO_SOURCE_TO_MIRROR)
     source = case.rule.sources[0]
     theirs = source.listing.pins.get(case.pin.package)
     if theirs is None or (theirs.constraint and not case.pin.entries):
         return _removal(case, source)
     if theirs.opaque:
-        return case.keep(Reason.UNSUPPORTED, f"its lines on {source.name} carry {theirs.opaque}")
+        return case.keep(Reason.UNSUPPORTED, LinesCarry(theirs.opaque, source))
     lines = _with_own_labels(_lines_of(theirs), case.pin.lines)
     if lines is None:
-        return case.keep(
-            Reason.UNSUPPORTED, f"it names a build of its own, which {source.name} does not name"
-        )
+        return case.keep(Reason.UNSUPPORTED, OwnBuild(source))
     if not case.pin.entries:
         return _addition(case, source, lines)
     if _meaning(lines) == _meaning(_lines_of(case.pin)):
-        return case.keep(Reason.IN_SYNC, f"the same as {source.name}")
+        return case.keep(Reason.IN_SYNC, SameAsSource(source))
     return _replacement(case, source, lines)
 
 
@@ -92,27 +97,25 @@ def _edit(case: Case, source: TrackedFile) -> Edit:
 def _removal(case: Case, source: TrackedFile) -> Decision:
     entries = _own_entries(case)
     if not entries:
-        return case.keep(
-            Reason.NOT_UPSTREAM, f"{source.name} does not list it, and nor does this file itself"
-        )
+        return case.keep(Reason.NOT_UPSTREAM, SourceLacks(source, is_only_included=True))
     retired = {entry: case.target.listing.retired_with_prose(entry) for entry in entries}
     edit = replace(_edit(case, source), slots=dict.fromkeys(entries, ()), retired=retired)
-    return case.drop(Reason.UPSTREAM_REMOVED, f"{source.name} does not list it", edit, source)
+    return case.drop(Reason.UPSTREAM_REMOVED, SourceLacks(source), edit, source)
 
 
 def _addition(case: Case, source: TrackedFile, lines: Sequence[Line]) -> Decision:
-    listing, detail = case.target.listing, f"{source.name} has {_said(lines)}"
+    listing, detail = case.target.listing, SourceHas((source,), lines=tuple(lines))
     if not listing.document.format.can_add:
-        return case.keep(Reason.UNSUPPORTED, f"{detail}, but no line can be added to a file of this kind")
+        return case.blocked(detail, Obstacle.CANNOT_ADD_LINES)
     if obstacle := next((entry.obstacle for entry in listing.document.entries if entry.obstacle), None):
-        return case.keep(Reason.UNSUPPORTED, f"{detail}, but the file's lines carry {obstacle}")
+        return case.blocked(detail, LinesCarry(obstacle))
     above = list(takewhile(lambda package: package != case.pin.package, source.listing.pins))
     edit = replace(_edit(case, source), addition=Addition(tuple(lines), above[::-1]))
     return case.resync(Reason.UPSTREAM_ADDED, detail, edit, source)
 
 
 def _replacement(case: Case, source: TrackedFile, lines: Sequence[Line]) -> Decision:
-    entries, detail = _own_entries(case), f"{source.name} has {_said(lines)}"
+    entries, detail = _own_entries(case), SourceHas((source,), lines=tuple(lines))
     included = [entry for entry in case.pin.entries if entry not in entries]
     # Lines that the target gets from a file which it includes need no copy.
     known = [_meaning([entry.line]) for entry in included]
@@ -124,16 +127,10 @@ def _replacement(case: Case, source: TrackedFile, lines: Sequence[Line]) -> Deci
         if _meaning(slot) == _meaning([entry.line]):
             slots[entry] = (entry.line,)
     if all(slot == (entry.line,) for entry, slot in slots.items()):
-        return case.keep(
-            Reason.UNSUPPORTED, f"{detail}, but its lines stand in a file that this one includes"
-        )
+        return case.blocked(detail, Obstacle.IN_AN_INCLUDED_FILE)
     # The `Mirror:` line speaks for the whole list, so a pin's own `Source:` would only go stale.
     retired = {entry: Retired([Label.SOURCE]) for entry in entries if entry.annotations.source}
     edit = replace(_edit(case, source), slots=slots, retired=retired)
     if included and Harm.CONTRADICTION in harms_of(edit, case.matrix):
-        return case.keep(Reason.UNSUPPORTED, f"{detail}, which a file that this one includes rules out")
+        return case.blocked(detail, Obstacle.RULED_OUT_BY_AN_INCLUDE)
     return case.resync(Reason.DRIFTED, detail, edit, source)
-
-
-def _said(lines: Sequence[Line]) -> str:
-    return shorten(listed([f"`{line}`" for line in lines]), 300)

@@ -6,6 +6,7 @@ from driftbot._config.schema import Drop, Policy
 from driftbot._pins.comments import Origin
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import WrittenUntil
+from driftbot._util.fact import Why
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,12 @@ class Rule:
     allow_downgrade: bool = False
     drop: Drop = "uncap"
     reason: str | None = None
+    """What a person wrote in the config."""
     until: tuple[WrittenUntil, ...] = ()
     """Each governs some of the pin's lines, and no line is governed by two."""
     copied_from: Origin | None = None
     """Its `Source:` comment, if that names a tracked repository and file."""
     kept_by_config: bool = False
     """Whether the config says `keep`. An `Until:` comment gives a pin that policy too."""
+    unfollowed_source: Why | None = None
+    """What is wrong with its `Source:` comment, if it has one that is not followed."""

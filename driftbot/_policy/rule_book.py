@@ -10,9 +10,11 @@ from driftbot._config.schema import PinConfig, Until, Watch
 from driftbot._pins.comments import Origin, is_loose_source
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
+from driftbot._policy.grounds import Ground, UntrackedSource
 from driftbot._policy.rule import Rule
 from driftbot._policy.tracked import TrackedFile
-from driftbot._policy.until import WrittenUntil
+from driftbot._policy.until import NamelessUntil, WrittenUntil
+from driftbot._util.fact import Why
 from driftbot._util.names import is_glob
 
 _KEPT_UNTIL = PinConfig("keep")
@@ -48,7 +50,7 @@ class RuleBook:
         elif origin:
             entry, sources = PinConfig("follow"), self._named_by(origin)
         else:
-            return Rule("report", reason=_why_not_followed(pin))
+            return Rule("report", unfollowed_source=_why_not_followed(pin))
         if entry.policy == "report":
             return Rule("report", reason=entry.reason)
         return Rule(
@@ -109,15 +111,12 @@ def canonical_key(key: str) -> str:
     return re.sub(r"[-_.]+(?![^\[]*\])", "-", key).lower()
 
 
-def _why_not_followed(pin: Pin) -> str | None:
+def _why_not_followed(pin: Pin) -> Why | None:
     """What is wrong with its `Source:` comment, if it has one."""
     if origin := pin.annotations.source:
-        return f"its Source comment names {origin.repo} {origin.file}, which is not tracked"
+        return UntrackedSource(origin)
     if any(is_loose_source(line) for entry in pin.entries for line in entry.comments):
-        return (
-            "its Source comment is read as prose; write `# Source: owner/repo path @ commit`, "
-            'or give it `policy = "follow"` in the config'
-        )
+        return Ground.SOURCE_COMMENT_IS_PROSE
     return None
 
 
@@ -125,8 +124,7 @@ def _terms(pin: Pin, configured: Until | None) -> Iterator[WrittenUntil]:
     if configured:
         yield WrittenUntil(pin.entries, configured, pin.parts[0][0].annotations.until if pin.entries else ())
     elif any(entry.has_nameless_until for entry in pin.entries):
-        fault = f"the command installs several packages, so write `# Until ({pin.package}): …` above it"
-        yield WrittenUntil(pin.entries, fault=fault)
+        yield WrittenUntil(pin.entries, fault=NamelessUntil(pin.package))
     else:
         for part in pin.parts:
             for comments, entries in _blocks(part):

@@ -10,8 +10,15 @@ from driftbot._pins.comments import names_package
 from driftbot._pins.entry import Entry
 from driftbot._policy.findings import Finding, stuck
 from driftbot._policy.snapshot import Snapshot
+from driftbot._util.fact import Fact
 
 _NAMED_UNTIL = re.compile(r"(?i)#\s*until\s*\(\s*([^()]{1,100}?)\s*\)\s*:")
+
+
+class StrayUntil(Fact, frozen=True):
+    """`Until (name):` stands above no package of that name."""
+
+    name: str
 
 
 def stray_comments(snapshot: Snapshot) -> Iterator[Finding]:
@@ -26,10 +33,7 @@ def stray_comments(snapshot: Snapshot) -> Iterator[Finding]:
                         continue
                     if not _is_under(named[1], entry, target.listing.documents[entry.path]):
                         seen.add((entry.path, comment))
-                        detail = (
-                            f"`# Until ({named[1]}):` has no effect; name one package that stands under it"
-                        )
-                        yield stuck(pin, snapshot.where, detail)
+                        yield stuck(pin, snapshot.where, StrayUntil(named[1]))
 
 
 def _is_under(name: str, entry: Entry, document: Document) -> bool:

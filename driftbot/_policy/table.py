@@ -4,18 +4,26 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
-from driftbot._pins.values import describe_values
 from driftbot._policy import aligning, following, lifting, mirroring, unsettled
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.highest import HighestByCell, highest_by_package
+from driftbot._policy.grounds import (
+    Blocked,
+    ConfiguredReason,
+    Ground,
+    InGeneratedFile,
+    LinesCarry,
+    RefusedIn,
+    SourceHas,
+)
+from driftbot._policy.highest import Highest, HighestByCell, highest_by_package
 from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.together import groups_by_package, without_contradictions
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
 from driftbot._policy.writable import why_not_here
-from driftbot._util.words import listed
+from driftbot._util.fact import Why
 
 
 def decide(
@@ -53,23 +61,26 @@ def _pins(snapshot: Snapshot) -> Iterator[tuple[TrackedFile, Pin]]:
             yield next(target for target in snapshot.targets if target.file == pin.home), pin
 
 
-def origins_in_doubt(snapshot: Snapshot, decisions: Sequence[Decision]) -> set[Origin]:
-    """The `Source:` commits that could change these decisions. Each costs a fetch, so no other is read."""
+def origins_in_doubt(snapshot: Snapshot) -> set[Origin]:
+    """The `Source:` commits that could change a decision. Each costs a fetch, so no other is read."""
+    copies = {pin: rule.copied_from for pin, rule in snapshot.rules.items() if rule.policy == "follow"}
+    if not any(copies.values()):
+        return set()
     origins = set()
-    for decision in decisions:
-        rule = snapshot.rules[decision.pin]
-        if rule.copied_from and rule.policy == "follow" and _turns_on_the_baseline(decision):
-            origins.add(rule.copied_from)
+    for decision in decide(snapshot, {}):
+        origin = copies.get(decision.pin)
+        if origin and _turns_on_the_baseline(decision):
+            origins.add(origin)
     return origins
 
 
 def _turns_on_the_baseline(decision: Decision) -> bool:
-    if decision.reason in (Reason.WOULD_DOWNGRADE, Reason.REFUSED, Reason.NOT_UPSTREAM, Reason.UNSUPPORTED):
+    if decision.reason in (Reason.WOULD_DOWNGRADE, Reason.NOT_UPSTREAM, Reason.UNSUPPORTED):
         return True
-    if decision.reason is Reason.CONDITION_MET and decision.edit:
-        # Whether its comment can go depends on what following would then do.
-        return decision.edit.pin_after.annotations.source is not None
-    # An exact pin that is raised is raised whoever chose it. The bounds of a range may have been moved here.
+    if decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL):
+        # Following comes into play if the drop is refused, and decides whether the comment can go.
+        return True
+    # Always raise an exact pin, even one that was set here. Only a range can have bounds of its own.
     is_followed = decision.reason in (Reason.DRIFTED, Reason.UPSTREAM_UNPINNED)
     is_exact = all(line.value.exact for line in decision.pin.lines)
     return is_followed and not (
@@ -104,9 +115,9 @@ def _allowed(case: Case, decision: Decision | None, refusals: Sequence[Refusal])
     if decision is None or decision.edit is None:
         return decision
     if obstacle := why_not_here(case.snapshot, decision.edit):
-        return decision.held(Reason.UNSUPPORTED, f"{decision.detail}, but {obstacle}")
+        return decision.held(Reason.UNSUPPORTED, Blocked(decision.detail, obstacle))
     if refusal := refusal_of(decision, refusals, case.matrix):
-        return decision.held(Reason.REFUSED, refusal.explanation)
+        return decision.held(Reason.REFUSED, RefusedIn(refusal.number, refusal.merged))
     return decision
 
 
@@ -114,12 +125,16 @@ def _not_managed(case: Case) -> Decision | None:
     if case.rule.policy != "report":
         return None
     return case.keep(
-        Reason.NOT_MANAGED, case.rule.reason or "no policy or comment puts it in driftbot's care"
+        Reason.NOT_MANAGED, _reason_or(case, case.rule.unfollowed_source or Ground.NOT_HANDED_OVER)
     )
 
 
+def _reason_or(case: Case, usual: Why) -> Why:
+    return ConfiguredReason(case.rule.reason) if case.rule.reason else usual
+
+
 def _read_failed(case: Case) -> Decision | None:
-    return case.keep(Reason.UNKNOWN, "a read failed, so nothing is changed") if case.snapshot.errors else None
+    return case.keep(Reason.UNKNOWN, Ground.READ_FAILED) if case.snapshot.errors else None
 
 
 def _wholly_generated(case: Case) -> Decision | None:
@@ -131,55 +146,51 @@ def _generated(case: Case) -> Decision | None:
     generator = case.pin.generated
     if generator is None:
         return None
-    advice = f"edit {listed(generator.inputs)}" if generator.inputs else "edit what it is made from"
-    return case.keep(
-        Reason.GENERATED, f"{case.pin.place.path} is a generated file; {advice} and make it again"
-    )
+    return case.keep(Reason.GENERATED, InGeneratedFile(case.pin.place.path, generator.inputs))
 
 
 def _unsupported(case: Case) -> Decision | None:
     written = Pin(case.pin.package, tuple(e for e in case.pin.entries if e.path not in case.pin.generators))
     if written.obstacle is None:
         return None
-    return case.keep(Reason.UNSUPPORTED, f"its lines carry {written.obstacle}{_wanted_instead(case)}")
+    return case.keep(Reason.UNSUPPORTED, LinesCarry(written.obstacle, wanted=_wanted_instead(case)))
 
 
-def _wanted_instead(case: Case) -> str:
+def _wanted_instead(case: Case) -> tuple[SourceHas | Highest, ...]:
     """What a person should write by hand, where that can be told."""
     if case.rule.policy == "align":
-        places = dict.fromkeys(case.highest.values())
-        return "".join(f"; {place} has {version}" for version, place in places)
+        return tuple(dict.fromkeys(case.highest.values()))
     for source in case.rule.sources if case.rule.policy in ("follow", "mirror") else ():
         if values := source.listing.values(case.pin.package, case.matrix):
-            return f"; {source.name} has {listed(describe_values(values, case.matrix))}"
-    return ""
+            return (SourceHas((source,), case.spelled(values)),)
+    return ()
 
 
 def _kept_by_policy(case: Case) -> Decision | None:
     if case.rule.policy != "keep":
         return None
-    usual = "kept until its condition is met" if case.statuses else "the config keeps it"
-    return case.keep(Reason.KEPT_BY_POLICY, case.rule.reason or usual)
+    usual = Ground.AWAITS_ITS_CONDITION if case.statuses else Ground.KEPT_BY_CONFIG
+    return case.keep(Reason.KEPT_BY_POLICY, _reason_or(case, usual))
 
 
 def _partly_dropped(case: Case) -> Decision | None:
     """Following would pin again the lines whose condition is met, while others are still on trial."""
     answers = {status.answer for status in case.statuses.values()}
     if Answer.YES in answers and len(answers) > 1:
-        return case.keep(Reason.KEPT_BY_POLICY, "kept until its other conditions are met")
+        return case.keep(Reason.KEPT_BY_POLICY, Ground.AWAITS_OTHER_CONDITIONS)
     return None
 
 
 def _unsettled_here(case: Case) -> Decision | None:
     """`repair` and `align` go by cells, so they leave a pin alone that some cell cannot settle."""
     cause = case.pin.unreadable(case.matrix) if case.rule.policy in ("repair", "align") else None
-    return case.keep(Reason.UNSUPPORTED, f"its lines carry {cause}") if cause else None
+    return case.keep(Reason.UNSUPPORTED, LinesCarry(cause)) if cause else None
 
 
 def _repair(case: Case) -> Decision | None:
     if case.rule.policy != "repair":
         return None
-    return case.repair or case.keep(Reason.INSTALLABLE, "it can be installed in every cell")
+    return case.repair or case.keep(Reason.INSTALLABLE, Ground.INSTALLABLE)
 
 
 _BEFORE_CONDITIONS = (_not_managed, _read_failed, _wholly_generated, _unsupported)

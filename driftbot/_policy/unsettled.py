@@ -15,9 +15,9 @@ from driftbot._pins.resync import harms_of
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.grounds import Blocked, Ground, LinesCarry, Obstacle, SameAsSource, SourceHas
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
-from driftbot._util.words import listed
 
 
 def line_by_line(case: Case) -> Decision | None:
@@ -29,7 +29,7 @@ def line_by_line(case: Case) -> Decision | None:
     offers = {source: _offer(case, source) for source in case.rule.sources}
     offers = {source: offer for source, offer in offers.items() if offer}
     if not offers:
-        return case.keep(Reason.NOT_UPSTREAM, "no source lists it for these cells")
+        return case.keep(Reason.NOT_UPSTREAM, Ground.NO_SOURCE_LISTS_IT)
     source, offer = next(iter(offers.items()))
     if any(other != offer for other in offers.values()):
         return unsupported
@@ -43,13 +43,13 @@ def line_by_line(case: Case) -> Decision | None:
     return decision
 
 
-def _unsettled(case: Case) -> str | None:
+def _unsettled(case: Case) -> LinesCarry | None:
     if cause := case.pin.unreadable(case.matrix):
-        return f"its lines carry {cause}"
+        return LinesCarry(cause)
     for source in case.rule.sources:
         pin = source.listing.pins.get(case.pin.package)
         if pin and pin.unsettled(case.matrix) & case.values.keys():
-            return f"its lines on {source.name} carry {pin.unreadable(case.matrix)}"
+            return LinesCarry(pin.unreadable(case.matrix) or "", source)
     return None
 
 
@@ -114,11 +114,10 @@ def _decision(case: Case, source: TrackedFile, offer: dict[Entry, Value]) -> Dec
         if not new.same(ours):
             slots[entry] = (entry.line.with_value(new),)
     if not differs:
-        return case.keep(Reason.IN_SYNC, f"the same as {source.name}")
-    detail = f"{source.name} has {listed(list(dict.fromkeys(map(str, offer.values()))))}"
+        return case.keep(Reason.IN_SYNC, SameAsSource(source))
+    detail = SourceHas((source,), tuple(dict.fromkeys(map(str, offer.values()))))
     if not slots or any(line.value.range.is_empty for (line,) in slots.values()):
-        why = "but this pin's versions were chosen here; allow_downgrade would follow it"
-        return case.keep(Reason.WOULD_DOWNGRADE, f"{detail}, {why}")
+        return case.keep(Reason.WOULD_DOWNGRADE, Blocked(detail, Obstacle.CHOSEN_HERE))
     edit = Edit(case.pin, slots)
     if harms_of(edit, case.matrix):
         return None

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 
 from driftbot._config.schema import Until
 from driftbot._pins.entry import Entry
+from driftbot._util.fact import Fact, Why
 from driftbot._util.names import PullRef
-from driftbot._util.words import counted
 
 
 class Answer(StrEnum):
@@ -29,6 +29,18 @@ def together(answers: Iterable[Answer]) -> Answer:
     return Answer.UNKNOWN
 
 
+class Unasked(Enum):
+    """Why a condition could not be asked."""
+
+    NO_TRACKED_BRANCH = auto()
+
+
+class NamelessUntil(Fact, frozen=True):
+    """An `Until:` above a command that installs several packages does not say which it is for."""
+
+    package: str
+
+
 @dataclass(frozen=True, eq=False)
 class WrittenUntil:
     """One `until` as it was written, in the config or in comments. `_evidence` makes sense of it."""
@@ -39,7 +51,7 @@ class WrittenUntil:
     """If the config has one, it takes the place of the comments."""
     comments: tuple[str, ...] = ()
     """What follows `Until:` in each comment."""
-    fault: str | None = None
+    fault: Why | None = None
     """Why the comments cannot be told to be this pin's, if they cannot. The answer is then unknown."""
 
 
@@ -75,7 +87,7 @@ class Evidence:
     """One answer of one condition, and what it rests on."""
 
     answer: Answer
-    why: str
+    why: Why
     branch: str | None = None
     """None for a condition that is the same on all branches, such as a date."""
     counts: bool = True
@@ -87,13 +99,13 @@ class Evidence:
 
 @dataclass(frozen=True)
 class UntilStatus:
-    """How an `until` stands: the evidence of all its conditions, and their words."""
+    """How an `until` stands: the evidence of all its conditions."""
 
     evidence: tuple[Evidence, ...]
     fixes: tuple[PullRef, ...] = ()
     """The issues and pull requests that it names."""
-    awaited: tuple[str, ...] = ()
-    """What it waits for beside a fix on the branches, each as a clause that can follow "once"."""
+    awaited: tuple[Why, ...] = ()
+    """The conditions that it waits for, beside a fix on the branches."""
     asks_every_branch: bool = True
     comment: str | None = None
     """What the `Until:` line should say, if the config decides that and the line does not say it yet."""
@@ -112,19 +124,3 @@ class UntilStatus:
             if item.branch and (item.counts or all_asked):
                 answers.setdefault(item.branch, []).append(item.answer)
         return {branch: together(given) for branch, given in answers.items()}
-
-    def by_evidence(self) -> dict[tuple[Answer, str], list[str]]:
-        """The branches that gave each answer for the same reason."""
-        branches: dict[tuple[Answer, str], list[str]] = {}
-        for item in self.evidence:
-            if item.branch and item.counts:
-                branches.setdefault((item.answer, item.why), []).append(item.branch)
-        return branches
-
-    @property
-    def progress(self) -> str:
-        """The evidence in one line."""
-        parts = [item.why for item in self.evidence if not item.branch]
-        if answers := list(self.by_branch().values()):
-            parts.insert(0, f"fix on {answers.count(Answer.YES)} of {counted(len(answers), 'branch')}")
-        return "; ".join(parts)

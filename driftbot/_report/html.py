@@ -36,7 +36,7 @@ def render(results: Sequence[Result], view: View) -> str:
     return template.render(
         sections=sections(results, everything=view.everything),
         view=view,
-        describe_fact=sentences.describe,
+        sentences=sentences,
         grid_of=Grid,
         branch_list=branch_list,
         file_url=file_url,

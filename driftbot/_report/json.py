@@ -104,7 +104,12 @@ def _evidence(item: Evidence) -> Object:
         }
         for release in item.releases
     ]
-    return {"where": item.branch, "answer": item.answer, "detail": item.why, "releases": releases}
+    return {
+        "where": item.branch,
+        "answer": item.answer,
+        "detail": sentences.describe(item.why),
+        "releases": releases,
+    }
 
 
 def _day(day: date | None) -> str | None:

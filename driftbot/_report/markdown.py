@@ -76,7 +76,7 @@ def _temporary_pins(overview: Overview, everything: bool) -> Iterator[str]:
         since = str(status.since or "unknown")
         here = _values(pin_on(decision.target, decision.package, overview.snapshot))
         package = _package(decision, overview.snapshot)
-        rows.append([package, here, since, prose(temporary.waits), prose(status.progress)])
+        rows.append([package, here, since, prose(temporary.waits), prose(sentences.progress(status))])
     if not any(temporary.status.since for temporary in pins):
         rows = [[package, here, *rest] for package, here, _since, *rest in rows]
     yield "### Temporary pins"

@@ -40,7 +40,7 @@ class Temporary(NamedTuple):
             return "for a person: its condition cannot be told"
         if self.status.trial:
             return "for a trial in CI"
-        needs = list(self.status.awaited)
+        needs = [sentences.describe(condition) for condition in self.status.awaited]
         if branches := self.status.by_branch():
             fix = listed([str(pull) for pull in self.status.fixes]) or "the fix"
             where = "every tracked branch" if self.status.asks_every_branch else branch_list(branches)

@@ -126,7 +126,7 @@ def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
         words = f"{decision.package} ({decision.reason}): {detail}{_progress(decision, status)}"
         yield _Item(decision.action, f"{words} [{places}]" if places else words)
         if status and everything:
-            for (answer, why), wheres in status.by_evidence().items():
+            for (answer, why), wheres in sentences.branches_by_evidence(status).items():
                 yield _Item("", f"{answer} on {branch_list(wheres)}: {why}")
     if everything:
         return
@@ -140,10 +140,14 @@ def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
 def _progress(decision: Decision, status: UntilStatus | None) -> str:
     """How the pin's condition stands, unless the decision's own detail says that."""
     says_it = decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED, Reason.ON_TRIAL)
-    if status is None or says_it or not status.progress:
+    if status is None or says_it or not sentences.progress(status):
         return ""
     fixes = ", ".join(map(str, status.fixes))
-    return f"; until {fixes}: {status.progress}" if fixes else f"; so far: {status.progress}"
+    return (
+        f"; until {fixes}: {sentences.progress(status)}"
+        if fixes
+        else f"; so far: {sentences.progress(status)}"
+    )
 
 
 def _not_shown(overview: Overview, told: Sequence[Decision]) -> list[str]:

@@ -1,5 +1,7 @@
 """The base of everything that driftbot finds out."""
 
+from enum import Enum
+
 import msgspec
 
 
@@ -15,3 +17,7 @@ class Fact(msgspec.Struct, frozen=True, tag=True):
     def parties(self) -> frozenset[str]:
         """For a conflict among one list's pins, their packages. Each has a finding with this fact."""
         return frozenset()
+
+
+Why = Fact | Enum | str
+"""What an answer or a decision rests on. A fact that needs no fields is a member of an enum."""

@@ -15,9 +15,9 @@ from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
-from driftbot._pins.comments import Origin
 from driftbot._policy.rule_book import rules_for, untracked_names
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.table import origins_in_doubt
 from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Session
 from driftbot._util import limits
@@ -94,10 +94,6 @@ class Watcher:
             if conditions and not snapshot.errors:
                 snapshot = self._with_conditions(snapshot)
             yield snapshot
-
-    def baseline(self, snapshot: Snapshot, origin: Origin) -> Listing | None:
-        """The source as it was at the commit in a `Source:` line; None if there is no such commit or file."""
-        return read_baseline(self._remotes, self._reader, self._checkout, snapshot, origin)
 
     def moved(self, snapshot: Snapshot) -> TrackedFile | None:
         """An upstream that is no longer as it was read, if there is one."""
@@ -182,9 +178,16 @@ class Watcher:
 
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
-            return replace(snapshot, statuses=statuses_of(snapshot, self._services))
+            return self._with_baselines(replace(snapshot, statuses=statuses_of(snapshot, self._services)))
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))
+
+    def _with_baselines(self, snapshot: Snapshot) -> Snapshot:
+        """Add the sources as they were at those commits in `Source:` lines on which a decision turns."""
+        baselines = {}
+        for origin in origins_in_doubt(snapshot):
+            baselines[origin] = read_baseline(self._remotes, self._reader, self._checkout, snapshot, origin)
+        return replace(snapshot, baselines=baselines)
 
 
 def _chosen_wants(draft: _Draft) -> Iterator[Want]:

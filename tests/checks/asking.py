@@ -53,7 +53,7 @@ def checked_plan(target, config, *upstreams, refusals=(), beside=None, **keys):
     matrix, rules = matrix_of(watch.python, watch.platforms), rules_for(watch, targets, theirs)
     snapshot = Snapshot(watch, "main", HEAD, targets, theirs, matrix, rules, companions=lists(beside or {}))
     with Session(read_settings(os.environ)) as session:
-        plan = Planner(lambda *_: None, Installers(session)).plan(snapshot, refusals)
+        plan = Planner(Installers(session)).plan(snapshot, refusals)
     assert not plan.snapshot.errors
     return plan
 

@@ -2,17 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from typing import ClassVar, Self
 
 from driftbot._config.schema import Until
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
 from driftbot._policy.until import Answer, Evidence
+from driftbot._util.fact import Fact
 
 
-@dataclass(frozen=True)
-class DayHasCome:
+class DayChecked(Fact, frozen=True):
+    """Whether the awaited day has come."""
+
+    day: date
+    has_come: bool
+
+
+class DayHasCome(Fact, frozen=True):
     """It is met from this day on, in UTC."""
 
     form: ClassVar[CommentForm | None] = CommentForm("2027-03-01", r"\d{4}-\d\d-\d\d")
@@ -32,10 +38,8 @@ class DayHasCome:
             return None
 
     def words(self) -> Words:
-        return Words(comment=str(self.day), awaited=f"{self.day} has come")
+        return Words(comment=str(self.day), awaited=self)
 
     def evidence(self, context: PinContext) -> Iterator[Evidence]:
-        if context.services.today >= self.day:
-            yield Evidence(Answer.YES, f"{self.day} has come")
-        else:
-            yield Evidence(Answer.NO, f"{self.day} has not come")
+        has_come = context.services.today >= self.day
+        yield Evidence(Answer.YES if has_come else Answer.NO, DayChecked(self.day, has_come))

@@ -9,30 +9,46 @@ from driftbot._evidence.conditions.installed import Install, in_every_cell
 from driftbot._evidence.conditions.interface import PinContext
 from driftbot._evidence.conditions.nearby import nearby_lists
 from driftbot._evidence.fixes.landed import LandedFix
-from driftbot._evidence.fixes.search import SearchedRevision
+from driftbot._evidence.fixes.search import FixVerdict, SearchedRevision
 from driftbot._evidence.fixes.servers import leads_into
 from driftbot._evidence.fixes.tickets import Ticket
 from driftbot._pins.values import value_of
-from driftbot._policy.until import Answer, Evidence
+from driftbot._policy.until import Answer, Evidence, Release
 from driftbot._session import side_by_side
-from driftbot._util.words import listed
+from driftbot._util.fact import Fact
+from driftbot._util.names import PullRef
 
 _NAMED_PREFIXES = ("{}-", "{}-v", "{}_", "{}_v", "{}/", "{}/v", "{}@", "{}@v", "{}==")
 _PLAIN_PREFIXES = ("v", "", "V", "v.", "r", "release/", "release/v", "release-", "rel-", "version-")
 
 
-def released_fix(context: PinContext, item: Ticket, fix: LandedFix, package: str | None) -> Evidence:
+class FixedPackageUnknown(Fact, frozen=True):
+    """The fix has landed, but not exactly one package names its repository."""
+
+    ref: PullRef
+    packages: tuple[str, ...]
+
+
+class FixInRelease(Fact, frozen=True):
+    """What the tag of the release that would be installed shows of the fix."""
+
+    ref: PullRef
+    release: Release
+    under_limits: str
+    tag: str | None = None
+    """None if no tag can be matched to the release."""
+    verdict: FixVerdict | None = None
+    is_older_than_the_fix: bool = False
+
+
+def released_fix(context: PinContext, ticket: Ticket, fix: LandedFix, package: str | None) -> Evidence:
     """`package` is the config's `until.package`, if it has one."""
-    packages = [package] if package else _packages_of(context, item.ref.repo)
-    if not packages and item.present_repo != item.ref.repo:
-        packages = _packages_of(context, item.present_repo)
+    packages = [package] if package else _packages_of(context, ticket.ref.repo)
+    if not packages and ticket.present_repo != ticket.ref.repo:
+        packages = _packages_of(context, ticket.present_repo)
     if len(packages) == 1:
-        return in_every_cell(context, packages[0], partial(_judge, item, fix))
-    if packages:
-        why = f"the metadata of {listed(packages)} all name `{item.ref.repo}`"
-    else:
-        why = f"no package here names `{item.ref.repo}` in its metadata"
-    return Evidence(Answer.UNKNOWN, f"the fix for `{item.ref}` has landed, but {why}; set until.package")
+        return in_every_cell(context, packages[0], partial(_judge, ticket, fix))
+    return Evidence(Answer.UNKNOWN, FixedPackageUnknown(ticket.ref, tuple(packages)))
 
 
 def _packages_of(context: PinContext, repo: str) -> list[str]:
@@ -55,29 +71,22 @@ def _packages_of(context: PinContext, repo: str) -> list[str]:
     return found
 
 
-def _judge(item: Ticket, fix: LandedFix, install: Install) -> Evidence:
+def _judge(ticket: Ticket, fix: LandedFix, install: Install) -> Evidence:
     package, version = install.project.name, install.version
     if version is None:
         return Evidence(Answer.NO, f"no release of {package} can be installed{install.under_limits}")
-    advice = f"name the release that has it, as in `Until: {package}>=VERSION`"
-    tag = item.first_tag(tag_spellings(package, item.ref.repo, version))
-    if tag is None:
-        why = f"no tag of `{item.ref.repo}` can be matched to {package} {version}"
-        return Evidence(Answer.UNKNOWN, f"the fix for `{item.ref}` has landed, but {why}; {advice}")
-    found = item.standing(fix, SearchedRevision(item.repo, tag.commit))
     release = install.release(version)
-    if found.answer is Answer.YES:
-        why = f"{release} has the fix for `{item.ref}` (at the tag `{tag.name}`, {found.why})"
-        return Evidence(Answer.YES, why, releases=(release,))
-    installed = f"{package} {version} would be installed{install.under_limits}"
-    why = f"the fix for `{item.ref}` has landed, but {installed}"
-    if found.answer is Answer.NO:
-        return Evidence(Answer.NO, f"{why}, and at its tag {found.why}")
+    tag = ticket.first_tag(tag_spellings(package, ticket.ref.repo, version))
+    if tag is None:
+        return Evidence(Answer.UNKNOWN, FixInRelease(ticket.ref, release, install.under_limits))
+    found = ticket.verdict(fix, SearchedRevision(ticket.repo, tag.commit))
     # An old release from a side branch may have neither the fix's old text nor its new one.
-    is_older = release.day and fix.date and str(release.day) < fix.date[:10]
-    if is_older and not found.is_in_history and not found.may_be_undone:
-        return Evidence(Answer.NO, f"{why}, and it was released before that")
-    return Evidence(Answer.UNKNOWN, f"{why}, and at its tag {found.why}; {advice}")
+    is_in_doubt = found.answer is Answer.UNKNOWN and not found.is_in_history and not found.may_be_undone
+    is_older = is_in_doubt and bool(release.day and fix.date and str(release.day) < fix.date[:10])
+    why = FixInRelease(ticket.ref, release, install.under_limits, tag.name, found, is_older)
+    if found.answer is Answer.YES:
+        return Evidence(Answer.YES, why, releases=(release,))
+    return Evidence(Answer.NO if is_older else found.answer, why)
 
 
 def tag_spellings(package: str, repo: str, version: Version) -> list[str]:

@@ -15,8 +15,9 @@ from driftbot._index.index import Index
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
-from driftbot._policy.until import Answer, Evidence, WrittenUntil
+from driftbot._policy.until import Answer, Evidence, Unasked, WrittenUntil
 from driftbot._session import Session
+from driftbot._util.fact import Why
 from driftbot._util.names import PullRef
 
 
@@ -79,7 +80,7 @@ class PinContext:
         counting = [u for u in upstreams if not names or any(map(u.matches, names))]
         followed = self.rule.sources if self.rule.policy == "follow" else ()
         if not counting:
-            yield Evidence(Answer.UNKNOWN, "there is no tracked branch to ask; add a [[watch.upstream]]")
+            yield Evidence(Answer.UNKNOWN, Unasked.NO_TRACKED_BRANCH)
         for upstream in upstreams:
             if upstream in counting or upstream in followed:
                 yield replace(ask(upstream), counts=upstream in counting)
@@ -91,8 +92,8 @@ class Words:
 
     comment: str | None = None
     """The text of the `Until:` comment that a re-sync writes for it."""
-    awaited: str | None = None
-    """A clause that can follow "once". It is left out where the condition is answered branch by branch."""
+    awaited: Why | None = None
+    """What it waits for. It is left out where the condition is answered branch by branch."""
     fix: PullRef | None = None
     """The issue or pull request that it waits for."""
 

@@ -8,11 +8,27 @@ from typing import ClassVar, Self
 from driftbot._config.schema import Probe, Until
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Services, Words
 from driftbot._git.clone import NotAFile
+from driftbot._policy.findings import Unreadable
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
-from driftbot._util.safe_text import explain, shorten
+from driftbot._util.fact import Fact
+from driftbot._util.safe_text import explain
+
+
+class ProbedFileMissing(Fact, frozen=True):
+    """The branch has no file at the probe's path."""
+
+    path: str
+
+
+class ProbedText(Fact, frozen=True):
+    """Each of the probe's texts, and whether the file has it."""
+
+    path: str
+    found: tuple[tuple[str, bool], ...]
+    tests_disagree: bool
 
 
 @dataclass(frozen=True)
@@ -48,22 +64,20 @@ class ProbePasses:
                 text = None if data is None else decode(data, self.probe.file)[0]
                 services.known[key] = _judged(self.probe, text, branch.where)
             except (NotAFile, BadFile) as error:
-                services.known[key] = Evidence(Answer.UNKNOWN, explain(error), branch.where)
+                services.known[key] = Evidence(Answer.UNKNOWN, Unreadable(explain(error)), branch.where)
         return services.known[key]
 
 
 def _judged(probe: Probe, text: str | None, branch: str) -> Evidence:
     """`text` is None when the branch has no such file."""
     if text is None:
-        return Evidence(Answer.UNKNOWN, f"there is no {probe.file}; correct the probe", branch)
+        return Evidence(Answer.UNKNOWN, ProbedFileMissing(probe.file), branch)
     text = text.replace("\r\n", "\n")
-    answers, clauses = set(), []
+    answers, found = set(), []
     for needle, is_wanted in ((probe.contains, True), (probe.lacks, False)):
         if needle:
             is_there = needle.replace("\r\n", "\n") in text
             answers.add(Answer.YES if is_there == is_wanted else Answer.NO)
-            clauses.append(f"{'has' if is_there else 'lacks'} `{shorten(needle, 60)}`")
-    why = f"{probe.file.rpartition('/')[2]} {' and '.join(clauses)}"
-    if len(answers) > 1:
-        return Evidence(Answer.UNKNOWN, f"{why}, so the probe's two tests disagree", branch)
-    return Evidence(answers.pop(), why, branch)
+            found.append((needle, is_there))
+    why = ProbedText(probe.file, tuple(found), tests_disagree=len(answers) > 1)
+    return Evidence(Answer.UNKNOWN if why.tests_disagree else answers.pop(), why, branch)

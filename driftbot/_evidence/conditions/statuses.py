@@ -7,7 +7,14 @@ from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, Evidence, UntilStatus, WrittenUntil
-from driftbot._util.safe_text import shorten
+from driftbot._util.fact import Fact
+
+
+class NoCondition(Fact, frozen=True):
+    """An `Until:` comment does not state exactly one condition."""
+
+    text: str
+    joins_two: bool
 
 
 def statuses_of(snapshot: Snapshot, services: Services) -> dict[WrittenUntil, UntilStatus]:
@@ -63,16 +70,10 @@ def _conditions_in(terms: WrittenUntil) -> tuple[list[Condition], list[Evidence]
     if terms.fault:
         return [], [Evidence(Answer.UNKNOWN, terms.fault)]
     unreadable = [text for text in terms.comments if not registry.from_comment(text)]
-    doubts = [Evidence(Answer.UNKNOWN, _why_unreadable(text)) for text in unreadable]
+    doubts = [
+        Evidence(Answer.UNKNOWN, NoCondition(text, registry.joins_conditions(text))) for text in unreadable
+    ]
     return registry.from_comments(terms.comments), doubts
-
-
-def _why_unreadable(text: str) -> str:
-    comment = f"`Until: {shorten(text, 80)}`"
-    if registry.joins_conditions(text):
-        return f"{comment} joins two conditions; give each its own `Until:` line, and all must be met"
-    examples = ", ".join(f"`{form.example}`" for form in registry.comment_forms())
-    return f"{comment} is not written like any of {examples}"
 
 
 def new_comment(terms: WrittenUntil, words: list[Words]) -> str | None:

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from enum import Enum, auto
 from itertools import takewhile
+
+from msgspec.structs import replace
 
 from driftbot._config.repos import Repo
 from driftbot._evidence.fixes import commit_messages
@@ -14,8 +17,8 @@ from driftbot._github import replies
 from driftbot._github.api import Api
 from driftbot._policy.until import Answer
 from driftbot._util.errors import BadFile
+from driftbot._util.fact import Fact
 from driftbot._util.names import inside_path
-from driftbot._util.words import counted
 
 _MOST_HISTORIES = 8
 _MOST_MOVES = 3
@@ -34,16 +37,44 @@ class SearchedRevision:
     """Reads the files, if they are those of a checkout and not those of the commit."""
 
 
-@dataclass(frozen=True)
-class FixVerdict:
-    """Whether the change stands in one place, and why."""
+class Sign(Enum):
+    """What a verdict rests on: the first four are in the files' text, and the others in the history."""
+
+    ALL_HUNKS = auto()
+    OLD_TEXT = auto()
+    BOTH_TEXTS = auto()
+    FILES_ABSENT = auto()
+    NO_COMMIT = auto()
+    HISTORY_OFF_GITHUB = auto()
+    HISTORY_ENDS_BEFORE = auto()
+    NOT_IN_HISTORY = auto()
+    TOO_MANY_FILES = auto()
+    IN_HISTORY = auto()
+    REVERTED = auto()
+    LINES_CHANGED = auto()
+    FILE_GONE = auto()
+
+
+class FixVerdict(Fact, frozen=True):
+    """Whether a revision has the fix. Each sign fills in the fields that it needs."""
 
     answer: Answer
-    why: str
-    may_be_undone: bool = False
-    """For an unknown answer: whether old text or a revert speaks against it, and not just later edits."""
+    sign: Sign
+    commit: str = ""
+    path: str = ""
+    files: int = 0
+    hunks: int = 0
+    new: int = 0
+    """How many hunks show their new text."""
+    old: int = 0
+    """How many hunks show their old text."""
     is_in_history: bool = False
     """For an unknown answer: whether the history is known to hold the landing commit."""
+
+    @property
+    def may_be_undone(self) -> bool:
+        """Whether old text or a revert speaks against the fix, and not just later edits."""
+        return self.sign in (Sign.BOTH_TEXTS, Sign.REVERTED)
 
 
 @dataclass(frozen=True)
@@ -60,25 +91,23 @@ class FixSearch:
 
     def verdict(self) -> FixVerdict:
         files = self._files()
-        by_file = [self._standings(file) for file in files]
-        found = [standing for standings in by_file for standing in standings]
+        by_file = [self._hunk_states(file) for file in files]
+        found = [state for states in by_file for state in states]
         if not found or not self.landing.lists_all_files or not all(map(_is_readable, self.landing.files)):
             found.append(HunkState.UNCLEAR)
         new, old = found.count(HunkState.NEW), found.count(HunkState.OLD)
         # That a file is not there says little by itself: the branch may keep it elsewhere.
         only_removes = all(file.status == "removed" for file in files)
         if new == len(found) and not only_removes:
-            hunks = "its one hunk stands" if new == 1 else f"all {new} of its hunks stand"
-            return FixVerdict(Answer.YES, f"{hunks} in the files")
+            return FixVerdict(Answer.YES, Sign.ALL_HUNKS, new=new)
         if old and not new:
-            return FixVerdict(Answer.NO, "the files still have the text from before it")
+            return FixVerdict(Answer.NO, Sign.OLD_TEXT)
         if old:
-            why = f"{new} of its {len(found)} hunks stand, but the old text of {old} does too"
-            return FixVerdict(Answer.UNKNOWN, why, may_be_undone=True)
+            return FixVerdict(Answer.UNKNOWN, Sign.BOTH_TEXTS, hunks=len(found), new=new, old=old)
         unsettled = [
             file
-            for file, standings in zip(files, by_file, strict=True)
-            if only_removes or set(standings) != {HunkState.NEW}
+            for file, states in zip(files, by_file, strict=True)
+            if only_removes or set(states) != {HunkState.NEW}
         ]
         # Tests and documents are rewritten all the time, and do not hold a fix that has code too.
         if not all(_TESTS_OR_DOCS.search(file.filename) for file in files):
@@ -87,13 +116,13 @@ class FixSearch:
         if history.answer is not Answer.UNKNOWN:
             return history
         if set(found) == {HunkState.ABSENT}:
-            return FixVerdict(Answer.NO, "the files that it adds are not there")
-        return replace(history, why=f"its hunks do not settle it, and {history.why}")
+            return FixVerdict(Answer.NO, Sign.FILES_ABSENT)
+        return history
 
     def finds_its_text(self) -> bool:
         """Whether the old or the new text of any hunk is there. A file's name alone proves nothing."""
         patched = [file for file in self._files() if file.patch and file.status != "removed"]
-        return any({HunkState.OLD, HunkState.NEW}.intersection(self._standings(file)) for file in patched)
+        return any({HunkState.OLD, HunkState.NEW}.intersection(self._hunk_states(file)) for file in patched)
 
     def _files(self) -> list[replies.ChangedFile]:
         """The changed files, fetched in one go. Release notes are left out, as each release rewrites them."""
@@ -113,7 +142,7 @@ class FixSearch:
             return self.place.working_tree(path)
         return self.clone.read(self.place.commit, path)
 
-    def _standings(self, file: replies.ChangedFile) -> list[HunkState]:
+    def _hunk_states(self, file: replies.ChangedFile) -> list[HunkState]:
         try:
             data = self._read(file.filename)
         except (NotAFile, BadFile):
@@ -136,20 +165,19 @@ class FixSearch:
         """Yes if the landing commit is in the history, and no later commit may have undone it."""
         landed = self.landing.commit
         if landed is None:
-            return FixVerdict(Answer.UNKNOWN, "no commit is known to have landed it")
+            return FixVerdict(Answer.UNKNOWN, Sign.NO_COMMIT)
         if self.api is None:
-            return FixVerdict(Answer.UNKNOWN, "the history is not on GitHub")
+            return FixVerdict(Answer.UNKNOWN, Sign.HISTORY_OFF_GITHUB)
         compared = self.api.find(f"/compare/{landed}...{self.place.commit}", replies.CommitRange, per_page=1)
         if compared and compared.behind_by and not compared.ahead_by:
-            return FixVerdict(Answer.NO, f"the history ends before its commit {landed[:12]}")
+            return FixVerdict(Answer.NO, Sign.HISTORY_ENDS_BEFORE, landed)
         if compared is None or compared.behind_by:
-            return FixVerdict(Answer.UNKNOWN, f"the history does not show its commit {landed[:12]}")
+            return FixVerdict(Answer.UNKNOWN, Sign.NOT_IN_HISTORY, landed)
         return replace(self._since_landing(landed, files, self.api), is_in_history=True)
 
     def _since_landing(self, landed: str, files: list[replies.ChangedFile], api: Api) -> FixVerdict:
         if len(files) > _MOST_HISTORIES:
-            why = f"{counted(len(files), 'file')} are too many to search for a revert"
-            return FixVerdict(Answer.UNKNOWN, why)
+            return FixVerdict(Answer.UNKNOWN, Sign.TOO_MANY_FILES, files=len(files))
         doubts = []
         for file in files:
             if doubt := self._doubt_about(file, api):
@@ -158,9 +186,7 @@ class FixSearch:
                 doubts.append(doubt)
         if doubts:
             return doubts[0]
-        return FixVerdict(
-            Answer.YES, f"its commit {landed[:12]} is in the history, and no later one undoes it"
-        )
+        return FixVerdict(Answer.YES, Sign.IN_HISTORY, landed)
 
     def _doubt_about(self, file: replies.ChangedFile, api: Api) -> FixVerdict | None:
         """Why the change to one file may have been undone, under the file's old name or a new one."""
@@ -168,7 +194,7 @@ class FixSearch:
         for _ in range(_MOST_MOVES + 1):
             later = self._later_commits(api, path)
             if revert := next(filter(self._is_revert, later), None):
-                return FixVerdict(Answer.UNKNOWN, f"commit {revert.sha[:12]} reverts it", may_be_undone=True)
+                return FixVerdict(Answer.UNKNOWN, Sign.REVERTED, revert.sha)
             if file.status == "removed":
                 return None
             try:
@@ -177,7 +203,7 @@ class FixSearch:
                 break
             # A merge can discard a change without any commit being listed for the file.
             if data is not None:
-                changed = FixVerdict(Answer.UNKNOWN, f"its lines in `{path}` have changed since")
+                changed = FixVerdict(Answer.UNKNOWN, Sign.LINES_CHANGED, path=path)
                 return None if self._survives(file, data) else changed
             if not later:
                 break
@@ -186,7 +212,7 @@ class FixSearch:
             if moved is None or not _is_readable(moved):
                 break
             path = moved.filename
-        return FixVerdict(Answer.UNKNOWN, f"`{path}` has gone since")
+        return FixVerdict(Answer.UNKNOWN, Sign.FILE_GONE, path=path)
 
     def _survives(self, file: replies.ChangedFile, data: bytes) -> bool:
         text, fixed = data.decode(errors="replace"), self._as_landed(file)

@@ -1,6 +1,7 @@
 """Asks GitHub about issues and pull requests, and keeps the answers that cannot change."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -13,11 +14,33 @@ from driftbot._evidence.fixes.search import FixSearch, FixVerdict, SearchedRevis
 from driftbot._github import replies
 from driftbot._policy.until import Answer, Evidence
 from driftbot._session import Session
+from driftbot._util.fact import Fact
 from driftbot._util.names import PullRef
 
 T = TypeVar("T")
 
 _MOST_CLOSERS = 3
+
+
+class TicketState(Enum):
+    """Why an issue or pull request has no fix that could be looked for."""
+
+    MISSING = auto()
+    MOVED = auto()
+    PULL_OPEN = auto()
+    PULL_REVERTED = auto()
+    PULL_ABANDONED = auto()
+    ISSUE_OPEN = auto()
+    DUPLICATE = auto()
+    NOT_PLANNED = auto()
+    FIX_UNKNOWN = auto()
+
+
+class NoFix(Fact, frozen=True):
+    """No change is known to have landed for the issue or pull request."""
+
+    ref: PullRef
+    state: TicketState
 
 
 class Tag(NamedTuple):
@@ -61,13 +84,12 @@ class Ticket:
         """The change that landed, or the answer that holds everywhere if there is none."""
         subject = self._subject
         if subject is None:
-            why = f"GitHub shows no issue or pull request `{self.ref}`; correct the number"
-            return Evidence(Answer.UNKNOWN, why)
+            return self._no_fix(Answer.UNKNOWN, TicketState.MISSING)
         if isinstance(subject, ClosableIssue):
             return self._fix_of(subject)
         return subject
 
-    def standing(self, fix: LandedFix, place: SearchedRevision) -> FixVerdict:
+    def verdict(self, fix: LandedFix, place: SearchedRevision) -> FixVerdict:
         return self._at(place, ("verdict", fix), FixVerdict, self._search(fix, place).verdict)
 
     def is_known_at(self, fix: LandedFix, place: SearchedRevision) -> bool:
@@ -114,8 +136,7 @@ class Ticket:
         if issue is None or issue.pull_request:
             return None
         if issue.number != self.ref.number and issue.state != "open":
-            why = f"`{self.ref}` has moved to another repository; write its new address"
-            return Evidence(Answer.UNKNOWN, why)
+            return self._no_fix(Answer.UNKNOWN, TicketState.MOVED)
         store.put(is_issue, True)
         return issue
 
@@ -129,31 +150,31 @@ class Ticket:
         if pull is None:
             return None
         if pull.state == "open":
-            again = " again, though labelled Merged: it was reverted" if pull.has_label("Merged") else ""
-            return Evidence(Answer.NO, f"the pull request is open{again}")
+            state = TicketState.PULL_REVERTED if pull.has_label("Merged") else TicketState.PULL_OPEN
+            return self._no_fix(Answer.NO, state)
         if pull.merged_at:
             key = self._key("merged", number)
         else:
             key = self._key("closed", number, pull.head.sha, pull.closed_at, pull.updated_at)
         landing = store.remember(key, LandedFix, lambda: landing_of_pull(ref, pull, self._api, self._clone))
-        return landing or Evidence(Answer.NO, "the pull request was closed without landing")
+        return landing or self._no_fix(Answer.NO, TicketState.PULL_ABANDONED)
 
     def _fix_of(self, issue: ClosableIssue) -> LandedFix | Evidence:
         if issue.state == "open":
-            return Evidence(Answer.NO, "the issue is open")
+            return self._no_fix(Answer.NO, TicketState.ISSUE_OPEN)
         if not self.is_completed_issue:
-            reason = "a duplicate" if issue.state_reason == "duplicate" else "not planned"
-            return Evidence(
-                Answer.UNKNOWN, f"`{self.ref}` was closed as {reason}; name what ends the pin now"
-            )
+            state = TicketState.DUPLICATE if issue.state_reason == "duplicate" else TicketState.NOT_PLANNED
+            return self._no_fix(Answer.UNKNOWN, state)
         key = self._key("closers", issue.number, issue.closed_at, issue.updated_at)
         closers = self._session.store.remember(
             key, Closers, lambda: closers_of(issue, self.ref.repo, self._api)
         )
         if landing := closers and self._landing_among(closers):
             return landing
-        why = f"`{self.ref}` is closed, but no fix for it can be found; name its pull request or release"
-        return Evidence(Answer.UNKNOWN, why)
+        return self._no_fix(Answer.UNKNOWN, TicketState.FIX_UNKNOWN)
+
+    def _no_fix(self, answer: Answer, state: TicketState) -> Evidence:
+        return Evidence(answer, NoFix(self.ref, state))
 
     def _landing_among(self, closers: Closers) -> LandedFix | None:
         """A pull request tells more than one of its commits, and one for a side branch is a backport."""
@@ -191,9 +212,9 @@ class Fixes:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._items: dict[PullRef, Ticket] = {}
+        self._tickets: dict[PullRef, Ticket] = {}
 
-    def item(self, ref: PullRef, home: Repo) -> Ticket:
-        if ref not in self._items:
-            self._items[ref] = Ticket(self._session, ref, home)
-        return self._items[ref]
+    def ticket(self, ref: PullRef, home: Repo) -> Ticket:
+        if ref not in self._tickets:
+            self._tickets[ref] = Ticket(self._session, ref, home)
+        return self._tickets[ref]

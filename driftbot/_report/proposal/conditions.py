@@ -4,13 +4,14 @@ from datetime import date
 
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import UntilStatus
+from driftbot._report import sentences
 from driftbot._report.markup import code, prose, pull_link, table
 from driftbot._util.words import counted, listed
 
 
 def what_happened(status: UntilStatus, server_url: str) -> str:
     """Why a condition is met, as a clause."""
-    facts = [prose(item.why) for item in status.evidence if not item.branch]
+    facts = [prose(sentences.describe(item.why)) for item in status.evidence if not item.branch]
     if status.by_branch():
         facts.insert(0, f"{_fix(status, server_url)} is now on {_asked(status)}")
     return listed(facts)
@@ -18,7 +19,7 @@ def what_happened(status: UntilStatus, server_url: str) -> str:
 
 def what_is_awaited(status: UntilStatus, server_url: str) -> str:
     """A clause that can follow "once"."""
-    needs = [prose(clause) for clause in status.awaited]
+    needs = [prose(sentences.describe(condition)) for condition in status.awaited]
     if status.by_branch():
         needs.insert(0, f"{_fix(status, server_url)} is on {_asked(status)}")
     return listed(needs)
@@ -34,7 +35,7 @@ def how_long(since: date, today: date) -> str:
 def evidence_table(status: UntilStatus) -> str | None:
     rows = [
         (code(branch_list(wheres)), str(answer), prose(why))
-        for (answer, why), wheres in status.by_evidence().items()
+        for (answer, why), wheres in sentences.branches_by_evidence(status).items()
     ]
     return table(("Branch", "Has the fix", "Evidence"), rows) if rows else None
 

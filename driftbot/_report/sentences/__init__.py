@@ -1,6 +1,11 @@
 """The words for every `Fact`, with one module for each topic. Importing a module registers its sentences."""
 
+from driftbot._report.sentences import conditions as conditions
+from driftbot._report.sentences import decisions as decisions
 from driftbot._report.sentences import findings as findings
+from driftbot._report.sentences import fixes as fixes
+from driftbot._report.sentences.conditions import branches_by_evidence as branches_by_evidence
+from driftbot._report.sentences.conditions import progress as progress
 from driftbot._report.sentences.dispatch import advice as advice
 from driftbot._report.sentences.dispatch import describe as describe
 from driftbot._report.sentences.dispatch import summary as summary

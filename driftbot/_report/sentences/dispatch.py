@@ -1,9 +1,13 @@
 """The three things that a report can ask about a fact. The modules beside this one register the answers."""
 
+from collections.abc import Mapping
+from enum import Enum
 from functools import singledispatch
-from typing import Any
+from typing import Any, TypeVar
 
-from driftbot._util.fact import Fact
+from driftbot._util.fact import Why
+
+Member = TypeVar("Member", bound=Enum)
 
 
 @singledispatch
@@ -13,12 +17,17 @@ def describe(fact: Any) -> str:
 
 
 @singledispatch
-def summary(fact: Fact) -> str:
+def summary(fact: Why) -> str:
     """The same without what `advice` repeats."""
     return str(fact.summary()) if hasattr(fact, "summary") else describe(fact)
 
 
 @singledispatch
-def advice(fact: Fact) -> str | None:
+def advice(fact: Why) -> str | None:
     """What to do, as an imperative clause, if the fields say more than the finding's kind does."""
     return fact.advice() if hasattr(fact, "advice") else None
+
+
+def fixed_sentences(sentences: Mapping[Member, str]) -> None:
+    """Register the words for the members of one enum."""
+    describe.register(type(next(iter(sentences))), sentences.__getitem__)

@@ -14,6 +14,7 @@ from driftbot._policy.differences import (
 )
 from driftbot._policy.findings import FindingKind, Stuck, Unreadable
 from driftbot._policy.severity import UnusedAccept
+from driftbot._policy.stray_comments import StrayUntil
 from driftbot._policy.tracked import branch_list
 from driftbot._report.sentences.dispatch import advice, describe
 from driftbot._util.names import SHORT_COMMIT
@@ -80,9 +81,14 @@ def _unused_accept(fact: UnusedAccept) -> str:
 
 @describe.register
 def _stuck(fact: Stuck) -> str:
-    return fact.why
+    return describe(fact.why)
 
 
 @advice.register
 def _way_out(fact: Stuck) -> str | None:
-    return fact.way_out
+    return describe(fact.way_out) if fact.way_out else None
+
+
+@describe.register
+def _stray_until(fact: StrayUntil) -> str:
+    return f"`# Until ({fact.name}):` has no effect; name one package that stands under it"
