@@ -22,6 +22,7 @@ class FindingKind(StrEnum):
     INDEX_OPTION = "index-option"
     UNREAD_INCLUDE = "unread-include"
     UPSTREAM_REMOVED = "upstream-removed"
+    UNQUOTED = "unquoted"
     UNREADABLE = "unreadable"
     DRIFTED_COPY = "drifted-copy"
     INCONSISTENT = "inconsistent"

@@ -61,7 +61,7 @@ def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]
             mirrored.setdefault(listing.document, []).append(edit)
     changes = []
     for document in dict.fromkeys((*parts, *mirrored)):
-        text = edited_text(document, parts.get(document, []))
+        text = edited_text(document, parts.get(document, []), keeps_empty_lists=document in mirrored)
         if document in mirrored:
             text = _extended(document, text, mirrored[document])
         if text != document.text:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from driftbot._pins.commented_out import is_commented_out
+
 # A shebang, an encoding or a directive to Docker has to stay where it is, and says nothing about a pin.
 _SHEBANG = re.compile(r"#!(?: ?/|\w)")
 _FILE_DIRECTIVE = re.compile(
@@ -11,7 +13,10 @@ _FILE_DIRECTIVE = re.compile(
 
 
 def comment_rows_above(lines: Sequence[str], row: int, floor: int, marks: tuple[str, ...] = ("#",)) -> range:
-    """The unbroken comment lines that end above line `row`, and start at `floor` or later."""
+    """The unbroken comment lines that end above line `row`, and start at `floor` or later.
+
+    A requirement that is commented out ends the block: the comments above it are its own.
+    """
     start = row
     while start > floor and _is_comment(lines[start - 1].lstrip(), start - 1, marks):
         start -= 1
@@ -21,4 +26,4 @@ def comment_rows_above(lines: Sequence[str], row: int, floor: int, marks: tuple[
 def _is_comment(text: str, row: int, marks: tuple[str, ...]) -> bool:
     if _SHEBANG.match(text) or (row < 3 and _FILE_DIRECTIVE.match(text[:200])):
         return False
-    return text.startswith(marks)
+    return text.startswith(marks) and not is_commented_out(text)

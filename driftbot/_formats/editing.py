@@ -9,13 +9,14 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
-from driftbot._formats.interface import Document, ListLayout, LocatedEntry, located
+from driftbot._formats.interface import Document, ListFrame, ListLayout, LocatedEntry, located
 from driftbot._formats.text import Replacement, Span, indent_of, replaced_text
 from driftbot._pins.cells import EVERYWHERE
 from driftbot._pins.comments import (
     Label,
     Origin,
     inline_until,
+    is_directive,
     is_trailing,
     label_of,
     read_annotations,
@@ -27,7 +28,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 
 
-def edited_text(document: Document, edits: Sequence[PartEdit]) -> str:
+def edited_text(document: Document, edits: Sequence[PartEdit], *, keeps_empty_lists: bool) -> str:
     """The document's text after the edits of its pins.
 
     Edits within a line are made first, since the others may lay a list out anew or rewrite that very line.
@@ -37,6 +38,7 @@ def edited_text(document: Document, edits: Sequence[PartEdit]) -> str:
     for edit in edits:
         if _rewrites_whole_lines(edit):
             by_lines.append(edit)
+            _remove_prose(rewriter, edit)
         else:
             _edit_in_place(rewriter, edit)
     if not by_lines:
@@ -46,6 +48,8 @@ def edited_text(document: Document, edits: Sequence[PartEdit]) -> str:
     rewriter = _Rewriter(document)
     for edit in by_lines:
         _edit_whole_lines(rewriter, edit)
+    if not keeps_empty_lists:
+        _remove_emptied_lists(rewriter, by_lines)
     return rewriter.text()
 
 
@@ -64,7 +68,7 @@ def extended_text(document: Document, edit: ListEdit) -> str:
             row = _row_above_first(entries[0], layout)
         else:
             row = layout.end
-        rewriter.replace_rows(row, row, [layout.indent + layout.whole_line(line) for line in addition.lines])
+        rewriter.insert_above(row, [layout.indent + layout.whole_line(line) for line in addition.lines])
     return rewriter.text()
 
 
@@ -89,6 +93,12 @@ class _Rewriter:
         """The new lines end as the one that they replace or precede does."""
         new = "".join(text + self._ends[start] for text in texts)
         self.replace(Replacement(Span(self._starts[start], self._starts[stop]), new))
+
+    def insert_above(self, row: int, texts: Iterable[str]) -> None:
+        """The new lines never come between a tool's directive and the line that it is for."""
+        while row > 0 and is_directive(self.lines[row - 1]):
+            row -= 1
+        self.replace_rows(row, row, texts)
 
     def text(self) -> str:
         text = replaced_text("".join(self.lines), self._replacements)
@@ -119,6 +129,17 @@ def _edit_in_place(rewriter: _Rewriter, edit: PartEdit) -> None:
             rewriter.replace(Replacement(entry.inline_span, inline))
 
 
+def _remove_prose(rewriter: _Rewriter, edit: PartEdit) -> None:
+    """Prose around a one-line list is no longer an entry's once the list is spread, so it goes first."""
+    for index, retired in edit.retired.items():
+        entry = located(edit.entries[index])
+        if entry.inline_span is None:
+            continue
+        _edit_comments(rewriter, entry, [line for line in entry.comments if line not in retired.prose])
+        if retired.inline:
+            rewriter.replace(Replacement(entry.inline_span, retired.rest_of(entry.inline)))
+
+
 def _edit_whole_lines(rewriter: _Rewriter, edit: PartEdit) -> None:
     inlines = _inline_comments(edit)
     for found, lines in edit.new_lines():
@@ -130,6 +151,19 @@ def _edit_whole_lines(rewriter: _Rewriter, edit: PartEdit) -> None:
         indent = indent_of(rewriter.lines[entry.first])
         texts = [indent + entry.whole_line(line) + inlines.get((entry, line), "") for line in lines]
         rewriter.replace_rows(entry.first, entry.last + 1, texts)
+
+
+def _remove_emptied_lists(rewriter: _Rewriter, edits: Sequence[PartEdit]) -> None:
+    removed: dict[ListFrame, set[Span]] = {}
+    for edit in edits:
+        for found, lines in edit.new_lines():
+            entry = located(found)
+            if entry.frame and not lines:
+                removed.setdefault(entry.frame, set()).add(entry.span)
+    for frame, items in removed.items():
+        if len(items) == frame.items:
+            rewriter.replace_rows(frame.opening, frame.opening + 1)
+            rewriter.replace_rows(frame.closing, frame.closing + 1)
 
 
 def _edit_comments(rewriter: _Rewriter, entry: LocatedEntry, wanted: Sequence[str]) -> None:
@@ -151,7 +185,7 @@ def _edit_comments(rewriter: _Rewriter, entry: LocatedEntry, wanted: Sequence[st
         while row - 1 in entry.comment_rows[start:]:
             row -= 1
         for comment in filter(entry.can_hold_comment, wanted[new_start:new_stop]):
-            rewriter.replace_rows(row, row, [position.indent + comment])
+            rewriter.insert_above(row, [position.indent + comment])
 
 
 def _inline_comments(edit: PartEdit) -> dict[tuple[Entry, Line], str]:

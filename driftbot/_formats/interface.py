@@ -42,6 +42,14 @@ class CommentPosition(NamedTuple):
     indent: str
 
 
+class ListFrame(NamedTuple):
+    """The lines that open and close a list, which are not needed once all its items are gone."""
+
+    opening: int
+    closing: int
+    items: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LocatedEntry(Entry):
     """An entry with the positions that `editing.py` needs. Every format makes a subclass of it."""
@@ -54,6 +62,8 @@ class LocatedEntry(Entry):
     """None if no comment can be written."""
     inline_span: Span | None = None
     """Where `inline` stands. Without it, every edit rewrites the entry's whole lines."""
+    frame: ListFrame | None = None
+    """Set if its list means the same when it is absent as when it is empty."""
 
     def replacement_for(self, line: Line) -> Replacement | None:
         """How to write this requirement in the entry's place, with the rest of the line left alone."""

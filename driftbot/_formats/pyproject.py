@@ -66,7 +66,7 @@ class Pyproject:
         section = section or usual_section(toml)
         lists = list(lists_in(toml)) if section == EVERY_LIST else named_lists(toml, section)
         return Document(
-            format=Pyproject(can_add=section != EVERY_LIST and lists[0].kind.is_array),
+            format=Pyproject(can_add=section != EVERY_LIST and bool(lists) and lists[0].kind.is_array),
             path=file.path,
             data=file.data,
             encoding=builder.encoding,

@@ -8,6 +8,7 @@ from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import (
     CMD,
     POSIX,
+    POSIX_OR_POWERSHELL,
     POSIX_SHELL,
     POWERSHELL,
     UNKNOWN,
@@ -19,6 +20,7 @@ from driftbot._formats.shell.reader import (
 from driftbot._formats.yaml_tree import Node, comment_line_of, is_yaml, mapped_text_of, parse_yaml
 
 _PATHS = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
+_EITHER_SHELL = "either bash or pwsh"
 _SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"
 
 
@@ -101,14 +103,18 @@ def _runners_shell(job: Node) -> str:
     """A job that may run on Windows gets only what PowerShell and bash read alike."""
     labels = " ".join(node.text for node in job["runs-on"].walk())
     if "${{" in labels:
-        return "pwsh"
-    return "bash" if re.search(r"(?i)ubuntu|linux|macos", labels) else "pwsh"
+        return _EITHER_SHELL
+    if re.search(r"(?i)ubuntu|linux|macos", labels):
+        return "bash"
+    return "pwsh" if "windows" in labels.lower() else _EITHER_SHELL
 
 
 def _dialect(shell: str) -> Dialect | None:
     """None for a language that is no shell, such as Python."""
     if re.match(rf"{POSIX_SHELL}\b|msys2", shell):
         return POSIX
+    if shell == _EITHER_SHELL:
+        return POSIX_OR_POWERSHELL
     if re.match(r"pwsh|powershell", shell):
         return POWERSHELL
     if shell.startswith("cmd"):

@@ -21,6 +21,15 @@ _ORIGIN = re.compile(
     r"(?: ?\((?P<branch>\S+)\))?"
 )
 _TRAILING = re.compile(r"(?i)#\s*(via\b|description:|pinned versions?:|tests? that imports?:)")
+_DIRECTIVE = re.compile(
+    r"""(?ix) [#;]+ \s*
+    (?: (?: hadolint | shellcheck | yamllint | prettier-ignore | editorconfig-checker-disable[\w-]* )
+        (?= \s*$ | \s+ (?: global | ignore | disable | enable | source | shell ) )
+      | (?: renovate | dependabot | pyup | driftbot | zizmor | checkov | trivy | pragma | fmt | taplo | tombi
+          | ruff | flake8 | pylint | cspell | codespell ) \s* :
+      | (?: noqa | nosec | nosemgrep | kics-scan | type:\ ?ignore ) \b )
+    """
+)
 
 
 class Label(StrEnum):
@@ -131,6 +140,11 @@ def without_until(inline: str) -> str:
 def is_trailing(line: str) -> bool:
     """Whether it is the sort of comment that stands below its pin, as pip-compile's and PyTorch's do."""
     return _TRAILING.match(line) is not None
+
+
+def is_directive(line: str) -> bool:
+    """Whether the comment is an instruction to a tool, which has to stay next to the line that it is for."""
+    return _DIRECTIVE.match(line.lstrip()) is not None
 
 
 def any_spelling(package: str) -> str:

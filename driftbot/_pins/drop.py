@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from driftbot._pins.bounds import has_ceiling, uncapped, without_exclusions
 from driftbot._pins.cells import Matrix
-from driftbot._pins.comments import Label, is_trailing, label_of, names_package
+from driftbot._pins.comments import Label, is_directive, is_trailing, label_of, names_package
 from driftbot._pins.edit import Edit, Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.harm import Harm
@@ -106,7 +106,7 @@ def _asks_as_much(other: Line, line: Line) -> bool:
 
 def prose_of(entry: Entry) -> list[str]:
     """The comments above the entry that people wrote, unless they may be a neighbour's."""
-    prose = [line for line in entry.comments if label_of(line) is None]
+    prose = [line for line in entry.comments if label_of(line) is None and not is_directive(line)]
     return [] if entry.shares_comments or any(map(is_trailing, prose)) else prose
 
 
@@ -120,7 +120,7 @@ def retired_with_prose(entry: Entry, file: Sequence[str], entries: Sequence[Entr
         return Retired(PIN_LABELS)
     is_header = not any(line.strip() for line in file[: entry.first - len(entry.comments)])
     is_shared = any(names_package(prose, package) for package in _capped_right_below(entry, entries))
-    return Retired(PIN_LABELS, prose=not is_header and not is_shared)
+    return Retired(PIN_LABELS, () if is_header or is_shared else tuple(prose))
 
 
 def _capped_right_below(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:

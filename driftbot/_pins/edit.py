@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from driftbot._pins.comments import Label, Origin, read_comment, without_until, written
+from driftbot._pins.comments import Label, Origin, is_directive, read_comment, without_until, written
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
@@ -22,7 +22,15 @@ class Retired(NamedTuple):
     """Which of an entry's comments go."""
 
     labels: Collection[Label] = ()
-    prose: bool = False
+    prose: tuple[str, ...] = ()
+    """Lines above it that a person wrote."""
+    inline: tuple[str, ...] = ()
+    """Parts of the comment at the end of its line, each with the space before it."""
+
+    def rest_of(self, inline: str) -> str:
+        for part in self.inline:
+            inline = inline.replace(part, "", 1)
+        return inline
 
 
 @dataclass(frozen=True)
@@ -59,8 +67,8 @@ class PartEdit:
     def comments_after(self, entry: Entry) -> list[str]:
         """What the block of comments above one of its entries becomes."""
         index = self.entries.index(entry)
-        labels, prose_goes = self.retired.get(index, Retired())
-        going = set(labels)
+        retired = self.retired.get(index, Retired())
+        going = set(retired.labels)
         if index > 0 and self.source:
             # One `Source:` speaks for the whole pin.
             going.add(Label.SOURCE)
@@ -69,8 +77,12 @@ class PartEdit:
             going |= {Label.SOURCE, Label.UNTIL, Label.PORTED}
         kept = []
         for line in entry.comments:
-            is_prose = read_comment(line) is None
-            if not (prose_goes and is_prose) and entry.own_label(line) not in going:
+            if is_directive(line):
+                # It goes only with its line, so that it never comes to stand above another.
+                goes = not self.rewrite[index] and not entry.shares_comments
+            else:
+                goes = line in retired.prose or entry.own_label(line) in going
+            if not goes:
                 kept.append(line)
         return self._with_new_comments(entry, kept) if index == 0 and entry.can_annotate else kept
 
@@ -83,8 +95,11 @@ class PartEdit:
 
     def inline_after(self, entry: Entry) -> str:
         """What the comment at the end of one of its entries' lines becomes."""
-        labels = self.retired.get(self.entries.index(entry), Retired()).labels
-        return without_until(entry.inline) if Label.UNTIL in labels and entry.inline_until else entry.inline
+        retired = self.retired.get(self.entries.index(entry), Retired())
+        inline = entry.inline
+        if Label.UNTIL in retired.labels and entry.inline_until:
+            inline = without_until(inline)
+        return retired.rest_of(inline)
 
     def _with_new_comments(self, entry: Entry, block: list[str]) -> list[str]:
         name = self.package if entry.shares_comments else None

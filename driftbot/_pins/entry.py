@@ -40,6 +40,8 @@ class Entry:
     """Whether it is installed from a conda channel."""
     index_options: tuple[str, ...] = ()
     """The indexes that its own command or list names, as in `--index-url URL`."""
+    is_unquoted: bool = False
+    """Whether a shell takes its bound for a redirection, so that the bound has no effect."""
     published: bool = False
     """Whether it is published metadata, which the project's users install from."""
 

@@ -14,6 +14,7 @@ from driftbot._policy.highest import highest_by_package
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
 from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.unquoted import unquoted
 from driftbot._util.fact import Fact
 
 
@@ -71,6 +72,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
         yield from _disagreement(snapshot, pin, ours)
         yield from conflicts(snapshot, pin, highest.get(pin.package, {}))
         yield from _gone_upstream(snapshot, decision)
+        yield from unquoted(decision, snapshot.where)
         # A package may have many places, and upstream's markers are looked at once.
         for file in (decision.target, *(() if pin.package in seen else snapshot.upstreams)):
             yield from _marker_faults(file, pin, snapshot.matrix)

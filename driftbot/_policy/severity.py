@@ -36,6 +36,7 @@ _USUAL_SEVERITY = {
     FindingKind.YANKED: Severity.WARNING,
     FindingKind.STUCK: Severity.WARNING,
     FindingKind.CONFLICT: Severity.WARNING,
+    FindingKind.UNQUOTED: Severity.WARNING,
     FindingKind.UNREAD_INCLUDE: Severity.WARNING,
     FindingKind.DRIFTED_COPY: Severity.WARNING,
     FindingKind.LIFTABLE: Severity.WARNING,

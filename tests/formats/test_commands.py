@@ -1,5 +1,7 @@
 """Install commands in scripts, Dockerfiles, Makefiles, justfiles and workflows."""
 
+import subprocess
+
 import pytest
 
 from driftbot._pins.comments import Origin
@@ -41,7 +43,7 @@ SOURCE = f"# Source: {ORIGIN}"
         "pip install \\\n  --no-deps \\\n  foo==1",
         "pip install foo=\\\n=1",
         "pip install bar `# why` \\\n  foo==1",
-        "true && pip install bar>=2 foo==1",
+        "true && pip install bar>log foo==1",
         "pip install foo==1 2>&1 | tee log",
         "pip install 'foo'=='1'",
         "if true; then pip install foo==1; fi",
@@ -75,7 +77,7 @@ def test_a_pin_is_found_however_the_command_is_spelled(script):
         "pip download foo==1",
         "conda install pip foo==1",
         "pip install -r foo==1 . ./dist/foo-1-py3-none-any.whl",
-        "pip install foo>=1",
+        "pip install foo>1.log",
         "cat > README <<EOF\npip install foo==1\nEOF\n",
         "unused=foo==1\npip install $other",
         "poetry install --with foo==1",
@@ -394,3 +396,46 @@ def test_a_met_until_goes_and_nothing_else(path, template, until):
 def test_a_bad_file_is_an_error_that_names_the_cause(path, text, cause):
     with pytest.raises(BadFile, match=cause):
         lists(path, text)
+
+
+@pytest.mark.parametrize(
+    ("written", "pin"),
+    [
+        ("foo>=1", "foo>=1"),
+        ("foo<2", "foo<2"),
+        ("foo<=2.1", "foo<=2.1"),
+        ("foo>1.0rc1", "foo>1.0rc1"),
+        ("foo>=1,<2", "foo>=1,<2"),
+        ("foo!=1.5,<2", "foo!=1.5,<2"),
+        ("foo >=1", "foo >=1"),
+        ('"foo">=1', "foo>=1"),
+        ('foo>="1.0"', "foo>=1.0"),
+    ],
+)
+@pytest.mark.parametrize("command", ["pip install {}", "true && pip install a {} b >log 2>&1 && true"])
+def test_an_unquoted_bound_is_a_pin_and_an_edit_quotes_it(tmp_path, command, written, pin):
+    script = command.format(written) + "\n"
+    (entry,) = entries("ci.sh", script)
+    assert (str(entry.line), entry.is_unquoted) == (pin, True)
+    after = rewritten("ci.sh", script, ">=3")
+    assert not entries("ci.sh", after)[0].is_unquoted
+    recording = 'pip() { printf "%s\\n" "$@" >>arguments; }\n'
+    subprocess.run(["bash", "-c", recording + after], cwd=tmp_path, check=True)
+    assert "foo>=3" in (tmp_path / "arguments").read_text().replace(" ", "").splitlines()
+    assert {path.name for path in tmp_path.iterdir()} <= {"arguments", "log"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_unquoted"),
+    [
+        ("Dockerfile", "RUN pip install foo>=1 bar>=2\n", True),
+        ("Dockerfile", 'RUN ["pip", "install", "foo>=1"]\n', False),
+        ("Makefile", "a:\n\tpip install foo>=1\n", True),
+        ("ci.sh", "uv run --with=foo>=1 x\n", True),
+        (WORKFLOW, step("- run: pip install foo>=1", "${{ matrix.os }}"), True),
+        (WORKFLOW, step("- run: pip install foo>=1", "windows-latest"), False),
+    ],
+)
+def test_only_a_shell_that_redirects_makes_a_pin_unquoted(path, text, is_unquoted):
+    assert {entry.is_unquoted for entry in entries(path, text)} == {is_unquoted}
+    assert '>=3"' in rewritten(path, text, ">=3")

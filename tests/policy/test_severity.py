@@ -9,7 +9,7 @@ from tests.report.showing import accept
 
 KINDS = {
     "error": "marker-overlap requires-python no-release unresolvable clash",
-    "warning": "no-wheel yanked stuck conflict drifted-copy liftable unread-include",
+    "warning": "no-wheel yanked stuck conflict drifted-copy liftable unquoted unread-include",
     "note": "overridden loose disagreement marker-gap installable-again index-option upstream-removed "
     "unreadable inconsistent unused-accept",
 }

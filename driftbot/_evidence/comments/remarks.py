@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 
+from driftbot._pins.commented_out import is_commented_out
 from driftbot._pins.comments import label_of, names_package
 from driftbot._pins.entry import Entry
-from driftbot._pins.line import NAME
 
 _LONGEST = 2000
 _NEAR_LINES = 10
-_COMMENTED_OUT = re.compile(rf"""#\W*{NAME}(?:\[\S*\])? ?[<>=~!]=? ?[\w.,<>=!*]+["',]*\s*(?:[#;].*)?""")
 _OPENS_A_LIST = re.compile(r"(?P<code>[^#]*[\[(=:]|\s*\[[^#=]*\])\s*(?P<comment>#.*)?")
 
 
@@ -103,7 +102,7 @@ def _prose(comments: Iterable[str]) -> str:
     words: list[str] = []
     for comment in comments:
         comment = comment[:_LONGEST].strip()
-        if _COMMENTED_OUT.fullmatch(comment):
+        if is_commented_out(comment):
             # What stands above a requirement that is commented out was about that one.
             words.clear()
         elif not label_of(comment):

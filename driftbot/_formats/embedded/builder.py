@@ -50,6 +50,7 @@ class FoundRequirement:
     can_annotate: bool = True
     on_index: bool = True
     is_conda: bool = False
+    is_unquoted: bool = False
     index_options: tuple[str, ...] = ()
 
 
@@ -131,6 +132,7 @@ class DocumentBuilder:
             can_annotate=comment_position is not None,
             published=requirement.published,
             on_index=requirement.on_index and not (requirement.is_conda or requirement.index_options),
+            is_unquoted=requirement.is_unquoted,
             is_conda=requirement.is_conda,
             index_options=requirement.index_options,
             shares_comments=shares_comments,

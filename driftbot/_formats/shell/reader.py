@@ -39,10 +39,13 @@ class Dialect(NamedTuple):
     """The kinds of quotes that are known to keep `<` and `>` from the shell, the preferred one first."""
     takes_comments: bool = True
     is_windows: bool = False
+    redirects_within_words: bool = True
+    """Whether the `>` of an unquoted `x>=1` starts a redirection."""
 
 
 POSIX = Dialect("\"'")
-POWERSHELL = Dialect('"', is_windows=True)
+POWERSHELL = Dialect('"', is_windows=True, redirects_within_words=False)
+POSIX_OR_POWERSHELL = POWERSHELL._replace(redirects_within_words=True)
 CMD = Dialect('"', takes_comments=False, is_windows=True)
 UNKNOWN = Dialect("", takes_comments=False)
 """For a script that is handed on, and may be pasted between someone else's quotes."""
@@ -169,6 +172,7 @@ class ShellReader:
                 version_spans=self._version_spans(word, line, dialect) if command.is_certain else [],
                 comment_lines=comment_lines,
                 closers=word.value.closers,
+                is_unquoted=word.is_redirected and dialect.redirects_within_words,
                 index_options=index_options,
             )
             if line.opaque and (variable := re.search(f"[<>=@](?=[${{]){_VARIABLE}", word.value.text)):
@@ -229,9 +233,10 @@ class ShellReader:
             version_spans = version_span(self._builder, word.value, line, specials)
         else:
             version_spans = []
-        if word.written.text:
-            version_spans += quoting_span(word.written.span, line, dialect.quotes, word.written.forbidden)
-        return version_spans
+        if not word.written.text:
+            return version_spans
+        quoting = quoting_span(word.written.span, line, dialect.quotes, word.written.forbidden)
+        return [*quoting, *version_spans] if word.is_redirected else [*version_spans, *quoting]
 
 
 def _requirements(word: Word, argument: Argument) -> Iterator[Word]:
@@ -244,7 +249,7 @@ def _requirements(word: Word, argument: Argument) -> Iterator[Word]:
         item = part.stripped()
         before, _, after = word.written.text.partition(item.text or "\n")
         if word.is_plain:
-            yield Word(item, item)
+            yield Word(item, item, is_redirected=word.is_redirected and not set(item.text).isdisjoint("<>"))
         elif word.quote:
             yield Word(item, item.cut(0, 0), word.quote)
         elif after in ('"', "'") and before == word.value.text[: argument.start] + after:

@@ -16,6 +16,8 @@ TEMPLATE = r"\$?\{\{(?:[^{}]|\{\w*\})*+\}\}"
 """An expression that GitHub or just replaces before a shell sees the script."""
 
 _QUOTING = r"""(?s)'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)"""
+# What follows the name in an unquoted `x>=1` or `x<2`.
+_BOUND = r"""[<>](?:=["']?[\w$]\S*|["']?\d[\d.*]*(?:(?:a|b|rc|dev|post)\d+)?["']?(?:,\S*)?)"""
 # Inside these, a new line that starts with `#` would be no comment, or would end up in a text.
 _UNBREAKABLE = (
     "string",
@@ -35,6 +37,8 @@ class Word(NamedTuple):
     written: MappedText
     quote: str = ""
     """The kind of quotes that stand round all of it, if any do."""
+    is_redirected: bool = False
+    """Whether it ends in a bound such as `>=1`, which the shell takes for a redirection."""
 
     @property
     def is_plain(self) -> bool:
@@ -104,15 +108,30 @@ class Syntax:
     def _command(self, node: "Node", redirects: tuple["Node", ...], is_certain: bool) -> Command:
         parts = [child for child in node.children if child.type not in ("variable_assignment", "comment")]
         parts = [part for part in parts if not part.type.endswith("redirect")]
+        spans = [Span(part.start_byte, part.end_byte) for part in parts]
+        bounds: set[int] = set()
         heredoc = None
         for redirect in redirects:
+            destinations = redirect.children_by_field_name("destination")
+            if destinations and spans and (bound := self._bound(redirect, destinations[0], spans[-1])):
+                spans.append(bound)
+                bounds.add(bound.stop)
             # In `pip install a >log b`, the grammar takes `b` for a second file.
-            parts += redirect.children_by_field_name("destination")[1:]
+            spans += [Span(part.start_byte, part.end_byte) for part in destinations[1:]]
             for child in redirect.children:
                 if child.type == "heredoc_body":
                     heredoc = self._script.cut(child.start_byte, child.end_byte)
         line_start = self._line_start(node.start_byte) if is_certain else None
-        return Command(self._words(parts), node.start_byte, line_start, heredoc, is_certain)
+        return Command(self._words(spans, bounds), node.start_byte, line_start, heredoc, is_certain)
+
+    def _bound(self, redirect: "Node", file: "Node", previous: Span) -> Span | None:
+        """The redirection as the rest of the word before it, if it was meant as that word's version."""
+        span = Span(previous.stop, file.end_byte)
+        text = self._masked[span.start : span.stop]
+        # Nobody names a file `=1`, but `x >1` may be meant as it is written.
+        if re.match(" +[<>]=", text):
+            text = text.lstrip()
+        return span if redirect.type == "file_redirect" and re.fullmatch(_BOUND, text) else None
 
     def _assignment(self, node: "Node") -> Assignment:
         name = self._masked[node.start_byte : node.children[0].end_byte]
@@ -121,18 +140,25 @@ class Syntax:
             return Assignment(name, [])
         if value.type == "array":
             items = [child for child in value.named_children if child.type != "comment"]
-            return Assignment(name, self._words(items))
-        return Assignment(name, self._words([value]))
+        else:
+            items = [value]
+        return Assignment(name, self._words([Span(item.start_byte, item.end_byte) for item in items]))
 
-    def _words(self, nodes: list["Node"]) -> list[Word]:
-        """Nodes that touch, or have only a continuation between them, are one word to the shell."""
-        spans: list[tuple[int, int]] = []
-        for node in nodes:
-            start = node.start_byte
-            if spans and not self._masked[spans[-1][1] : start].replace("\\\n", ""):
-                start = spans.pop()[0]
-            spans.append((start, node.end_byte))
-        return [self._word(start, stop) for start, stop in spans if start < stop]
+    def _words(self, parts: list[Span], bounds: Collection[int] = ()) -> list[Word]:
+        """Parts that touch, or have only a continuation between them, are one word to the shell.
+
+        `bounds` has the offsets at which unquoted bounds end.
+        """
+        spans: list[Span] = []
+        for start, stop in parts:
+            if spans and not self._masked[spans[-1].stop : start].replace("\\\n", ""):
+                start = spans.pop().start
+            spans.append(Span(start, stop))
+        return [
+            self._word(start, stop)._replace(is_redirected=stop in bounds)
+            for start, stop in spans
+            if start < stop
+        ]
 
     def _word(self, start: int, stop: int) -> Word:
         written = self._script.cut(start, stop)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from driftbot._formats.comment_blocks import comment_rows_above
 from driftbot._formats.embedded.builder import DocumentBuilder
 from driftbot._formats.embedded.requirement import line_of
-from driftbot._formats.interface import CommentPosition, LocatedEntry
+from driftbot._formats.interface import CommentPosition, ListFrame, LocatedEntry
 from driftbot._formats.text import Replacement, Span, indent_of
 from driftbot._formats.toml.lists import ListKind, TomlList
 from driftbot._formats.toml.tree import Keys, Toml, dotted
@@ -60,6 +60,7 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
     is_one_line = builder.row(array.stop - 1) < floor
     outer_rows = comment_rows_above(builder.lines, floor - 1, 0)
     section = dotted(keys)
+    frame = _frame(toml, keys) if found.is_optional else None
     spans = [toml.span((*keys, index)) for index in range(len(items))]
     shared_ends = {} if is_one_line else _ends_with_a_shared_until(builder, spans)
     for index, (item, span) in enumerate(zip(items, spans, strict=True)):
@@ -85,6 +86,7 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
                 published=found.kind is ListKind.PUBLISHED,
                 on_index=line.package not in from_elsewhere,
                 keys=(*keys, index),
+                frame=frame,
                 quote=builder.text[span.start],
                 span=span,
                 inline_span=Span(*rest.span("comment")),
@@ -92,6 +94,17 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
                 has_arrays_comments=is_one_line,
             )
         floor = last + 1
+
+
+def _frame(toml: Toml, keys: Keys) -> ListFrame | None:
+    """None if the array shares its first or last line with other code, as in an inline table."""
+    builder, array = toml.builder, toml.span(keys)
+    opening = builder.row(array.start)
+    before = builder.text[builder.starts[opening] : array.start]
+    after = builder.text[array.stop : builder.starts[builder.row(array.stop - 1) + 1]]
+    if "{" in before or before.count("=") != 1 or after.partition("#")[0].strip(", \t\r\n"):
+        return None
+    return ListFrame(opening, builder.row(array.stop - 1), len(toml.get(keys)))
 
 
 def _ends_with_a_shared_until(builder: DocumentBuilder, items: Sequence[Span]) -> dict[int, re.Match[str]]:

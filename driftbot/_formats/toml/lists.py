@@ -76,6 +76,11 @@ class TomlList(NamedTuple):
     def section(self) -> str:
         return dotted(self.keys)
 
+    @property
+    def is_optional(self) -> bool:
+        """Whether it means the same absent as empty. An extra or a group does not: commands name it."""
+        return self.keys[:2] == ("tool", "uv")
+
 
 def is_tool_file(path: str) -> bool:
     return path.rpartition("/")[2] in _TOOL_FILES
@@ -126,6 +131,10 @@ def named_lists(toml: Toml, section: str) -> list[TomlList]:
                 if group := _included_group(own, item):
                     visit(f"dependency-groups.{group}", trail)
 
+    optional = TomlList(tuple(section.split(".")), ListKind.CONSTRAINTS)
+    if optional.is_optional and toml.get(optional.keys) is None:
+        # A watch that names it must go on working after the list's last pin has been lifted.
+        return []
     visit(section, ())
     return found
 

@@ -16,6 +16,7 @@ from driftbot._policy.findings import FindingKind, Stuck, Unreadable
 from driftbot._policy.severity import UnusedAccept
 from driftbot._policy.stray_comments import StrayUntil
 from driftbot._policy.tracked import branch_list
+from driftbot._policy.unquoted import Unquoted
 from driftbot._report.sentences.dispatch import advice, describe
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import redact
@@ -72,6 +73,13 @@ def _shut_out(fact: ShutOut) -> str:
 @describe.register
 def _unreadable(fact: Unreadable) -> str:
     return fact.cause
+
+
+@describe.register
+def _unquoted(fact: Unquoted) -> str:
+    return (
+        f"`{fact.requirement}` has no quotes, so its bound does nothing: the shell takes it for a redirection"
+    )
 
 
 @describe.register
