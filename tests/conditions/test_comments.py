@@ -17,6 +17,7 @@ from tests.conditions.project import why
 from tests.world import found, verdicts
 
 DAY, FIX = DayHasCome(date(2027, 3, 1)), FixHasArrived("a/b", 12)
+LINKED_FIX = FixHasArrived("a/b", 12, host="github.com")
 READABLE = {
     "2027-03-01.": DAY,
     "2027-03-01, then remove it": DAY,
@@ -34,9 +35,9 @@ READABLE = {
     "a/b#12 lands": FIX,
     "a/b#12 has been merged and is released on PyPI": FIX,
     "a/b#12 is merged and released": FIX,
-    "https://github.com/a/b/pull/12/files": FIX,
-    "<https://github.com/a/b/issues/12>": FIX,
-    "https://github.com/a/b/issues/12#issuecomment-345": FIX,
+    "https://github.com/a/b/pull/12/files": LINKED_FIX,
+    "<https://github.com/a/b/issues/12>": LINKED_FIX,
+    "https://github.com/a/b/issues/12#issuecomment-345": LINKED_FIX,
     "#12": FixHasArrived(None, 12),
     "dvc>=3.67": Released(parse_line("dvc>=3.67")),
     "dvc>=3.67.": Released(parse_line("dvc>=3.67")),
