@@ -12,6 +12,7 @@ from driftbot._git.bare import blob_id as blob_id
 from driftbot._git.batch import Batch
 from driftbot._git.cache import GitCache
 from driftbot._git.command import GitFailed
+from driftbot._git.commit_source import RemoteCommits
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._git.server import GitServer, Renew
 from driftbot._git.tree_entry import TreeEntry
@@ -56,6 +57,7 @@ class Clone:
 
     def __init__(self, repo: Repo, settings: Settings, renew: Renew) -> None:
         self._repo = repo
+        self._settings = settings
         self._server = GitServer(repo, settings, renew)
         self._cache = GitCache(settings.cache, digest(repo.url), settings.git_timeout)
         self._tag_cache = GitCache(settings.cache, digest(repo.url, "tags"), settings.git_timeout)
@@ -160,6 +162,12 @@ class Clone:
             return self._at(commit, lambda bare: bare.contents(self._server.fetch_blobs(bare, shas)))
 
         return self._at(commit, fetch)
+
+    def history(self, commit: str, *, whole: bool) -> RemoteCommits:
+        """The commits behind this one: all, or only the newest. Each kind has a folder of its own."""
+        name = digest(self._repo.url, "whole history" if whole else "recent history")
+        cache = GitCache(self._settings.cache, name, self._settings.git_timeout)
+        return RemoteCommits(name, commit, self._server, cache, whole=whole)
 
     def _at(self, commit: str, work: Callable[[BareRepository], T]) -> T:
         try:
