@@ -1,12 +1,12 @@
 """The connections and credentials of one run."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar, cast
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import InstallCheck
@@ -78,6 +78,7 @@ class Session:
         self._visitors: dict[Repo, Repo] = {}
         self._apis: dict[tuple[str, str | None], Api] = {}
         self._installations: dict[str, replies.Installation | None] = {}
+        self._shared: dict[Hashable, object] = {}
         self._tokens: dict[int, str] = {}
         self._app: Api | None = None
         if settings.app:
@@ -115,6 +116,17 @@ class Session:
     def index(self, check: InstallCheck | None) -> Index:
         """The package index that the check names, else the one that the user's pip or uv would ask."""
         return self._indexes.index(check)
+
+    def named_index(self, check: InstallCheck | None, address: str) -> Index | None:
+        """The index at an address from a repository's file. None if nothing allows asking it."""
+        return self._indexes.named(check, address)
+
+    def shared(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The session's one object for the key, which is made on first use."""
+        with self._lock:
+            if key not in self._shared:
+                self._shared[key] = make()
+            return cast(T, self._shared[key])
 
     @cached_property
     def _indexes(self) -> Indexes:

@@ -73,7 +73,7 @@ def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):
     for origin in origins_in_doubt(snapshot):
         text = (history or {}).get(origin.commit)
         baselines[origin] = None if text is None else listing(text, "ci.txt")
-    return Planner(installers=None).plan(replace(snapshot, baselines=baselines), refusals)
+    return Planner(session=None).plan(replace(snapshot, baselines=baselines), refusals)
 
 
 def _status(terms, fixed, upstreams):

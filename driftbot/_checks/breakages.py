@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from driftbot._checks.clashes import Clash
-from driftbot._checks.problems import Problem, Unlisted, new_or_worse
-from driftbot._checks.survey import Survey
+from driftbot._checks.checked_lists import CheckedLists
+from driftbot._checks.faults import Problem, Unlisted, new_or_worse
+from driftbot._checks.results import Clash
 from driftbot._pins.cells import Cell
 from driftbot._policy.decisions import Decision
 from driftbot._policy.tracked import TrackedFile
@@ -19,12 +19,12 @@ class Breakage(NamedTuple):
     cause: Problem | Clash
 
 
-def breakages(survey: Survey, edits: Sequence[Decision]) -> list[Breakage]:
-    after = survey.after(edits)
-    return [*_new_problems(survey, after), *_new_clashes(survey, after)]
+def breakages(checked: CheckedLists, edits: Sequence[Decision]) -> list[Breakage]:
+    after = checked.after(edits)
+    return [*_new_problems(checked, after), *_new_clashes(checked, after)]
 
 
-def _new_problems(before: Survey, after: Survey) -> list[Breakage]:
+def _new_problems(before: CheckedLists, after: CheckedLists) -> list[Breakage]:
     found = []
     for target in before.snapshot.targets:
         for cell in before.tested(target):
@@ -36,7 +36,7 @@ def _new_problems(before: Survey, after: Survey) -> list[Breakage]:
     return found
 
 
-def _new_clashes(before: Survey, after: Survey) -> list[Breakage]:
+def _new_clashes(before: CheckedLists, after: CheckedLists) -> list[Breakage]:
     """A clash is the same for as long as it is between the same packages."""
     known = {(pairing.target, pairing.cell, clash.upstream, clash.pins) for pairing, clash in before.clashes}
     found = []

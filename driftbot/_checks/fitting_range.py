@@ -1,38 +1,39 @@
 """The versions of a clashing pin that would fit."""
 
 from bisect import bisect_left
-from functools import reduce
 
 from packaging.version import Version
 
-from driftbot._checks.clashes import Clash
-from driftbot._checks.installer import Installer
-from driftbot._checks.questions import Need, Question
-from driftbot._pins.cells import Cell
+from driftbot._checks.checker import InstallChecker
+from driftbot._checks.results import Clash
+from driftbot._pins.environment import Environment, Requirement
 from driftbot._pins.values import Value, value_of
 
 
-def fitting_range(installer: Installer, clash: Clash, cell: Cell) -> Value | None:
-    """The newest run of the package's releases that install with the clash's other pins, if there is one."""
-    others = [other.need for other in clash.theirs]
+def fitting_range(checker: InstallChecker, clash: Clash, empty: Environment) -> Value | None:
+    """The newest run of the package's releases that install with the clash's other pins, if there is one.
+
+    `empty` has the cell and the settings, and no requirement.
+    """
+    others = [other.requirement for other in clash.theirs]
     if clash.problem is None:
-        value = value_of(*(need.value.text for need in others))
+        value = value_of(*(requirement.value.text for requirement in others))
         return None if value.range.is_empty else value
     if not clash.problem.fails:
         # Every release would seem to fit if the others could go back to one whose needs are not known.
-        others = [_as_installed_alone(installer, need, cell) for need in others]
+        others = [_as_installed_alone(checker, requirement, empty) for requirement in others]
 
-    def question(value: Value) -> Question:
-        own = clash.ours.need._replace(value=value, constraint=False)
-        return reduce(Question.joined, (Question(cell, (need,)) for need in (own, *clash.beside, *others)))
+    def environment(value: Value) -> Environment:
+        own = clash.ours.requirement._replace(value=value, constraint=False)
+        return empty.requiring(own, *clash.beside, *others)
 
     def fits(version: Version) -> bool:
-        (problems,) = installer.ask([question(Value(f"=={version}"))])
+        (problems,) = checker.problems([environment(Value(f"=={version}"))])
         # A release without a wheel may only seem to fit, since its dependencies are not known.
         return not any(problem.fails or problem.package == clash.package for problem in problems)
 
-    releases = installer.releases(clash.package, cell)
-    newest = installer.chosen(question(Value("")), clash.package)
+    releases = checker.releases(empty, clash.package)
+    newest = checker.chosen(environment(Value("")), clash.package)
     if newest is None or newest not in releases or not fits(newest):
         return None
     first = releases.index(newest)
@@ -50,6 +51,6 @@ def fitting_range(installer: Installer, clash: Clash, cell: Cell) -> Value | Non
     return value_of(floor, cap)
 
 
-def _as_installed_alone(installer: Installer, need: Need, cell: Cell) -> Need:
-    version = installer.chosen(Question(cell, (need,)), need.package)
-    return need._replace(value=Value(f"=={version}")) if version else need
+def _as_installed_alone(checker: InstallChecker, requirement: Requirement, empty: Environment) -> Requirement:
+    version = checker.chosen(empty.requiring(requirement), requirement.package)
+    return requirement._replace(value=Value(f"=={version}")) if version else requirement

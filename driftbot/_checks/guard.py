@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from driftbot._checks.breakages import Breakage, breakages
-from driftbot._checks.clashes import Clash
-from driftbot._checks.problems import Problem
-from driftbot._checks.survey import Survey
-from driftbot._pins.cells import Cell, describe, grouped
+from driftbot._checks.checked_lists import CheckedLists
+from driftbot._checks.faults import Problem
+from driftbot._checks.results import Clash, EditWouldBreak
+from driftbot._pins.cells import Cell, grouped
 from driftbot._pins.pin import Pin
 from driftbot._policy.decisions import Decision, Reason
 
 
-def guarded(survey: Survey, decisions: Sequence[Decision]) -> list[Decision]:
+def guarded(checked: CheckedLists, decisions: Sequence[Decision]) -> list[Decision]:
     """Hold back the edits that would break something which installs today."""
     edits = []
     trials: dict[str, list[Decision]] = {}
@@ -20,57 +20,56 @@ def guarded(survey: Survey, decisions: Sequence[Decision]) -> list[Decision]:
             trials.setdefault(decision.package, []).append(decision)
         elif decision.edit:
             edits.append(decision)
-    held = _held_back(survey, edits)
+    held = _held_back(checked, edits)
     # A trial has a pull request of its own, which holds no other edit.
     for drops in trials.values():
-        held |= _held_back(survey, drops)
+        held |= _held_back(checked, drops)
     return [held.get(decision.pin, decision) for decision in decisions]
 
 
-def _held_back(survey: Survey, edits: Sequence[Decision]) -> dict[Pin, Decision]:
+def _held_back(checked: CheckedLists, edits: Sequence[Decision]) -> dict[Pin, Decision]:
     held: dict[Pin, Decision] = {}
     # The edits that are left may have needed one that was held back, so they are checked again.
-    while edits and (found := breakages(survey, edits)):
+    while edits and (found := breakages(checked, edits)):
         causes: dict[Pin, dict[Cell, Problem | Clash]] = {}
         for breakage in found:
-            for decision in _to_blame(survey, edits, breakage):
+            for decision in _to_blame(checked, edits, breakage):
                 causes.setdefault(decision.pin, {}).setdefault(breakage.cell, breakage.cause)
         for decision in edits:
             if decision.pin in causes:
-                held[decision.pin] = _held(survey, decision, causes[decision.pin])
+                held[decision.pin] = _held(checked, decision, causes[decision.pin])
         edits = [decision for decision in edits if decision.pin not in held]
     return held
 
 
-def _held(survey: Survey, decision: Decision, causes: Mapping[Cell, Problem | Clash]) -> Decision:
+def _held(checked: CheckedLists, decision: Decision, causes: Mapping[Cell, Problem | Clash]) -> Decision:
     cause, cells = next(iter(grouped(causes).items()))
-    where = describe(cells, survey.snapshot.matrix)
-    detail = f"the {decision.action} is held back: for {where}, {cause.describe()}"
-    return decision.held(Reason.WOULD_BREAK, detail)
+    fact = EditWouldBreak(decision.action, tuple(cells), checked.snapshot.matrix, cause)
+    return decision.held(Reason.WOULD_BREAK, fact)
 
 
-def _to_blame(survey: Survey, edits: Sequence[Decision], breakage: Breakage) -> Sequence[Decision]:
-    changing = [decision for decision in edits if _changes(survey, decision, breakage)]
+def _to_blame(checked: CheckedLists, edits: Sequence[Decision], breakage: Breakage) -> Sequence[Decision]:
+    changing = [decision for decision in edits if _changes(checked, decision, breakage)]
     if named := [decision for decision in changing if decision.package in breakage.cause.pins]:
         return named
     # An edit narrowed some other package's versions, so each is tried alone.
     breaking_alone = []
     for decision in changing:
-        broken = {(found.target, found.cell) for found in breakages(survey, [decision])}
+        broken = {(found.target, found.cell) for found in breakages(checked, [decision])}
         if (breakage.target, breakage.cell) in broken:
             breaking_alone.append(decision)
     return breaking_alone or changing or edits
 
 
-def _changes(survey: Survey, decision: Decision, breakage: Breakage) -> bool:
+def _changes(checked: CheckedLists, decision: Decision, breakage: Breakage) -> bool:
     """Whether the edit changes any line that is installed in the broken cell."""
     assert decision.edit
-    lists = [survey.lists[breakage.target]]
+    lists = [checked.lists[breakage.target]]
     if isinstance(breakage.cause, Clash):
-        lists += survey.installed_with
+        lists += checked.installed_with
     if not any(pins.after([decision.edit]) is not pins for pins in lists):
         return False
-    matrix, cell = survey.snapshot.matrix, breakage.cell
+    matrix, cell = checked.snapshot.matrix, breakage.cell
     before = {(line.value, line.extras) for line in decision.pin.lines if cell in line.cells(matrix)}
     after = {(line.value, line.extras) for line in decision.edit.lines if cell in line.cells(matrix)}
     return before != after

@@ -3,19 +3,17 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from driftbot._checks.installer import Installer
-from driftbot._checks.problems import Problem
+from driftbot._checks.checked_lists import CheckedLists, name_of
+from driftbot._checks.faults import Problem
 from driftbot._checks.repair_search import Port, RepairSearch
-from driftbot._checks.survey import Survey, name_of
-from driftbot._pins.cells import Cell, Matrix, describe, grouped, matrix_of, python_order
+from driftbot._checks.results import NoRepair, OfferDoesNotHelp, Repair
+from driftbot._pins.cells import Cell, Matrix, grouped, matrix_of, python_order
 from driftbot._pins.pin import Pin
 from driftbot._pins.resync import resync
-from driftbot._pins.values import describe_values
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
-from driftbot._util.words import listed
 
 
 @dataclass
@@ -37,34 +35,29 @@ class Repairs:
         return stopped
 
 
-def find_repairs(survey: Survey, resolver: Installer, held: Collection[Pin]) -> Repairs:
-    """`held` has the pins whose repair could not go ahead, and which no other repair may count on.
-
-    `resolver` looks at dependencies even where the check does not, so that no repair brings a conflict.
-    """
+def find_repairs(checked: CheckedLists, held: Collection[Pin]) -> Repairs:
+    """`held` has the pins whose repair could not go ahead, and which no other repair may count on."""
     repairs = Repairs()
-    for target in survey.snapshot.targets:
-        _add_repairs(repairs, target, survey, resolver, held)
+    for target in checked.snapshot.targets:
+        _add_repairs(repairs, target, checked, held)
     return repairs
 
 
-def _add_repairs(
-    repairs: Repairs, target: TrackedFile, survey: Survey, resolver: Installer, held: Collection[Pin]
-) -> None:
-    snapshot, pins = survey.snapshot, target.listing.pins
+def _add_repairs(repairs: Repairs, target: TrackedFile, checked: CheckedLists, held: Collection[Pin]) -> None:
+    snapshot, pins = checked.snapshot, target.listing.pins
     managed = {package for package, pin in pins.items() if pin not in held and _is_managed(pin, snapshot)}
     if not managed:
         return
     scattered = {package for package in managed if target.listing.whole.pins[package].scattered}
-    why_not = dict.fromkeys(scattered, "its versions stand in more than one file or group")
+    why_not: dict[str, OfferDoesNotHelp] = {}
     ports: dict[str, dict[Cell, Port]] = {}
     still_broken: dict[str, dict[Cell, Problem]] = {}
-    tested = survey.tested(target)
+    tested = checked.tested(target)
     for twins in _twins(snapshot.matrix):
         cells = [cell for cell in twins if cell in tested]
         if not cells:
             continue
-        search = RepairSearch(survey, resolver, target, cells, movable=managed - scattered)
+        search = RepairSearch(checked, target, cells, movable=managed - scattered)
         search.run()
         for package, problem in search.broken(managed).items():
             still_broken.setdefault(package, {})[twins[0]] = problem
@@ -76,8 +69,7 @@ def _add_repairs(
 
     for package, problems in still_broken.items():
         first = next(iter(problems.values()))
-        why = why_not.get(package, f"no tracked branch pins {_wanted(first)} version")
-        detail = f"for {describe(problems, snapshot.matrix)}, {first.describe()}; {why}"
+        detail = NoRepair(tuple(problems), snapshot.matrix, first, package in scattered, why_not.get(package))
         repairs.decisions[pins[package]] = Decision(
             target, pins[package], Action.KEEP, Reason.NO_REPAIR, detail
         )
@@ -86,10 +78,6 @@ def _add_repairs(
         repairs.decisions[pin] = _repaired(
             target, pin, by_cell, still_broken.get(package, ()), snapshot.matrix
         )
-
-
-def _wanted(problem: Problem) -> str:
-    return "another" if problem.python_is_too_old else "a higher"
 
 
 def _is_managed(pin: Pin, snapshot: Snapshot) -> bool:
@@ -110,17 +98,14 @@ def _repaired(
 ) -> Decision:
     values = {cell: port.value for cell, port in ports.items()}
     sources = tuple(dict.fromkeys(port.branch for port in ports.values()))
-    clauses = list(dict.fromkeys(port.why for port in ports.values()))
-    branches = listed([name_of(source) for source in sources])
-    clauses.append(f"{branches} has {listed(describe_values(values, matrix))}")
-    if still_broken:
-        clauses.append(f"it stays broken for {describe(still_broken, matrix)}")
     edit = resync(pin, values, _with_next_python(matrix, [cell for cell in ports if ports[cell].lowers]))
+    causes = tuple(dict.fromkeys(port.why for port in ports.values()))
+    branches = tuple(map(name_of, sources))
+    fact = Repair(causes, branches, tuple(values.items()), matrix, tuple(still_broken), edit is None)
     if edit is None:
-        clauses.append("but writing that would harm an environment that is not tested")
-        return Decision(target, pin, Action.KEEP, Reason.NO_REPAIR, "; ".join(clauses))
+        return Decision(target, pin, Action.KEEP, Reason.NO_REPAIR, fact)
     edit = replace(edit, ported=tuple(source.origin for source in sources if not source.same_repo))
-    return Decision(target, pin, Action.RESYNC, Reason.REPAIRED, "; ".join(clauses), edit, sources)
+    return Decision(target, pin, Action.RESYNC, Reason.REPAIRED, fact, edit, sources)
 
 
 def _with_next_python(matrix: Matrix, lowered: Collection[Cell]) -> Matrix:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
-from driftbot._checks.installer import Installer
-from driftbot._checks.problems import Problem, Problems, new_or_worse
-from driftbot._checks.survey import Survey, name_of
+from driftbot._checks.checked_lists import CheckedLists, name_of
+from driftbot._checks.checker import InstallChecker
+from driftbot._checks.faults import Problem, Problems, new_or_worse
+from driftbot._checks.results import NeededByRepair, OfferDoesNotHelp
 from driftbot._pins.bounds import bounds_of, clauses, with_label_of
 from driftbot._pins.cells import Cell
 from driftbot._pins.values import Value, value_of
@@ -19,7 +20,7 @@ class Port(NamedTuple):
 
     value: Value
     branch: TrackedFile
-    why: str
+    why: Problem | NeededByRepair
     lowers: bool = False
     needed_by: str | None = None
     """For a companion, the package whose repair needs it."""
@@ -41,20 +42,18 @@ class RepairSearch:
 
     def __init__(
         self,
-        survey: Survey,
-        resolver: Installer,
+        checked: CheckedLists,
         target: TrackedFile,
         cells: Sequence[Cell],
         movable: Collection[str],
     ) -> None:
-        self._survey = survey
-        self._resolver = resolver
+        self._checked = checked
         self._target = target
         self._cell = cells[0]
-        self._questions = [survey.lists[target].question(cell) for cell in cells]
+        self._environments = [checked.lists[target].environment(cell) for cell in cells]
         self._movable = movable
         self.ports: dict[str, Port] = {}
-        self.why_not: dict[str, str] = {}
+        self.why_not: dict[str, OfferDoesNotHelp] = {}
         """For each package, why the first value on offer was no good."""
 
     def run(self) -> None:
@@ -77,7 +76,7 @@ class RepairSearch:
     def broken(self, packages: Collection[str]) -> dict[str, Problem]:
         """Those of the packages that are broken with the ports so far."""
         broken: dict[str, Problem] = {}
-        for answer in self._ask(self._survey.installer, self.ports):
+        for answer in self._ask(self._checked.checker, self.ports):
             for problem in answer:
                 if problem.blocks:
                     broken |= dict.fromkeys(sorted(problem.pins.intersection(packages)), problem)
@@ -85,18 +84,17 @@ class RepairSearch:
 
     def _problem_in_every_twin(self, package: str) -> Problem | None:
         firsts = []
-        for answer in self._ask(self._survey.installer, self.ports):
+        for answer in self._ask(self._checked.checker, self.ports):
             own = [problem for problem in answer if problem.blocks and package in problem.pins]
             if not own:
                 return None
             firsts.append(own[0])
         return firsts[0]
 
-    def _ports_for(self, package: str, problem: Problem | None) -> list[Port]:
+    def _ports_for(self, package: str, why: Problem | NeededByRepair) -> list[Port]:
         """The higher values. The lower ones follow only where the cell's Python is too old for the pin."""
-        why = problem.describe() if problem else ""
         ports = [Port(value, branch, why) for value, branch in self._higher(package)]
-        if problem and problem.python_is_too_old:
+        if isinstance(why, Problem) and why.python_is_too_old:
             ports += [Port(value, branch, why, lowers=True) for value, branch in self._lower(package)]
         return ports
 
@@ -113,10 +111,10 @@ class RepairSearch:
         return sorted(offers, key=lambda offer: offer.floor, reverse=True)
 
     def _own(self, package: str) -> Value:
-        return self._questions[0].known[package].value
+        return self._environments[0].known[package].value
 
     def _offers(self, package: str) -> list[_Offer]:
-        snapshot, own = self._survey.snapshot, self._own(package)
+        snapshot, own = self._checked.snapshot, self._own(package)
         offers = []
         for branch in snapshot.rules[self._target.listing.pins[package]].sources:
             value = branch.listing.values(package, snapshot.matrix).get(self._cell)
@@ -128,15 +126,15 @@ class RepairSearch:
     def _with_companions(self, package: str, port: Port) -> dict[str, Port] | None:
         """The ports so far, this one, and as few companions from its branch as it needs."""
         ports = {**self.ports, package: port}
+        needed = NeededByRepair(package, port.value)
         while problems := self._problems_with(package, ports):
-            companion = self._companion(problems, port.branch, taken=ports)
+            companion = self._companion(problems, port.branch, needed, taken=ports)
             if companion is None:
-                why = f"{port.value} from {name_of(port.branch)} does not help: {problems[0].describe()}"
+                why = OfferDoesNotHelp(port.value, name_of(port.branch), problems[0])
                 self.why_not.setdefault(package, why)
                 return None
             name, its_port = companion
-            why = f"{package}{port.value.text} needs it to resolve"
-            ports[name] = its_port._replace(why=why, needed_by=package)
+            ports[name] = its_port._replace(why=needed, needed_by=package)
         companions = [name for name in ports if name != package and name not in self.ports]
         for name in companions:
             fewer = dict(ports)
@@ -146,12 +144,12 @@ class RepairSearch:
         return ports
 
     def _companion(
-        self, problems: Sequence[Problem], branch: TrackedFile, taken: Collection[str]
+        self, problems: Sequence[Problem], branch: TrackedFile, needed: NeededByRepair, taken: Collection[str]
     ) -> tuple[str, Port] | None:
         """The first pin with a part in the problems that may take the branch's value."""
         involved = {package for problem in problems for package in problem.pins}
         for package in sorted(involved.intersection(self._movable).difference(taken)):
-            for port in self._ports_for(package, self._problem_in_every_twin(package)):
+            for port in self._ports_for(package, self._problem_in_every_twin(package) or needed):
                 if port.branch is branch:
                     return package, port
         return None
@@ -168,22 +166,25 @@ class RepairSearch:
                 if problem.package == package or (package in problem.pins and not had_own_fault):
                     problems.append(problem)
         # A companion has to install with all its dependencies, however broken it was before.
-        for answer in self._ask(self._resolver, ports):
+        for answer in self._ask(self._checked.deep_checker, ports):
             problems += [problem for problem in answer if problem.blocks and companions & problem.pins]
         return problems
 
     def _resolved(self, ports: Mapping[str, Port]) -> list[Problems]:
         """For each twin: the check's own problems, and the failures that only resolving shows."""
         answers = []
-        checked, resolved = self._ask(self._survey.installer, ports), self._ask(self._resolver, ports)
+        checked, resolved = (
+            self._ask(self._checked.checker, ports),
+            self._ask(self._checked.deep_checker, ports),
+        )
         for own, deeper in zip(checked, resolved, strict=True):
             failures = [problem for problem in deeper if problem.fails and problem not in own]
             answers.append((*own, *failures))
         return answers
 
-    def _ask(self, installer: Installer, ports: Mapping[str, Port]) -> list[Problems]:
+    def _ask(self, checker: InstallChecker, ports: Mapping[str, Port]) -> list[Problems]:
         values = {package: port.value for package, port in ports.items()}
-        return installer.ask([question.with_values(values) for question in self._questions])
+        return checker.problems([environment.with_values(values) for environment in self._environments])
 
 
 def _in_place_of(own: Value, theirs: Value) -> Value | None:

@@ -25,13 +25,13 @@ def _line(dependency: Dependency) -> Line | None:
     if not dependency.version:
         return None
     try:
-        return dependency.line(",".join(_clauses(dependency.version)), _marker(dependency))
+        return dependency.line(",".join(poetry_clauses(dependency.version)), _marker(dependency))
     except ValueError:
         text = f"{dependency.name} {dependency.version}"
         return opaque_line(dependency.name, text, "a form that only Poetry has")
 
 
-def _clauses(constraint: str) -> list[str]:
+def poetry_clauses(constraint: str) -> list[str]:
     """The constraint in PEP 440's words. Raises ValueError for one that it has none for, such as a choice."""
     if "|" in constraint or len(constraint) > 200:
         raise ValueError("it is no single range")
@@ -58,7 +58,7 @@ def _marker(dependency: Dependency) -> str:
     markers = []
     if python := fields.get("python"):
         choices = [
-            " and ".join(map(_python_clause, _clauses(part))) for part in re.split(r"\|+", str(python))
+            " and ".join(map(_python_clause, poetry_clauses(part))) for part in re.split(r"\|+", str(python))
         ]
         markers.append(" or ".join(choices))
     if platform := fields.get("platform"):
@@ -89,6 +89,6 @@ def _spelled_like(old: str, value: Value) -> str | None:
         return text.removeprefix("==")
     if re.match(r"\^|~(?!=)", old) and value.floor:
         short = f"{old[0]}{value.floor}"
-        if value_of(*_clauses(short)).same(value):
+        if value_of(*poetry_clauses(short)).same(value):
             return short
     return text

@@ -1,6 +1,7 @@
 """Which package index a watch asks."""
 
 import os
+import re
 
 from driftbot._config.schema import InstallCheck
 from driftbot._index.index import Index
@@ -32,6 +33,22 @@ class Indexes:
         urls = tuple(self._signed_in(url) for url in (main, *extra))
         return self._indexes.setdefault(urls, Index(urls, self._web, self._store))
 
+    def named(self, check: InstallCheck | None, address: str) -> Index | None:
+        """The index at an address from a repository's file, if it is one that may be asked.
+
+        Those are the ones that the config or the user's own settings name, and the public one.
+        """
+        wanted = _plain(address)
+        urls = self.index(check).urls
+        for url in urls:
+            if _plain(url) == wanted:
+                return self._indexes.setdefault((url,), Index((url,), self._web, self._store))
+        if wanted != _plain(self._public_index()):
+            return None
+        # Where the user's own settings name another index, that is taken for a mirror of the public one.
+        url = self._signed_in(self._settings.main or self._public_index())
+        return self._indexes.setdefault((url,), Index((url,), self._web, self._store))
+
     def _signed_in(self, url: str) -> str:
         try:
             return with_login(url, self._settings, os.environ)
@@ -46,3 +63,8 @@ class Indexes:
         return self._store.remember(
             "default index", str, lambda: str(slow_imports.pypi_simple.PYPI_SIMPLE_ENDPOINT)
         )
+
+
+def _plain(url: str) -> str:
+    """The address without its login and its last slash, to compare."""
+    return re.sub(r"//[^/]*@", "//", url).rstrip("/").lower()

@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from driftbot._checks.checked_lists import check_lists
+from driftbot._checks.edit_groups import only_together
 from driftbot._checks.findings import install_findings
 from driftbot._checks.guard import guarded
-from driftbot._checks.installer import Installers
 from driftbot._checks.repair import find_repairs
-from driftbot._checks.survey import take_survey
-from driftbot._checks.together import only_together
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
 from driftbot._policy.changes import changes_of
@@ -18,6 +17,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import decide
+from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
 
@@ -26,7 +26,7 @@ from driftbot._util.safe_text import explain
 class Planner:
     """Makes plans from what the watcher has read."""
 
-    installers: Installers
+    session: Session
 
     def plan(self, snapshot: Snapshot, refusals: Sequence[Refusal] = ()) -> Plan:
         try:
@@ -55,18 +55,17 @@ class Planner:
 
     def _checked(self, snapshot: Snapshot, check: InstallCheck, refusals: Sequence[Refusal]) -> Plan:
         """A plan with the decisions that pass the install check, and with that check's findings."""
-        survey = take_survey(snapshot, check, self.installers.installer(check))
-        resolver = self.installers.installer(check, transitive=True)
+        checked = check_lists(self.session, snapshot, check)
         held: dict[Pin, Decision] = {}
         while True:
-            repairs = find_repairs(survey, resolver, held)
+            repairs = find_repairs(checked, held)
             plan = self._decided(snapshot, repairs.decisions | held, refusals)
-            plan = replace(plan, decisions=guarded(survey, plan.decisions))
+            plan = replace(plan, decisions=guarded(checked, plan.decisions))
             # Other repairs may have counted on one that is refused or held back, so they are found again.
             stopped = repairs.stopped_in(plan.decisions)
             if not stopped:
                 break
             held |= stopped
         if snapshot.watch.pull_request.per == "package":
-            plan = replace(plan, together=only_together(survey, plan.edited, repairs.companions))
-        return replace(plan, findings=list(install_findings(survey)))
+            plan = replace(plan, together=only_together(checked, plan.edited, repairs.companions))
+        return replace(plan, findings=list(install_findings(checked)))

@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from driftbot._checks.installer import Installers
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Watch
 from driftbot._local.process_lock import locked
@@ -172,7 +171,7 @@ class _Reading:
         self.session = session
         self.rereads = rereads
         self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree, ages=ages)
-        self.planner = Planner(Installers(session))
+        self.planner = Planner(session)
         self.inspectors = Inspectors(session)
 
     def check_upstreams(self, snapshot: Snapshot) -> None:

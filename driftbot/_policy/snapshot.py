@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from driftbot._config.schema import Watch
-from driftbot._formats.listing import Listing
+from driftbot._formats.listing import Listing, Read
 from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
@@ -34,6 +34,8 @@ class Snapshot:
     companions: tuple[TrackedFile, ...] = ()
     """The lists in the files that `install_check.installed_with` names."""
     errors: tuple[str, ...] = ()
+    read: Read = field(default=lambda _: None, compare=False)
+    """Gives any other file of the base, such as the pyproject.toml above a target."""
 
     @property
     def where(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from driftbot._config.schema import Config, FromTarget, Watch
@@ -129,7 +129,7 @@ class Watcher:
         return [self._draft(watch, base) for base in bases]
 
     def _draft(self, watch: Watch, base: Revision) -> _Draft:
-        draft = _Draft(Snapshot(watch, base.ref.name), base)
+        draft = _Draft(Snapshot(watch, base.ref.name, read=cache(base.read)), base)
         with draft.noting_errors():
             draft.targets = read_targets(watch, base)
             draft.snapshot = replace(draft.snapshot, commit=base.commit)

@@ -2,7 +2,6 @@
 
 import os
 
-from driftbot._checks.installer import Installers
 from driftbot._config.settings import read_settings
 from driftbot._formats.lists import read_lists
 from driftbot._pins.cells import matrix_of
@@ -53,7 +52,7 @@ def checked_plan(target, config, *upstreams, refusals=(), beside=None, **keys):
     matrix, rules = matrix_of(watch.python, watch.platforms), rules_for(watch, targets, theirs)
     snapshot = Snapshot(watch, "main", HEAD, targets, theirs, matrix, rules, companions=lists(beside or {}))
     with Session(read_settings(os.environ)) as session:
-        plan = Planner(Installers(session)).plan(snapshot, refusals)
+        plan = Planner(session).plan(snapshot, refusals)
     assert not plan.snapshot.errors
     return plan
 

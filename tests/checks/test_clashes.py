@@ -1,6 +1,6 @@
 import pytest
 
-from driftbot._report.sentences import describe
+from driftbot._report.sentences import advice, describe
 from tests.checks.asking import DEEP, check, checked_plan
 from tests.world import FOLLOW, MAIN, NIGHTLY, RELEASE
 
@@ -51,7 +51,7 @@ def test_no_range_is_made_up_from_releases_whose_needs_are_unknown(index):
     index.publish("core", "10")
     (clash,) = clashes(checked_plan("sdk==9", beside("core==10"), python=["3.12"]))
     assert "would fit" not in describe(clash.fact)
-    assert "no release of sdk was found that fits" in clash.fact.advice()
+    assert "no release of sdk was found that fits" in advice(clash.fact)
 
 
 @pytest.mark.parametrize(

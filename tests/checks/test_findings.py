@@ -1,5 +1,6 @@
 import pytest
 
+from driftbot._report import sentences
 from tests.checks.asking import DEEP, DIRECT, check, checked_plan, detail, problems
 from tests.package_index import PackageIndex, binary
 from tests.world import MAIN, NIGHTLY, RELEASE, found
@@ -136,4 +137,6 @@ def test_a_branch_is_an_example_only_if_it_has_the_whole_conflict(index, upstrea
     for version in ("0.5", "1", "2"):
         index.publish("b", version)
     plan = checked_plan("a==1\nb==1", DEEP, upstream, python=["3.12"])
-    assert {found.fact.advice() for found in plan.findings if found.kind == "unresolvable"} == {advice}
+    assert {sentences.advice(found.fact) for found in plan.findings if found.kind == "unresolvable"} == {
+        advice
+    }

@@ -1,25 +1,26 @@
-"""Resolves one cell with uv, and reads what uv says."""
+"""Runs uv for one cell, and reads what uv says."""
 
 import os
 import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from packaging.version import Version
 
-from driftbot._index.index import Index
 from driftbot._pins.releases import System
+from driftbot._resolve.catalog import Catalog
 from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import shorten
 
 if TYPE_CHECKING:
-    from driftbot._checks.index_view import IndexView, IndexViews
+    from driftbot._resolve.index_view import IndexView, IndexViews
 
 _SECONDS = 600
 _NAME = r"[a-z0-9][a-z0-9-]*"
@@ -45,47 +46,57 @@ class Failure(NamedTuple):
     """Each `name==version` that is yanked, and that a dependency pins exactly."""
 
 
-class Resolution(NamedTuple):
+@dataclass
+class UvInput:
+    """What one run of uv is given."""
+
+    requirements: list[str] = field(default_factory=list)
+    constraints: list[str] = field(default_factory=list)
+    overrides: list[str] = field(default_factory=list)
+    excluded: set[str] = field(default_factory=set)
+    """The packages that are not resolved, whoever requires them."""
+    shown_whole: set[str] = field(default_factory=set)
+    versions_only: set[str] = field(default_factory=set)
+    """`IndexView` explains these two."""
+
+
+class UvAnswer(NamedTuple):
     """The versions that uv chose, or its failure."""
 
     asked: frozenset[str]
     """The packages whose pages it rests on."""
     failure: Failure | None
     versions: Mapping[str, Version]
-    required_by: Mapping[str, Sequence[str]]
+    required_by: dict[str, list[str]]
 
 
-class Resolver:
+class Uv:
     """Runs uv against a view of the index. Several threads may resolve at once."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self) -> None:
         try:
             # This is done once, and by one thread, because it rests on sysconfig, which is not thread-safe.
             self._uv = slow_imports.uv.find_uv_bin()
         except FileNotFoundError:
             raise ReadError("the uv package is installed without its program; install it again") from None
         # The views are served by http.server, which is slow to import.
-        self._views: IndexViews = import_module("driftbot._checks.index_view").IndexViews(index)
+        self._views: IndexViews = import_module("driftbot._resolve.index_view").IndexViews()
         self._home = tempfile.TemporaryDirectory(prefix="driftbot-uv-")
 
     def close(self) -> None:
         self._views.close()
         self._home.cleanup()
 
-    def resolve(
-        self,
-        system: System,
-        requirements: Sequence[str],
-        constraints: Sequence[str],
-        left_out: Collection[str],
-        shown_whole: Collection[str],
-        versions_only: Collection[str],
-    ) -> Resolution:
-        """`left_out` is not resolved. `IndexView` explains `shown_whole` and `versions_only`."""
-        if not requirements:
-            return Resolution(frozenset(), None, {}, {})
-        inputs = {"in.txt": requirements, "constraints.txt": constraints, "excludes.txt": left_out}
-        with self._views.view(system, shown_whole, versions_only) as view:
+    def resolve(self, catalog: Catalog, system: System, given: UvInput) -> UvAnswer:
+        if not given.requirements:
+            return UvAnswer(frozenset(), None, {}, {})
+        inputs: dict[str, Iterable[str]] = {
+            "in.txt": given.requirements,
+            "constraints.txt": given.constraints,
+            "overrides.txt": given.overrides,
+            "excludes.txt": given.excluded,
+        }
+        with self._views.view(catalog, system, given.shown_whole, given.versions_only) as view:
             try:
                 done = self._run(view, inputs)
             except OSError as error:
@@ -95,12 +106,12 @@ class Resolver:
         if view.error:
             raise view.error
         if done.returncode:
-            return Resolution(frozenset(view.asked), _failure(done.stderr, view), {}, {})
+            return UvAnswer(frozenset(view.asked), _failure(done.stderr, view), {}, {})
         versions, required_by = {}, {}
         for package, version, via in re.findall(rf"(?m)^({_NAME})==(\S+)(?: +# via (.*))?$", done.stdout):
             versions[package] = Version(version)
             required_by[package] = [parent for parent in via.split(", ") if re.fullmatch(_NAME, parent)]
-        return Resolution(frozenset(view.asked), None, versions, required_by)
+        return UvAnswer(frozenset(view.asked), None, versions, required_by)
 
     def _run(
         self, view: "IndexView", inputs: Mapping[str, Iterable[str]]
@@ -111,6 +122,7 @@ class Resolver:
             "compile",
             "in.txt",
             "--constraints=constraints.txt",
+            "--overrides=overrides.txt",
             "--excludes=excludes.txt",
             "--no-config",
             "--no-build",

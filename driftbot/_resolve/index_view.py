@@ -20,9 +20,9 @@ import msgspec
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from driftbot._index.index import Index
 from driftbot._index.pages import JSON
 from driftbot._pins.releases import Metadata, System
+from driftbot._resolve.catalog import Catalog
 from driftbot._util.errors import DriftbotError
 
 _PATH = re.compile(
@@ -35,6 +35,7 @@ _EXACT = re.compile(r"([\w.-]+)(?![\w.-])[^;]*?===? *([^\s,;)]+)")
 class IndexView:
     """What one run of uv is shown, and what it asked for."""
 
+    catalog: Catalog
     system: System
     shown_whole: Collection[str]
     """Packages whose releases are all shown, even those that cannot be installed."""
@@ -54,9 +55,8 @@ class IndexViews(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self._index = index
         self._views: dict[str, IndexView] = {}
         self._page = cache(self._make_page)
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -70,11 +70,11 @@ class IndexViews(ThreadingHTTPServer):
 
     @contextmanager
     def view(
-        self, system: System, shown_whole: Collection[str], versions_only: Collection[str]
+        self, catalog: Catalog, system: System, shown_whole: Collection[str], versions_only: Collection[str]
     ) -> Iterator[IndexView]:
         key = secrets.token_hex(12)
         self._views[key] = IndexView(
-            system, shown_whole, versions_only, f"http://127.0.0.1:{self.server_port}/{key}/"
+            catalog, system, shown_whole, versions_only, f"http://127.0.0.1:{self.server_port}/{key}/"
         )
         try:
             yield self._views[key]
@@ -91,14 +91,16 @@ class IndexViews(ThreadingHTTPServer):
             if found["version"]:
                 return 200, self._metadata(package, Version(found["version"]), view)
             return 200, self._page(
-                package, view.system, package in view.shown_whole, package in view.versions_only
+                view.catalog, package, view.system, package in view.shown_whole, package in view.versions_only
             )
         except DriftbotError as error:
             view.error = error
             return 400, b""
 
-    def _make_page(self, package: str, system: System, whole: bool, versions_only: bool) -> bytes:
-        project = self._index.project(package)
+    def _make_page(
+        self, catalog: Catalog, package: str, system: System, whole: bool, versions_only: bool
+    ) -> bytes:
+        project = catalog.project(package)
         files = []
         for version in project.releases:
             offer = None if versions_only else project.offer(version, system)
@@ -112,7 +114,7 @@ class IndexViews(ThreadingHTTPServer):
         metadata = (
             Metadata()
             if package in view.versions_only
-            else self._index.metadata(package, version, view.system)
+            else view.catalog.metadata(package, version, view.system)
         )
         lines = ["Metadata-Version: 2.1", f"Name: {package}", f"Version: {version}"]
         if metadata.invalid_requirement:

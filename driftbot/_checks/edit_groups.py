@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from driftbot._checks.breakages import Breakage, breakages
-from driftbot._checks.survey import Survey
+from driftbot._checks.checked_lists import CheckedLists
 from driftbot._policy.decisions import Decision
 
 _Group = frozenset[str]
 
 
-def only_together(survey: Survey, edits: Sequence[Decision], companions: Iterable[_Group]) -> list[_Group]:
+def only_together(
+    checked: CheckedLists, edits: Sequence[Decision], companions: Iterable[_Group]
+) -> list[_Group]:
     """Groups of packages such that each group's edits, and each other package's, break nothing alone.
 
     `edits` have passed the guard, so all of them together break nothing.
@@ -19,10 +21,10 @@ def only_together(survey: Survey, edits: Sequence[Decision], companions: Iterabl
         groups = _joined(groups, pair)
 
     def broken_by(packages: Collection[str]) -> list[Breakage]:
-        return breakages(survey, [decision for decision in edits if decision.package in packages])
+        return breakages(checked, [decision for decision in edits if decision.package in packages])
 
     # Only through its dependencies can one package's edit need another's.
-    unchecked = list(groups) if survey.check.transitive else []
+    unchecked = list(groups) if checked.check.transitive else []
     while unchecked and len(groups) > 1:
         group = unchecked.pop(0)
         if group not in groups or not (found := broken_by(group)):

@@ -1,20 +1,25 @@
 """The check of one package by itself, from the index's list of its files."""
 
+import re
+
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from driftbot._checks.problems import (
+from driftbot._checks.faults import (
     AllYanked,
     BadMetadata,
     Fault,
     NoFile,
     NoRelease,
+    NoSuchExtra,
     SourceOnly,
     WrongPython,
     Yanked,
 )
-from driftbot._index.index import Index
+from driftbot._pins.environment import Requirement
 from driftbot._pins.releases import Project, System, allows_python
 from driftbot._pins.values import Value, value_of
+from driftbot._resolve.catalog import Catalog
 from driftbot._util.safe_text import shorten
 
 _PIP_BECAME_STRICT = "2024-07"
@@ -52,22 +57,38 @@ def fault_of_release(
     return None
 
 
-def fault_of_metadata(index: Index, package: str, version: Version, system: System | None) -> Fault | None:
-    invalid = index.metadata(package, version, system).invalid_requirement
+def fault_of_metadata(
+    catalog: Catalog, package: str, version: Version, system: System | None
+) -> Fault | None:
+    invalid = catalog.metadata(package, version, system).invalid_requirement
     return BadMetadata(str(version), shorten(invalid, 200)) if invalid else None
 
 
-def fault_of_old_metadata(index: Index, package: str, value: Value, system: System) -> Fault | None:
+def fault_of_extras(
+    catalog: Catalog, requirement: Requirement, version: Version, system: System
+) -> Fault | None:
+    """Whether the release lacks an extra that is asked for. Without a wheel, that cannot be told."""
+    package = requirement.package
+    if not requirement.extras or not catalog.project(package).described_by(version, system).is_wheel:
+        return None
+    metadata = catalog.metadata(package, version, system)
+    # Old wheels name their extras only in markers.
+    in_markers = re.findall(r"""\bextra\s*==\s*['"]([^'"]*)""", "\n".join(metadata.requirements))
+    lacking = set(requirement.extras).difference(map(canonicalize_name, (*metadata.extras, *in_markers)))
+    return NoSuchExtra(str(version), min(lacking)) if lacking else None
+
+
+def fault_of_old_metadata(catalog: Catalog, package: str, value: Value, system: System) -> Fault | None:
     """Whether pip would refuse the metadata of every release that it could take for a pin.
 
     Each release's metadata costs a request, so only those from before pip became strict are looked at.
     """
-    project = index.project(package)
+    project = catalog.project(package)
     first = None
     while version := project.choose(value, system):
         uploaded = project.described_by(version, None).upload_time
         is_old = uploaded is not None and uploaded < _PIP_BECAME_STRICT
-        fault = fault_of_metadata(index, package, version, None) if is_old else None
+        fault = fault_of_metadata(catalog, package, version, None) if is_old else None
         if fault is None:
             return None
         first = first or fault

@@ -7,8 +7,7 @@ from typing import ClassVar
 import msgspec
 
 from driftbot._policy.findings import FindingKind
-
-_CHAINS_SHOWN = 3
+from driftbot._util.fact import Fact
 
 
 class InstallEffect(IntEnum):
@@ -26,20 +25,14 @@ class _Fault(msgspec.Struct, frozen=True, tag=True):
 
     kind: ClassVar[FindingKind]
     harm: ClassVar[InstallEffect] = InstallEffect.FAILS
-    starts_with_package: ClassVar[bool] = True
 
 
 class NoRelease(_Fault, frozen=True):
     """The index has nothing that the pin admits."""
 
     kind = FindingKind.NO_RELEASE
-    starts_with_package = False
     wanted: str
     newest: str | None
-
-    def describe(self, package: str) -> str:
-        newest = f"; the newest is {self.newest}" if self.newest else ""
-        return f"the index has no release for {package}{self.wanted}{newest}"
 
 
 class Unlisted(_Fault, frozen=True):
@@ -49,19 +42,21 @@ class Unlisted(_Fault, frozen=True):
     harm = InstallEffect.WARNS
     wanted: str
 
-    def describe(self, package: str) -> str:
-        return f"{package}{self.wanted} is not on the index, and the file's own index is not asked"
+
+class NoSuchExtra(_Fault, frozen=True):
+    """The release lacks an extra that the pin asks for. It is no finding, but no edit may bring it about."""
+
+    kind = FindingKind.UNRESOLVABLE
+    harm = InstallEffect.WARNS
+    version: str
+    extra: str
 
 
 class AllYanked(_Fault, frozen=True):
     """A range admits only yanked releases, which pip passes over."""
 
     kind = FindingKind.YANKED
-    starts_with_package = False
     wanted: str
-
-    def describe(self, package: str) -> str:
-        return f"every release for {package}{self.wanted} that fits is yanked"
 
 
 class Yanked(_Fault, frozen=True):
@@ -72,10 +67,6 @@ class Yanked(_Fault, frozen=True):
     version: str
     reason: str
 
-    def describe(self, package: str) -> str:
-        reason = f": {self.reason}" if self.reason else ""
-        return f"{package} {self.version} is yanked{reason}"
-
 
 class WrongPython(_Fault, frozen=True):
     """The release does not support the cell's Python."""
@@ -85,18 +76,12 @@ class WrongPython(_Fault, frozen=True):
     requires_python: str
     python_is_too_old: bool
 
-    def describe(self, package: str) -> str:
-        return f"{package} {self.version} needs Python {self.requires_python}"
-
 
 class NoFile(_Fault, frozen=True):
     """The release has only wheels, and none for the cell."""
 
     kind = FindingKind.NO_WHEEL
     version: str
-
-    def describe(self, package: str) -> str:
-        return f"{package} {self.version} has no wheel, and no source to build from"
 
 
 class SourceOnly(_Fault, frozen=True):
@@ -106,9 +91,6 @@ class SourceOnly(_Fault, frozen=True):
     harm = InstallEffect.BUILDS
     version: str
 
-    def describe(self, package: str) -> str:
-        return f"{package} {self.version} has no wheel, so pip would build it from source"
-
 
 class BadMetadata(_Fault, frozen=True):
     """The release has a requirement that is not valid, so pip has refused it since 24.1."""
@@ -117,27 +99,30 @@ class BadMetadata(_Fault, frozen=True):
     version: str
     requirement: str
 
-    def describe(self, package: str) -> str:
-        return f"{package} {self.version} has metadata that pip refuses: `{self.requirement}` is invalid"
-
 
 class Conflict(_Fault, frozen=True):
     """No set of versions satisfies the pins and their dependencies."""
 
     kind = FindingKind.UNRESOLVABLE
-    starts_with_package = False
     explanation: str
     """In the resolver's words."""
 
-    def describe(self, package: str, asker: str = "the file needs") -> str:
-        """The resolver speaks to the person who runs it, and a report speaks of files."""
-        return self.explanation.replace("you require", asker)
+
+Fault = (
+    NoRelease
+    | Unlisted
+    | NoSuchExtra
+    | AllYanked
+    | Yanked
+    | WrongPython
+    | NoFile
+    | SourceOnly
+    | BadMetadata
+    | Conflict
+)
 
 
-Fault = NoRelease | Unlisted | AllYanked | Yanked | WrongPython | NoFile | SourceOnly | BadMetadata | Conflict
-
-
-class Problem(msgspec.Struct, frozen=True):
+class Problem(Fact, frozen=True):
     """One package's fault in one cell, and the pins that bring it about."""
 
     package: str
@@ -170,27 +155,29 @@ class Problem(msgspec.Struct, frozen=True):
         return isinstance(self.fault, Conflict)
 
     @property
+    def topic(self) -> tuple[str, bool, bool]:
+        """Two problems with one topic are the same trouble, be it better or worse."""
+        return self.package, self.is_conflict, isinstance(self.fault, NoSuchExtra)
+
+    @property
+    def is_finding(self) -> bool:
+        return not isinstance(self.fault, Unlisted | NoSuchExtra)
+
+    @property
     def python_is_too_old(self) -> bool:
         return isinstance(self.fault, WrongPython) and self.fault.python_is_too_old
 
-    def describe(self) -> str:
-        words = self.fault.describe(self.package)
-        if not self.chains:
-            return words
-        chains = "; ".join(" -> ".join(chain) for chain in self.chains[:_CHAINS_SHOWN])
-        return f"{words} (required by {chains})"
-
 
 Problems = tuple[Problem, ...]
-"""The answer to a question. It is empty if everything installs."""
+"""All of one environment's problems. It is empty if everything installs."""
 
 
 def new_or_worse(before: Sequence[Problem], after: Sequence[Problem]) -> list[Problem]:
     """A package that was broken in a cell before counts only if it gets worse, or by a new conflict."""
-    known = {(problem.package, problem.is_conflict): problem.fault.harm for problem in before}
+    known = {problem.topic: problem.fault.harm for problem in before}
     found = []
     for problem in after:
-        harm_before = known.get((problem.package, problem.is_conflict))
+        harm_before = known.get(problem.topic)
         if harm_before is None or problem.fault.harm > harm_before:
             found.append(problem)
     return found

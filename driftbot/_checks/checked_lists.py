@@ -4,40 +4,46 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from driftbot._checks.clashes import Clash, Pairing, find_clashes
-from driftbot._checks.installer import Installer
-from driftbot._checks.pin_list import PinList
-from driftbot._checks.problems import Problems
+from driftbot._checks.checker import InstallChecker, checker_for
+from driftbot._checks.clashes import Pairing, find_clashes
+from driftbot._checks.faults import Problems
+from driftbot._checks.results import Clash
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.cells import Cell
 from driftbot._policy.decisions import Decision
+from driftbot._policy.environments import Environments
 from driftbot._policy.exclusions import is_excluded
+from driftbot._policy.pin_set import PinSet
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
+from driftbot._session import Session
 
 
 @dataclass(frozen=True)
-class Survey:
+class CheckedLists:
     """What each target and tracked branch needs in each cell, and what goes wrong with that."""
 
     snapshot: Snapshot
     check: InstallCheck
-    installer: Installer
-    lists: Mapping[TrackedFile, PinList]
-    installed_with: tuple[PinList, ...]
+    checker: InstallChecker
+    deep_checker: InstallChecker
+    """It looks at dependencies, even where the check does not."""
+    environments: Environments
+    lists: Mapping[TrackedFile, PinSet]
+    installed_with: tuple[PinSet, ...]
 
     @cached_property
     def problems(self) -> dict[tuple[TrackedFile, Cell], Problems]:
         places = [(file, cell) for file in self.lists for cell in self.snapshot.matrix]
-        answers = self.installer.ask([self.lists[file].question(cell) for file, cell in places])
+        answers = self.checker.problems([self.lists[file].environment(cell) for file, cell in places])
         return dict(zip(places, answers, strict=True))
 
     @cached_property
     def clashes(self) -> list[tuple[Pairing, Clash]]:
-        return find_clashes(self.installer, list(self._pairings())) if self.check.transitive else []
+        return find_clashes(self.deep_checker, list(self._pairings()))
 
-    def after(self, decisions: Iterable[Decision]) -> "Survey":
-        """The survey with these decisions' edits made in every list that has their lines."""
+    def after(self, decisions: Iterable[Decision]) -> "CheckedLists":
+        """The check with these decisions' edits made in every list that has their lines."""
         edits = [decision.edit for decision in decisions if decision.edit]
         edited = {target: self.lists[target].after(edits) for target in self.snapshot.targets}
         installed_with = tuple(pins.after(edits) for pins in self.installed_with)
@@ -47,10 +53,11 @@ class Survey:
         return is_excluded(self.check, file, cell)
 
     def tested(self, file: TrackedFile) -> list[Cell]:
-        return [cell for cell in self.snapshot.matrix if not self.is_excluded(file, cell)]
+        return self.environments.cells(file)
 
     def _pairings(self) -> Iterator[Pairing]:
-        upstreams = self.snapshot.upstreams if self.snapshot.watch.installed_before_upstream else ()
+        is_installed_over = self.snapshot.watch.installed_before_upstream and self.check.transitive
+        upstreams = self.snapshot.upstreams if is_installed_over else ()
         companions = tuple(pins.with_stand_ins for pins in self.installed_with)
         for target in self.snapshot.targets:
             ours = self.lists[target].with_stand_ins
@@ -62,12 +69,11 @@ class Survey:
                         yield Pairing(target, cell, ours, (self.lists[upstream].with_stand_ins,), upstream)
 
 
-def take_survey(snapshot: Snapshot, check: InstallCheck, installer: Installer) -> Survey:
-    matrix = snapshot.matrix
-    lists = {file: PinList.of_listing(file.listing, matrix) for file in snapshot.files}
-    installed_with = [PinList.of_companion(file.listing, matrix) for file in snapshot.companions]
-    installed_with += [PinList.of_requirement(text, matrix) for text in check.requirements_installed_with]
-    return Survey(snapshot, check, installer, lists, tuple(installed_with))
+def check_lists(session: Session, snapshot: Snapshot, check: InstallCheck) -> CheckedLists:
+    environments = Environments(snapshot)
+    lists = {file: environments.always(file) for file in snapshot.files}
+    checkers = checker_for(session, check), checker_for(session, check, transitive=True)
+    return CheckedLists(snapshot, check, *checkers, environments, lists, environments.installed_with)
 
 
 def name_of(source: TrackedFile) -> str:

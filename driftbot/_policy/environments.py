@@ -1,0 +1,213 @@
+"""Which requirements are installed together, and with which settings.
+
+A list is *always* installed with what it includes, with its project's dependencies if it is an extra, and
+with uv's overrides and constraints. The config adds `installed_with`. Beyond that nothing says for sure, so
+there are also the lists that its file *passes* to pip, and those that it *may* meet.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+
+from driftbot._formats.interface import Document
+from driftbot._formats.listing import Listing, load_listing
+from driftbot._formats.lists import read_lists
+from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
+from driftbot._formats.registry import FORMATS
+from driftbot._pins.cells import Cell, python_order
+from driftbot._pins.drop import only_constrains
+from driftbot._pins.entry import Entry
+from driftbot._pins.environment import InstallSettings
+from driftbot._policy.exclusions import is_excluded
+from driftbot._policy.pin_set import PinSet, unplaced
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import TrackedFile
+from driftbot._util.errors import BadFile
+from driftbot._util.names import inside_path
+
+_BUILD_SECTIONS = ("build-system.requires", "tool.uv.build-constraint-dependencies")
+_UV_LIMITS = ("tool.uv.override-dependencies", "tool.uv.constraint-dependencies")
+_PROJECT_SECTION = re.compile(r"project\.|dependency-groups\.|build-system\.|tool\.(uv|poetry)\.")
+_INCLUDE = re.compile(r"""(?<![\w-])(-[rc]|--requirement|--constraint)[\s=,"']*(\S+?\.(?:txt|in))\b""")
+_OWN_PROJECT = re.compile(r"""(^\s*|-e\s+|\binstall\s(.*\s)?)["']?\./?(\[[^\]]*\])?["']?(\s|$)""")
+_MAIN_INDEX_OPTIONS = ("--index-url", "--pypi-url", "--default-index", "--no-index")
+
+
+class Environments:
+    """The environments of one snapshot."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._read = cache(self._read_file)
+        self.lists_in = cache(self._lists_in)
+        self._project_above = cache(lambda folder: nearest_project(self._read, folder, snapshot.where))
+
+    def project(self, file: TrackedFile) -> LocalProject:
+        """The nearest project."""
+        return self._project_above(posixpath.dirname(file.file))
+
+    def cells(self, file: TrackedFile) -> list[Cell]:
+        """The watch's cells that are not excluded, and that the file's project supports."""
+        check, matrix = self._snapshot.watch.install_check, self._snapshot.matrix
+        cells = [cell for cell in matrix if not (check and is_excluded(check, file, cell))]
+        if file in self._snapshot.upstreams:
+            return cells
+        return [cell for cell in cells if self.project(file).supports(cell)]
+
+    def cells_with_oldest(self, file: TrackedFile) -> list[Cell]:
+        """`cells`, and the project's oldest Python if the watch's Pythons are those of another project."""
+        project, matrix = self.project(file), self._snapshot.matrix
+        if not project.pythons or not matrix:
+            return self.cells(file)
+        oldest = project.pythons[0]
+        is_older = python_order(oldest) < python_order(matrix[0].python)
+        is_inner = bool(project.folder) and oldest not in self._project_above("").pythons
+        if not (is_older and is_inner) and any(map(project.supports, matrix)):
+            return self.cells(file)
+        added = [Cell(oldest, platform) for platform in dict.fromkeys(cell.platform for cell in matrix)]
+        return [*filter(project.supports, added), *self.cells(file)]
+
+    def always(self, file: TrackedFile) -> PinSet:
+        """The list, and all that its own files say is installed with it."""
+        if file in self._snapshot.upstreams:
+            return _pin_set(file.listing)
+        return self._always(file.listing)
+
+    @cached_property
+    def installed_with(self) -> tuple[PinSet, ...]:
+        """What the config says goes into the same environment. A constraints file asks for no package."""
+        sets = []
+        for file in self._snapshot.companions:
+            pins = _pin_set(file.listing)
+            entries = (replace(entry, constraint=only_constrains(entry)) for entry in pins.entries)
+            sets.append(PinSet.of_entries(entries, pins.settings, pins.paths))
+        check = self._snapshot.watch.install_check
+        texts = check.requirements_installed_with if check else []
+        return (*sets, *map(PinSet.of_requirement, texts))
+
+    def configured(self, file: TrackedFile) -> PinSet:
+        """`always` with `installed_with`.
+
+        Any list may be installed by uv, so it gets its project's cutoffs and sources. They only keep pins.
+        """
+        pins, project = self.always(file), self.project(file).settings
+        settings = pins.settings._replace(
+            exclude_newer=project.exclude_newer,
+            exclude_newer_of=project.exclude_newer_of,
+            sources=tuple((dict(project.sources) | dict(pins.settings.sources)).items()),
+        )
+        return replace(pins, settings=settings).joined(self.installed_with)
+
+    def passed_to_pip(self, file: TrackedFile) -> list[PinSet]:
+        """The files that the list's file names with `-r` or `-c`, and its project if it has `-e .`."""
+        document = file.listing.document
+        lines = code_lines(document)
+        sets: list[PinSet] = []
+        # A requirements file's includes are part of its list.
+        if document.format is not FORMATS["requirements"]:
+            for option, written in dict.fromkeys(found for line in lines for found in _INCLUDE.findall(line)):
+                sets += self._included(file, written, as_constraints="c" in option[:3])
+        if any(map(_OWN_PROJECT.search, lines)):
+            for path in (path for name in PROJECT_FILES for path in _places_of(file, name)):
+                for listing in self.lists_in(path):
+                    if _first_entry(listing).published and not _is_for_the_build(listing):
+                        sets.append(_pin_set(listing))
+        return sets
+
+    def may_meet(self, file: TrackedFile) -> list[PinSet]:
+        """The other lists of its file, and the lists that include it."""
+        lists = []
+        for listing in self.lists_in(file.file):
+            is_other = _section(listing) != _section(file.listing)
+            if is_other and _is_for_the_build(listing) == _is_for_the_build(file.listing):
+                lists.append(listing)
+        others = [other.listing for other in self._snapshot.targets if other.file != file.file]
+        including = [listing for listing in others if file.file in listing.whole.documents]
+        entries = (entry for pin in file.listing.pins.values() for entry in pin.entries)
+        # Constraints that no list includes are given to pip some other way, and may meet any list.
+        if not including and any(map(only_constrains, entries)):
+            lists += others
+        return [_pin_set(listing) for listing in (*lists, *including)]
+
+    def _always(self, listing: Listing) -> PinSet:
+        pins, path, section = _pin_set(listing), listing.document.path, _section(listing)
+        if posixpath.basename(path) != "pyproject.toml" or not _PROJECT_SECTION.match(section):
+            return pins
+        project = self._project_above(posixpath.dirname(path))
+        entries = pins.entries
+        if section.startswith("project.optional-dependencies."):
+            entries += self._entries_in(path, ("project.dependencies",))
+        if not _is_for_the_build(listing) and not section.startswith("tool.poetry."):
+            entries += self._entries_in(project.uv_file, _UV_LIMITS)
+            for uv_toml, key, line in project.uv_toml_lines:
+                entries.append(replace(unplaced(line, uv_toml), section=key, constraint=True))
+        return PinSet.of_entries(entries, project.settings, pins.paths)
+
+    def _entries_in(self, path: str, sections: tuple[str, ...]) -> list[Entry]:
+        lists = [listing for listing in self.lists_in(path) if _section(listing) in sections] if path else []
+        return [entry for listing in lists for pin in listing.pins.values() for entry in pin.entries]
+
+    def _included(self, file: TrackedFile, written: str, *, as_constraints: bool) -> Iterator[PinSet]:
+        # A path may start with `/app/` or `{toxinidir}/`.
+        for path in _places_of(file, re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)):
+            with suppress(BadFile):
+                pins = _pin_set(load_listing(self._read, path, file.where, is_target=True))
+                entries = (replace(e, constraint=e.constraint or as_constraints) for e in pins.entries)
+                yield PinSet.of_entries(entries, pins.settings, pins.paths)
+
+    def _lists_in(self, path: str) -> list[Listing]:
+        try:
+            return read_lists(self._read, path, self._snapshot.where, self._snapshot.watch.pattern)
+        except BadFile:
+            return []  # It is not there, or its fault is in a part that the watch does not cover.
+
+    def _read_file(self, path: str) -> bytes | None:
+        document = self._documents.get(path)
+        return document.data if document else self._snapshot.read(path)
+
+    @cached_property
+    def _documents(self) -> dict[str, Document]:
+        documents: dict[str, Document] = {}
+        for target in self._snapshot.targets:
+            documents |= target.listing.whole.documents
+        return documents
+
+
+def code_lines(document: Document) -> list[str]:
+    """The lines without their comments."""
+    return [re.split(r"(?<!\S)#", line[:2000], maxsplit=1)[0] for line in document.lines]
+
+
+def _pin_set(listing: Listing) -> PinSet:
+    """One list with what it includes, and with the indexes that pip's options there name."""
+    whole = listing.whole
+    settings = InstallSettings()
+    for option in (option for document in whole.documents.values() for option in document.index_options):
+        name, _, address = option.partition(" ")
+        if name in _MAIN_INDEX_OPTIONS:
+            settings = settings._replace(main_index=address)
+        else:
+            settings = settings._replace(has_extra_index=True)
+    return PinSet(whole.pins, settings, tuple(whole.documents))
+
+
+def _first_entry(listing: Listing) -> Entry:
+    return next(iter(listing.pins.values())).entries[0]
+
+
+def _section(listing: Listing) -> str:
+    return _first_entry(listing).section if listing.pins else ""
+
+
+def _is_for_the_build(listing: Listing) -> bool:
+    """A build has an environment of its own."""
+    return _section(listing) in _BUILD_SECTIONS
+
+
+def _places_of(file: TrackedFile, path: str) -> list[str]:
+    """A command's working folder is not known, so a file is looked for beside the list's and at the top."""
+    beside = posixpath.join(posixpath.dirname(file.file), path)
+    return list(dict.fromkeys(filter(None, map(inside_path, (beside, path)))))
