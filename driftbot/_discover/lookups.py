@@ -20,6 +20,7 @@ from driftbot._evidence.conditions.interface import PinContext, Services
 from driftbot._evidence.conditions.python import PythonsAre
 from driftbot._evidence.conditions.statuses import status_of
 from driftbot._evidence.fixes.tickets import Fixes
+from driftbot._evidence.history.reader import History
 from driftbot._formats.listing import Listing
 from driftbot._formats.lists import read_lists
 from driftbot._git.checkout import Checkout
@@ -57,19 +58,13 @@ class Lookups:
         self._remote_lists: dict[Hint, list[Listing] | ReadError] = {}
 
     def find_ages(self) -> None:
-        history = self._services.local_history
-        if history is None or not self._checkout.is_repository():
-            return
-        by_file: dict[str, list[ScannedPin]] = {}
-        for pin in self._inventory.of_kind(PinKind.TEMPORARY):
-            by_file.setdefault(pin.entry.path, []).append(pin)
-
-        def read_history(path: str) -> None:
-            self._session.progress(f"reading the history of {path}")
-            for pin in by_file[path]:
-                pin.since = history.since([pin.entry])
-
-        side_by_side(read_history, by_file, workers=4)
+        history = History.of_checkout(self._checkout, self._session.store)
+        pins = self._inventory.of_kind(PinKind.TEMPORARY)
+        self._session.progress("reading the history")
+        for pin in pins:
+            history.expect([pin.entry])
+        for pin in pins:
+            pin.since = history.since([pin.entry])
 
     def find_blocked_releases(self, pins: Sequence[ScannedPin]) -> None:
         holding_back = [pin for pin in pins if _may_shut_out_the_newest(pin)]

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from driftbot._evidence.history.origins import OriginFinder
 from tests.world import APP, MAIN, decision
 
 PIN = "# Until: 2020-01-01\nnumpy>=1.2,<2\n"
@@ -61,21 +62,27 @@ def test_a_cap_that_is_not_committed_has_no_age(world):
 
 
 def test_a_history_that_cannot_be_read_fails_nothing(world):
+    write(world, ["numpy\n", PIN])
+    world.configure("", ())
+    work = world.folder / "work"
+    subprocess.run(["git", "clone", "-q", "--filter=tree:0", world.host.path(APP).as_uri(), work], check=True)
+    assert since(world, "--checkout", work) is None
+
+
+def test_an_age_costs_no_api_quota(world):
     write(world, [PIN])
     world.configure("", ())
     world.github.fail("502", times=None)
-    assert since(world) is None
+    assert since(world) == "2021-06-01"
 
 
-def test_a_server_that_has_failed_is_not_asked_for_each_pin(world):
-    world.configure("", ())
-    world.github.fail("502", times=None)
-    write(world, [PIN])
-    world.plan()
-    for_one_pin = len(world.github.requests)
-    write(world, [f"{PIN}# Until: 2020-01-01\nsix<2\n"])
-    world.plan()
-    assert len(world.github.requests) == 2 * for_one_pin
+def test_the_ages_of_all_pins_cost_one_pass(world, age, monkeypatch):
+    passes = []
+    find = OriginFinder.find
+    monkeypatch.setattr(OriginFinder, "find", lambda *args: passes.append(find(*args)))
+    write(world, [PIN, f"{PIN}# Until: 2020-01-01\nsix<2\n"])
+    assert age() == "2021-06-01"
+    assert len(passes) == 1
 
 
 @pytest.mark.parametrize(

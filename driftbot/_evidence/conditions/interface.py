@@ -3,12 +3,11 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
 from typing import ClassVar, Protocol
 
 from driftbot._config.schema import Until
 from driftbot._evidence.fixes.tickets import Fixes
-from driftbot._evidence.history.ages import LocalHistory, RemoteHistory
+from driftbot._evidence.history.reader import History
 from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
 from driftbot._index.index import Index
@@ -37,16 +36,21 @@ class Services:
     known: dict[object, Evidence] = field(default_factory=dict)
     file_lists: dict[tuple[object, ...], list[Listing]] = field(default_factory=dict)
     """All the lists of each target's file that has been asked about."""
+    _histories: dict[object, History] = field(default_factory=dict)
 
-    @cached_property
-    def local_history(self) -> LocalHistory | None:
-        if self.checkout is None:
-            return None
-        return LocalHistory(self.checkout.root, self.session.settings.git_timeout)
-
-    @cached_property
-    def remote_history(self) -> RemoteHistory:
-        return RemoteHistory(self.session)
+    def history(self, snapshot: Snapshot, *, whole: bool = False) -> History:
+        """The commits behind the snapshot's base. Of a server's, only the newest are read, unless `whole`."""
+        watch, store = snapshot.watch, self.session.store
+        key = watch.repo, snapshot.commit, tuple(watch.pattern), whole and not self.checkout
+        if key not in self._histories:
+            if self.checkout:
+                history = History.of_checkout(self.checkout, store, watch.pattern)
+            else:
+                assert snapshot.commit
+                clone = self.session.clone(watch.repo)
+                history = History.of_remote(clone, snapshot.commit, store, watch.pattern, whole=whole)
+            self._histories[key] = history
+        return self._histories[key]
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,10 @@ class PinContext:
     @property
     def index(self) -> Index:
         return self.services.session.index(self.snapshot.watch.install_check)
+
+    @property
+    def history(self) -> History:
+        return self.services.history(self.snapshot)
 
     @property
     def named_branches(self) -> list[str] | None:

@@ -1,7 +1,6 @@
 """Asks the conditions of every `until` in a snapshot."""
 
 from dataclasses import replace
-from datetime import date
 
 from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
@@ -18,13 +17,15 @@ class NoCondition(Fact, frozen=True):
 
 
 def statuses_of(snapshot: Snapshot, services: Services) -> dict[WrittenUntil, UntilStatus]:
-    statuses = {}
+    contexts = []
     for target in snapshot.targets:
         for pin in target.listing.pins.values():
             rule = snapshot.rules[pin]
             for terms in rule.until:
-                statuses[terms] = status_of(PinContext(services, snapshot, target, rule, terms, pin.package))
-    return statuses
+                context = PinContext(services, snapshot, target, rule, terms, pin.package)
+                context.history.expect(terms.entries)
+                contexts.append(context)
+    return {context.terms: status_of(context) for context in contexts}
 
 
 def status_of(context: PinContext) -> UntilStatus:
@@ -52,15 +53,8 @@ def status_of(context: PinContext) -> UntilStatus:
     is_to_go = status.answer is Answer.YES or status.trial
     # An age costs a search of the history, so it is looked up only where a person will read it.
     if is_to_go or context.snapshot.watch.name in context.services.on_dashboard:
-        return replace(status, since=_since(context))
+        return replace(status, since=context.history.since(terms.entries))
     return status
-
-
-def _since(context: PinContext) -> date | None:
-    services, entries, patterns = context.services, context.terms.entries, context.snapshot.watch.pattern
-    if services.local_history:
-        return services.local_history.since(entries, patterns)
-    return services.remote_history.since(context.target, entries, patterns)
 
 
 def _conditions_in(terms: WrittenUntil) -> tuple[list[Condition], list[Evidence]]:

@@ -1,7 +1,7 @@
 """The one reader of history. It works the same on a checkout and on a server."""
 
 import threading
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Self
@@ -44,6 +44,7 @@ class History:
         self._log = CommitLog(source)
         self._versions = FileVersions(source, patterns)
         self._traces: dict[PlacedCap, Trace] = {}
+        self._expected: list[Entry] = []
         self._lock = threading.RLock()
 
     @classmethod
@@ -66,15 +67,14 @@ class History:
         """For each requirement, where its cap came from. For one that has none, where its value did."""
         return [trace.origin for trace in self._trace(entries)]
 
-    def since(self, entries: Sequence[Entry], along_with: Iterable[Entry] = ()) -> date | None:
-        """The day from which these lines of one pin have held it back, if that is known.
+    def expect(self, entries: Sequence[Entry]) -> None:
+        """Read nothing now, but let the next pass answer for this pin's lines too, if there is to be one."""
+        self._expected += _holding_back(entries)
 
-        If the history must be read, the same pass answers for `along_with`, which may be asked about next.
-        """
-        holding_back = _holding_back(entries)
-        if any(PlacedCap.of(entry) not in self._traces for entry in holding_back):
-            self._trace([*holding_back, *along_with])
-        return min(filter(None, (origin.day for origin in self.origins(holding_back))), default=None)
+    def since(self, entries: Sequence[Entry]) -> date | None:
+        """The day from which these lines of one pin have held it back, if that is known."""
+        days = [origin.day for origin in self.origins(_holding_back(entries))]
+        return min(filter(None, days), default=None)
 
     def left_behind(self, entries: Sequence[Entry]) -> list[LeftBehind]:
         """Those of the requirements that a commit of the last 90 days passed over, the newest commit first.
@@ -99,14 +99,15 @@ class History:
         caps = [PlacedCap.of(entry) for entry in entries]
         with self._lock:
             new = {cap for cap in caps if cap not in self._traces}
-            if new and self._tip:
-                self._search(self._tip, new)
+            if new and self._tip and not self.failure:
+                self._search(self._tip, new.union(map(PlacedCap.of, self._expected)))
+                self._expected = []
         return [self._traces.get(cap, _UNKNOWN) for cap in caps]
 
     def _search(self, tip: str, caps: Collection[PlacedCap]) -> None:
         self._traces |= self._known.get(tip, {})
         caps = [cap for cap in caps if cap not in self._traces]
-        if not caps or self.failure:
+        if not caps:
             return
         finder = OriginFinder(self._log, self._versions, self._known)
         try:
