@@ -77,7 +77,9 @@ def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):
 
 
 def _status(terms, fixed, upstreams):
-    if fixed:
+    if terms.fault:
+        evidence = [Evidence(Answer.UNKNOWN, terms.fault)]
+    elif fixed:
         evidence = [Evidence(Answer(a), "as given", u.where) for a, u in zip(fixed, upstreams, strict=False)]
     else:
         texts = [str(terms.configured.date)] if terms.configured else terms.comments

@@ -97,9 +97,17 @@ def _watch(watch: Watch) -> Iterator[str]:
         if other != key:
             yield f"pins.{other} and pins.{key} name the same package"
         yield from _within(f"pins.{key}.", _pin(pin, watch))
+        yield from _globs(f"pins.{key}.files", pin.files)
     if watch.install_check:
         yield from _within("install_check.", _install_check(watch.install_check))
     yield from _within("pull_request.", pull_request_faults(watch.pull_request, watch))
+
+
+def _globs(key: str, globs: list[str]) -> Iterator[str]:
+    for glob in globs:
+        if inside_path(glob) != glob.removesuffix("/"):
+            yield f"{key} holds {glob!r}; write a glob from the repository's root, such as docs/**"
+        yield from _glob(key, glob)
 
 
 def _targets(watch: Watch) -> Iterator[str]:
@@ -112,10 +120,7 @@ def _targets(watch: Watch) -> Iterator[str]:
     if watch.exclude and not watch.files:
         yield "exclude goes with files"
     for key, globs in (("files", watch.files), ("exclude", watch.exclude)):
-        for glob in globs:
-            if inside_path(glob) != glob.removesuffix("/"):
-                yield f"{key} holds {glob!r}; write a glob from the repository's root, such as docs/**"
-            yield from _glob(key, glob)
+        yield from _globs(key, globs)
     for index, pattern in enumerate(watch.pattern):
         yield from _file(f"pattern[{index}].", pattern.file)
         yield from _glob(f"pattern[{index}].file", pattern.file)

@@ -129,6 +129,7 @@ class PinConfig(_Table, frozen=True):
     )
     reason: Annotated[Text | None, Meta(description="Why; shown in reports and pull requests.")] = None
     until: Until | None = None
+    files: Annotated[list[Text], Meta(description="Globs of the files that it is for. Default: all.")] = []
 
 
 class Exclusion(_Table, frozen=True):

@@ -17,7 +17,7 @@ from driftbot._formats.shell.reader import (
     mentions_an_installer,
 )
 from driftbot._formats.shell.syntax import Command, Word
-from driftbot._formats.text import MappedText
+from driftbot._formats.text import MappedText, Span
 
 _NAMES = r"(.*[._-])?(docker|container)file([._-].*)?"
 _OTHER_KINDS = r".*\.(md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg|patch)"
@@ -54,7 +54,9 @@ class Dockerfile(EmbeddedFormat):
         escape = _escape_character(builder)
         # On Windows, Docker and the shell each take quotes away, so none can be relied on.
         dialect = UNKNOWN_WINDOWS if escape == "`" else POSIX
-        for instruction in _instructions(builder, escape):
+        instructions = list(_instructions(builder, escape))
+        _note_stages(builder, instructions)
+        for instruction in instructions:
             keyword, arguments = instruction.keyword, instruction.arguments
             if (keyword == "FROM" and re.search(_WINDOWS_IMAGE, arguments.text)) or (
                 keyword == "SHELL" and re.search(r"(?i)powershell|pwsh|\bcmd\b", arguments.text)
@@ -67,6 +69,17 @@ class Dockerfile(EmbeddedFormat):
                 script = Script(arguments, dialect, [CommentLine(instruction.row)], has_own_lines=False)
                 _read_command(shell, script, instruction.heredocs)
         shell.finish()
+
+
+def _note_stages(builder: DocumentBuilder, instructions: list[_Instruction]) -> None:
+    stop = len(builder.text)
+    for instruction in reversed(instructions):
+        if instruction.keyword == "FROM":
+            start = builder.starts[instruction.row]
+            builder.scopes.job(
+                Span(start, stop), *re.findall(r"(?i)\sAS\s+(\S+)", instruction.arguments.text)
+            )
+            stop = start
 
 
 def _read_command(shell: ShellReader, script: Script, heredocs: MappedText) -> None:

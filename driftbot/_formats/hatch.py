@@ -5,6 +5,7 @@ from collections import Counter
 from driftbot._formats.embedded.builder import FoundRequirement
 from driftbot._formats.embedded.requirement import line_of, version_span
 from driftbot._formats.toml.tree import Keys, Toml, dotted
+from driftbot._pins.deliberate import Varies
 
 
 def read_hatch_overrides(toml: Toml, array: Keys) -> None:
@@ -18,15 +19,13 @@ def read_hatch_overrides(toml: Toml, array: Keys) -> None:
     counts = Counter(line.package for _, line in found)
     for keys, line in found:
         span, written = toml.span(keys), toml.string(keys)
-        # Several lines for one package make a test matrix, and are there to differ.
-        is_editable = counts[line.package] == 1
+        if counts[line.package] > 1:
+            toml.builder.scopes.mark(span, Varies.IN_A_MATRIX)
         requirement = FoundRequirement(
             line=line,
             span=span,
             section=toml.builder.new_section(dotted(array)),
-            version_spans=version_span(toml.builder, written.stripped(), line)
-            if written and is_editable
-            else [],
+            version_spans=version_span(toml.builder, written.stripped(), line) if written else [],
             comment_lines=toml.comment_lines(span.start),
         )
         toml.builder.add(requirement)

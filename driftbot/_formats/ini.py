@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import line_of, listed_line, version_span
 from driftbot._formats.pip_options import index_options_among
 from driftbot._formats.text import MappedText
+from driftbot._pins.deliberate import Varies
 from driftbot._util.safe_text import shorten
 
 _PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"
@@ -124,9 +124,11 @@ def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
             )
         )
     for requirement in requirements:
-        # Lines such as `django42: Django<5` and `django52: Django<6` are there to differ.
+        # Such as `django42: Django<5` and `django52: Django<6`.
         is_test_matrix = len(conditions.get(requirement.line.package, ())) > 1
-        builder.add(replace(requirement, version_spans=[]) if is_test_matrix else requirement)
+        if is_test_matrix:
+            builder.scopes.mark(requirement.span, Varies.IN_A_MATRIX)
+        builder.add(requirement)
 
 
 def _python_marker(factors: str) -> str:

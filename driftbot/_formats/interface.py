@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
+from driftbot._formats.oldest import oldest_rows
 from driftbot._formats.text import Replacement, Span
+from driftbot._pins.deliberate import Oldest
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
@@ -115,6 +118,11 @@ class Document:
     @property
     def text(self) -> str:
         return "".join(self.lines)
+
+    @cached_property
+    def oldest_rows(self) -> dict[int, Oldest]:
+        """The lines that stand under a comment about oldest versions."""
+        return oldest_rows(self.lines)
 
     def with_text(self, text: str) -> "Document":
         """The same file and section, parsed from an edited text."""

@@ -14,12 +14,13 @@ from driftbot._formats.shell.reader import (
     ShellReader,
     mentions_an_installer,
 )
-from driftbot._formats.text import MappedText
+from driftbot._formats.text import MappedText, Span
 
 _STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
 _ITEM = (
     rf"(?m)^(?:export[ \t]+)?(?P<variable>[\w-]+)[ \t]*:=(?P<value>(?:{_STRING}|[^#\n'\x22`])*+)"
-    r"|^(?P<attributes>(?:\[.*\n){0,20})@?[\w-](?>[^\n]*?:(?!=)).*+\n(?P<body>(?:[ \t].*\n?|\r?\n)*+)"
+    r"|^(?P<attributes>(?:\[.*\n){0,20})"
+    r"@?(?P<name>[\w-]++)(?>[^\n]*?:(?!=)).*+\n(?P<body>(?:[ \t].*\n?|\r?\n)*+)"
 )
 
 
@@ -45,6 +46,7 @@ class Justfile(EmbeddedFormat):
                 shell.define(item["variable"], builder.whole.cut(*item.span("value")))
                 continue
             body = builder.whole.cut(*item.span("body"))
+            builder.scopes.job(Span(*item.span()), item["name"])
             # `just --list` shows the comment above a recipe, so no first one is put there.
             recipe = CommentLine(builder.row(item.start()), takes_first_comment=False)
             if body.text.lstrip().startswith("#!"):

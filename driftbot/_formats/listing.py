@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import EVERY_LIST, Document, File, Include
+from driftbot._formats.oldest import why_oldest
 from driftbot._formats.registry import FORMATS, format_for
 from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import is_named_constraints, retired_with_prose
@@ -91,7 +92,7 @@ def listing_of(documents: Mapping[str, Document], entries: Iterable[Entry], orig
     by_package: dict[str, list[Entry]] = {}
     for entry in entries:
         own = by_package.setdefault(entry.line.package, [])
-        own.append(entry)
+        own.append(_with_why_oldest(entry, documents[entry.path]))
         if len(own) > limits.LINES_PER_PIN:
             here = f"{origin} {entry.path}:{entry.number}"
             raise BadFile(f"{here}: a package may have {limits.LINES_PER_PIN} lines at most")
@@ -101,6 +102,11 @@ def listing_of(documents: Mapping[str, Document], entries: Iterable[Entry], orig
             generators[path] = generator
     pins = {name: Pin(name, tuple(own), generators) for name, own in by_package.items()}
     return Listing(documents, pins, generators)
+
+
+def _with_why_oldest(entry: Entry, document: Document) -> Entry:
+    oldest = why_oldest(entry, document.oldest_rows.get(entry.first))
+    return replace(entry, deliberate=oldest) if oldest and not entry.deliberate else entry
 
 
 def load_sections(read: Read, path: str, origin: str) -> dict[str | None, Listing]:

@@ -6,7 +6,7 @@ from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, Emb
 from driftbot._formats.interface import File
 from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_an_installer
-from driftbot._formats.text import MappedText
+from driftbot._formats.text import MappedText, Span
 
 _NAMES = {
     "gnumakefile",
@@ -57,7 +57,28 @@ class Makefile(EmbeddedFormat):
                             _recipe(line.cut(recipe.end())), POSIX, [CommentLine(row)], has_own_lines=False
                         )
                     )
+        _note_targets(builder)
+        _note_conditionals(builder)
         shell.finish()
+
+
+def _note_targets(builder: DocumentBuilder) -> None:
+    stop = len(builder.text)
+    for line in reversed(list(builder.whole.pieces(_LOGICAL_LINE))):
+        if re.match(_RULE, line.text) and not re.match(_CONDITIONAL, line.text):
+            builder.scopes.job(Span(line.span.start, stop), line.text.partition(":")[0])
+            stop = line.span.start
+
+
+def _note_conditionals(builder: DocumentBuilder) -> None:
+    opened: list[re.Match[str]] = []
+    for line in re.finditer(r"(?m)^ *(?P<keyword>ifn?eq|ifn?def|else|endif)\b(?P<test>.*)", builder.text):
+        if line["keyword"] in ("else", "endif") and opened:
+            start = opened.pop()
+            condition = "" if "ifn" in start[0] else start["test"]
+            builder.scopes.branch(Span(start.start(), line.start()), condition)
+        if line["keyword"] != "endif":
+            opened.append(line)
 
 
 def _recipe(line: MappedText) -> MappedText:

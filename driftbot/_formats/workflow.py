@@ -18,6 +18,7 @@ from driftbot._formats.shell.reader import (
     mentions_an_installer,
 )
 from driftbot._formats.yaml_tree import Node, comment_line_of, is_yaml, mapped_text_of, parse_yaml
+from driftbot._pins.deliberate import Oldest, Varies, says_oldest
 
 _PATHS = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
 _EITHER_SHELL = "either bash or pwsh"
@@ -40,6 +41,8 @@ class Workflow(EmbeddedFormat):
         for job in dict.fromkeys([root["runs"], *(job for _, job in root["jobs"].pairs.values())]):
             default_shell = job["defaults"]["run"]["shell"].text or root["defaults"]["run"]["shell"].text
             reader.read_job(job, default_shell or _runners_shell(job))
+        for key, job in root["jobs"].pairs.values():
+            builder.scopes.job(job.span, key.text, job["name"].text)
         reader.read_inputs(root)
         reader.define_variables(reader.variables)
         reader.shell.finish()
@@ -58,13 +61,21 @@ class _WorkflowReader:
     def read_job(self, job: Node, default_shell: str) -> None:
         self.read_inputs(job)
         self.variables.append(job["strategy"]["matrix"])
+        self.builder.scopes.mark(job["strategy"]["matrix"].span, Varies.IN_A_MATRIX)
         for step in job["steps"].items if self.is_new(job["steps"]) else []:
+            self.note_scope(step)
             dialect = _dialect(step["shell"].text or default_shell)
             if dialect and "run" in step.pairs:
                 self.read_script(step, "run", dialect, step)
             # That action's `script` is JavaScript.
             if "github-script" not in step["uses"].text:
                 self.read_inputs(step)
+
+    def note_scope(self, step: Node) -> None:
+        if condition := step["if"].text:
+            self.builder.scopes.branch(step.span, condition)
+        if says_oldest(step["name"].text):
+            self.builder.scopes.mark(step.span, Oldest(step["name"].text))
 
     def read_inputs(self, step: Node) -> None:
         for inputs in filter(self.is_new, (step["with"], step["env"])):

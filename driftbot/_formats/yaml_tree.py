@@ -41,6 +41,10 @@ class Node:
     def __getitem__(self, key: str) -> "Node":
         return self.pairs[key][1] if key in self.pairs else Node()
 
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.stop)
+
     def walk(self) -> Iterator["Node"]:
         """Itself and all that it holds, each node once, however many aliases lead to it."""
         waiting, seen = [self], set()

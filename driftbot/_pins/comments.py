@@ -15,6 +15,7 @@ _COMMENT = re.compile(
 _INLINE_UNTIL = re.compile(
     r"\s*(?<!\S)#+\s*until\s*(?:\(\s*[\w.-]+\s*\)\s*)?:.*?(?=\s+#+\s*[a-z]|$)", re.IGNORECASE
 )
+_IGNORE = re.compile(r"(?i)(?<![\w`-])driftbot ?: ?ignore(?![\w-])")
 _TAG = r"v?\d+(?:\.\d+)+(?:[.+-]?\w)*+|v\d+"
 _ORIGIN = re.compile(
     rf"(?P<repo>\S+) (?P<file>\S.*?) ?@ ?(?:(?P<tag>{_TAG})|(?P<commit>[0-9a-fA-F]{{4,64}}))(?!\w)"
@@ -94,6 +95,10 @@ def read_comment(line: str) -> Comment | None:
     revision = named["tag"] or named["commit"].lower()
     origin = Origin(named["repo"], named["file"], revision, named["branch"] or named["tag"])
     return Comment(label, package, text, origin, text[named.end() :])
+
+
+def says_ignore(comment: str) -> bool:
+    return _IGNORE.search(comment) is not None
 
 
 def is_loose_source(line: str) -> bool:

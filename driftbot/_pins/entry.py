@@ -2,7 +2,16 @@
 
 from dataclasses import dataclass
 
-from driftbot._pins.comments import Annotations, Comment, Label, inline_until, read_annotations, read_comment
+from driftbot._pins.comments import (
+    Annotations,
+    Comment,
+    Label,
+    inline_until,
+    read_annotations,
+    read_comment,
+    says_ignore,
+)
+from driftbot._pins.deliberate import Deliberate
 from driftbot._pins.line import Line
 
 Spot = tuple[str, str, str, int]
@@ -44,6 +53,8 @@ class Entry:
     """Whether a shell takes its bound for a redirection, so that the bound has no effect."""
     published: bool = False
     """Whether it is published metadata, which the project's users install from."""
+    deliberate: Deliberate | None = None
+    """Why it is there to differ from the package's other places, if it is."""
 
     @property
     def number(self) -> int:
@@ -83,6 +94,11 @@ class Entry:
     def inline_until(self) -> Comment | None:
         comment = inline_until(self.inline) if self.inline else None
         return comment if comment and self._is_meant_by(comment) else None
+
+    @property
+    def is_ignored(self) -> bool:
+        """Whether `driftbot: ignore` stands on its line or directly above."""
+        return any(map(says_ignore, (*self.comments, self.inline)))
 
     @property
     def has_nameless_until(self) -> bool:

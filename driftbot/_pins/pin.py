@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from driftbot._pins.cells import Cell, Matrix
 from driftbot._pins.comments import Annotations
+from driftbot._pins.deliberate import Deliberate
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.markers import reach_of
@@ -83,6 +84,21 @@ class Pin:
     def generated(self) -> Generator | None:
         """Set if a program wrote the file that an edit would go to."""
         return self.generators.get(self.place.path)
+
+    @property
+    def deliberate(self) -> Deliberate | None:
+        """Why the lines that an edit would go to are there to differ, if they are."""
+        entries = self.parts[0] if self.entries else ()
+        return next((entry.deliberate for entry in entries if entry.deliberate), None)
+
+    @cached_property
+    def is_ignored(self) -> bool:
+        return any(entry.is_ignored for entry in self.entries)
+
+    @property
+    def stands_apart(self) -> bool:
+        """Whether its version says nothing of what the package's other places should have."""
+        return self.is_ignored or self.deliberate is not None
 
     @cached_property
     def annotations(self) -> Annotations:

@@ -45,6 +45,7 @@ class Planner:
         else:
             plan = self._decided(snapshot, {}, refusals)
         findings = [*findings_of(plan.snapshot, plan.decisions), *plan.findings]
+        findings = [finding for finding in findings if not (finding.pin and finding.pin.is_ignored)]
         return replace(plan, findings=findings, changes=changes_of(plan.edited))
 
     def _decided(

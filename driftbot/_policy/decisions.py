@@ -46,6 +46,8 @@ class Reason(StrEnum):
     UPSTREAM_REMOVED = "upstream-removed"
     ALIGNED = "aligned"
     ON_TRIAL = "on-trial"
+    DELIBERATE = "deliberate"
+    IGNORED = "ignored"
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,9 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
     for decision in decisions:
         pin = decision.pin
         ours = decision.target.listing.values(pin.package, snapshot.matrix)
-        for upstream in snapshot.upstreams:
-            yield from _differences(snapshot, decision, ours, upstream)
+        if decision.reason is not Reason.DELIBERATE:
+            for upstream in snapshot.upstreams:
+                yield from _differences(snapshot, decision, ours, upstream)
         yield from _disagreement(snapshot, pin, ours)
         yield from conflicts(snapshot, pin, highest.get(pin.package, {}))
         yield from _gone_upstream(snapshot, decision)

@@ -18,6 +18,7 @@ class Ground(Enum):
     """Why a pin is kept, where no field is needed."""
 
     NOT_HANDED_OVER = auto()
+    IGNORED = auto()
     SOURCE_COMMENT_IS_PROSE = auto()
     READ_FAILED = auto()
     KEPT_BY_CONFIG = auto()

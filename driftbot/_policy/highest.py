@@ -33,7 +33,7 @@ def highest_by_package(
     }
     for target in snapshot.targets:
         for package, pin in target.listing.pins.items():
-            if package not in found or pin.opaque:
+            if package not in found or pin.opaque or pin.stands_apart:
                 continue
             so_far = found[package]
             for cell, own in _floors((lifted or {}).get(pin, pin), snapshot.matrix):

@@ -35,14 +35,6 @@ class Refusal:
     number: int
     merged: bool
 
-    @property
-    def explanation(self) -> str:
-        if self.merged:
-            what, how = "made this change, and it was undone", "label it"
-        else:
-            what, how = "offered this change, and was closed", "reopen it or label it"
-        return f"pull request {self.number} {what}; {how} {RETRY_LABEL} to have it offered again"
-
 
 def change_of(decision: Decision, snapshot: Snapshot) -> Change:
     file = "" if snapshot.watch.file else decision.file

@@ -8,13 +8,16 @@ from msgspec.structs import replace
 
 from driftbot._config.schema import PinConfig, Until, Watch
 from driftbot._pins.comments import Origin, is_loose_source
+from driftbot._pins.deliberate import Oldest
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
+from driftbot._policy.different_caps import without_shared_until
 from driftbot._policy.grounds import Ground, UntrackedSource
 from driftbot._policy.rule import Rule
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import NamelessUntil, WrittenUntil
 from driftbot._util.fact import Why
+from driftbot._util.globs import path_matcher
 from driftbot._util.names import is_glob
 
 _KEPT_UNTIL = PinConfig("keep")
@@ -26,6 +29,7 @@ def rules_for(
     """A rule for each pin, and for each package that a mirror lacks."""
     book = RuleBook(watch, upstreams)
     rules = {pin: book.rule(pin) for target in targets for pin in target.listing.pins.values()}
+    rules |= without_shared_until(rules)
     # A pattern may find pins in other files, and those take no additions.
     own = [target for target in targets if target.file == watch.file]
     if len(own) == 1:
@@ -40,11 +44,18 @@ class RuleBook:
         self._watch = watch
         self._upstreams = upstreams
         self._entries = {canonical_key(key): entry for key, entry in watch.pins.items()}
-        self._globs = {key: entry for key, entry in self._entries.items() if is_glob(key)}
+        self._globs = list(filter(is_glob, self._entries))
+        self._is_for = {key: path_matcher(entry.files) for key, entry in self._entries.items() if entry.files}
 
     def rule(self, pin: Pin) -> Rule:
+        if pin.is_ignored:
+            return Rule("keep")
         origin = pin.annotations.source if self._is_tracked(pin.annotations.source) else None
         entry = self._entry(pin, origin)
+        if entry and self._spares(pin, entry):
+            if not (origin or _is_temporary(pin)):
+                return Rule("keep", spared=pin.deliberate)
+            entry = None if origin else _KEPT_UNTIL
         if entry:
             sources = _sources(entry, self._upstreams)
         elif origin:
@@ -61,6 +72,7 @@ class RuleBook:
             reason=entry.reason,
             until=tuple(_terms(pin, entry.until)),
             copied_from=origin,
+            has_own_files=bool(entry.files),
             kept_by_config=entry.policy == "keep" and any(entry is own for own in self._entries.values()),
         )
 
@@ -79,14 +91,34 @@ class RuleBook:
         return rules
 
     def _entry(self, pin: Pin, origin: Origin | None) -> PinConfig | None:
-        is_temporary = bool(pin.annotations.until) or any(e.has_nameless_until for e in pin.entries)
-        entry = self._entries.get(pin.package)
+        is_temporary = _is_temporary(pin)
+        entry = self._entry_under(pin.package, pin)
         if entry is None and is_temporary and origin is None:
             return _KEPT_UNTIL
-        entry = entry or next((e for glob, e in self._globs.items() if fnmatchcase(pin.package, glob)), None)
+        for glob in self._globs:
+            if entry is None and fnmatchcase(pin.package, glob):
+                entry = self._entry_under(glob, pin)
         if entry and entry.policy == "mirror" and is_temporary and not entry.until:
             return replace(_KEPT_UNTIL, drop=entry.drop)
         return entry
+
+    def _entry_under(self, key: str, pin: Pin) -> PinConfig | None:
+        if key in self._is_for and not self._is_for[key](pin.place.path):
+            return None
+        return self._entries.get(key)
+
+    def _spares(self, pin: Pin, entry: PinConfig) -> bool:
+        """Whether the pin is there to differ, and the config does not point at it clearly enough."""
+        why = pin.deliberate
+        if why is None or (entry.policy in ("keep", "report") and not entry.until):
+            return False
+        if entry.policy == "align" or not isinstance(why, Oldest):
+            return True
+        if entry.until:
+            # A tox.ini is named for all its lines, and a constraints-min.txt for just such ones.
+            is_its_list = why.is_whole_file or pin.parts[0][0].section == self._watch.section
+            return not (is_its_list and self._watch.file == pin.place.path)
+        return not self._watch.file and entry is not self._entries.get(pin.package)
 
     def _is_tracked(self, origin: Origin | None) -> bool:
         if origin is None:
@@ -100,6 +132,10 @@ class RuleBook:
         """The branch that a `Source:` comment names if that is tracked, else its repository's branches."""
         files = [u for u in self._upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
         return [file for file in files if file.branch == origin.branch] or files
+
+
+def _is_temporary(pin: Pin) -> bool:
+    return bool(pin.annotations.until) or any(entry.has_nameless_until for entry in pin.entries)
 
 
 def _sources(entry: PinConfig, upstreams: Sequence[TrackedFile]) -> list[TrackedFile]:

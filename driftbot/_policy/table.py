@@ -121,6 +121,14 @@ def _allowed(case: Case, decision: Decision | None, refusals: Sequence[Refusal])
     return decision
 
 
+def _ignored(case: Case) -> Decision | None:
+    return case.keep(Reason.IGNORED, Ground.IGNORED) if case.pin.is_ignored else None
+
+
+def _deliberate(case: Case) -> Decision | None:
+    return case.keep(Reason.DELIBERATE, case.rule.spared) if case.rule.spared else None
+
+
 def _not_managed(case: Case) -> Decision | None:
     if case.rule.policy != "report":
         return None
@@ -193,7 +201,7 @@ def _repair(case: Case) -> Decision | None:
     return case.repair or case.keep(Reason.INSTALLABLE, Ground.INSTALLABLE)
 
 
-_BEFORE_CONDITIONS = (_not_managed, _read_failed, _wholly_generated, _unsupported)
+_BEFORE_CONDITIONS = (_ignored, _not_managed, _read_failed, _deliberate, _wholly_generated, _unsupported)
 _AFTER_CONDITIONS = (
     lifting.condition_unknown,
     _kept_by_policy,

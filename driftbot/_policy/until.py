@@ -7,6 +7,7 @@ from enum import Enum, StrEnum, auto
 
 from driftbot._config.schema import Until
 from driftbot._pins.entry import Entry
+from driftbot._pins.pin import Place
 from driftbot._util.fact import Fact, Why
 from driftbot._util.names import PullRef
 
@@ -41,6 +42,13 @@ class NamelessUntil(Fact, frozen=True):
     package: str
 
 
+class DifferentCaps(Fact, frozen=True):
+    """The config has one `until` for a package whose lists have different caps, and so different reasons."""
+
+    package: str
+    caps: tuple[tuple[str, Place], ...]
+
+
 @dataclass(frozen=True, eq=False)
 class WrittenUntil:
     """One `until` as it was written, in the config or in comments. `_evidence` makes sense of it."""
@@ -52,7 +60,7 @@ class WrittenUntil:
     comments: tuple[str, ...] = ()
     """What follows `Until:` in each comment."""
     fault: Why | None = None
-    """Why the comments cannot be told to be this pin's, if they cannot. The answer is then unknown."""
+    """Why it cannot be told to be this pin's, if they cannot. The answer is then unknown."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ ROUTINE = (
     Reason.NOT_UPSTREAM,
     Reason.COVERED_UPSTREAM,
     Reason.GENERATED,
+    Reason.DELIBERATE,
+    Reason.IGNORED,
 )
 """The reasons to keep a pin that hold no news."""
 

@@ -59,10 +59,10 @@ def status_of(context: PinContext) -> UntilStatus:
 
 def _conditions_in(terms: WrittenUntil) -> tuple[list[Condition], list[Evidence]]:
     """The conditions, and an unknown answer for each comment that states none."""
-    if terms.configured:
-        return registry.from_config(terms.configured), []
     if terms.fault:
         return [], [Evidence(Answer.UNKNOWN, terms.fault)]
+    if terms.configured:
+        return registry.from_config(terms.configured), []
     unreadable = [text for text in terms.comments if not registry.from_comment(text)]
     doubts = [
         Evidence(Answer.UNKNOWN, NoCondition(text, registry.joins_conditions(text))) for text in unreadable

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 from driftbot._formats.comment_blocks import comment_rows_above
 from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
+from driftbot._formats.embedded.scopes import Scopes
 from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, ListLayout
 from driftbot._formats.text import MappedText, Span, indent_of
-from driftbot._pins.comments import inline_until, label_of, names_package
+from driftbot._pins.comments import inline_until, label_of, names_package, says_ignore
+from driftbot._pins.deliberate import Deliberate
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.line import Line
 from driftbot._util import limits
@@ -65,6 +67,7 @@ class DocumentBuilder:
         self.whole = MappedText.of(self.text)
         self.lines = tuple(lf_lines(self.text))
         self.starts = [0, *accumulate(map(len, self.lines))]
+        self.scopes = Scopes()
         self._comment_marks = comment_marks
         self._requirements: dict[Span, FoundRequirement] = {}
         self._packages: dict[int, set[str]] = {}
@@ -72,7 +75,9 @@ class DocumentBuilder:
         self._blocks: dict[int, range] = {}
         self._comments: dict[int, str] = {}
         self._labelled: set[int] = set()
-        """The rows of driftbot's own comments. Both are filled as the blocks are looked at."""
+        """The rows of driftbot's own comments."""
+        self._ignoring: set[int] = set()
+        """The rows that say `driftbot: ignore`. These three are filled as the blocks are looked at."""
         self._sections: Counter[str] = Counter()
 
     def row(self, offset: int) -> int:
@@ -94,15 +99,18 @@ class DocumentBuilder:
 
     def add(self, requirement: FoundRequirement) -> None:
         """Note a requirement. A bare name is no pin, but a comment above it may be about it."""
+        self.scopes.mention(requirement.span, requirement.line)
         for comment_line in requirement.comment_lines:
             self._packages.setdefault(comment_line.row, set()).add(requirement.line.package)
         if requirement.line.opaque or not requirement.line.value.bare:
             self._requirements.setdefault(requirement.span, requirement)
 
     def entries(self) -> list[EmbeddedEntry]:
-        return [self._entry(self._requirements[span]) for span in sorted(self._requirements)]
+        deliberate = self.scopes.deliberate()
+        spans = sorted(self._requirements)
+        return [self._entry(self._requirements[span], deliberate.get(span.start)) for span in spans]
 
-    def _entry(self, requirement: FoundRequirement) -> EmbeddedEntry:
+    def _entry(self, requirement: FoundRequirement, deliberate: Deliberate | None) -> EmbeddedEntry:
         first, last = self.row(requirement.span.start), self.row(requirement.span.stop - 1)
         if len(self.lines[last]) > limits.LINE_CHARACTERS:
             raise self.fault(
@@ -131,6 +139,7 @@ class DocumentBuilder:
             inline=self.text[inline.start : inline.stop],
             can_annotate=comment_position is not None,
             published=requirement.published,
+            deliberate=deliberate,
             on_index=requirement.on_index and not (requirement.is_conda or requirement.index_options),
             is_unquoted=requirement.is_unquoted,
             is_conda=requirement.is_conda,
@@ -158,7 +167,7 @@ class DocumentBuilder:
                 labelled = [row for row in labelled if self._names([row], requirement)]
                 if not self._names(sorted(prose), requirement):
                     prose = set()
-            taken.update(labelled)
+            taken.update(labelled, self._ignoring.intersection(self._block(comment_line.row)))
             if prose and not has_prose:
                 taken.update(prose)
                 has_prose = True
@@ -176,6 +185,8 @@ class DocumentBuilder:
                 self._comments[above] = self._comment(above)
                 if label_of(self._comments[above]):
                     self._labelled.add(above)
+                if says_ignore(self._comments[above]):
+                    self._ignoring.add(above)
         return self._blocks[row]
 
     def _comment(self, row: int) -> str:

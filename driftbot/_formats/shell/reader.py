@@ -103,6 +103,9 @@ class ShellReader:
             raise self._builder.fault(
                 code.starts[lost], "the shell code around this command cannot be parsed"
             )
+        for block in syntax.blocks():
+            note = self._builder.scopes.branch if block.is_branch else self._builder.scopes.named
+            note(block.code.span, block.heading)
         for statement in syntax.statements(CHEAP_TEST):
             if isinstance(statement, Command):
                 self.read_command(script, statement)

@@ -64,6 +64,15 @@ class Assignment(NamedTuple):
     values: list[Word]
 
 
+class Block(NamedTuple):
+    """A function's body, or code that runs only under a condition."""
+
+    code: MappedText
+    heading: str
+    """The function's name, the condition, or the pattern of a `case`."""
+    is_branch: bool = True
+
+
 class Syntax:
     """One parsed script."""
 
@@ -94,6 +103,35 @@ class Syntax:
                 # The grammar hangs a redirection on a whole list, though it belongs to the last command.
                 own = redirects if child == last else ()
                 waiting.append((child, own, is_certain and not node.is_error))
+
+    def blocks(self) -> Iterator[Block]:
+        waiting = [self._root]
+        while waiting:
+            node = waiting.pop()
+            yield from self._blocks_of(node)
+            if node.type != "command":
+                waiting += node.named_children
+
+    def _blocks_of(self, node: "Node") -> Iterator[Block]:
+        kinds = [child.type for child in node.children]
+        if node.type == "function_definition":
+            yield self._block(node, node.child_by_field_name("name"))._replace(is_branch=False)
+        elif node.type in ("if_statement", "elif_clause") and "then" in kinds:
+            then = node.children[kinds.index("then")]
+            others = (child for child in node.children if child.type in ("elif_clause", "else_clause"))
+            stop = min((other.start_byte for other in others), default=node.end_byte)
+            condition = self._script.text[node.children[0].end_byte : then.start_byte]
+            yield Block(self._script.cut(then.start_byte, stop), condition.strip("; \t\n"))
+        elif node.type in ("else_clause", "case_item"):
+            yield self._block(node, node.child_by_field_name("value"))
+        elif node.type == "list" and "||" in kinds:
+            yield from (self._block(side, None) for side in node.named_children)
+        elif node.type == "list" and kinds[0] == "test_command":
+            yield self._block(node.children[-1], node.children[0])
+
+    def _block(self, node: "Node", heading: "Node | None") -> Block:
+        text = self._script.text[heading.start_byte : heading.end_byte] if heading else ""
+        return Block(self._script.cut(node.start_byte, node.end_byte), text)
 
     def lost(self, pattern: str) -> int | None:
         """Where the pattern is first found in code that the parser could make no command of."""

@@ -4,10 +4,10 @@ from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.date import DayChecked, DayHasCome
 from driftbot._evidence.conditions.probe import ProbedFileMissing, ProbedText
 from driftbot._evidence.conditions.statuses import NoCondition
-from driftbot._policy.until import Answer, NamelessUntil, Unasked, UntilStatus
+from driftbot._policy.until import Answer, DifferentCaps, NamelessUntil, Unasked, UntilStatus
 from driftbot._report.sentences.dispatch import describe, fixed_sentences
 from driftbot._util.safe_text import shorten
-from driftbot._util.words import counted
+from driftbot._util.words import counted, listed
 
 fixed_sentences({Unasked.NO_TRACKED_BRANCH: "there is no tracked branch to ask; add a [[watch.upstream]]"})
 
@@ -41,6 +41,12 @@ def _no_condition(fact: NoCondition) -> str:
 @describe.register
 def _nameless_until(fact: NamelessUntil) -> str:
     return f"the command installs several packages, so write `# Until ({fact.package}): …` above it"
+
+
+@describe.register
+def _different_caps(fact: DifferentCaps) -> str:
+    caps = listed([f"`{cap}` in {place}" for cap, place in fact.caps])
+    return f"{fact.package} has {caps}; give its entry under `pins` the `files` that the condition is for"
 
 
 @describe.register

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from driftbot._pins.deliberate import Oldest, Varies
 from driftbot._policy import grounds
 from driftbot._policy.grounds import Ground, Obstacle
 from driftbot._policy.highest import Highest
@@ -15,6 +16,7 @@ from driftbot._util.words import listed
 fixed_sentences(
     {
         Ground.NOT_HANDED_OVER: "no policy or comment puts it in driftbot's care",
+        Ground.IGNORED: "its comment says `driftbot: ignore`",
         Ground.SOURCE_COMMENT_IS_PROSE: (
             "its Source comment is read as prose; write `# Source: owner/repo path @ commit`, "
             'or give it `policy = "follow"` in the config'
@@ -45,6 +47,18 @@ fixed_sentences(
         Obstacle.CHOSEN_HERE: "this pin's versions were chosen here; allow_downgrade would follow it",
     }
 )
+fixed_sentences(
+    {
+        Varies.IN_A_MATRIX: "it is one value of a test matrix",
+        Varies.BETWEEN_BRANCHES: "the package has different values in the branches of a condition",
+    }
+)
+
+
+@describe.register
+def _oldest(fact: Oldest) -> str:
+    source = f"the name `{shorten(fact.name, 80)}`" if fact.name else "a comment"
+    return f"{source} says that it is there to test an oldest version"
 
 
 @describe.register
