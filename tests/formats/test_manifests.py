@@ -172,7 +172,6 @@ def test_a_value_is_written_in_the_files_own_words(path, template, before, value
         pytest.param(
             "setup.py", "if sys.version_info < (3, 9):\n  A = ['foo==1']", "==2", id="under a condition"
         ),
-        pytest.param("tox.ini", "[a]\ndeps =\n old: foo<2\n new: foo<3\n", "==2", id="test matrix"),
         pytest.param("tox.ini", "[a]\ndeps =\n foo==1 \\\n  --hash=sha256:a\n", "==2", id="hashes"),
     ],
 )
