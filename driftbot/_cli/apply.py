@@ -8,7 +8,7 @@ import click
 from driftbot._cli.common import config_option, log_options, open_session, watch_option
 from driftbot._cli.planning import FOLDER, base_option, finish, load_config
 from driftbot._pipeline import commands
-from driftbot._report.applied import applied_lines
+from driftbot._report.applied import applied_lines, unread_lines
 from driftbot._util.safe_text import explain
 
 
@@ -28,4 +28,6 @@ def apply(config_name: str | None, names: Sequence[str], checkout: Path, base: s
             click.echo(explain(f"{result.plan.snapshot.watch.name}: error: {error}"), err=True)
         for line in applied_lines(result):
             click.echo(line)
+    for line in unread_lines(results):
+        click.echo(line, err=True)
     finish(results)

@@ -16,7 +16,7 @@ from driftbot._pins.entry import Entry
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
-from driftbot._util.names import inside_path
+from driftbot._util.names import INSTALL_FOLDERS, inside_path
 
 _REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
 _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
@@ -38,6 +38,8 @@ class Found(NamedTuple):
 
 def may_hold_pins(path: str, patterns: Sequence[VersionPattern] = ()) -> bool:
     """Whether a file of this name is worth reading."""
+    if not INSTALL_FOLDERS.isdisjoint(path.split("/")):
+        return False
     return _is_of_a_known_kind(path) or bool(_patterns_for(path, patterns))
 
 

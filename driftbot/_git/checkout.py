@@ -1,18 +1,21 @@
 """A working tree on this machine, read and written without ever leaving it."""
 
 import os
+import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from driftbot._config.repos import name_of_remote
 from driftbot._formats.changes import FileChange
+from driftbot._formats.lists import may_hold_pins
 from driftbot._git.command import GitFailed
 from driftbot._git.objects import GitObjects
 from driftbot._git.tree_entry import TreeEntry, index_entries
-from driftbot._local.files import replace_files
+from driftbot._local.files import holds_installed_packages, write_changes
 from driftbot._util import limits, log
-from driftbot._util.errors import BadFile, ReadError, WriteError
+from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.names import inside_path
 
 
@@ -26,9 +29,13 @@ class Checkout:
     def __init__(self, root: Path, timeout: float) -> None:
         self.root = root.resolve()
         self.objects = GitObjects(self.root, timeout, is_bare=False)
+        self.staged: dict[str, FileChange] = {}
+        """Changes that are not written yet, by path. Reading gives their new content."""
 
     def read(self, path: str) -> bytes | None:
         """None means that there is no such file, never that it could not be read."""
+        if path in self.staged:
+            return self.staged[path].new
         file = self.root / path
         try:
             if file.resolve() != file:
@@ -43,22 +50,31 @@ class Checkout:
         except (OSError, RuntimeError) as error:  # A loop of symlinks raises RuntimeError.
             raise ReadError(f"cannot read {path} in the checkout: {error}") from None
 
-    def write(self, changes: Sequence[FileChange]) -> None:
+    def stage(self, changes: Iterable[FileChange]) -> None:
+        """Let later reads see these changes. Several changes of one file become one."""
         for change in changes:
-            if self.read(change.path) != change.old:
-                raise WriteError(f"{change.path} has changed since it was read; run the command again")
+            first = self.staged.get(change.path, change)
+            self.staged[change.path] = FileChange(change.path, first.old, change.new)
+
+    def write(self, changes: Iterable[FileChange] = ()) -> None:
+        """Write these changes and the staged ones: all of them, or none."""
         try:
-            replace_files({self.root / change.path: change.new for change in changes})
-        except OSError as error:
-            raise WriteError(f"cannot write {', '.join(c.path for c in changes)}: {error.strerror}") from None
+            self.stage(changes)
+            write_changes(self.root, self.staged.values())
+        finally:
+            self.staged.clear()
 
     def paths(self) -> Iterator[str]:
         """The plain files that git tracks here; outside git, all of them. A deleted one may be among them.
 
-        Symlinks and submodules are passed over, and so are names that are not safe to print or to edit.
+        Symlinks, submodules and installed packages are passed over, and so are names that are not safe to
+        print or to edit.
         """
-        paths = self._tracked() if self.is_repository() else self._walk()
-        return (path for path in paths if inside_path(path) == path)
+        for path in self._tracked() if self.is_repository() else self._walk():
+            if inside_path(path) == path:
+                yield path
+            elif may_hold_pins(path):
+                log.warning("a file is not read, since its name is not safe to use", file=ascii(path))
 
     def submodules(self) -> dict[str, str]:
         """The commit that the index records for each submodule, by its path."""
@@ -155,14 +171,26 @@ class Checkout:
             raise ReadError(f"cannot list the files of {self.root}: {error}") from None
 
     def _tracked(self) -> Iterator[str]:
-        return (entry.path for entry in self._index() if entry.is_plain_file)
+        @cache
+        def is_installed(folder: str) -> bool:
+            if not folder:
+                return False
+            return is_installed(posixpath.dirname(folder)) or holds_installed_packages(self.root / folder)
+
+        for entry in self._index():
+            if entry.is_plain_file and not is_installed(posixpath.dirname(entry.path)):
+                yield entry.path
 
     def _walk(self) -> Iterator[str]:
         def warn(error: OSError) -> None:
             log.warning("a folder cannot be listed", folder=error.filename, cause=error.strerror)
 
         for folder, subfolders, names in os.walk(self.root, onerror=warn):
-            subfolders[:] = sorted(name for name in subfolders if name != ".git")
+            subfolders[:] = sorted(
+                name
+                for name in subfolders
+                if name != ".git" and not holds_installed_packages(Path(folder, name))
+            )
             for name in sorted(names):
                 file = Path(folder, name)
                 if file.is_file() and not file.is_symlink():

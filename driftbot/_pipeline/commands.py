@@ -32,19 +32,21 @@ def plan(
 def apply(
     session: Session, config: Config, watches: Sequence[Watch], checkout: Path, base: str | None
 ) -> list[Result]:
-    """Write the edits into a working tree. A drop that waits for its trial is not among them."""
+    """Write every watch's edits into a working tree, or none. A drop that waits for its trial is left out."""
     watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
     planning = Run(session, config, write=False, tree=tree)
     results = []
-    # Each watch is read after the one before it has been written, since two may edit the same file.
+    # Each watch reads the edits of those before it, since two may edit the same file.
     for watch in watches:
         # A working tree stands for one base, and takes the edits of all the watch's pull requests at once.
         result = Result(planning.over([watch])[0].plan.whole, None)
-        try:
-            tree.checkout.write(result.plan.changes)
-        except DriftbotError as error:
-            result = replace(result, write_errors=[explain(error)])
+        tree.checkout.stage(result.plan.changes)
         results.append(result)
+    try:
+        tree.checkout.write()
+    except DriftbotError as error:
+        errors = [explain(error)]
+        return [replace(result, write_errors=errors) if result.plan.changes else result for result in results]
     return results
 
 

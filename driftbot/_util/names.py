@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+INSTALL_FOLDERS = frozenset(("site-packages", "dist-packages", "node_modules", "__pypackages__"))
+"""What they hold is other projects' files."""
 SHORT_COMMIT = 12
 SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
 

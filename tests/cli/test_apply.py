@@ -35,3 +35,48 @@ def test_apply_with_two_watches_on_one_file(ready):
         'pins.six.policy = "follow"', more=watch_text('pins.numpy.policy = "follow"', name="second")
     )
     assert ready.applied().count("# Source:") == 2
+
+
+def test_a_fault_in_one_watchs_file_leaves_the_other_watchs_file_too(ready):
+    ready.upstream("numpy==2.0\nsix==2\n")
+    work = ready.clone()
+    files = {"req.txt": "six==1\n", "big.txt": "numpy==1.0\n" + "# filler\n" * 9000}
+    for name, text in files.items():
+        (work / name).write_text(text)
+    ready.configure(more=watch_text(name="second", file="big.txt"))
+    process = ready.spawn(
+        *("apply", "--checkout", work),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert "cannot write big.txt" in process.communicate()[1]
+    assert process.returncode == 3
+    assert {path.name: path.read_text() for path in work.iterdir() if path.name != ".git"} == files
+
+
+def every_file(ready, files):
+    """A folder outside git, and a watch on all of it."""
+    work = ready.folder / "plain"
+    for name, text in files.items():
+        (work / name).parent.mkdir(parents=True, exist_ok=True)
+        (work / name).write_text(text)
+    (work / "driftbot.toml").write_text(
+        'version = 1\n[[watch]]\nname = "all"\nrepo = "acme/app"\nfiles = ["**"]\npython = ["3.12"]\n'
+    )
+    return work, ready.cli("apply", "--config", work / "driftbot.toml", "--checkout", work)
+
+
+def test_apply_enters_no_folder_of_installed_packages(ready):
+    capped = "# Until: 2020-01-01\nsix<2\n"
+    theirs = ["any/share", "conda/share", "lib/site-packages/a", "web/node_modules/b"]
+    files = {f"{folder}/requirements.txt": capped for folder in (*theirs, "venv")}
+    work, _ = every_file(ready, files | {"any/pyvenv.cfg": "", "conda/conda-meta/history": ""})
+    assert [(work / name).read_text() for name in files] == [capped] * 4 + ["six\n"]
+
+
+def test_apply_names_every_file_that_it_could_not_read(ready):
+    files = {"requirements.txt": "six=1\n", "a/pyproject.toml": "[", "a\nb/requirements.txt": "six\n"}
+    _, done = every_file(ready, files)
+    assert "requirements.txt: not read: " in done.stderr
+    assert "a/pyproject.toml: not read: " in done.stderr
+    assert "nb/requirements.txt" in done.stderr
