@@ -17,34 +17,45 @@ inputs:
     description: The App's private key.
     default: ""
   python:
-    description: A Python 3.11 or newer to use, where actions/setup-python has none for the runner.
+    description: A Python 3.11 or newer. By default, one from the runner's tool cache or PATH.
     default: ""
 runs:
   using: composite
   steps:
-    - id: python
-      if: inputs.python == ''
-      uses: actions/setup-python@v6
-      with:
-        python-version: "3.13"
-        # The job's own Python stays first on its PATH.
-        update-environment: false
+    # It uses no other action, so it also runs where every action must be pinned by commit.
     - id: install
       name: Install driftbot
       shell: bash
       env:
         GIVEN_PYTHON: ${{ inputs.python }}
-        FETCHED_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        # Outside GitHub's own runners, a fetched Python does not find its shared library unaided.
-        if [ -n "$FETCHED_PYTHON" ]; then
-          export LD_LIBRARY_PATH="${FETCHED_PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        fi
+        # With -I, neither the job's PYTHONPATH nor a pull request's files are imported.
+        make_environment() {
+          "$1" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' &&
+            "$1" -I -m venv --clear "$RUNNER_TEMP/driftbot"
+        }
+        find_python() {
+          local python libraries
+          for python in "$RUNNER_TOOL_CACHE"/Python/3.{13,12,14,11}.*/*/bin/python; do
+            # Outside GitHub's own runners, a cached Python does not find its shared library unaided.
+            libraries="${python%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+            if LD_LIBRARY_PATH="$libraries" make_environment "$python"; then
+              export LD_LIBRARY_PATH="$libraries"
+              return 0
+            fi
+          done
+          for python in python3 python3.{13,12,14,11} python; do
+            if make_environment "$python"; then return 0; fi
+          done
+          return 1
+        }
+        if [ -n "$GIVEN_PYTHON" ]; then make_environment "$GIVEN_PYTHON"; else find_python &>/dev/null; fi || {
+          echo "::error::driftbot needs Python 3.11 or newer, with venv. Install one first, or name one in the input 'python'."
+          exit 3
+        }
         echo "libraries=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
         # In a container job, only this variable has the right path; the `github` context has the host's.
         cd "$GITHUB_ACTION_PATH"
-        # With -I, neither the job's PYTHONPATH nor a pull request's files are imported.
-        "${GIVEN_PYTHON:-$FETCHED_PYTHON}" -I -m venv "$RUNNER_TEMP/driftbot"
         install=("$RUNNER_TEMP/driftbot/bin/python" -I -m pip install --quiet)
         "${install[@]}" --require-hashes -r requirements/runtime.txt -r requirements/build.txt
         "${install[@]}" --no-deps --no-build-isolation .

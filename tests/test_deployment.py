@@ -45,35 +45,36 @@ def test_it_installs_from_a_git_url_and_runs_outside_the_checkout(tmp_path):
     assert "unpin numpy" in shell("venv/bin/driftbot demo")
 
 
-def run_the_action(world, python, command, arguments, workspace=None):
+def run_the_action(world, command, arguments, workspace=None, **variables):
     """Its two shell steps, with the variables that a runner gives them. Gives the second one's output."""
-    _, install, run = ACTION["runs"]["steps"]
+    install, run = ACTION["runs"]["steps"]
     workspace, output = workspace or world.folder, world.folder / "output"
     env = world.env | {
         "RUNNER_TEMP": str(world.folder),
         "GITHUB_ACTION_PATH": str(ROOT),
         "GITHUB_WORKSPACE": str(workspace),
         "GITHUB_OUTPUT": str(output),
+        "RUNNER_TOOL_CACHE": str(world.folder / "tools"),
     }
-    shell(install["run"], env | {"GIVEN_PYTHON": "", "FETCHED_PYTHON": str(python)}, cwd=workspace)
+    shell(install["run"], env | {"GIVEN_PYTHON": ""} | variables, cwd=workspace)
     libraries = output.read_text().strip().removeprefix("libraries=")
     inputs = {"COMMAND": command, "ARGUMENTS": arguments, "LIBRARIES": libraries}
     return shell(run["run"], dict.fromkeys(run["env"], "") | env | inputs, cwd=workspace)
 
 
 @pytest.fixture
-def moved_python(tmp_path):
-    """Like setup-python's outside GitHub's own runners, it starts only with its library on the path.
+def cached_python(world):
+    """Like those in the tool cache outside GitHub's own runners, it starts only with its library on the path.
 
     It installs nothing: the venv that it makes leads to the tests' own Python.
     """
-    python = tmp_path / "tools/bin/python"
+    python = world.folder / "tools/Python/3.12.9/x64/bin/python"
     python.parent.mkdir(parents=True)
     python.write_text(
         f"""#!/bin/bash
-        [[ ":$LD_LIBRARY_PATH:" == *":{tmp_path}/tools/lib:"* ]] || exit 127
+        [[ ":$LD_LIBRARY_PATH:" == *":{python.parent.parent}/lib:"* ]] || exit 127
         case "$3" in
-            venv) mkdir -p "$4/bin"; cp "$0" "$4/bin/python" ;;
+            venv) mkdir -p "$5/bin"; cp "$0" "$5/bin/python" ;;
             pip) test -f requirements/runtime.txt ;;
             *) exec {sys.executable} "$@" ;;
         esac"""
@@ -85,23 +86,32 @@ def moved_python(tmp_path):
 @needs_index
 def test_the_actions_steps_install_it_and_open_a_pull_request(world):
     world.drifted()
-    run_the_action(world, sys.executable, "run", "--watch tests\n--format html")
+    run_the_action(world, "run", "--watch tests\n--format html")
     assert len(world.pulls) == 1
 
 
-def test_the_action_runs_on_a_self_hosted_runner(world, moved_python):
+def test_the_action_runs_on_a_self_hosted_runner(world, cached_python):
     world.drifted()
-    run_the_action(world, moved_python, "run", "")
+    run_the_action(world, "run", "")
     assert len(world.pulls) == 1
+
+
+def test_the_action_says_so_when_its_python_will_not_do(world):
+    with pytest.raises(AssertionError, match=r"::error::driftbot needs Python 3\.11"):
+        run_the_action(world, "run", "", GIVEN_PYTHON="false")
+
+
+def test_the_action_uses_no_other_action():
+    assert [step for step in ACTION["runs"]["steps"] if "uses" in step] == []
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
-def test_the_action_reads_a_checkout_that_is_another_users_as_in_a_container_job(world, moved_python):
+def test_the_action_reads_a_checkout_that_is_another_users_as_in_a_container_job(world, cached_python):
     world.drifted()
     work = world.clone()
     shell(f"chown -R 1001 {work}")
     arguments = f"--config {world.folder}/driftbot.toml --checkout . --format json"
-    (entry,) = json.loads(run_the_action(world, moved_python, "plan", arguments, work))["watches"]
+    (entry,) = json.loads(run_the_action(world, "plan", arguments, work))["watches"]
     assert entry["target"]["commit"] == world.host.head(MAIN)
 
 
