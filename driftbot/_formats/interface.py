@@ -124,6 +124,14 @@ class Document:
         """The lines that stand under a comment about oldest versions."""
         return oldest_rows(self.lines)
 
+    @cached_property
+    def entries_by_row(self) -> dict[int, list[Entry]]:
+        """By the index of their first line."""
+        by_row: dict[int, list[Entry]] = {}
+        for entry in self.entries:
+            by_row.setdefault(entry.first, []).append(entry)
+        return by_row
+
     def with_text(self, text: str) -> "Document":
         """The same file and section, parsed from an edited text."""
         if text == self.text:

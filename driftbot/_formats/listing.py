@@ -11,10 +11,11 @@ from packaging.utils import canonicalize_name
 from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import EVERY_LIST, Document, File, Include
 from driftbot._formats.oldest import why_oldest
+from driftbot._formats.outdated_prose import prose_about_the_cap, prose_about_the_package
 from driftbot._formats.registry import FORMATS, format_for
 from driftbot._pins.cells import Matrix
-from driftbot._pins.drop import is_named_constraints, retired_with_prose
-from driftbot._pins.edit import Retired
+from driftbot._pins.drop import PIN_LABELS, is_named_constraints
+from driftbot._pins.edit import Edit, Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Generator, Pin, Place
 from driftbot._pins.values import Values
@@ -62,8 +63,21 @@ class Listing:
 
     def retired_with_prose(self, entry: Entry) -> Retired:
         """Which of the comments above an entry go when its last version does."""
-        document = self.documents[entry.path]
-        return retired_with_prose(entry, document.lines, document.entries)
+        return Retired(PIN_LABELS, prose_about_the_package(entry, self.documents[entry.path]))
+
+    def without_outdated_prose(self, edit: Edit) -> Edit:
+        """An edit that lifts bounds, with the comments taken out that were there for those bounds."""
+        retired = dict(edit.retired)
+        for part in edit.pin.parts:
+            kept = [line for entry in part for line in edit.slot(entry)]
+            for entry in part:
+                if edit.slot(entry) == (entry.line,):
+                    continue
+                above, inline = prose_about_the_cap(entry, kept, self.documents[entry.path])
+                if above or inline:
+                    so_far = retired.get(entry, Retired())
+                    retired[entry] = Retired(so_far.labels, above or so_far.prose, inline)
+        return replace(edit, retired=retired)
 
     def values(self, package: str, matrix: Matrix) -> Values:
         """The package's values in the cells where they are known. A URL or a variable hides them all."""

@@ -142,6 +142,11 @@ def without_until(inline: str) -> str:
     return _INLINE_UNTIL.sub("", inline)
 
 
+def words_of(comments: Iterable[str]) -> str:
+    """Some lines of comment as one text, without their comment signs."""
+    return " ".join(word for comment in comments for word in comment.strip().lstrip("#;").split())
+
+
 def is_trailing(line: str) -> bool:
     """Whether it is the sort of comment that stands below its pin, as pip-compile's and PyTorch's do."""
     return _TRAILING.match(line) is not None

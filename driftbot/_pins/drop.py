@@ -1,12 +1,12 @@
 """A drop: some of a pin's lines lose their ceiling, their versions or their place."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from driftbot._pins.bounds import has_ceiling, uncapped, without_exclusions
 from driftbot._pins.cells import Matrix
-from driftbot._pins.comments import Label, is_directive, is_trailing, label_of, names_package
-from driftbot._pins.edit import Edit, Retired
+from driftbot._pins.comments import Label, is_directive, is_trailing, label_of
+from driftbot._pins.edit import Edit
 from driftbot._pins.entry import Entry
 from driftbot._pins.harm import Harm
 from driftbot._pins.line import Line
@@ -108,26 +108,3 @@ def prose_of(entry: Entry) -> list[str]:
     """The comments above the entry that people wrote, unless they may be a neighbour's."""
     prose = [line for line in entry.comments if label_of(line) is None and not is_directive(line)]
     return [] if entry.shares_comments or any(map(is_trailing, prose)) else prose
-
-
-def retired_with_prose(entry: Entry, file: Sequence[str], entries: Sequence[Entry]) -> Retired:
-    """All of driftbot's comments, and the prose too if it is about this package alone and is no header.
-
-    `file` and `entries` are the lines and the entries of the file that holds it.
-    """
-    prose = prose_of(entry)
-    if not names_package(prose, entry.line.package):
-        return Retired(PIN_LABELS)
-    is_header = not any(line.strip() for line in file[: entry.first - len(entry.comments)])
-    is_shared = any(names_package(prose, package) for package in _capped_right_below(entry, entries))
-    return Retired(PIN_LABELS, () if is_header or is_shared else tuple(prose))
-
-
-def _capped_right_below(entry: Entry, entries: Sequence[Entry]) -> Iterator[str]:
-    """The other packages with a ceiling that follow it, with no comment or blank line between."""
-    last = entry.last
-    for other in entries:
-        if other.first == last + 1:
-            last = other.last
-            if other.line.package != entry.line.package and has_ceiling(other.line.value):
-                yield other.line.package

@@ -111,8 +111,11 @@ class _Lift:
         only_tidies = all(edit.slot(entry) == (entry.line,) for entry in pin.entries)
         if only_tidies and not (retired and self._is_worth_tidying(comments_go)):
             return None
-        keeps_prose = (prose_of(e) and not retired.get(e, Retired()).prose for e in self._governed)
-        return replace(edit, retired=retired, leaves_prose=any(keeps_prose))
+        edit = replace(edit, retired=retired)
+        if comments_go:
+            edit = self.case.target.listing.without_outdated_prose(edit)
+        keeps_prose = (prose_of(e) and not edit.retired.get(e, Retired()).prose for e in self._governed)
+        return replace(edit, leaves_prose=any(keeps_prose))
 
     def _is_worth_tidying(self, comments_go: bool) -> bool:
         """With no version to lift, comments alone are taken out only from above the bare name."""

@@ -51,8 +51,8 @@ ROWS = {
     "unless the comment is about it": (f"{MET}foo<2; os_name == 'java'\n", "foo; os_name == 'java'\n"),
     "prose goes with the last version": (f"a\n\n# foo 2 is broken\n{MET}foo<2\n", "a\n\nfoo\n"),
     "prose stays with the floor": (
-        f"a\n\n# foo 2 is broken\n{MET}foo>=1,<2\n",
-        "a\n\n# foo 2 is broken\nfoo>=1\n",
+        f"a\n\n# foo is slow\n{MET}foo>=1,<2\n",
+        "a\n\n# foo is slow\nfoo>=1\n",
     ),
     "a neighbour's description stays": (
         f"a\n#Description: for foo\n{MET}foo<2\n",
@@ -107,7 +107,7 @@ def test_a_constraint_with_no_version_goes(files, options, path):
     [pytest.param("foo>=1,<2", True, id="above a floor"), pytest.param("foo<2", False, id="with the pin")],
 )
 def test_the_edit_tells_whether_prose_stays(text, stays):
-    (decision,) = planned(f"a\n\n# foo 2 is broken\n{MET}{text}", config="").decisions[1:]
+    (decision,) = planned(f"a\n\n# foo is slow\n{MET}{text}", config="").decisions[1:]
     assert decision.edit.leaves_prose is stays
 
 

@@ -109,7 +109,7 @@ def test_an_aligned_package_shows_each_place_and_the_one_that_leads():
             id="an include that was not read",
         ),
         pytest.param(
-            f"# Version 2 breaks the docs.\n{MET}six>=1,<2\n",
+            f"# It builds the docs.\n{MET}six>=1,<2\n",
             "",
             "The comment above `six` in `req.txt` stays.",
             id="prose that stays",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from driftbot._pins.cells import python_order
+from driftbot._pins.comments import words_of
 from driftbot._pins.harm import Harm
 from driftbot._pins.resync import harms_of
 from driftbot._policy.decisions import Decision
@@ -15,6 +16,8 @@ from driftbot._report.proposal.length import MOST_ITEMS, bullets
 
 
 def cautions(plan: Plan) -> Iterator[str]:
+    if comments := list(dict.fromkeys(_removed_prose(plan))):
+        yield bullets(comments)
     if items := [*_untested(plan), *_unread(plan), *_prose(plan)]:
         yield "Before you merge:"
         yield bullets(items)
@@ -56,3 +59,10 @@ def _prose(plan: Plan) -> Iterator[str]:
                 f"The comment above {code(decision.package)} in {code(decision.file)} stays. "
                 "Please check that it is still true."
             )
+
+
+def _removed_prose(plan: Plan) -> Iterator[str]:
+    for decision in plan.edited:
+        for entry, retired in decision.edit.retired.items() if decision.edit else ():
+            if words := words_of([*retired.prose, *retired.inline]):
+                yield f"The comment on {code(decision.package)} in {code(entry.path)} goes too: {code(words)}"
