@@ -3,16 +3,16 @@
 import gc
 
 from driftbot._cli import main
-from driftbot._cli.streams import prepare_streams
+from driftbot._cli.streams import guarded_streams
 
 
 def _start() -> None:
     # Imports and plans make many objects that stay, and hardly any cycles. Looking for those so seldom,
     # and not at exit, saves a fifth of a small plan's time.
     gc.set_threshold(100_000)
-    prepare_streams()
     try:
-        main(prog_name="driftbot")
+        with guarded_streams():
+            main(prog_name="driftbot")
     finally:
         gc.freeze()
 

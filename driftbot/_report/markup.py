@@ -17,13 +17,19 @@ _BREAK = "\u200b"
 _WORD = re.compile(r"`([^`]+)`|[^\s`]+|`")
 _HARMLESS = re.compile(r"[A-Za-z0-9][A-Za-z0-9'-]*(?:\.[A-Za-z0-9-]+)*")
 _REFERENCE = re.compile(r"(?i)gh-\d|www\.")
+# In a commit's message these turn CI off, and a squash merge may make one of a pull request's body.
+_SKIPS_CI = re.compile(
+    r"""(?ix) \[ (?= \s* (?: skip [\s_-] | no [\s_-] ci \b | [\w.\s-]{1,30} [\s_-] skip \s* \] ) )
+    | \*{3} (?= NO_CI ) | \b skip (?= -checks \s* : )"""
+)
 _ROUND_BRACKETS = str.maketrans("[]", "()")
 _LONGEST = 1500
 
 
 def _tidy(text: str) -> str:
     # driftbot looks for its markers in the raw text, where a code span hides nothing.
-    return explain(shorten(text, _LONGEST)).replace("<!--", f"<{_BREAK}!--")
+    text = explain(shorten(text, _LONGEST)).replace("<!--", f"<{_BREAK}!--")
+    return _SKIPS_CI.sub(rf"\g<0>{_BREAK}", text)
 
 
 def _fence(text: str, shortest: int) -> str:

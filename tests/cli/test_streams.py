@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import pty
+from pathlib import Path
 
 import pytest
 
@@ -27,6 +28,15 @@ def test_a_reader_that_has_left_changes_no_status(ready, arguments, status):
     process = ready.spawn(*arguments.split(), stdout=writing, stderr=writing)
     os.close(writing)
     assert process.wait() == status
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="only Linux has this device")
+@pytest.mark.parametrize("arguments", ["plan --check", "plan --format json", "schema", "--help"])
+def test_output_to_a_full_disk_is_status_3_and_one_line(ready, arguments):
+    with Path("/dev/full").open("w") as full:
+        process = ready.spawn(*arguments.split(), stdout=full)
+    assert process.communicate()[1] == "error: cannot write the output: No space left on device\n"
+    assert process.returncode == 3
 
 
 def test_a_terminal_gets_colour_and_progress(ready):

@@ -11,7 +11,7 @@ from driftbot._policy.refusals import Change
 from driftbot._report.markup import code, plain, prose, table
 from driftbot._report.proposal import propose
 from driftbot._writer.marker import Marker, read_marker, with_marker
-from tests.pure import HEAD, planned
+from tests.pure import HEAD, MET, planned, planned_for_files
 from tests.world import APP, BRANCH, FOLLOW
 
 LIVE = re.compile(r"(?i)(?<!\w)@\w|#\d|\bgh-\d|://|www\.")
@@ -119,3 +119,14 @@ def test_an_error_that_quotes_a_long_line_shows_no_piece_of_its_password(world):
     (error,) = world.plan(status=3)["errors"]
     assert "numpy=2" in error
     assert "hunter" not in error
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["[skip ci]", "[CI Skip]", "[no ci]", "[skip actions]", "[actions skip]", "[ci-skip]", "***NO_CI***"],
+)
+def test_no_text_turns_ci_off(words):
+    files = {f"a {words}/requirements.txt": f"six\n# 2 is broken {words}\n{MET}foo<2\n"}
+    proposal = propose(planned_for_files(files, ""), "https://github.com")
+    assert words in proposal.message.replace("\u200b", "")
+    assert words not in proposal.title + proposal.message + proposal.body
