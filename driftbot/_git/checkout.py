@@ -64,17 +64,19 @@ class Checkout:
         finally:
             self.staged.clear()
 
-    def paths(self) -> Iterator[str]:
+    def paths(self) -> list[str]:
         """The plain files that git tracks here; outside git, all of them. A deleted one may be among them.
 
         Symlinks, submodules and installed packages are passed over, and so are names that are not safe to
         print or to edit.
         """
+        paths = []
         for path in self._tracked() if self.is_repository() else self._walk():
             if inside_path(path) == path:
-                yield path
+                paths.append(path)
             elif may_hold_pins(path):
                 log.warning("a file is not read, since its name is not safe to use", file=ascii(path))
+        return paths
 
     def submodules(self) -> dict[str, str]:
         """The commit that the index records for each submodule, by its path."""

@@ -179,6 +179,14 @@ class Edit:
         return parts
 
     @cached_property
+    def first_changed(self) -> Entry | None:
+        """The first entry whose requirement changes, or failing that, whose comments do."""
+        entries = [entry for part in self.parts for entry in part.entries]
+        changed = [entry for entry in entries if self.slot(entry) != (entry.line,)]
+        tidied = [entry for entry in entries if entry in self.retired]
+        return next(iter(changed or tidied or entries), None)
+
+    @cached_property
     def lines(self) -> list[Line]:
         """All the package's lines afterwards."""
         lines = [line for part in self.pin.parts for entry in part for line in self.slot(entry)]

@@ -80,10 +80,8 @@ class Decision:
 
     @property
     def _place(self) -> Place:
-        if self.edit and self.edit.parts:
-            first = self.edit.parts[0].entries[0]
-            return Place(first.path, first.number)
-        return self.pin.place
+        entry = self.edit.first_changed if self.edit else None
+        return Place(entry.path, entry.number) if entry else self.pin.place
 
     @property
     def before(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 import resource
 
-from tests.world import source, watch_text
+from tests.world import FOLLOW, source, watch_text
 
 
 def test_apply_reads_the_working_tree_and_keeps_the_mode(ready):
@@ -43,7 +43,7 @@ def test_a_fault_in_one_watchs_file_leaves_the_other_watchs_file_too(ready):
     files = {"req.txt": "six==1\n", "big.txt": "numpy==1.0\n" + "# filler\n" * 9000}
     for name, text in files.items():
         (work / name).write_text(text)
-    ready.configure(more=watch_text(name="second", file="big.txt"))
+    ready.configure(more=watch_text(FOLLOW, name="second", file="big.txt"))
     process = ready.spawn(
         *("apply", "--checkout", work),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),

@@ -146,6 +146,17 @@ def test_a_drop_names_the_place_that_it_edits():
     assert decision.line == 3
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "line"),
+    [
+        ("req.txt", f"foo>=1{OLD}\nbar\n{MET}foo<3{NEW}\n", 4),
+        ("pyproject.toml", f'{MET}[tool.poetry.dependencies.foo]\noptional = true\nversion = "<3"\n', 4),
+    ],
+)
+def test_a_decision_names_the_line_that_changes(path, text, line):
+    assert planned({path: text}, config="", file=path).decisions[0].line == line
+
+
 def test_two_conditions_at_a_lines_end_are_left_to_a_person():
     pin = listing(f"foo<2  # Until: 2020-01-01  {UNMET}").pins["foo"]
     assert pin.annotations.until == ("2020-01-01 and 2999-01-01",)

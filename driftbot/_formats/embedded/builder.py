@@ -128,6 +128,7 @@ class DocumentBuilder:
         shares_comments = nearest is not None and self._is_shared(nearest)
         comment_rows = self._comment_rows(requirement, shares_comments)
         comment_position = self._comment_position(home) if home and requirement.can_annotate else None
+        version = requirement.version_spans[0].span if requirement.version_spans else requirement.span
         return EmbeddedEntry(
             line=requirement.line,
             path=self.file.path,
@@ -147,6 +148,7 @@ class DocumentBuilder:
             shares_comments=shares_comments,
             version_spans=tuple(requirement.version_spans),
             spelling=requirement.spelling,
+            version_row=self.row(version.start),
             comment_rows=comment_rows,
             comment_position=comment_position,
             inline_span=inline,

@@ -41,6 +41,12 @@ class EmbeddedEntry(LocatedEntry):
     version_spans: tuple[VersionSpan, ...]
     """The ways to write a value, the least intrusive first. With none, the entry cannot be edited."""
     spelling: Spelling
+    version_row: int
+    """The index of the line that holds the version, which in a table need not be the name's."""
+
+    @property
+    def number(self) -> int:
+        return self.version_row + 1
 
     def can_hold(self, line: Line) -> bool:
         return line == self.line or self.replacement_for(line) is not None
