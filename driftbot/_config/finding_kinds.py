@@ -28,4 +28,5 @@ class FindingKind(StrEnum):
     INCONSISTENT = "inconsistent"
     LIFTABLE = "liftable"
     CLASH = "clash"
+    STALE_LOCK = "stale-lock"
     UNUSED_ACCEPT = "unused-accept"

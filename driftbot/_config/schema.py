@@ -174,6 +174,13 @@ class Trial(_Table, frozen=True):
     checks: Annotated[_Names, Meta(description="Globs of the CI checks that really install the file.")]
 
 
+class Lock(_Table, frozen=True):
+    """How locks are renewed when an edit changes their input."""
+
+    renew: Annotated[bool, Meta(description="If false, a lock is left stale, and that is reported.")] = True
+    build: Annotated[bool, Meta(description="Let lock tools run setup.py and build backends.")] = False
+
+
 class Accept(_Table, frozen=True):
     """A finding that is known. It is counted but not listed, and fails nothing."""
 
@@ -238,6 +245,7 @@ class Watch(_Table, frozen=True):
     dashboard: Annotated[bool | None, Meta(description="Overrides the top-level key.")] = None
     trial: Trial | None = None
     accept: list[Accept] = []
+    lock: Lock = field(default_factory=Lock)
 
     def repo_of(self, upstream: Upstream) -> Repo:
         """An upstream that names no repository is in the target's."""

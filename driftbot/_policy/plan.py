@@ -7,6 +7,7 @@ from functools import cached_property
 from driftbot._formats.changes import FileChange
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
+from driftbot._policy.locks import RenewedLock, StaleLock
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 
@@ -19,7 +20,7 @@ class Plan:
     decisions: Sequence[Decision]
     findings: Sequence[Finding]
     changes: Sequence[FileChange]
-    """What the decisions in `edited` make of the files."""
+    """What the decisions in `edited` make of the files, and the locks that change with them."""
     together: Sequence[frozenset[str]] = ()
     """Sets of packages whose edits only install together, and so share a pull request."""
     branch_name: str = ""
@@ -29,6 +30,8 @@ class Plan:
     is_trial: bool = False
     """It is the plan of a trial's draft, and its edits are drops that are still to be tried."""
     split_from: "Plan | None" = None
+    locks: Sequence[RenewedLock] = ()
+    stale_locks: Sequence[StaleLock] = ()
 
     @property
     def whole(self) -> "Plan":

@@ -40,6 +40,7 @@ _USUAL_SEVERITY = {
     FindingKind.UNREAD_INCLUDE: Severity.WARNING,
     FindingKind.DRIFTED_COPY: Severity.WARNING,
     FindingKind.LIFTABLE: Severity.WARNING,
+    FindingKind.STALE_LOCK: Severity.WARNING,
 }
 """Any other kind is a note."""
 

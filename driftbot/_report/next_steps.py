@@ -35,6 +35,7 @@ _USUAL_ADVICE = {
         'give {package} one version where its places share an environment; `policy = "align"` keeps it so'
     ),
     FindingKind.LIFTABLE: "lift the pin of {package} and run the tests",
+    FindingKind.STALE_LOCK: "renew the lock after the edit",
     FindingKind.UNUSED_ACCEPT: "delete this entry from [[watch.accept]]",
 }
 _OF_A_FILE = (
