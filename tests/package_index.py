@@ -46,7 +46,8 @@ class PackageIndex(ThreadingHTTPServer):
         self, name, version, tags=(ANY,), requires=(), sdist=True, python=None, yanked=False, uploaded=None
     ):
         stem = f"{name.replace('-', '_')}-{version}"
-        files = {f"{stem}-{tag}.whl": wheel(name, version, requires) for tag in tags}
+        extras = [f"Provides-Extra: {extra}" for extra in re.findall(r"extra == .([\w-]+)", str(requires))]
+        files = {f"{stem}-{tag}.whl": wheel(name, version, requires, extras) for tag in tags}
         files |= {f"{name}-{version}.tar.gz": b"never to be fetched"} if sdist else {}
         self.files |= files
         self.projects.setdefault(name, []).extend(

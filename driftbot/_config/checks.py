@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from driftbot._config.pull_request_checks import pull_request_faults
+from driftbot._config.repos import Repo
 from driftbot._config.schema import (
     Config,
     FromTarget,
@@ -89,6 +90,9 @@ def _watch(watch: Watch) -> Iterator[str]:
         yield from _pythons("python", watch.python)
     for index, upstream in enumerate(watch.upstream):
         yield from _within(f"upstream[{index}]", _upstream(upstream))
+    packages = [watch.repo_of(upstream) for upstream in watch.upstream if upstream.package]
+    if len(set(packages)) < len(packages):
+        yield "upstream names a package twice; name it once, with all its extras"
     seen: dict[str, str] = {}
     for key, pin in watch.pins.items():
         if not is_glob(key) and not re.fullmatch(NAME, key):
@@ -140,6 +144,15 @@ def _glob(key: str, glob: str) -> Iterator[str]:
 
 
 def _upstream(upstream: Upstream) -> Iterator[str]:
+    if upstream.package:
+        if upstream != Upstream(package=upstream.package):
+            yield " takes no other key beside package"
+        if not re.fullmatch(rf"{NAME}(\[{NAME}(, *{NAME})*\])?", upstream.package):
+            yield f".package is {upstream.package!r}; write a name and no version, such as vllm[audio]"
+        return
+    if not upstream.file:
+        yield " needs either file or package"
+        return
     yield from _file(".", upstream.file, upstream.section)
     if upstream.branches and upstream.ref:
         yield " takes either branches or ref, not both"
@@ -260,6 +273,8 @@ def _may_be_tracked(where: str, watch: Watch) -> bool:
     """What is read from the target, and globs, are checked again once they have been read."""
     for upstream in watch.upstream:
         repo = watch.repo_of(upstream)
+        if repo.is_package and Repo.of_package(where) == repo:
+            return True
         branch, is_named = branch_part(where, repo.name, upstream.file)
         if not is_named and "@" in where:
             continue

@@ -4,9 +4,12 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from packaging.utils import canonicalize_name
+
 from driftbot._util.names import is_slug
 from driftbot._util.safe_text import without_password
 
+_PACKAGE = "package:"
 _URL = re.compile(r"(?:https?|ssh|git)://(?:[^-/@\s][^/@\s]*@)?[\w\[][^/@\s]*/\S+|file:///\S+")
 _SCP = re.compile(r"\w[\w.-]*@\w[\w.-]*:[^-:\s]\S*")
 
@@ -22,6 +25,16 @@ class Repo:
         self.url = url
         self.slug = slug
         """`owner/repo`, if it is on the GitHub server."""
+
+    @classmethod
+    def of_package(cls, requirement: str) -> "Repo":
+        """A published package, in the place of a source's repository. git is never asked for it."""
+        name = canonicalize_name(requirement.partition("[")[0].strip())
+        return cls(name, _PACKAGE + name)
+
+    @property
+    def is_package(self) -> bool:
+        return self.url.startswith(_PACKAGE)
 
     def __str__(self) -> str:
         return self.name

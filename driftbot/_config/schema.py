@@ -57,18 +57,19 @@ class Ref(_Table, frozen=True):
 
 
 class Upstream(_Table, frozen=True):
-    """A file that the target is compared with: on branches, at a tag or commit, or next door."""
+    """What the target is compared with: a file on branches, at a tag or commit or next door, or a package."""
 
-    file: _File
+    file: _File = ""
     repo: _Repo = field(default_factory=lambda: _NO_REPO)
     branches: Annotated[_Names | FromTarget, Meta(description="Names or globs, or where to read them.")] = []
     ref: Annotated[Text | Ref | None, Meta(description="A tag or full commit, or where to learn it.")] = None
     section: _Section = None
+    package: Annotated[Text | None, Meta(description="Such as vllm[audio], with no other key.")] = None
 
     @property
     def is_same_repo(self) -> bool:
         """Whether it names no repository, and so is a file of the target's own."""
-        return self.repo is _NO_REPO
+        return self.repo is _NO_REPO and not self.package
 
 
 class Pattern(_Table, frozen=True):
@@ -249,6 +250,8 @@ class Watch(_Table, frozen=True):
 
     def repo_of(self, upstream: Upstream) -> Repo:
         """An upstream that names no repository is in the target's."""
+        if upstream.package:
+            return Repo.of_package(upstream.package)
         return self.repo if upstream.is_same_repo else upstream.repo
 
     def branch_for(self, base: str, package: str | None = None) -> str:

@@ -51,7 +51,7 @@ def _chosen_pins(file: TrackedFile, packages: Sequence[str], constraints: bool) 
 
 
 def _source_comment(file: TrackedFile) -> str:
-    if file.commit:
+    if file.commit or file.is_release:
         return f"# Source: {file.origin}"
     return f"# Source: {file.file}, at no known commit"
 

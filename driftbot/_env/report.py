@@ -60,7 +60,9 @@ def _sentences(found: EnvironmentReport) -> Iterator[str]:
     where = f"{first.repo}@{first.revision_name}"
     if len(found.against) > 1 or first.same_repo:
         where += f" ({listed([file.file for file in found.against])})"
-    yield f"Against {where} at {first.commit[:12]}, in {found.cell}:"
+    if first.commit:
+        where += f" at {first.commit[:12]}"
+    yield f"Against {where}, in {found.cell}:"
     common = f"{counted(len(found.rows), 'package')} in common"
     if differing := _differing(found):
         yield f"{common}, {len(differing)} different:"

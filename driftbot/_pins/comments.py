@@ -21,6 +21,7 @@ _ORIGIN = re.compile(
     rf"(?P<repo>\S+) (?P<file>\S.*?) ?@ ?(?:(?P<tag>{_TAG})|(?P<commit>[0-9a-fA-F]{{4,64}}))(?!\w)"
     r"(?: ?\((?P<branch>\S+)\))?"
 )
+_RELEASE = re.compile(r"(?P<package>[\w.-]+)(?:\[[\w, .-]*\])? ?== ?(?P<version>\d(?:[.!+]?\w)*+)")
 _TRAILING = re.compile(r"(?i)#\s*(via\b|description:|pinned versions?:|tests? that imports?:)")
 _DIRECTIVE = re.compile(
     r"""(?ix) [#;]+ \s*
@@ -52,7 +53,14 @@ class Origin:
     """In a comment that a person wrote, it may be shortened, or be a version tag."""
     branch: str | None = None
 
+    @classmethod
+    def of_release(cls, package: str, version: str) -> "Origin":
+        """A published release has no file. Its package stands for the repository."""
+        return cls(canonicalize_name(package), "", version, version)
+
     def __str__(self) -> str:
+        if not self.file:
+            return f"{self.repo}=={self.commit}"
         return f"{self.repo} {self.file} @ {self.commit}" + (f" ({self.branch})" if self.branch else "")
 
 
@@ -89,6 +97,9 @@ def read_comment(line: str) -> Comment | None:
     package = canonicalize_name(found["package"]) if found["package"] else None
     if label is Label.UNTIL:
         return Comment(label, package, text)
+    if release := _RELEASE.match(text):
+        origin = Origin.of_release(release["package"], release["version"])
+        return Comment(label, package, text, origin, text[release.end() :])
     named = _ORIGIN.match(text)
     if named is None:
         return None

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Origin
+from driftbot._util.fact import Fact
 from driftbot._util.names import SHORT_COMMIT, branch_part
 
 
@@ -25,8 +26,18 @@ class TrackedFile:
     """The web page of the revision that it was read at, if that has one."""
     same_repo: bool = False
     """Whether this upstream was read from the target's own commit or working tree."""
-    chosen_because: str | None = None
-    """Why this revision is followed, as a clause: "the submodule third_party/lib records it"."""
+    chosen_because: Fact | None = None
+    """Why this revision is followed, unless the config names it outright."""
+
+    @property
+    def is_release(self) -> bool:
+        """Whether it lists what a published package requires. Its `branch` is then the version."""
+        return self.repo.is_package
+
+    @property
+    def is_on_a_server(self) -> bool:
+        """Whether it is an upstream with commits of its own, which another project's fix can reach."""
+        return not self.same_repo and not self.is_release
 
     @property
     def where(self) -> str:
@@ -40,10 +51,14 @@ class TrackedFile:
     @property
     def name(self) -> str:
         """What a sentence calls this source: its path if it is next door."""
+        if self.is_release:
+            return str(self.origin)
         return self.file if self.same_repo else f"{self.repo}@{self.revision_name}"
 
     @property
     def origin(self) -> Origin:
+        if self.is_release:
+            return Origin.of_release(self.repo.name, self.branch)
         return Origin(self.repo.name, self.file, self.commit, self.branch)
 
     def changes_since(self, commit: str | None) -> str | None:
@@ -55,7 +70,9 @@ class TrackedFile:
         return f"{self.repo.url.removesuffix('.git')}/compare/{commit}...{self.commit}"
 
     def matches(self, pattern: str) -> bool:
-        """`pattern` is `owner/repo@branch`, `owner/repo@branch:file` or a branch, which may be a glob."""
+        """`pattern` is `owner/repo@branch`, `owner/repo@branch:file`, a branch or its glob, or a package."""
+        if self.is_release:
+            return Repo.of_package(pattern) == self.repo or pattern == self.where
         return fnmatchcase(self.branch, branch_part(pattern, self.repo.name, self.file)[0])
 
 

@@ -4,6 +4,7 @@ from driftbot._formats.listing import Listing, load_listing
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util import log
 from driftbot._util.errors import ReadError
+from driftbot._util.fact import Fact
 from driftbot._watcher.revisions import Revision
 
 
@@ -30,7 +31,7 @@ class ListingReader:
         return found
 
     def track(
-        self, revision: Revision, listing: Listing, *, same_repo: bool = False, because: str | None = None
+        self, revision: Revision, listing: Listing, *, same_repo: bool = False, because: Fact | None = None
     ) -> TrackedFile:
         """The list with its revision. The same arguments give the same object."""
         key = listing, same_repo, because
@@ -48,6 +49,9 @@ class ListingReader:
             self._tracked[key] = tracked
             self._revisions[tracked] = revision
         return self._tracked[key]
+
+    def revision_of(self, file: TrackedFile) -> Revision:
+        return self._revisions[file]
 
     def read_beside(self, file: TrackedFile, path: str) -> bytes | None:
         """Another file of the revision that this one was read from."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from driftbot._config.schema import Upstream, Watch
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
+from driftbot._util.fact import Fact
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, is_same_ref
 from driftbot._watcher.sources.registry import source_for
@@ -16,12 +17,13 @@ class Followed(NamedTuple):
 
     upstream: Upstream
     revision: Revision
-    because: str | None
+    because: Fact | None
     same_repo: bool
 
 
-def followed(remotes: Remotes, watch: Watch, upstream: Upstream, base: Revision) -> Iterator[Followed]:
-    for choice in source_for(watch, upstream).choose(remotes, base):
+def followed(remotes: Remotes, snapshot: Snapshot, upstream: Upstream, base: Revision) -> Iterator[Followed]:
+    watch = snapshot.watch
+    for choice in source_for(watch, upstream).choose(remotes, base, snapshot):
         if not is_same_ref(choice.revision, base):
             yield Followed(upstream, choice.revision, choice.because, same_repo=False)
         elif upstream.file != watch.file or upstream.section != watch.section:
@@ -51,7 +53,7 @@ def first_moved(remotes: Remotes, snapshot: Snapshot) -> TrackedFile | None:
     base = remotes.branch(watch.repo, snapshot.base)
     now = {}
     for upstream in watch.upstream:
-        for item in followed(remotes, watch, upstream, base):
+        for item in followed(remotes, snapshot, upstream, base):
             now[item.revision.repo, item.revision.ref.name] = item.revision
     remotes.prefetch(Want.of(revision) for revision in now.values())
     for tracked in snapshot.upstreams:

@@ -137,9 +137,14 @@ class Watcher:
             draft.companions = read_companions(watch, base)
         if draft.errors:
             return draft
+        so_far = replace(
+            draft.snapshot,
+            targets=self._track(base, draft.targets.lists),
+            companions=self._track(base, draft.companions.lists),
+        )
         for upstream in watch.upstream:
             with draft.noting_errors():
-                draft.followed += followed(self._remotes, watch, upstream, base)
+                draft.followed += followed(self._remotes, so_far, upstream, base)
         return draft
 
     def _with_upstreams(self, draft: _Draft) -> Snapshot:

@@ -8,6 +8,7 @@ import pytest
 
 from driftbot._config.repos import locate
 from driftbot._config.settings import read_settings
+from driftbot._report.sentences import describe
 from driftbot._session import Session
 from driftbot._watcher.config_source import ConfigSource
 from driftbot._watcher.sources.latest_tag import highest_tag
@@ -240,7 +241,8 @@ def test_env_compares_with_a_tag(tagged, name):
 def test_a_source_says_why_it_was_chosen(tagged, session, ref, because):
     follow(tagged, ref)
     _, snapshot = watched(session)
-    assert snapshot.upstreams[0].chosen_because == because
+    fact = snapshot.upstreams[0].chosen_because
+    assert (fact and describe(fact)) == because
 
 
 def test_a_sentence_names_a_commit_by_a_short_id(tagged, session):

@@ -52,7 +52,7 @@ class ProbePasses:
 
     def evidence(self, context: PinContext) -> Iterator[Evidence]:
         # A file next door stands for the target itself, which another project's fix does not reach.
-        others = [upstream for upstream in context.snapshot.upstreams if not upstream.same_repo]
+        others = [upstream for upstream in context.snapshot.upstreams if upstream.is_on_a_server]
         among = others if others and not context.named_branches else None
         return context.on_branches(partial(self._on_branch, context.services), among)
 

@@ -23,7 +23,9 @@ def details(snapshot: Snapshot, group: Sequence[Decision], server_url: str) -> s
     parts += _copied_along(group, snapshot.matrix)
     sources = () if first.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL) else first.sources
     for source in sources:
-        if pin := source.listing.pins.get(first.package):
+        if source.is_release:
+            parts.append(f"Taken from the requirements of {code(source.name)}.")
+        elif pin := source.listing.pins.get(first.package):
             lines = link(code(str(pin.place)), file_url(source, first.package))
             yours = "in this repository" if source.same_repo else f"of {code(source.name)}"
             parts.append(f"Taken from {lines} {yours}.")

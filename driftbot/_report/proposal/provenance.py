@@ -6,6 +6,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.tracked import TrackedFile
 from driftbot._report.markup import code, file_url, link, prose
 from driftbot._report.names import some_of
+from driftbot._report.sentences import describe
 from driftbot._util.names import SHORT_COMMIT
 
 _MOST_SOURCES = 3
@@ -30,6 +31,8 @@ def _revision(file: TrackedFile) -> str:
 
 
 def _source(plan: Plan, source: TrackedFile) -> str:
+    if source.is_release:
+        return f"Source: what {code(source.name)} requires, followed because {_why_followed(plan, source)}."
     file = link(code(source.file), file_url(source))
     commit = f", at commit {code(source.commit)}" if source.commit else ""
     if source.same_repo:
@@ -48,7 +51,9 @@ def _source(plan: Plan, source: TrackedFile) -> str:
 def _why_followed(plan: Plan, source: TrackedFile) -> str | None:
     """A branch needs no explanation, but a tag or commit does."""
     is_named = any(u.repo == source.repo and u.ref == source.branch for u in plan.snapshot.watch.upstream)
-    return source.chosen_because or ("the config names it" if is_named else None)
+    if source.chosen_because:
+        return describe(source.chosen_because)
+    return "the config names it" if is_named else None
 
 
 def _old_commit(plan: Plan, source: TrackedFile) -> str | None:

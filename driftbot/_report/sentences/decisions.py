@@ -82,7 +82,8 @@ def _configured_reason(fact: grounds.ConfiguredReason) -> str:
 
 @describe.register
 def _untracked_source(fact: grounds.UntrackedSource) -> str:
-    return f"its Source comment names {fact.origin.repo} {fact.origin.file}, which is not tracked"
+    named = f"{fact.origin.repo} {fact.origin.file}".strip()
+    return f"its Source comment names {named}, which is not tracked"
 
 
 @describe.register

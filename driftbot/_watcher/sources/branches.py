@@ -6,6 +6,7 @@ from typing import Self
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Upstream, Watch
+from driftbot._policy.snapshot import Snapshot
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
 from driftbot._watcher.sources.interface import Choice
@@ -30,5 +31,5 @@ class ListedBranches:
     def expected(self, remotes: Remotes) -> Sequence[Revision]:
         return remotes.branches(self.repo, self.patterns)
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
         return [Choice(branch) for branch in self.expected(remotes)]

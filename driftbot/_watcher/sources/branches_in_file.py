@@ -7,6 +7,7 @@ from typing import Self
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import FromTarget, Upstream, Watch
+from driftbot._policy.snapshot import Snapshot
 from driftbot._util.names import is_branch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
@@ -34,7 +35,7 @@ class BranchesInFile:
     def expected(self, remotes: Remotes) -> Sequence[Revision]:
         return remotes.branches(self.repo, self._last_list(remotes), self.wanted.exclude)
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
         patterns = values_from(target, self.wanted, "branch name", partial(is_branch, glob=True))
         if patterns != self._last_list(remotes):
             remotes.session.store.put(self.store_key, patterns)

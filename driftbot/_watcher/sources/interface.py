@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from driftbot._config.schema import Upstream, Watch
+from driftbot._policy.snapshot import Snapshot
+from driftbot._util.fact import Fact
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
 
@@ -12,8 +14,8 @@ class Choice(NamedTuple):
     """A revision to follow."""
 
     revision: Revision
-    because: str | None = None
-    """Why this one, as a clause. One that the config names outright needs none."""
+    because: Fact | None = None
+    """Why this one. One that the config names outright needs none."""
 
 
 class Source(Protocol):
@@ -29,5 +31,8 @@ class Source(Protocol):
     def expected(self, remotes: Remotes) -> Sequence[Revision]:
         """What `choose` is likely to give, so that it can be fetched before the target has come."""
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
-        """The revisions to follow. Finding none is a failed read, and raises `ReadError`."""
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
+        """The revisions to follow. Finding none is a failed read, and raises `ReadError`.
+
+        `snapshot` has the target's lists and cells, and nothing yet of any upstream.
+        """

@@ -10,6 +10,8 @@ from packaging.version import InvalidVersion, Version
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Ref, Upstream, Watch
+from driftbot._policy.choices import HighestTag
+from driftbot._policy.snapshot import Snapshot
 from driftbot._util.errors import ReadError
 from driftbot._util.names import is_branch
 from driftbot._watcher.remotes import Remotes
@@ -42,9 +44,8 @@ class LatestTag:
             )
         return [remotes.tag_or_commit(self.repo, tag)]
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
-        because = f"it is the highest release that matches {self.glob}"
-        return [Choice(tag, because) for tag in self.expected(remotes)]
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
+        return [Choice(tag, HighestTag(self.glob)) for tag in self.expected(remotes)]
 
 
 def highest_tag(tags: Iterable[str], glob: str) -> str | None:

@@ -6,6 +6,8 @@ from typing import Self
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import FromTarget, Ref, Upstream, Watch
+from driftbot._policy.choices import NamedInFile
+from driftbot._policy.snapshot import Snapshot
 from driftbot._util.errors import ReadError
 from driftbot._util.names import is_branch
 from driftbot._util.safe_text import shorten
@@ -37,7 +39,7 @@ class RefInFile:
         """The one that was followed last time is in the cache already."""
         return ()
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
         where = place_of(target, self.wanted)
         values = list(dict.fromkeys(value.strip() for value in strings_from(target, self.wanted)))
         if len(values) > 1:
@@ -48,4 +50,4 @@ class RefInFile:
         # Tags are named by the same rules as branches, and those leave no room for an option or a refspec.
         if not values[0] or not is_branch(name):
             raise ReadError(f"{where}: {shorten(name, 80)!r} is no tag or commit")
-        return [Choice(remotes.tag_or_commit(self.repo, name), f"{self.wanted.file} names it")]
+        return [Choice(remotes.tag_or_commit(self.repo, name), NamedInFile(self.wanted.file))]

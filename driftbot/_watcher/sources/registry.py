@@ -6,6 +6,7 @@ from driftbot._watcher.sources.branches_in_file import BranchesInFile
 from driftbot._watcher.sources.interface import Source
 from driftbot._watcher.sources.latest_tag import LatestTag
 from driftbot._watcher.sources.named_ref import NamedRef
+from driftbot._watcher.sources.published_package import PublishedPackage
 from driftbot._watcher.sources.ref_in_file import RefInFile
 from driftbot._watcher.sources.same_repository import SameRepository
 from driftbot._watcher.sources.submodule import SubmoduleCommit
@@ -17,6 +18,7 @@ SOURCES: dict[str, type[Source]] = {
     "tag or commit in a file": RefInFile,
     "submodule": SubmoduleCommit,
     "latest tag": LatestTag,
+    "published package": PublishedPackage,
     "next door": SameRepository,
 }
 

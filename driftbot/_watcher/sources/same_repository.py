@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from driftbot._config.schema import Upstream, Watch
+from driftbot._policy.snapshot import Snapshot
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
 from driftbot._watcher.sources.interface import Choice
@@ -28,5 +29,5 @@ class SameRepository:
     def expected(self, remotes: Remotes) -> Sequence[Revision]:
         return ()
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
         return [Choice(target)]

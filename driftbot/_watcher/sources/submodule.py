@@ -6,6 +6,8 @@ from typing import Self
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Ref, Upstream, Watch
+from driftbot._policy.choices import RecordedBySubmodule
+from driftbot._policy.snapshot import Snapshot
 from driftbot._util.errors import ReadError
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
@@ -32,8 +34,8 @@ class SubmoduleCommit:
         """The one that was followed last time is in the cache already."""
         return ()
 
-    def choose(self, remotes: Remotes, target: Revision) -> Sequence[Choice]:
+    def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
         commit = target.submodule(self.path)
         if commit is None:
             raise ReadError(f"{target.label}: there is no submodule at {self.path}; correct `ref`")
-        return [Choice(remotes.tag_or_commit(self.repo, commit), f"the submodule {self.path} records it")]
+        return [Choice(remotes.tag_or_commit(self.repo, commit), RecordedBySubmodule(self.path))]
