@@ -2,15 +2,14 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
+from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import has_operator, line_of, version_span
-from driftbot._formats.text import MappedText, as_ascii
+from driftbot._formats.python_source import PythonSource
+from driftbot._formats.text import MappedText
 from driftbot._pins.line import Line
-from driftbot._util.errors import BadFile
 
 _NO_REQUIREMENTS = (
     r"(?i).*(classifiers|keywords|description|entry_points|provides|obsoletes|macros|flags|message|msg)"
@@ -55,24 +54,12 @@ class SetupPy(EmbeddedFormat):
                 waiting += reversed(list(_children(node, context, reader)))
 
 
-class _SetupReader:
+class _SetupReader(PythonSource):
     """Turns the strings of one setup.py into requirements."""
 
     def __init__(self, builder: DocumentBuilder) -> None:
-        self.builder = builder
-        self.module = _parse(builder)
+        super().__init__(builder)
         self._sections: dict[ast.AST, str] = {}
-        self._rows_in_strings = {
-            row
-            for node in ast.walk(self.module)
-            if isinstance(node, ast.Constant | ast.JoinedStr)
-            for row in range(node.lineno, node.end_lineno or 0)
-        }
-
-    def source(self, node: ast.expr) -> MappedText:
-        assert node.end_lineno is not None and node.end_col_offset is not None, "the parser sets them"
-        start = self.builder.starts[node.lineno - 1] + node.col_offset
-        return self.builder.whole.cut(start, self.builder.starts[node.end_lineno - 1] + node.end_col_offset)
 
     def read_string(self, node: ast.expr, context: _Context) -> bool:
         """Add the requirements that the expression is. False if it is no string."""
@@ -87,17 +74,7 @@ class _SetupReader:
 
     def _items(self, node: ast.expr, value: str, context: _Context) -> list[MappedText]:
         """The string's lines or words, if each is a requirement or a comment."""
-        source = self.source(node)
-        opening = re.match(r"""[a-zA-Z]*("{3}|'{3}|["'])""", source.text)
-        if opening is None:
-            return []
-        body = source.cut(opening.end(), -len(opening[1]))
-        # Implicit joins and escapes are undone, and the result is used only if it is what Python read.
-        escapes = r"""\\\r?\n|\r(?=\n)|\\(["'])"""
-        joins = rf"""{opening[1]}(?:\s|\\|#.*)*{opening[1]}"""
-        body = body.rewritten(escapes, lambda found: found[1] or "").rewritten(joins, "")
-        if as_ascii(body.text) != value:
-            body = MappedText(value, [source.span.start] * len(value), [source.span.stop] * len(value))
+        body = self.string(node, value)
         items = [piece.stripped() for piece in body.pieces(r"(?m)^[^#\n]+")]
         if context.is_split:
             items = [word for item in items for word in item.pieces(r"\S+")]
@@ -117,27 +94,11 @@ class _SetupReader:
             span=item.span,
             section=self._sections[holder],
             version_spans=[] if is_conditional else version_span(self.builder, item, line),
-            comment_lines=self._comment_lines(self.builder.row(item.span.start)),
+            comment_lines=self.comment_lines(self.builder.row(item.span.start)),
             closers=[self.source(node).span.stop - 3],
             published=True,
         )
         self.builder.add(requirement)
-
-    def _comment_lines(self, row: int) -> list[CommentLine]:
-        is_inside = row in self._rows_in_strings or self.builder.lines[row - 1].rstrip("\r\n").endswith("\\")
-        return [CommentLine(row, takes_first_comment=not is_inside)]
-
-
-def _parse(builder: DocumentBuilder) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(re.sub(r"\r(?!\n)", " ", as_ascii(builder.text.replace("\f", " "))))
-    except SyntaxError as error:
-        raise BadFile(
-            f"{builder.file.where}:{error.lineno}: not Python that can be parsed: {error.msg}"
-        ) from None
-    except (RecursionError, MemoryError):
-        raise BadFile(f"{builder.file.where}: nests too deep to be parsed") from None
 
 
 def _template(node: ast.expr) -> str | None:
