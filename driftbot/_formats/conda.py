@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from driftbot._formats import conda_specs
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
-from driftbot._formats.embedded.entry import VersionSpan
 from driftbot._formats.embedded.requirement import listed_line
 from driftbot._formats.interface import File
 from driftbot._formats.pip_options import index_options_among
@@ -72,9 +71,7 @@ def _read_conda_entry(
     if line is None:
         return
     written = item.cut(found.start(1))
-    version_spans: list[VersionSpan] = []
-    if versions:
-        version_spans = item_spans(builder, node, written, replace(line, specifier=versions))
+    version_spans = item_spans(builder, node, written, replace(line, specifier=versions))
     if found.start(1):
         # Quotes would have to go round the channel too.
         version_spans = version_spans[:1]

@@ -24,6 +24,8 @@ class File(NamedTuple):
     data: bytes
     origin: str
     """Names the repository and branch in errors."""
+    with_bare_names: bool = False
+    """Whether to read a name without a version as an entry even where it is no pin, as in a command."""
 
     @property
     def where(self) -> str:

@@ -17,6 +17,7 @@ from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import PIN_LABELS, is_named_constraints
 from driftbot._pins.edit import Edit, Retired
 from driftbot._pins.entry import Entry
+from driftbot._pins.new_cap import cap_note
 from driftbot._pins.pin import Generator, Pin, Place
 from driftbot._pins.values import Values
 from driftbot._util import limits
@@ -71,7 +72,8 @@ class Listing:
         for part in edit.pin.parts:
             kept = [line for entry in part for line in edit.slot(entry)]
             for entry in part:
-                if edit.slot(entry) == (entry.line,):
+                # Above a cap that driftbot added, what people wrote was there before it.
+                if edit.slot(entry) == (entry.line,) or cap_note(entry):
                     continue
                 above, inline = prose_about_the_cap(entry, kept, self.documents[entry.path])
                 if above or inline:
@@ -90,13 +92,19 @@ Read = Callable[[str], bytes | None]
 
 
 def load_listing(
-    read: Read, path: str, origin: str, section: str | None = None, *, is_target: bool = False
+    read: Read,
+    path: str,
+    origin: str,
+    section: str | None = None,
+    *,
+    is_target: bool = False,
+    with_bare_names: bool = False,
 ) -> Listing:
     """Read one list and its includes. `origin` names the repository and branch in errors.
 
     A target's own pins can be decided without an include by URL. A source without it would be incomplete.
     """
-    loader = _Loader(read, origin, section, is_target)
+    loader = _Loader(read, origin, section, is_target, with_bare_names)
     loader.visit(path, constraint=False, trail=(), named_at=origin)
     return replace(listing_of(loader.documents, loader.entries.values(), origin), unread=tuple(loader.unread))
 
@@ -139,6 +147,7 @@ class _Loader:
     origin: str
     section: str | None
     is_target: bool
+    with_bare_names: bool
     unread: list[UnreadInclude] = field(default_factory=list)
     documents: dict[str, Document] = field(default_factory=dict)
     entries: dict[tuple[str, int], Entry] = field(default_factory=dict)
@@ -181,7 +190,7 @@ class _Loader:
         others = sum(len(document.data) for document in self.documents.values() if document.path != path)
         if len(data) + others > limits.FILE_BYTES:
             raise BadFile(f"{self.origin} {path}: the limit, with includes, is {limits.FILE_BYTES:,} bytes")
-        return File(path, data, self.origin)
+        return File(path, data, self.origin, self.with_bare_names)
 
 
 def _included_path(include: Include, parent: str, here: str) -> str:

@@ -47,6 +47,8 @@ class PartEdit:
     """What new `Ported from:` comments should name."""
     retired: Mapping[int, Retired] = field(default_factory=dict)
     """The comments that go, by the index of their entry."""
+    note: str | None = None
+    """A new line of prose, which goes directly above the new `Until:`."""
 
     @property
     def package(self) -> str:
@@ -112,6 +114,8 @@ class PartEdit:
             block = _put(entry, block, Label.SOURCE, written(Label.SOURCE, f"{self.source}{remark}", name))
         if self.until:
             block = _put(entry, block, Label.UNTIL, written(Label.UNTIL, self.until, name))
+            if self.note:
+                block.insert(block.index(written(Label.UNTIL, self.until, name)), self.note)
         return block
 
 
@@ -156,6 +160,7 @@ class Edit:
     until: str | None = None
     ported: tuple[Origin, ...] = ()
     retired: Mapping[Entry, Retired] = field(default_factory=dict)
+    note: str | None = None
     leaves_prose: bool = False
     """Whether a comment stays above a lifted pin, and may no longer be true."""
     is_mirrored: bool = False
@@ -173,7 +178,9 @@ class Edit:
             rewrite = tuple(map(self.slot, entries))
             retired = {index: self.retired[e] for index, e in enumerate(entries) if e in self.retired}
             if number == 0 and (self.source or self.until or self.ported):
-                parts.append(PartEdit(entries, rewrite, self.source, self.until, self.ported, retired))
+                parts.append(
+                    PartEdit(entries, rewrite, self.source, self.until, self.ported, retired, self.note)
+                )
             elif retired or any(self.slot(entry) != (entry.line,) for entry in entries):
                 parts.append(PartEdit(entries, rewrite, retired=retired))
         return parts

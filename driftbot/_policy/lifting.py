@@ -17,6 +17,7 @@ from driftbot._pins.drop import (
 from driftbot._pins.edit import Edit, Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.harm import holds_only_on_untested_platforms
+from driftbot._pins.new_cap import cap_note, values_before_caps
 from driftbot._pins.values import Value
 from driftbot._policy.case import Case
 from driftbot._policy.decisions import Decision, Reason
@@ -128,7 +129,7 @@ class _Lift:
         if self.case.rule.drop == "unpin":
             return without_versions(entries)
         if values := without_ceilings(entries):
-            return values
+            return {**values, **values_before_caps(entries)}
         if comments_go and any(map(_has_until, terms.entries)):
             return without_what_else_limits(entries)
         return {}
@@ -150,6 +151,8 @@ class _Lift:
             is_managed = bool(own - {Label.PORTED}) or entry.inline_until or not edit.slot(entry)
             if comments_go and is_managed and self._is_whole and self._is_left_bare(edit, entry):
                 retired[entry] = self.case.target.listing.retired_with_prose(entry)
+            if comments_go and (note := cap_note(entry)):
+                retired[entry] = Retired(labels, (note.comment,))
         return retired
 
     def _is_left_bare(self, edit: Edit, entry: Entry) -> bool:

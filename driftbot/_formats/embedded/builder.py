@@ -102,7 +102,7 @@ class DocumentBuilder:
         self.scopes.mention(requirement.span, requirement.line)
         for comment_line in requirement.comment_lines:
             self._packages.setdefault(comment_line.row, set()).add(requirement.line.package)
-        if requirement.line.opaque or not requirement.line.value.bare:
+        if requirement.line.opaque or not requirement.line.value.bare or self.file.with_bare_names:
             self._requirements.setdefault(requirement.span, requirement)
 
     def entries(self) -> list[EmbeddedEntry]:

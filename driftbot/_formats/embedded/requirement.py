@@ -68,8 +68,12 @@ def version_span(
     builder: DocumentBuilder, item: MappedText, line: Line, forbidden: str = ""
 ) -> list[VersionSpan]:
     """Where the version stands in the text that the line was read from, if it is written out plainly."""
-    if line.opaque or not line.specifier:
+    if line.opaque:
         return []
+    if not line.specifier:
+        start, stop = item.cut(0, len(line.head)).span
+        is_plain = builder.text[start:stop] == line.head
+        return [VersionSpan(Span(stop, stop), item.forbidden + forbidden)] if is_plain else []
     version = item.cut(len(line.head), len(line.head) + len(line.specifier))
     start, stop = version.span
     if builder.text[start:stop] != line.specifier:
