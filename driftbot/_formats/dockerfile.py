@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
@@ -55,31 +56,57 @@ class Dockerfile(EmbeddedFormat):
         # On Windows, Docker and the shell each take quotes away, so none can be relied on.
         dialect = UNKNOWN_WINDOWS if escape == "`" else POSIX
         instructions = list(_instructions(builder, escape))
-        _note_stages(builder, instructions)
+        stages = _stages(builder, instructions)
+        named_stages: dict[str, Span] = {}
         for instruction in instructions:
             keyword, arguments = instruction.keyword, instruction.arguments
+            if keyword == "FROM":
+                shell.job_end = stages[instruction.row].stop
+                _start_stage(builder, arguments.text, stages[instruction.row], named_stages)
             if (keyword == "FROM" and re.search(_WINDOWS_IMAGE, arguments.text)) or (
                 keyword == "SHELL" and re.search(r"(?i)powershell|pwsh|\bcmd\b", arguments.text)
             ):
                 dialect = UNKNOWN_WINDOWS
             elif keyword in ("ARG", "ENV"):
-                for found in re.finditer(r"""(?<!\S)(\w+)=("[^"]*"|'[^']*'|\S+)""", arguments.text):
-                    shell.define(found[1], arguments.cut(*found.span(2)))
+                rest_of_stage = Span(builder.starts[instruction.row], shell.job_end)
+                for name, value in _settings(keyword, arguments):
+                    shell.define(name, value)
+                    # An `ARG` before the first `FROM` holds only in a stage that names it again.
+                    if instruction.row > min(stages, default=-1):
+                        builder.indexes.note(rest_of_stage, name, _index_value(keyword, name, value))
             elif keyword in ("RUN", "CMD", "ENTRYPOINT"):
                 script = Script(arguments, dialect, [CommentLine(instruction.row)], has_own_lines=False)
                 _read_command(shell, script, instruction.heredocs)
         shell.finish()
 
 
-def _note_stages(builder: DocumentBuilder, instructions: list[_Instruction]) -> None:
-    stop = len(builder.text)
-    for instruction in reversed(instructions):
-        if instruction.keyword == "FROM":
-            start = builder.starts[instruction.row]
-            builder.scopes.job(
-                Span(start, stop), *re.findall(r"(?i)\sAS\s+(\S+)", instruction.arguments.text)
-            )
-            stop = start
+def _stages(builder: DocumentBuilder, instructions: list[_Instruction]) -> dict[int, Span]:
+    """By the row of their `FROM`."""
+    rows = [instruction.row for instruction in instructions if instruction.keyword == "FROM"]
+    edges = [*(builder.starts[row] for row in rows), len(builder.text)]
+    return {row: Span(*pair) for row, pair in zip(rows, pairwise(edges), strict=True)}
+
+
+def _start_stage(builder: DocumentBuilder, arguments: str, stage: Span, named: dict[str, Span]) -> None:
+    names = re.findall(r"(?i)\sAS\s+(\S+)", arguments)
+    builder.scopes.job(stage, *names)
+    if base := named.get(arguments.lower().partition(" ")[0].strip()):
+        builder.indexes.inherit(base, stage)
+    named |= dict.fromkeys(map(str.lower, names), stage)
+
+
+def _settings(keyword: str, arguments: MappedText) -> Iterator[tuple[str, MappedText]]:
+    """The variables of an `ARG` or `ENV`, which also has the older form `ENV NAME value`."""
+    if keyword == "ENV" and (older := re.match(r"(\w+)[ \t]+", arguments.text)):
+        yield older[1], arguments.cut(older.end()).stripped()
+        return
+    for found in re.finditer(r"""(?<!\S)(\w+)(?:=|(?!\S))("[^"]*"|'[^']*'|\S*)""", arguments.text):
+        yield found[1], arguments.cut(*found.span(2))
+
+
+def _index_value(keyword: str, name: str, value: MappedText) -> str:
+    """An `ARG` without a value is given one from outside."""
+    return f"${name}" if keyword == "ARG" and not value.text else value.text
 
 
 def _read_command(shell: ShellReader, script: Script, heredocs: MappedText) -> None:

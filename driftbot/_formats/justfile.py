@@ -44,6 +44,7 @@ class Justfile(EmbeddedFormat):
                 if builder.text.startswith(("'", '"', "`"), item.end()):
                     raise builder.fault(item.end(), "this string has no end")
                 shell.define(item["variable"], builder.whole.cut(*item.span("value")))
+                builder.indexes.note(builder.whole.span, item["variable"], item["value"])
                 continue
             body = builder.whole.cut(*item.span("body"))
             builder.scopes.job(Span(*item.span()), item["name"])

@@ -49,6 +49,7 @@ class Makefile(EmbeddedFormat):
                 shell.read(Script(_recipe(line), POSIX, comment_lines, has_own_lines=False))
             elif assignment := re.match(r"\s*" + _ASSIGNMENT, line.text):
                 shell.define(assignment[1], line.cut(*assignment.span(2)))
+                builder.indexes.note(builder.whole.span, assignment[1], assignment[2])
             elif re.match(_RULE, line.text) and not re.match(_CONDITIONAL, line.text):
                 rule = [CommentLine(row, takes_first_comment=False)]
                 if recipe := re.match(r"[^;#=]*;", line.text):

@@ -59,6 +59,8 @@ def index_options_among(words: Iterable[str]) -> tuple[str, ...]:
     following = iter(words)
     for word in following:
         name, equals, value = word.partition("=")
+        if re.match(r"-[if](?:https?:|file:|[./${])", word):
+            name, equals, value = word[:2], "=", word[2:]
         name = _SHORT.get(name) or _UV_INDEX.get(name, name)
         if name not in _INDEX:
             continue

@@ -4,6 +4,7 @@ import re
 
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import line_of
+from driftbot._formats.pip_options import index_options_among
 from driftbot._formats.yaml_tree import Node, item_spans, listed, parse_yaml
 
 # A hook's language is usually stated in its own repository, which is not read. These are well known.
@@ -39,6 +40,8 @@ def _is_python(hook: Node, repository: str) -> bool:
 
 def _read_hook(builder: DocumentBuilder, hook: Node) -> None:
     section = builder.new_section(f"hook {hook['id'].text}")
+    arguments = hook["additional_dependencies"].items
+    index_options = index_options_among(word for node in arguments for word in node.text.split())
     for node, item, comment_lines in listed(builder, hook, "additional_dependencies"):
         if line := line_of(item.text):
             version_spans = item_spans(builder, node, item, line)
@@ -49,5 +52,6 @@ def _read_hook(builder: DocumentBuilder, hook: Node) -> None:
                     section=section,
                     version_spans=version_spans,
                     comment_lines=comment_lines,
+                    index_options=index_options,
                 )
             )

@@ -3,6 +3,7 @@
 import re
 
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat
+from driftbot._formats.embedded.indexes import INDEX_VARIABLES
 from driftbot._formats.interface import File
 from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import (
@@ -59,6 +60,7 @@ class _WorkflowReader:
         """Each `env` and `matrix` that has been passed."""
 
     def read_job(self, job: Node, default_shell: str) -> None:
+        self.shell.job_end = job.stop
         self.read_inputs(job)
         self.variables.append(job["strategy"]["matrix"])
         self.builder.scopes.mark(job["strategy"]["matrix"].span, Varies.IN_A_MATRIX)
@@ -78,6 +80,9 @@ class _WorkflowReader:
             self.builder.scopes.mark(step.span, Oldest(step["name"].text))
 
     def read_inputs(self, step: Node) -> None:
+        """Of a step, a job or the whole workflow."""
+        for name in sorted(step["env"].pairs.keys() & INDEX_VARIABLES.keys()):
+            self.builder.indexes.note(step.span, name, step["env"][name].text)
         for inputs in filter(self.is_new, (step["with"], step["env"])):
             for name in inputs.pairs:
                 if re.fullmatch(_SCRIPT_INPUT, name):

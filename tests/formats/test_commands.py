@@ -242,6 +242,10 @@ def test_a_range_gets_the_quotes_that_its_place_needs(path, template, before, af
         pytest.param("ci.sh", "pip install foo==$V", id="variable"),
         pytest.param("ci.sh", "x=foo==1; pip install $x", id="value of a variable"),
         pytest.param("ci.sh", "eval pip install foo==1", id="eval takes quotes away"),
+        pytest.param("ci.sh", "retry pip install foo==1", id="a wrapper that is not known"),
+        pytest.param("ci.sh", "sudo retry -n 3 python -m pip install 'foo>=1'", id="and behind a known one"),
+        pytest.param("ci.sh", "uv run ./retry pip install foo==1", id="and behind uv"),
+        pytest.param("ci.sh", "pip_install foo==1", id="a function of the script's own"),
         pytest.param("ci.sh", "ssh box pip install 'foo==1'", id="ssh takes quotes away"),
         pytest.param("Makefile", "a:\n\t$(SSH) box pip install foo==1", id="ssh in a variable"),
         pytest.param("Makefile", "a:\n\t$(call run, pip install 'foo==1')", id="comma in make's call"),
@@ -257,6 +261,20 @@ def test_a_range_gets_the_quotes_that_its_place_needs(path, template, before, af
 )
 def test_a_range_that_no_quotes_make_safe_is_refused(path, text):
     assert rewritten(path, text, ">=2,<3") is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sudo -H -u ann env A=1 time pip",
+        "timeout 60 /opt/bin/python3.12 -W ignore -m pip",
+        '$SUDO "${PYTHON_BIN}" -mpip',
+        "poetry run pip",
+        "uv run --no-sync python -m pip",
+    ],
+)
+def test_a_known_wrapper_keeps_quotes(command):
+    assert rewritten("ci.sh", f"{command} install foo==1", "<3") == f'{command} install "foo<3"'
 
 
 def test_arbitrary_text_after_three_equals_signs_never_reaches_a_script():

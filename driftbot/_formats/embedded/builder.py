@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from driftbot._formats.comment_blocks import comment_rows_above
 from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
+from driftbot._formats.embedded.indexes import IndexSettings
 from driftbot._formats.embedded.scopes import Scopes
 from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, ListLayout
 from driftbot._formats.text import MappedText, Span, indent_of
@@ -54,6 +55,8 @@ class FoundRequirement:
     is_conda: bool = False
     is_unquoted: bool = False
     index_options: tuple[str, ...] = ()
+    installer: str = ""
+    """Whose variables count for it, if that is known: `PIP` or `UV`."""
 
 
 class DocumentBuilder:
@@ -68,6 +71,7 @@ class DocumentBuilder:
         self.lines = tuple(lf_lines(self.text))
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.scopes = Scopes()
+        self.indexes = IndexSettings()
         self._comment_marks = comment_marks
         self._requirements: dict[Span, FoundRequirement] = {}
         self._packages: dict[int, set[str]] = {}
@@ -129,6 +133,11 @@ class DocumentBuilder:
         comment_rows = self._comment_rows(requirement, shares_comments)
         comment_position = self._comment_position(home) if home and requirement.can_annotate else None
         version = requirement.version_spans[0].span if requirement.version_spans else requirement.span
+        index_options = requirement.index_options
+        if not requirement.is_conda:
+            index_options = (
+                self.indexes.options_at(requirement.span.start, requirement.installer) + index_options
+            )
         return EmbeddedEntry(
             line=requirement.line,
             path=self.file.path,
@@ -141,10 +150,10 @@ class DocumentBuilder:
             can_annotate=comment_position is not None,
             published=requirement.published,
             deliberate=deliberate,
-            on_index=requirement.on_index and not (requirement.is_conda or requirement.index_options),
+            on_index=requirement.on_index and not (requirement.is_conda or index_options),
             is_unquoted=requirement.is_unquoted,
             is_conda=requirement.is_conda,
-            index_options=requirement.index_options,
+            index_options=index_options,
             shares_comments=shares_comments,
             version_spans=tuple(requirement.version_spans),
             spelling=requirement.spelling,

@@ -22,7 +22,12 @@ _SPEAKERS = (
     r"(?i)(\w+[_-])?(echo|printf?|log|say|info|warn(ing)?|error|die|fail|msg|message)([_-]\w+)?"
     r"|write-\w+|rem|::?|[ef]?grep|rg|sed|man|\$\((info|warning|error)\b.*"
 )
-_SECOND_SHELLS = ("eval", "ssh", "watch", "parallel")
+# These hand their arguments on as they are. Any other may join them for a second shell, as `eval` does.
+_PLAIN_WRAPPERS = (
+    r"(?i)sudo|doas|env|time|timeout|nice|nohup|exec|command|xvfb-run|poetry|pdm|pipenv"
+    r"|(.*[\W_])?(python|pypy|py)([\W_\d].*)?"
+)
+_WRAPPERS_VALUE_OPTIONS = ("-u", "-g", "-W", "-X", "--user", "--group")
 
 # The options of pip, uv and pipx whose value is the next word.
 _VALUE_LETTERS = "bcCefiPprtw"
@@ -109,9 +114,43 @@ def _without_variable_marks(name: str) -> str:
     return variable[1].lower() if variable else name
 
 
-def is_read_again(words: Sequence[str]) -> bool:
-    """Whether the words are joined and given to a second shell, which sees none of their quotes."""
-    return any(_without_variable_marks(_program(word)) in _SECOND_SHELLS for word in words)
+def may_parse_again(words: Sequence[str]) -> bool:
+    """Whether these words, which lead up to a requirement, may give it to a shell without its quotes."""
+    position = 0
+    while position < len(words):
+        word, name = words[position], _program(words[position])
+        position += 1
+        if re.match(r"\w+=", word):
+            continue
+        if installer := _installer(name):
+            verb = _next_operand(words, position)
+            if installer != "uv" or list(words[verb : verb + 1]) != ["run"]:
+                # `pip_install` is a function of the script's own.
+                return installer == "pip install"
+            position = _next_operand(words, verb + 1)
+        elif word in _WRAPPERS_VALUE_OPTIONS:
+            position += 1
+        elif not (
+            re.match(r"-|\d|run$", word) or re.fullmatch(_PLAIN_WRAPPERS, _without_variable_marks(name))
+        ):
+            return True
+    return False
+
+
+def installers_own(words: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """Whose variables the command heeds, `PIP`, `UV` or either's, and its words from the installer on."""
+    found = [(index, _installer(_program(word))) for index, word in enumerate(words) if "=" not in word]
+    named = [(index, installer) for index, installer in found if installer]
+    if not named:
+        return "", words
+    index, installer = named[0]
+    if installer == "pipx":
+        return "", [word for word in words[index:] if word != "-f"]
+    # A variable or a function that is named after pip may well run uv.
+    is_certain = installer != "pip install" and not set(_program(words[index])) & set("${")
+    if not is_certain or (installer == "uv" and "run" in words and len(named) > 1):
+        return "", words[index:]
+    return "PIP" if installer == "pip" else "UV", words[index:]
 
 
 def is_speaker(word: str) -> bool:

@@ -10,12 +10,14 @@ from driftbot._formats.embedded.entry import SHELL_SPECIALS, VersionSpan
 from driftbot._formats.embedded.requirement import line_of, quoting_span, version_span
 from driftbot._formats.interface import File
 from driftbot._formats.pip_options import index_options_among
+from driftbot._formats.shell.indexes import note_indexes
 from driftbot._formats.shell.installers import (
     CHEAP_TEST,
     Argument,
     installed_by,
-    is_read_again,
+    installers_own,
     is_speaker,
+    may_parse_again,
 )
 from driftbot._formats.shell.syntax import TEMPLATE, Command, Syntax, Word
 from driftbot._formats.text import MappedText
@@ -80,6 +82,8 @@ class ShellReader:
 
     def __init__(self, builder: DocumentBuilder) -> None:
         self._builder = builder
+        self.job_end = len(builder.text)
+        """Where the scripts end that run on the same machine as the one that is read next."""
         self._definitions: dict[str, list[Sequence[MappedText]]] = {}
         """For each variable, the words of each value that it is given."""
         self._installed_variables: set[str] = set()
@@ -103,14 +107,19 @@ class ShellReader:
             raise self._builder.fault(
                 code.starts[lost], "the shell code around this command cannot be parsed"
             )
-        for block in syntax.blocks():
+        blocks = list(syntax.blocks())
+        for block in blocks:
             note = self._builder.scopes.branch if block.is_branch else self._builder.scopes.named
             note(block.code.span, block.heading)
+        commands = []
         for statement in syntax.statements(CHEAP_TEST):
             if isinstance(statement, Command):
+                commands.append(statement)
                 self.read_command(script, statement)
             else:
                 self.define(statement.name, *(word.value for word in statement.values))
+        functions = [block.code.span for block in blocks if not block.is_branch]
+        note_indexes(self._builder.indexes, code, commands, functions, self.job_end)
 
     def read_command(self, script: Script, command: Command) -> None:
         if not command.words:
@@ -157,10 +166,11 @@ class ShellReader:
         arguments = installed_by(texts)
         if not arguments:
             return
-        if is_read_again(texts[: arguments[0].position]):
+        if may_parse_again(texts[: arguments[0].position]):
             dialect = dialect._replace(quotes="")
         section = self._builder.new_section("command", numbered=True)
-        index_options = index_options_among(texts)
+        installer, own_words = installers_own(texts)
+        index_options = index_options_among(self._with_options_from_variables(own_words))
         words = (word for found in arguments for word in _requirements(command.words[found.position], found))
         for word in words:
             if variable := re.fullmatch(_VARIABLE, word.value.text):
@@ -177,11 +187,22 @@ class ShellReader:
                 closers=word.value.closers,
                 is_unquoted=word.is_redirected and dialect.redirects_within_words,
                 index_options=index_options,
+                installer=installer,
             )
             if line.opaque and (variable := re.search(f"[<>=@](?=[${{]){_VARIABLE}", word.value.text)):
                 self._variable_versions.append((requirement, variable["name"]))
             else:
                 self._add(requirement)
+
+    def _with_options_from_variables(self, words: Sequence[str]) -> Iterator[str]:
+        """As in `pip install $PIP_FLAGS`."""
+        for word in words:
+            variable = re.fullmatch(_VARIABLE, word)
+            values = self._definitions.get(variable["name"], []) if variable else []
+            parts = [
+                part.strip("\"'") for value in values[-10:] for text in value for part in text.text.split()
+            ]
+            yield from parts if index_options_among(parts) else [word]
 
     def _read_variable(self, name: str, words: Sequence[MappedText]) -> None:
         section = self._builder.new_section(f"variable {name}")
@@ -229,9 +250,11 @@ class ShellReader:
     def _version_spans(self, word: Word, line: Line, dialect: Dialect) -> list[VersionSpan]:
         # PowerShell reads a bare comma as a list, and cmd as a space.
         specials = SHELL_SPECIALS + ("" if dialect is POSIX else ",")
-        has_kept_a_range = not set(line.specifier).isdisjoint("<>")
-        if word.quote and (word.quote in dialect.quotes or has_kept_a_range):
+        # A `<` that had lost its quotes would have made the command fail. A `>` would have gone unnoticed.
+        if word.quote and (word.quote in dialect.quotes or "<" in line.specifier):
             version_spans = version_span(self._builder, word.value, line)
+        elif word.quote and ">" in line.specifier:
+            version_spans = version_span(self._builder, word.value, line, specials.replace(">", ""))
         elif word.quote or word.is_plain:
             version_spans = version_span(self._builder, word.value, line, specials)
         else:
