@@ -1,6 +1,7 @@
 """What `make fuzz` runs. A target may refuse its input with `BadFile`, and do nothing else wrong."""
 
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 
 from driftbot._config.schema import Pattern
@@ -9,6 +10,7 @@ from driftbot._env.comparison import compare
 from driftbot._env.pasted import read_pasted
 from driftbot._env.torch_version import explain_torch, mixed_builds
 from driftbot._formats.changes import apply_edits
+from driftbot._formats.listing import load_listing
 from driftbot._pins.cells import Cell
 from driftbot._pins.comments import Label, label_of, read_annotations
 from driftbot._pins.edit import Edit
@@ -19,6 +21,7 @@ from driftbot._report.result import Result
 from driftbot._util.errors import BadFile
 from driftbot._writer.marker import marker_for
 from tests.any_format import ORIGIN, PRE_COMMIT, entries, lists
+from tests.locks.samples import LOCKS
 from tests.pure import planned
 
 PATTERNS = [Pattern("*.cmake", "foo", r"FOO (.*)\)")]
@@ -65,6 +68,13 @@ def pasted(data):
         upstreams = planned("", "foo>=1\na==1; python_version > '3'").snapshot.upstreams
         rows = compare(found.packages, upstreams, Cell(found.python, found.platform or "linux-x86_64"))
         assert all(row.package in found.packages for row in rows)
+
+
+def read_as_source(path, data):
+    with suppress(BadFile):
+        listing = load_listing({path: data}.get, path, "up/lib@main")
+        assert listing.document.encoding.encode(listing.document.text) == data
+        assert all(pin.opaque or pin.generated for pin in listing.pins.values())
 
 
 def edit_any_format(path, data):
@@ -159,5 +169,11 @@ TARGETS = {
         b"[tool.poetry.dependencies]\nfoo = '^1'\nb = [{ version = '1', python = '<3.9' }]\n",
         b"[tool]\npixi.dependencies.a = '1.*'\nhatch.envs.a.overrides.m.n.dependencies = [{value='b<2'}]\n",
     ],
+    "pipfile": [
+        partial(edit_any_format, "Pipfile"),
+        b"[[source]]\nname = 'a'\nurl = 'u'\n[packages]\nfoo = '==1'\nc = '*'\nd = {git = 'u'}\n",
+        b"[docs]\nb = {version = '<2', extras = ['x'], index = 'a', os_name = \"== 'nt'\"}\n",
+    ],
+    **{name: [partial(read_as_source, name), text.encode()] for name, text in LOCKS.items()},
     "pattern": [partial(edit_any_format, "a.cmake"), b"set(FOO v1.0)\r\n# Until: x\nset(FOO 2)\n"],
 }

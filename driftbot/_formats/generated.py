@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
+from driftbot._formats.locks.readers import is_lock
 from driftbot._pins.pin import Generator
 
 _HEADER_LINES = 100
@@ -33,6 +34,8 @@ _OPTIONS_WITH_A_FILE = re.compile(r"-[ocb]|--(?:output-file|(?:build-)?constrain
 
 def generator_of(path: str, lines: Sequence[str]) -> Generator | None:
     """What the file's header says of its making, or None for a file that people write."""
+    if is_lock(path):
+        return Generator(("Pipfile" if path.endswith("Pipfile.lock") else "pyproject.toml",))
     top = (line.strip() for line in islice(lines, _HEADER_LINES))
     header = "\n".join(line[:1000] for line in takewhile(lambda line: line[:1] in ("", "#"), top))
     # A template says the same of the files that are made from it, and is the very one to edit.

@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import EVERY_LIST, Document, File, Include
+from driftbot._formats.locks.readers import is_lock
 from driftbot._formats.oldest import why_oldest
 from driftbot._formats.outdated_prose import prose_about_the_cap, prose_about_the_package
 from driftbot._formats.registry import FORMATS, format_for
@@ -188,7 +189,7 @@ class _Loader:
         if data is None:
             raise BadFile(f"{named_at}: there is no file {path}")
         others = sum(len(document.data) for document in self.documents.values() if document.path != path)
-        if len(data) + others > limits.FILE_BYTES:
+        if len(data) + others > limits.FILE_BYTES and not is_lock(path):
             raise BadFile(f"{self.origin} {path}: the limit, with includes, is {limits.FILE_BYTES:,} bytes")
         return File(path, data, self.origin, self.with_bare_names)
 

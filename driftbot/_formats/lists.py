@@ -91,6 +91,9 @@ def _is_of_a_known_kind(path: str) -> bool:
     if own_format is None:
         has_suffix = "." in path.rpartition("/")[2]
         return not has_suffix and re.search(_SCRIPT_PLACES, path) is not None
+    if own_format is FORMATS["lock"]:
+        # What a resolver chose is no pin of the project's. A lock is read only where the config names it.
+        return False
     if own_format is FORMATS["pyproject"]:
         return posixpath.basename(path) in _PROJECT_TOML
     return not re.search(_NEVER_A_LIST, path)

@@ -5,7 +5,9 @@ from driftbot._formats.dockerfile import Dockerfile
 from driftbot._formats.ini import Ini
 from driftbot._formats.interface import Format
 from driftbot._formats.justfile import Justfile
+from driftbot._formats.locks.format import LockFile
 from driftbot._formats.makefile import Makefile
+from driftbot._formats.pipfile import Pipfile
 from driftbot._formats.pre_commit import PreCommit
 from driftbot._formats.pyproject import Pyproject
 from driftbot._formats.requirements import Requirements
@@ -15,7 +17,9 @@ from driftbot._formats.workflow import Workflow
 
 # The first one that takes a path reads it, so those that take any `.yml` or `.in` file come last.
 FORMATS: dict[str, Format] = {
+    "lock": LockFile(),
     "pyproject": Pyproject(),
+    "pipfile": Pipfile(),
     "setup.py": SetupPy(),
     "ini": Ini(),
     "workflow": Workflow(),

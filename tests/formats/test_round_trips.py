@@ -45,6 +45,7 @@ FILES = {
     ),
     "Hatch": ("hatch.toml", "# é\n[envs.a]\ndependencies = [\n 'b==1',\n 'FOO',\n]\n", tomllib.loads),
     "Poetry": ("pyproject.toml", "[tool.poetry.dependencies]\nb = '1' # é\nfoo = 'VALUE'\n", tomllib.loads),
+    "Pipfile": ("Pipfile", "[packages]\nb = '==1' # é\n[docs]\nfoo = { version = 'VALUE' }\n", tomllib.loads),
     "Pixi": ("pixi.toml", "[dependencies]\nb = '1' # é\nfoo = { version = 'VALUE' }\n", tomllib.loads),
 }
 SAVED_AS = {

@@ -20,6 +20,7 @@ class Dependency(NamedTuple):
     keys: Keys
     fields: dict[str, Any]
     """A string alone is its `version`."""
+    index_options: tuple[str, ...] = ()
 
     @property
     def version(self) -> str:
@@ -73,6 +74,7 @@ def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, 
         spelling=spelling,
         published=table == ("tool", "poetry", "dependencies"),
         is_conda=spelling is conda_specs.alone,
+        index_options=dependency.index_options,
         on_index=dependency.fields.keys().isdisjoint(("source", "index")),
     )
     is_string = isinstance(toml.get(dependency.keys), str)
