@@ -14,6 +14,7 @@ from driftbot._config.settings import App, Settings
 from driftbot._git.clone import Clone
 from driftbot._git.command import stop_all
 from driftbot._github import replies
+from driftbot._github.actions import Actions
 from driftbot._github.api import Api, Hold, Rejected
 from driftbot._github.rejections import RejectionCause
 from driftbot._index.index import Index
@@ -149,6 +150,9 @@ class Session:
         if key not in self._apis:
             self._apis[key] = self._api(f"/repos/{slug}", sign_in)
         return self._apis[key]
+
+    def actions(self, slug: str) -> Actions:
+        return Actions(self.api(slug), self.settings)
 
     def permissions(self, slug: str) -> Mapping[str, str] | None:
         """What the App may do there, such as {"contents": "write"}. None for a token, which does not say."""

@@ -148,6 +148,13 @@ def test_every_route(gh):
     assert not list(repo.get_commit(second.sha).get_pulls())
     assert not list(repo.get_commit(second.sha).get_check_runs())
     assert repo.get_commit(second.sha).get_combined_status().state == "pending"
+
+    run = gh.run_workflow(MAIN, {"test": ("success", "fine")})
+    (job,) = repo.get_workflow_run(run.id).jobs()
+    assert [run.conclusion for run in repo.get_workflow_runs(branch="main")] == ["success"]
+    assert job.logs_url().startswith("http://127.0.0.1")
+    for path in ("workflows/ci.yml/runs", f"jobs/{job.id}"):
+        repo.requester.requestJsonAndCheck("GET", f"{repo.url}/actions/{path}")
     assert {routes.find(r).handler for r in gh.requests} == {r.handler for r in routes.ROUTES}
 
 

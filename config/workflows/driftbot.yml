@@ -7,7 +7,8 @@ on:
 permissions:
   contents: write
   pull-requests: write
-  # These two let a trial read the results of CI.
+  # These three let driftbot read the results and the logs of CI.
+  actions: read
   checks: read
   statuses: read
   # issues: write  # for `dashboard = true`, and to make a label that does not exist yet

@@ -8,41 +8,34 @@ from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
+from driftbot._evidence.ci.log_lines import CONDA_BUILD, VERSION, undecorated
 from driftbot._pins.line import NAME
 from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile, UsageError
 
-_VERSION = r"[0-9][A-Za-z0-9.!+_-]{0,99}"
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_STAMP = re.compile(
-    r"^(?:[^\t]*\t[^\t]*\t)?\ufeff?"
-    r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?"
-    r"|^#\d+ \d+\.\d+(?= )"
-)
 _INSTALLER = r"\[(?:pip3?|uv)\] "
-_FROZEN = re.compile(rf"(?:{_INSTALLER}|[-*+] )?({NAME})(?:\[[^\]]*\])? ?===? ?({_VERSION})(?: #.*)?")
-_BY_URL = re.compile(rf"(?:{_INSTALLER})?({NAME}) @ \S*/[\w.]+-({_VERSION}?)(?:-[\w.]+){{3}}\.whl(?:#\S*)?")
+_FROZEN = re.compile(rf"(?:{_INSTALLER}|[-*+] )?({NAME})(?:\[[^\]]*\])? ?===? ?({VERSION})(?: #.*)?")
+_BY_URL = re.compile(rf"(?:{_INSTALLER})?({NAME}) @ \S*/[\w.]+-({VERSION}?)(?:-[\w.]+){{3}}\.whl(?:#\S*)?")
 _LISTED = re.compile(
-    rf"(?:{_INSTALLER})?({NAME}) ({_VERSION})"
-    rf"(?: \d\w*| {_VERSION} (?:wheel|sdist))?(?: (?:[/~.]|[A-Za-z]:\\).*)?"
+    rf"(?:{_INSTALLER})?({NAME}) ({VERSION})"
+    rf"(?: \d\w*| {VERSION} (?:wheel|sdist))?(?: (?:[/~.]|[A-Za-z]:\\).*)?"
 )
 # A report's prose names these with a version too. Only `rocm`, in small letters, is a package as well.
 _SYSTEM = re.compile(
     r"ROCm|ROCM|(?i:ubuntu|debian|fedora|centos|rhel|windows|macos|linux|kernel|cuda|cudnn|hip|driver|gcc|clang"
     r"|version)"
 )
-_CONDA = re.compile(rf"\[conda\] ({NAME}) ({_VERSION})(?: .*)?")
-_CONDA_BUILD = r"(?:[\w.]+_\w+|py\w+|h[0-9a-f]{7}\w*|[0-9]+|<pip>)"
-_CONDA_LISTED = re.compile(rf"({NAME}) ({_VERSION}) {_CONDA_BUILD}(?: (?![/~.]|[A-Za-z]:\\)\S+)?")
-_CONDA_EXPORTED = re.compile(rf"(?:- )?({NAME})=({_VERSION})={_CONDA_BUILD}")
-_SHOWN = re.compile(rf"Name ?: ({NAME})|Version ?: ({_VERSION})")
+_CONDA = re.compile(rf"\[conda\] ({NAME}) ({VERSION})(?: .*)?")
+_CONDA_LISTED = re.compile(rf"({NAME}) ({VERSION}) {CONDA_BUILD}(?: (?![/~.]|[A-Za-z]:\\)\S+)?")
+_CONDA_EXPORTED = re.compile(rf"(?:- )?({NAME})=({VERSION})={CONDA_BUILD}")
+_SHOWN = re.compile(rf"Name ?: ({NAME})|Version ?: ({VERSION})")
 _SITE_PACKAGES = re.compile(r"Location ?: .*[/\\]python(3\.[0-9]{1,2}t?)[/\\](?:site|dist)-packages")
 _ROCM = re.compile(r"(?i)rocm used to build pytorch ?: (\d+(?:\.\d+)+)")
-_AS_JSON = re.compile(rf'"name": ?"({NAME})",\s*"version": ?"({_VERSION})"')
+_AS_JSON = re.compile(rf'"name": ?"({NAME})",\s*"version": ?"({VERSION})"')
 _PYTHON = re.compile(r"(?i)(?:using )?python(?: version ?:)? ([23]\.[0-9]{1,2})(?![0-9])(?:\.[0-9]|t| |$)")
 _BANNER = re.compile(r"(?:Using )?Python [\w.+]+(?:$| \(| environment| (?:experimental )?free-threading)")
-_TORCH = re.compile(rf"(?i)pytorch version ?: ({_VERSION})")
+_TORCH = re.compile(rf"(?i)pytorch version ?: ({VERSION})")
 
 
 @dataclass
@@ -78,7 +71,7 @@ def load_pasted(file: BinaryIO) -> Pasted:
 
 def read_pasted(text: str) -> Pasted:
     reader = _PastedReader()
-    for line in _COLOUR.sub("", text).splitlines():
+    for line in text.splitlines():
         reader.read(_without_decoration(line))
     for name, version in _AS_JSON.findall(text):
         reader.add(name, version)
@@ -87,7 +80,7 @@ def read_pasted(text: str) -> Pasted:
 
 def _without_decoration(line: str) -> str:
     """The line without a quote mark, a CI time stamp, a table's bars, backticks or extra spaces."""
-    line = _STAMP.sub("", line[:1000].lstrip("> "))
+    line = undecorated(line[:1000].lstrip("> "))
     words = line.replace("\udca0", " ").replace("|", " ").split()
     return " ".join(words).strip("`> ")
 

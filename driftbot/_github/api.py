@@ -16,6 +16,7 @@ from driftbot._github import replies
 from driftbot._github.rejections import RejectionCause, advice_for, cause_of
 from driftbot._github.response import Response
 from driftbot._util import log, slow_imports
+from driftbot._util.deadline import within
 from driftbot._util.errors import DriftbotError, ReadError, WriteError
 from driftbot._util.names import is_slug
 from driftbot._util.retrying import Passing, retry
@@ -31,6 +32,7 @@ API_VERSION = "2022-11-28"
 _GRAPHQL = "/graphql"
 _PAGE = 100
 _MOST_PAGES = 50
+_TIMEOUTS_FOR_A_REQUEST = 4
 _NO_SUCH_THING = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE, HTTPStatus.UNPROCESSABLE_ENTITY)
 
 
@@ -74,6 +76,7 @@ class _Request:
     """Whether sending it twice does no harm."""
     query: dict[str, Any] | None = None
     body: object = None
+    wants_redirect: bool = False
     waited: float = 0
     signed_in_again: bool = False
 
@@ -111,6 +114,16 @@ class Api:
             return self.get(path, kind, **query)
         except Rejected as error:
             if error.status in _NO_SUCH_THING and error.cause is not RejectionCause.API_VERSION:
+                return None
+            raise
+
+    def location(self, path: str) -> str | None:
+        """The address to which GitHub redirects a download, or None if there is nothing to download."""
+        request = _Request("GET", path, repeatable=True, wants_redirect=True)
+        try:
+            return self._ask(request, replies.Anything)[1].headers.get("location")
+        except Rejected as error:
+            if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
                 return None
             raise
 
@@ -185,6 +198,8 @@ class Api:
             response = self._send(request)
         if (seconds := response.rate_limit_seconds) is not None:
             raise self._wait_or_give_up(request, seconds)
+        if request.wants_redirect and response.status == HTTPStatus.FOUND:
+            return msgspec.convert({}, kind), response
         fault = f"{response.status} {response.message}"
         if response.is_refusal:
             cause = cause_of(request.verb, request.path, request.body, response)
@@ -223,13 +238,18 @@ class Api:
         with self._turn:
             requester = self._requester or self._connect(stale=False)
             url = requester.graphql_url if request.path == _GRAPHQL else quote(self._prefix + request.path)
+            seconds = _TIMEOUTS_FOR_A_REQUEST * self._settings.api_timeout + self._settings.write_interval
             try:
-                status, headers, text = requester.requestJson(
-                    request.verb, url, request.query, None, request.body
+                status, headers, text = within(
+                    seconds,
+                    lambda: requester.requestJson(request.verb, url, request.query, None, request.body),
                 )
             # PyGithub raises the last two for a redirect that it will not follow.
             except (OSError, RuntimeError, AssertionError) as error:
                 log.debug("github", request=self._name(request), status=0)
+                if isinstance(error, TimeoutError):
+                    # The request that was given up still holds this connection.
+                    self._requester = None
                 fault = f"no answer ({type(error).__name__} from {self._settings.api_url})"
                 raise self._unanswered(request, fault) from None
         log.debug("github", request=self._name(request), status=status)

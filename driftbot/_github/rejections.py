@@ -39,6 +39,7 @@ _WORDS = {
 }
 _NO_SUCH_ROUTE = (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED)
 _PERMISSIONS = (
+    (r"/actions/", "Actions"),
     (r"/commits/.+/check-runs$", "Checks"),
     (r"/commits/.+/status$", "Commit statuses"),
     (r"/pulls\b|/commits/.+/pulls$|/issues/\d+/(comments|labels|events)|/issues/comments", "Pull requests"),

@@ -78,6 +78,8 @@ class Pull(Issue, kw_only=True):
     commits: int = 0
     node_id: str = ""
     draft: bool = False
+    mergeable: bool | None = None
+    """False on a conflict. A list of pull requests leaves it out."""
 
 
 class Event(Struct):

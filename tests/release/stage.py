@@ -74,6 +74,7 @@ class Stage:
             state["check_runs"] = [dataclasses.asdict(run) for run in self.github.check_runs]
         for item in state["issues_and_pulls"]:
             item.pop("omit_patch", None)
+            item.pop("mergeable", None)
         write(scene / "github.json", self.portable(as_json(state)))
         write(scene / "driftbot.toml", self.portable((self.world.folder / "driftbot.toml").read_text()))
 

@@ -14,7 +14,7 @@ APP_ID = 4242
 APP_SLUG = "driftbot"
 APP_LOGIN = f"{APP_SLUG}[bot]"
 APP_PERMISSIONS = {"contents": "write", "pull_requests": "write", "issues": "write", "metadata": "read"}
-APP_PERMISSIONS |= {"workflows": "write", "checks": "read", "statuses": "read"}
+APP_PERMISSIONS |= {"workflows": "write", "checks": "read", "statuses": "read", "actions": "read"}
 
 
 @functools.cache

@@ -79,6 +79,61 @@ class Report:
     created_at: str = field(default_factory=stamp)
 
 
+@dataclass
+class Job:
+    """One attempt of a job. It has no conclusion while it runs, and no log once that has expired."""
+
+    id: int
+    name: str
+    conclusion: str | None
+    log: str | bytes | None
+    attempt: int
+    started_at: str
+
+
+@dataclass
+class Run:
+    """A workflow's run. Its id is also that of its check suite."""
+
+    id: int
+    repo: str
+    sha: str
+    branch: str
+    workflow: str
+    event: str
+    head_repo: str
+    created_at: str
+    jobs: list = field(default_factory=list)
+    attempt: int = 1
+    awaits_approval: bool = False
+    has_more_jobs: bool = False  # A job that `needs` another is not listed until it starts.
+    continue_on_error: bool = False
+
+    @property
+    def results(self):
+        return set({job.name: job.conclusion for job in self.jobs}.values())
+
+    @property
+    def status(self):
+        return "in_progress" if self.has_more_jobs or None in self.results else "completed"
+
+    @property
+    def conclusion(self):
+        if self.awaits_approval:
+            return "action_required"
+        if self.status != "completed":
+            return None
+        if self.continue_on_error:
+            return "success"
+        return next(
+            (worst for worst in ("failure", "cancelled", "success") if worst in self.results), "skipped"
+        )
+
+    @property
+    def updated_at(self):
+        return max([self.created_at, *(job.started_at for job in self.jobs)])
+
+
 @dataclass(eq=False, kw_only=True)
 class Issue:
     id: int
@@ -111,6 +166,7 @@ class Pull(Issue):
     merge_commit_sha: str | None = None
     reviewers: list = field(default_factory=list)
     team_reviewers: list = field(default_factory=list)
+    mergeable: bool | None = None  # GitHub works it out in the background.
     omit_patch: set = field(default_factory=set)
 
 
@@ -141,7 +197,7 @@ class Forge:
         self.tokens = {}
         self.items = []
         self.ids = itertools.count(1001)
-        self.check_runs, self.statuses = [], []
+        self.check_runs, self.statuses, self.runs = [], [], []
         self.labels = set()  # The labels that exist, in every repository.
         self.parents = {}  # Each fork's parent.
         self.renamed = {}  # The new name for each old one, which is in lower case.
@@ -160,7 +216,7 @@ class Forge:
         """Rename or transfer a repository."""
         self.host.rename(old, new)
         self.renamed[old.lower()] = new
-        for thing in (*self.items, *self.check_runs, *self.statuses):
+        for thing in (*self.items, *self.check_runs, *self.statuses, *self.runs):
             for name in ("repo", "head_repo"):
                 if getattr(thing, name, None) == old:
                     setattr(thing, name, new)
@@ -182,6 +238,38 @@ class Forge:
 
     def status(self, repo, sha, context, state="success"):
         self.statuses.append(Report(next(self.ids), repo, sha, context, state))
+
+    @locked
+    def run_workflow(self, where, jobs, workflow="ci.yml", event="push", date=None, head_repo=None, **state):
+        """Add a run on the head of `owner/name@branch`. `jobs` gives each name its conclusion and its log."""
+        repo, branch = where.split("@", 1)
+        sha = self.host.head(where)
+        run = Run(next(self.ids), repo, sha, branch, workflow, event, head_repo or repo, stamp(date), **state)
+        self.runs.append(run)
+        self.add_jobs(run, jobs, date)
+        return run
+
+    def add_jobs(self, run, jobs, date=None):
+        """Each job is a check run too."""
+        for name, (conclusion, log) in jobs.items():
+            run.jobs.append(Job(next(self.ids), name, conclusion, log, run.attempt, stamp(date)))
+            self.check(run.repo, run.sha, name, conclusion, suite=run.id)
+
+    def rerun(self, run, jobs, date=None):
+        """Run some jobs again, or start a run that waited for approval."""
+        run.attempt += 1
+        run.awaits_approval = False
+        self.add_jobs(run, jobs, date)
+
+    def expire_logs(self, *runs):
+        for run in runs or self.runs:
+            for job in run.jobs:
+                job.log = None
+
+    def forget_ci(self):
+        """Retention deletes runs, checks and statuses alike."""
+        for records in (self.runs, self.check_runs, self.statuses):
+            records.clear()
 
     def account(self, login):
         """The account with that login. One that `user` did not make is no collaborator."""

@@ -33,7 +33,7 @@ def route(line, needs, status=200, query=""):
 
     def group(match):
         name = match[1]
-        if name.endswith(("_number", "_id")):
+        if name.endswith(("_number", "_id")) and name != "workflow_id":
             return r"(\d+)"
         return "(.+)" if name in ("ref", "path", "basehead", "tree_sha") else "([^/]+)"
 

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import json
 import math
 import re
@@ -15,7 +16,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from . import auth, checks, faults, mutations, openapi, routes  # noqa: F401 (`checks` adds routes)
+from . import actions, auth, checks, faults, mutations, openapi, routes  # noqa: F401 (`checks` adds routes)
 from .forge import Forge, Refused
 from .host import GIT_ENV
 from .shapes import number
@@ -56,6 +57,7 @@ class GitHub(Forge):
         self.api_versions = ["2022-11-28", "2026-03-10"]
         self.default_api_version = "2022-11-28"
         self.latency = 0
+        self.trickle = 0  # Seconds between two bytes of a reply.
         self.retry_after = 0  # Seconds, both for Retry-After and until the primary limit's reset.
         self.hang = 2
         self.anonymous_limit = 60
@@ -74,11 +76,17 @@ class GitHub(Forge):
     def __exit__(self, kind, error, trace):
         self._stopping.set()
         self._server.stop()
+        if "log_host" in vars(self):
+            self.log_host.stop()
         if self.violations:
             report = "\n".join(["Traffic that does not match GitHub's API:", *self.violations])
             if not error:
                 raise AssertionError(report)
             error.add_note(report)
+
+    @functools.cached_property
+    def log_host(self):
+        return actions.LogHost()
 
     def env(self, token=None, http_git=False):
         env = {
@@ -330,6 +338,9 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Length": len(body or b"")}).items():
             self.send_header(name, str(value))
         self.end_headers()
+        while gh.trickle and body and not gh._stopping.wait(gh.trickle):
+            self.wfile.write(body[:1])
+            body = body[1:]
         self.wfile.write(body or b"")
 
     do_GET = do_POST = do_PATCH = do_PUT = do_DELETE = respond

@@ -253,6 +253,50 @@ class Shapes:
             "pull_requests": [],
         }
 
+    def run(self, run):
+        url = f"{self.api}/actions/runs/{run.id}"
+        return {
+            **node(run.id, url),
+            **links(url, "jobs logs check_suite cancel rerun artifacts workflow"),
+            **fill("name display_title", run.workflow),
+            **fill("run_number check_suite_id", run.id),
+            "path": f".github/workflows/{run.workflow}",
+            "workflow_id": number(run.workflow),
+            "head_branch": run.branch,
+            "head_sha": run.sha,
+            "head_commit": None,
+            "event": run.event,
+            "status": run.status,
+            "conclusion": run.conclusion,
+            "run_attempt": run.attempt,
+            "created_at": run.created_at,
+            "updated_at": run.updated_at,
+            "html_url": f"{self.web}/actions/runs/{run.id}",
+            "repository": self.repository(),
+            "head_repository": Shapes(self.gh, run.head_repo).repository(),
+            "pull_requests": [],
+        }
+
+    def job(self, run, job):
+        return {
+            **node(job.id, f"{self.api}/actions/jobs/{job.id}"),
+            **fill("runner_id runner_name runner_group_id runner_group_name", None),
+            **fill("created_at started_at", job.started_at),
+            "run_id": run.id,
+            "run_url": f"{self.api}/actions/runs/{run.id}",
+            "run_attempt": job.attempt,
+            "check_run_url": f"{self.api}/check-runs/{job.id}",
+            "html_url": f"{self.web}/actions/runs/{run.id}/job/{job.id}",
+            "name": job.name,
+            "workflow_name": run.workflow,
+            "head_branch": run.branch,
+            "head_sha": run.sha,
+            "status": "completed" if job.conclusion else "in_progress",
+            "conclusion": job.conclusion,
+            "completed_at": job.started_at if job.conclusion else None,
+            "labels": ["ubuntu-latest"],
+        }
+
     def status(self, status):
         return {
             **node(status.id, f"{self.api}/statuses/{status.sha}"),
@@ -330,7 +374,7 @@ class Shapes:
         return self.listed_pull(pull) | {
             "merged": pull.merged,
             "merged_by": self.user(pull.closed_by if pull.merged else None),
-            "mergeable": None,
+            "mergeable": pull.mergeable,
             "mergeable_state": "unknown",
             "maintainer_can_modify": False,
             "comments": len(pull.comments),
