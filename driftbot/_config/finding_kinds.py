@@ -30,3 +30,4 @@ class FindingKind(StrEnum):
     CLASH = "clash"
     STALE_LOCK = "stale-lock"
     UNUSED_ACCEPT = "unused-accept"
+    UNUSED = "unused"

@@ -1,15 +1,16 @@
 """Says in the config's own words why msgspec refused it."""
 
 import re
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
 from msgspec import inspect
 
+from driftbot._config.other_bots import counterpart
 from driftbot._config.schema import Config
 from driftbot._util.safe_text import shorten
+from driftbot._util.spelling import nearest
 
 
 class _Sort(NamedTuple):
@@ -27,10 +28,6 @@ _SORTS: dict[type, _Sort] = {
     inspect.BoolType: _Sort(bool, "true or false"),
     inspect.IntType: _Sort(int, "a whole number"),
 }
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    return get_close_matches(word.lower(), list(known), n=1, cutoff=0)[0]
 
 
 def shape_fault(data: object, error: msgspec.ValidationError) -> str:
@@ -56,8 +53,8 @@ def _faults(value: object, expected: inspect.Type, path: str) -> Iterator[str]:
     elif isinstance(kind, inspect.LiteralType) and value not in kind.values:
         yield f"{path} is {value!r}; it must be {' or '.join(map(repr, kind.values))}"
     elif isinstance(kind, inspect.EnumType) and value not in list(kind.cls):
-        known = (member.value for member in kind.cls)
-        yield f"{path} is {value!r}, which is not known; the nearest is {nearest(str(value), known)!r}"
+        hint = _hint(str(value), [member.value for member in kind.cls], "value")
+        yield f"{path} is {value!r}, which is not known; {hint}"
     elif isinstance(kind, inspect.StrType) and kind.pattern and not re.search(kind.pattern, str(value)):
         yield f"{path} is {value!r}; it must match {kind.pattern}"
     elif isinstance(kind, inspect.DateType) and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
@@ -77,12 +74,18 @@ def _table_faults(table: dict[str, object], kind: inspect.StructType, path: str)
     fields = {field.name: field for field in kind.fields}
     for key in table:
         if key not in fields:
-            yield f"unknown key {key!r} in {here}; the nearest valid key is {nearest(key, fields)!r}"
+            yield f"unknown key {key!r} in {here}; {counterpart(key) or _hint(key, fields, 'key')}"
     for name, field in fields.items():
         if name in table:
             yield from _faults(table[name], field.type, f"{path}.{name}".lstrip("."))
         elif field.required:
             yield f"{here} lacks the key {name!r}"
+
+
+def _hint(word: str, known: Collection[str], noun: str) -> str:
+    if meant := nearest(word, known):
+        return f"the nearest valid {noun} is {meant!r}"
+    return f"the valid {noun}s are {', '.join(known)}"
 
 
 def _options(kind: inspect.Type) -> Iterator[inspect.Type]:

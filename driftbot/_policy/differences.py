@@ -15,6 +15,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.unquoted import unquoted
+from driftbot._policy.unused import unused_comments
 from driftbot._util.fact import Fact
 
 
@@ -82,6 +83,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
             yield stuck(pin, snapshot.where, decision.detail)
     yield from _what_was_not_read(snapshot)
     yield from stray_comments(snapshot)
+    yield from unused_comments(snapshot)
 
 
 def _what_was_not_read(snapshot: Snapshot) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from driftbot._pins.markers import canonical_marker, reach_of
 from driftbot._pins.pin import values_of
 from driftbot._pins.values import same_values
 from driftbot._policy.decisions import Action, Decision
+from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 
 RETRY_LABEL = "driftbot-retry"
@@ -25,6 +26,8 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     after: list[str]
     file: str = ""
     """Where it was made, if the watch has several files. Without one, it stands for any place."""
+    until: list[str] | None = None
+    """The conditions that the pin had. None where a marker does not say."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,23 @@ class Refusal:
 
 def change_of(decision: Decision, snapshot: Snapshot) -> Change:
     file = "" if snapshot.watch.file else decision.file
-    return Change(decision.package, decision.before, decision.after, file)
+    until = _conditions(snapshot.rules[decision.pin])
+    return Change(decision.package, decision.before, decision.after, file, until)
 
 
-def refusal_of(decision: Decision, refusals: Sequence[Refusal], matrix: Matrix) -> Refusal | None:
+def _conditions(rule: Rule) -> list[str]:
+    """Each condition that a person has written for the pin, as text."""
+    conditions = []
+    for terms in rule.until:
+        if terms.configured:
+            keys = msgspec.to_builtins(terms.configured)
+            conditions += [f"{key}={value}" for key, value in keys.items() if value]
+        else:
+            conditions += terms.comments
+    return conditions
+
+
+def refusal_of(decision: Decision, rule: Rule, refusals: Sequence[Refusal], matrix: Matrix) -> Refusal | None:
     """The refusal of this very change. `refusals` are those of the decision's package."""
     if decision.edit is None:
         return None
@@ -52,6 +68,9 @@ def refusal_of(decision: Decision, refusals: Sequence[Refusal], matrix: Matrix) 
         except ValueError:
             continue
         if refusal.change.file not in ("", decision.file):
+            continue
+        # Closing says no, and a condition that was written since then says later.
+        if refusal.change.until is not None and not set(_conditions(rule)) <= set(refusal.change.until):
             continue
         if not _say_the_same(had, decision.pin.lines, matrix):
             continue

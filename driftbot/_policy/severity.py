@@ -37,6 +37,7 @@ _USUAL_SEVERITY = {
     FindingKind.STUCK: Severity.WARNING,
     FindingKind.CONFLICT: Severity.WARNING,
     FindingKind.UNQUOTED: Severity.WARNING,
+    FindingKind.UNUSED: Severity.WARNING,
     FindingKind.UNREAD_INCLUDE: Severity.WARNING,
     FindingKind.DRIFTED_COPY: Severity.WARNING,
     FindingKind.LIFTABLE: Severity.WARNING,

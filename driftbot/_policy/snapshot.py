@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from driftbot._config.schema import Watch
+from driftbot._formats.idle_comments import IdleComment
 from driftbot._formats.listing import Listing, Read
 from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import Origin
@@ -33,6 +34,9 @@ class Snapshot:
     """The files under `files` that cannot be parsed: the cause, by path."""
     companions: tuple[TrackedFile, ...] = ()
     """The lists in the files that `install_check.installed_with` names."""
+    paths: tuple[str, ...] = ()
+    """Under `files`, all the base's files that could hold a pin, whether it matches them or not."""
+    idle_comments: tuple[IdleComment, ...] = ()
     errors: tuple[str, ...] = ()
     read: Read = field(default=lambda _: None, compare=False)
     """Gives any other file of the base, such as the pyproject.toml above a target."""

@@ -116,7 +116,7 @@ def _allowed(case: Case, decision: Decision | None, refusals: Sequence[Refusal])
         return decision
     if obstacle := why_not_here(case.snapshot, decision.edit):
         return decision.held(Reason.UNSUPPORTED, Blocked(decision.detail, obstacle))
-    if refusal := refusal_of(decision, refusals, case.matrix):
+    if refusal := refusal_of(decision, case.rule, refusals, case.matrix):
         return decision.held(Reason.REFUSED, RefusedIn(refusal.number, refusal.merged))
     return decision
 

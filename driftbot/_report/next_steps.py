@@ -36,6 +36,7 @@ _USUAL_ADVICE = {
     ),
     FindingKind.LIFTABLE: "lift the pin of {package} and run the tests",
     FindingKind.STALE_LOCK: "renew the lock after the edit",
+    FindingKind.UNUSED: "correct it or delete it",
     FindingKind.UNUSED_ACCEPT: "delete this entry from [[watch.accept]]",
 }
 _OF_A_FILE = (
@@ -95,7 +96,8 @@ class Advisor:
             return (
                 f"Change {finding.package} in what {finding.file} is generated from, and generate it again."
             )
-        if decision and decision.reason is Reason.UNKNOWN and not sentences.advice(finding.fact):
+        is_stuck = finding.kind is FindingKind.STUCK and not sentences.advice(finding.fact)
+        if is_stuck and decision and decision.reason is Reason.UNKNOWN:
             return f"Correct the condition of {finding.package}, or lift the pin by hand."
         return next_step(finding)
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from driftbot._policy.decisions import Decision
 from driftbot._policy.severity import Rated, Severity, rate, unused_accepts
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.unused import unused_config
 from driftbot._report.causes import Cause, causes, tally
 from driftbot._report.next_steps import Advisor
 from driftbot._report.result import Result
@@ -69,7 +70,7 @@ def overviews(results: Sequence[Result]) -> list[Overview]:
 
 
 def rated_findings(results: Sequence[Result]) -> list[list[Rated]]:
-    """Each result's findings, the gravest first. A watch's unused accepts go with its first result."""
+    """Each result's findings, the gravest first. Those about a watch's config go with its first result."""
     by_watch: dict[str, list[Result]] = {}
     for result in results:
         by_watch.setdefault(result.plan.snapshot.watch.name, []).append(result)
@@ -78,7 +79,10 @@ def rated_findings(results: Sequence[Result]) -> list[list[Rated]]:
         snapshot, findings = result.plan.snapshot, result.findings
         siblings = by_watch[snapshot.watch.name]
         if result is siblings[0] and _saw_everything(siblings):
-            findings += unused_accepts(snapshot, [f for sibling in siblings for f in sibling.findings])
+            findings += unused_config([sibling.plan.snapshot for sibling in siblings])
+            findings += unused_accepts(
+                snapshot, [*findings, *(f for other in siblings[1:] for f in other.findings)]
+            )
         own = [rate(finding, snapshot) for finding in findings]
         rated.append(sorted(own, key=lambda item: (item.accepted, item.severity.rank)))
     return rated

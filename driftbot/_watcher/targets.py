@@ -1,12 +1,15 @@
 """The lists that a watch looks after: those in its `file`, or in all that its `files` match."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from driftbot._config.schema import FromTarget, Pattern, Watch
-from driftbot._formats.listing import Listing
-from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, target_lists
-from driftbot._util import log
+from driftbot._formats.idle_comments import IdleComment, idle_comments, may_have_idle_comments
+from driftbot._formats.listing import Listing, Read
+from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, read_lists, target_lists
+from driftbot._formats.registry import FORMATS, known_format
+from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
 from driftbot._util.names import is_glob
@@ -19,6 +22,9 @@ class Targets(NamedTuple):
     lists: Sequence[Listing] = ()
     unreadable: Mapping[str, str] = {}
     """The files that cannot be parsed: the cause, by path."""
+    paths: tuple[str, ...] = ()
+    """All the files that a search has met and that could hold a pin."""
+    idle_comments: tuple[IdleComment, ...] = ()
 
 
 def known_paths(watch: Watch) -> list[str]:
@@ -37,10 +43,12 @@ def read_targets(watch: Watch, base: Revision) -> Targets:
         return _search(watch, base, watch.pattern)
     own = target_lists(base.read, watch.file, base.label, watch.section, watch.pattern)
     others = [pattern for pattern in watch.pattern if pattern.file != watch.file]
+    paths = dict.fromkeys(path for listing in own for path in listing.documents)
+    idle = tuple(_idle_comments(base.read, paths, watch))
     if not others:
-        return Targets(own)
+        return Targets(own, idle_comments=idle)
     found = _search(watch, base, others)
-    return Targets([*own, *found.lists], found.unreadable)
+    return Targets([*own, *found.lists], found.unreadable, idle_comments=idle)
 
 
 def read_companions(watch: Watch, base: Revision) -> Targets:
@@ -62,21 +70,40 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Target
     is_listed = path_matcher([*watch.files, *(f"{name}/**" for name in names)], watch.exclude)
     has_pattern = path_matcher([pattern.file for pattern in patterns], watch.exclude)
 
+    candidates: dict[str, None] = {}
+
     def is_wanted(path: str) -> bool:
-        if has_pattern(path):
-            return path != watch.file
-        return (path in names or may_hold_pins(path)) and is_listed(path)
+        if not (path in names or has_pattern(path) or may_hold_pins(path)):
+            return False
+        candidates[path] = None
+        return path != watch.file if has_pattern(path) else is_listed(path)
 
     files = base.files(is_wanted)
     named = [name for name in names if is_listed(name) and not _is_folder(name, files.paths)]
-    if watch.files and not (files.paths or named):
-        log.warning("`files` matches no tracked file that could hold a pin", watch=watch.name)
     listed = find_lists(files.read, filter(is_listed, files.paths), base.label, patterns, named)
     others = [path for path in files.paths if not is_listed(path)]
     patterned = pattern_lists(files.read, others, base.label, patterns)
     lists = listed.lists | patterned.lists
     unreadable = _missing(patterns, has_pattern, base) | listed.unreadable | patterned.unreadable
-    return Targets([listing for path in sorted(lists) for listing in lists[path]], unreadable)
+    commented = [path for path in files.paths if path in lists or _is_surely_code(path)]
+    idle = tuple(_idle_comments(files.read, commented, watch))
+    in_order = [listing for path in sorted(lists) for listing in lists[path]]
+    return Targets(in_order, unreadable, tuple(candidates), idle)
+
+
+def _is_surely_code(path: str) -> bool:
+    """In a text or a Python file with no pins, what looks like a comment may be an example of one."""
+    return known_format(path) not in (None, FORMATS["requirements"]) and not path.endswith(".py")
+
+
+def _idle_comments(read: Read, paths: Iterable[str], watch: Watch) -> Iterator[IdleComment]:
+    for path in paths:
+        # A file that cannot be read has a finding of its own.
+        with suppress(BadFile):
+            text, _ = decode(read(path) or b"", path)
+            if may_have_idle_comments(text):
+                lists = read_lists(read, path, "", watch.pattern)
+                yield from idle_comments(path, lists[0].document.lines if lists else lf_lines(text), lists)
 
 
 def _is_folder(name: str, paths: Collection[str]) -> bool:

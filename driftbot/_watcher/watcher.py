@@ -152,15 +152,17 @@ class Watcher:
             return replace(draft.snapshot, errors=tuple(draft.errors))
         watch = draft.snapshot.watch
         upstreams = self._read_upstreams(draft)
-        lists, unreadable = without_sources(draft.targets, watch, upstreams)
-        targets = self._track(draft.base, lists)
+        found = without_sources(draft.targets, watch, upstreams)
+        targets = self._track(draft.base, found.lists)
         own = TrackedFile(watch.repo, draft.snapshot.base, "", watch.file, Listing({}, {}))
         errors = draft.errors or untracked_names(watch, upstreams, own)
         return replace(
             draft.snapshot,
             targets=targets,
             companions=self._track(draft.base, draft.companions.lists),
-            unreadable={**draft.companions.unreadable, **unreadable},
+            unreadable={**draft.companions.unreadable, **found.unreadable},
+            paths=draft.targets.paths,
+            idle_comments=draft.targets.idle_comments,
             upstreams=upstreams,
             rules=rules_for(watch, targets, upstreams),
             errors=tuple(dict.fromkeys(errors)),

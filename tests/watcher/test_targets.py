@@ -111,7 +111,7 @@ def test_a_checkout_is_read_as_it_stands_but_for_untracked_files(app):
 
 def test_globs_that_match_nothing_are_warned_of(app):
     app.configure("", tracked=[], file=None, files=["reqs/*.txt"])
-    assert "`files` matches no tracked file" in app.cli("plan").stderr
+    assert "matches no file that could hold a pin" in app.cli("plan").stdout
 
 
 def test_many_files_cost_two_fetches(app):

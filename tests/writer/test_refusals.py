@@ -1,5 +1,7 @@
 """Which endings of a pull request refuse its changes, and what lifts a refusal."""
 
+import re
+
 import pytest
 
 from driftbot._policy.refusals import Change, Refusal
@@ -151,3 +153,33 @@ def test_landing_by_a_merge_bots_push_is_a_merge(opened):
 def test_a_refused_drop_to_the_bare_name_covers_the_removal_of_a_constraint(file, config, expected):
     refusal = Refusal(Change("foo", ["foo<2"], ["foo"]), 1, merged=False)
     assert verdict("# Until: 2020-01-01\nfoo<2\n", config=config, file=file, refusals=[refusal]) == expected
+
+
+def test_closing_says_no_and_a_new_condition_says_later(world):
+    world.sign_in()
+    world.configure("", tracked=())
+    world.target("# Until: 2020-01-01\nnumpy<2\n")
+    assert world.run()["outcome"] == "opened"
+    later = re.search(r"\*\*Later:\*\* write `(.*?)`", world.pulls[0].body)[1]
+    never = re.search(r"\*\*Never:\*\* write `(.*?)`", world.pulls[0].body)[1]
+    world.github.close(world.pulls[0], "maintainer")
+    world.target("# Still needed.\n# Until: 2020-01-01\nnumpy<2\n")
+    assert world.quiet_run()["outcome"] == "refused"
+    for line in (later, never):
+        world.target(f"{line}\n# Until: 2020-01-01\nnumpy<2\n")
+        assert world.quiet_run()["outcome"] == "none"
+    world.target("# Until: 2021-01-01\nnumpy<2\n")
+    assert world.run()["outcome"] == "opened"
+    assert [pull.state for pull in world.pulls] == ["closed", "open"]
+
+
+def test_a_changed_condition_in_the_config_clears_a_refusal_too(world):
+    world.sign_in()
+    world.target("numpy<2\n")
+    world.configure('pins.numpy = { policy = "keep", until.date = 2020-01-01 }', tracked=())
+    world.run()
+    assert "set `until.date = " in world.pulls[0].body
+    world.github.close(world.pulls[0], "maintainer")
+    assert world.quiet_run()["outcome"] == "refused"
+    world.configure('pins.numpy = { policy = "keep", until.date = 2021-01-01 }', tracked=())
+    assert world.run()["outcome"] == "opened"

@@ -9,17 +9,13 @@ from driftbot._report.proposal.checks import method, result
 from driftbot._report.proposal.context import kept_pins, other_findings
 from driftbot._report.proposal.details import details
 from driftbot._report.proposal.edits import by_package
+from driftbot._report.proposal.footer import footer
 from driftbot._report.proposal.length import BODY_CHARACTERS, cut_to, length_of
 from driftbot._report.proposal.why import opening
 
 _A_PART = BODY_CHARACTERS // 4
 _MOST_DETAILS = 400
 """More than these could never fit, so they are not worked out."""
-_FOOTER = (
-    "<sub>Close this pull request to refuse these changes: driftbot will not offer them again. "
-    "Push a commit to it, and driftbot leaves it to you. Otherwise updates rewrite the title and this "
-    "text, so put notes in a comment.</sub>"
-)
 
 
 def body_of(plan: Plan, server_url: str, today: date) -> str:
@@ -34,7 +30,14 @@ def body_of(plan: Plan, server_url: str, today: date) -> str:
 
     context = cut_to([*kept_pins(plan), *other_findings(plan)], _A_PART)
     how = folded("What was compared", cut_to(list(method(plan)), _A_PART))
-    end = [*context, f"## {headings.method}", how, f"## {headings.result}", result(plan), _FOOTER]
+    end = [
+        *context,
+        f"## {headings.method}",
+        how,
+        f"## {headings.result}",
+        result(plan),
+        *footer(plan, today),
+    ]
 
     evidence = [details(snapshot, group, server_url) for group in by_package(plan.edited)[:_MOST_DETAILS]]
     evidence = cut_to(evidence, BODY_CHARACTERS - length_of([*start, *end]))

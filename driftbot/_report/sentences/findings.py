@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from driftbot._formats.idle_comments import Idleness
 from driftbot._pins.values import Value
 from driftbot._policy.aligning import ShutOut
 from driftbot._policy.differences import (
@@ -17,9 +18,10 @@ from driftbot._policy.severity import UnusedAccept
 from driftbot._policy.stray_comments import StrayUntil
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.unquoted import Unquoted
+from driftbot._policy.unused import UnusedComment, UnusedEntry, UnusedGlob
 from driftbot._report.sentences.dispatch import advice, describe
 from driftbot._util.names import SHORT_COMMIT
-from driftbot._util.safe_text import redact
+from driftbot._util.safe_text import redact, shorten
 
 _DIFFERENCES = {
     FindingKind.OVERRIDDEN: "{ours} has no effect: upstream's {theirs} is installed over it",
@@ -100,3 +102,32 @@ def _way_out(fact: Stuck) -> str | None:
 @describe.register
 def _stray_until(fact: StrayUntil) -> str:
     return f"`# Until ({fact.name}):` has no effect; name one package that stands under it"
+
+
+@describe.register
+def _unused_entry(fact: UnusedEntry) -> str:
+    return f"`pins.{fact.key}` names no package of this watch or its sources{_perhaps(fact.meant)}"
+
+
+@describe.register
+def _unused_glob(fact: UnusedGlob) -> str:
+    return f"`{fact.glob}` under `{fact.key}` matches no file that could hold a pin{_perhaps(fact.meant)}"
+
+
+def _perhaps(meant: str | None) -> str:
+    return f"; the nearest is `{meant}`" if meant else ""
+
+
+@describe.register
+def _unused_comment(fact: UnusedComment) -> str:
+    cause = "holds no pin" if fact.why is Idleness.HOLDS_NO_PIN else "is read as prose"
+    return f"`{shorten(fact.text, 120)}` {cause}"
+
+
+@advice.register
+def _mend_the_comment(fact: UnusedComment) -> str:
+    return {
+        Idleness.HOLDS_NO_PIN: "put it directly above its pin, with no blank line between, or delete it",
+        Idleness.MISSPELT_UNTIL: "begin it with `# Until:` if it is a condition for driftbot",
+        Idleness.MISSPELT_IGNORE: "write `# driftbot: ignore`",
+    }[fact.why]

@@ -1,0 +1,69 @@
+"""Finds the comments that were written for driftbot and do nothing."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from driftbot._formats.interface import located
+from driftbot._formats.listing import Listing
+from driftbot._pins.comments import Label, inline_until, label_of, says_ignore
+from driftbot._pins.line import NAME
+from driftbot._pins.pin import Place
+from driftbot._util.spelling import nearest
+
+_CHEAP_TEST = re.compile(r"(?i)[#;]\s*u[ntil]{3}|dri\w{1,4}ot")
+_RELEASE = rf"(?:{NAME} supports )?{NAME} ?>=? ?\d[\w.]*"
+_CONDITION = rf"(?:\d{{4}}-\d\d-\d\d|CI passes|[\w.-]+/[\w.-]+#\d+|{_RELEASE})"
+_REAL_WORDS = ("util", "utils", "unit", "units")
+_MISSPELT_LABEL = rf"(?i)#+\s*(?P<label>u[a-z]{{3,5}})\s*(?:\([\w.-]+\)\s*)?:\s*(?:{_CONDITION}|https://)"
+# With anything after the condition, it is a sentence that was written for people.
+_WITHOUT_COLON = rf"(?i)#+\s*until\s*[ =-]\s*{_CONDITION}\.?$"
+_MISSPELT_IGNORE = r"(?i)#\s*(?:dri\w{1,4}ot[\s:=-]+(?:ignored?|skip|disable|off)|ignore[\s:]+driftbot)\s*$"
+
+
+class Idleness(Enum):
+    """Why a comment does nothing."""
+
+    HOLDS_NO_PIN = auto()
+    MISSPELT_UNTIL = auto()
+    MISSPELT_IGNORE = auto()
+
+
+class IdleComment(NamedTuple):
+    """One such comment, as it is written."""
+
+    place: Place
+    text: str
+    why: Idleness
+
+
+def may_have_idle_comments(text: str) -> bool:
+    return _CHEAP_TEST.search(text) is not None
+
+
+def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> Iterator[IdleComment]:
+    """`lists` are all those of the file."""
+    attached: set[int] = set()
+    for listing in lists:
+        for pin in listing.pins.values():
+            for entry in pin.entries:
+                attached.update(located(entry).comment_rows, range(entry.first, entry.last + 1))
+    for row, line in enumerate(lines):
+        comment = re.search(r"^\s*;.*|(?:^|(?<=[\s@]))#.*", line[:2000]) if _CHEAP_TEST.search(line) else None
+        text = comment[0].strip() if comment else ""
+        if why := _idleness("#" + text[1:], is_attached=row in attached):
+            yield IdleComment(Place(path, row + 1), text, why)
+
+
+def _idleness(comment: str, *, is_attached: bool) -> Idleness | None:
+    if label_of(comment) is Label.UNTIL or inline_until(comment):
+        return None if is_attached else Idleness.HOLDS_NO_PIN
+    if says_ignore(comment):
+        return None
+    misspelt = re.match(_MISSPELT_LABEL, comment)
+    if misspelt and misspelt["label"].lower() not in _REAL_WORDS and nearest(misspelt["label"], ["until"]):
+        return Idleness.MISSPELT_UNTIL
+    if re.match(_WITHOUT_COLON, comment):
+        return Idleness.MISSPELT_UNTIL
+    return Idleness.MISSPELT_IGNORE if re.match(_MISSPELT_IGNORE, comment) else None
