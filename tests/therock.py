@@ -25,6 +25,7 @@ def populate(host, own=OWN, newest=NEWEST, released=RELEASED):
     """The fix is on nightly only."""
     refs = [where.partition("@")[2] for where in RELEASES]
     matrix = f"RELEASE_STABLE_PYTORCH_REFS = {{'linux': {refs}, 'windows': {refs[1:]}}}\n"
+    matrix += "RELEASE_PYTHON_VERSIONS = ['3.10', '3.11', '3.12', '3.13', '3.14']\n"
     host.commit(MAIN, {TARGET: own, MATRIX: matrix})
     host.commit(NIGHTLY, {UPSTREAM: newest, PROBED: FIXED})
     for where in RELEASES:
@@ -38,6 +39,7 @@ def add_build_files(host, index):
         MAIN,
         {
             "requirements.txt": "boto3==1.42.0\nmeson>=1.5.0\n",
+            "tools/requirements.txt": "CppHeaderParser==2.7.4\nPyYAML==6.0.2\nwheel==0.46.2\n",
             IMAGE: image,
             "ci.sh": "pip install meson==1.7.0\n",
         },
