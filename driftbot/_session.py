@@ -59,6 +59,10 @@ def app_auth(app: App) -> "AppAuth":
     return auth
 
 
+class Offline(ReadError):
+    """The user has asked that no server be asked."""
+
+
 class Session:
     """Hands out a run's clones, API clients and package indexes, each made once and closed at the end."""
 
@@ -67,9 +71,12 @@ class Session:
         settings: Settings,
         progress: Callable[[str], None] = lambda _: None,
         holds: dict[str, Hold] | None = None,
+        *,
+        offline: bool = False,
     ) -> None:
         """`holds` has the rate limits that earlier sessions met, and takes this one's."""
         self.settings = settings
+        self.is_offline = offline
         self._holds = {} if holds is None else holds
         self.progress = progress
         self.store = Store(settings.cache)
@@ -94,10 +101,11 @@ class Session:
 
     def afresh(self) -> "Session":
         """A session that has read nothing yet."""
-        return Session(self.settings, self.progress, self._holds)
+        return Session(self.settings, self.progress, self._holds, offline=self.is_offline)
 
     def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> Clone:
         """Where an App is not installed, it fetches as in the first `visitor_from` that is given."""
+        self._go_online()
         if visitor_from:
             self._visitors.setdefault(repo, visitor_from)
 
@@ -131,12 +139,14 @@ class Session:
 
     @cached_property
     def _indexes(self) -> Indexes:
+        self._go_online()
         indexes = Indexes(self.store, self.settings.api_timeout)
         self.closing.callback(indexes.close)
         return indexes
 
     def api(self, slug: str, *, visitor_from: Repo | None = None) -> Api:
         """Requests under /repos/`slug`. Where an App is not installed, it reads as in `visitor_from`."""
+        self._go_online()
 
         def sign_in(stale: bool) -> "Auth | None":
             token = self.settings.token
@@ -160,6 +170,10 @@ class Session:
             return None
         installation = self._installation(slug)
         return installation.permissions if installation else {}
+
+    def _go_online(self) -> None:
+        if self.is_offline:
+            raise Offline("it cannot be read offline")
 
     def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
         # A token has one limit; an App has one for each account that it is installed on.

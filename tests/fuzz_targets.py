@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import partial
 
 from driftbot._config.schema import Pattern
-from driftbot._discover.hints import upstream_hints
 from driftbot._env.comparison import compare
 from driftbot._env.pasted import read_pasted
 from driftbot._env.torch_version import explain_torch, mixed_builds
+from driftbot._evidence.comments.addresses import upstream_addresses
 from driftbot._formats.changes import apply_edits
 from driftbot._formats.listing import load_listing
 from driftbot._pins.cells import Cell
@@ -53,7 +53,7 @@ def pyproject(data):
 
 def comments(data):
     text = data.decode(errors="surrogateescape")
-    upstream_hints(text, "https://github.com")
+    upstream_addresses(text, "https://github.com")
     for line in text.splitlines():
         if origin := read_annotations([line]).source:
             assert label_of(line) is Label.SOURCE

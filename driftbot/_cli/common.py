@@ -57,11 +57,11 @@ def log_options(level: str = "warning") -> Callable[[F], F]:
 
 
 @contextmanager
-def open_session() -> Iterator[Session]:
+def open_session(*, offline: bool = False) -> Iterator[Session]:
     """A session that shows its progress if stderr is a terminal."""
     settings = read_settings(os.environ)
     if not sys.stderr.isatty():
-        with Session(settings) as session:
+        with Session(settings, offline=offline) as session:
             yield session
         return
     slow_imports.rich.reconfigure(stderr=True)
@@ -71,5 +71,5 @@ def open_session() -> Iterator[Session]:
         def show(doing: str) -> None:
             status.update(console.render_str(one_line(doing), markup=False, emoji=False, highlight=False))
 
-        with Session(settings, show) as session:
+        with Session(settings, show, offline=offline) as session:
             yield session

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from driftbot._cli.common import log_options, open_session
-from driftbot._discover.drafts import Choices
-from driftbot._discover.init import write_config
+from driftbot._init.repository import Choices
+from driftbot._init.writing import write_config
 from driftbot._pins.cells import PLATFORMS
 from driftbot._util.safe_text import without_commands
 

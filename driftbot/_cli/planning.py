@@ -13,7 +13,7 @@ from driftbot._report.result import Result
 from driftbot._report.view import View
 from driftbot._session import Session
 from driftbot._util import log
-from driftbot._watcher.config_source import find_config
+from driftbot._watcher.config_source import config_or_auto
 
 REPORT_FORMATS = click.Choice([form.value for form in OutputFormat if form is not OutputFormat.NEWS])
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -21,8 +21,8 @@ base_option = click.option("--base", metavar="BRANCH", help="The base branch tha
 
 
 def load_config(session: Session, name: str | None, checkout: Path | None = None) -> Config:
-    """The config of that name, or else the one in the current folder or in the checkout."""
-    return find_config(name, session.settings.server_url, (Path(), checkout or Path())).load(session)
+    """The config of that name, or else the one in the current folder or in the checkout, or else `auto`."""
+    return config_or_auto(session, name, checkout or Path())
 
 
 def report(results: Sequence[Result], form: OutputFormat, view: View, *, from_checkout: bool) -> None:

@@ -1,21 +1,19 @@
 """`scan`."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
 from driftbot._cli.common import all_option, fail_on_option, log_options, open_session
 from driftbot._cli.status import ExitStatus
-from driftbot._discover.reports import json, markdown, text
-from driftbot._discover.reports.actions import annotations
-from driftbot._discover.reports.wording import what_was_written
-from driftbot._discover.scan import Options, scan_checkout
 from driftbot._git.checkout import Checkout
 from driftbot._pins.cells import PYTHON
+from driftbot._pipeline import scanning
 from driftbot._policy.severity import fails
-from driftbot._report.actions import add_to_summary, in_actions
+from driftbot._report.actions import add_to_summary, annotations, in_actions
+from driftbot._report.scan import json, markdown, text
+from driftbot._report.scan.wording import what_was_written
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 from driftbot._util.safe_text import explain
@@ -37,6 +35,7 @@ _RENDERERS = {"text": text.render, "json": json.render, "markdown": markdown.ren
     multiple=True,
     help="A tested Python; may be repeated.  [default: the project's]",
 )
+@click.option("--exclude", metavar="GLOB", multiple=True, help="Files to leave out; may be repeated.")
 @click.option("--offline", is_flag=True, help="Ask neither the package index nor GitHub.")
 @click.option("--write", is_flag=True, help="Add the suggested `Until:` lines to the files.")
 @log_options()
@@ -46,6 +45,7 @@ def scan(
     everything: bool,
     fail_on: Sequence[str],
     pythons: Sequence[str],
+    exclude: Sequence[str],
     offline: bool,
     write: bool,
 ) -> None:
@@ -55,9 +55,9 @@ def scan(
             raise UsageError(
                 f"--python is {python!r}; write a version such as 3.12, and repeat the flag for more"
             )
-    options = Options(pythons, offline, write, lists_every_pin=everything or form == "json")
-    with open_session() as session:
-        found = scan_checkout(session, folder, options, datetime.now(UTC).date())
+    options = scanning.ScanOptions(pythons, exclude, write, lists_every_pin=everything or form == "json")
+    with open_session(offline=offline) as session:
+        found = scanning.scan(session, folder, options)
     click.echo(_RENDERERS[form](found, everything=everything), nl=False)
     if form != "text":
         # This output goes to a program or a file, so a person would not see these.
@@ -67,8 +67,8 @@ def scan(
             click.echo(explain(written), err=True)
     if in_actions():
         prefix = Checkout(folder, session.settings.git_timeout).prefix()
-        for line in annotations(found, prefix, everything=everything):
+        for line in annotations(found.section(everything=everything), folder=prefix):
             click.echo(line, err=True)
         add_to_summary(markdown.render(found, everything=everything))
-    status = ExitStatus.FLAGGED if fails(found.findings, fail_on) else ExitStatus.OK
+    status = ExitStatus.FLAGGED if fails(found.overview.findings, fail_on) else ExitStatus.OK
     click.get_current_context().exit(int(ExitStatus.FAILED if found.errors else status))

@@ -27,6 +27,8 @@ class FindingKind(StrEnum):
     DRIFTED_COPY = "drifted-copy"
     INCONSISTENT = "inconsistent"
     LIFTABLE = "liftable"
+    LEFT_BEHIND = "left-behind"
+    LOW_FLOOR = "low-floor"
     CLASH = "clash"
     STALE_LOCK = "stale-lock"
     UNUSED_ACCEPT = "unused-accept"

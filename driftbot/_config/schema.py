@@ -30,6 +30,9 @@ _Section = Annotated[
     ),
 ]
 _NO_REPO = Repo("", "")
+DEFAULT_BRANCH = "HEAD"
+"""In `branches`, it stands for the repository's default branch, whatever that is called."""
+REQUIRED_WITHOUT_AUTO = ("repo", "python")
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -223,8 +226,13 @@ class Watch(_Table, frozen=True):
     """One or more target files, and the upstream files that they are compared with."""
 
     name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$")]
-    repo: _Repo
-    python: Annotated[_Names | FromTarget, Meta(description='Such as "3.12", or "3.14t" for free-threaded.')]
+    auto: Annotated[
+        bool, Meta(description="Work out the keys that are left out, and act on comments and history.")
+    ] = False
+    repo: _Repo = field(default_factory=lambda: _NO_REPO)
+    python: Annotated[
+        _Names | FromTarget, Meta(description='Such as "3.12", or "3.14t" for free-threaded.')
+    ] = []
     file: _File = ""
     files: Annotated[list[Text], Meta(description='Globs, in place of file; ["**"] is everything.')] = []
     exclude: Annotated[list[Text], Meta(description="Globs of files to leave out.")] = []
@@ -247,6 +255,14 @@ class Watch(_Table, frozen=True):
     trial: Trial | None = None
     accept: list[Accept] = []
     lock: Lock = field(default_factory=Lock)
+
+    @property
+    def base_globs(self) -> list[str]:
+        """Globs that match its base branches. The default branch may have any name."""
+        return ["*" if branch == DEFAULT_BRANCH else branch for branch in self.branches]
+
+    def has_base(self, branch: str) -> bool:
+        return is_among(branch, self.base_globs)
 
     def repo_of(self, upstream: Upstream) -> Repo:
         """An upstream that names no repository is in the target's."""
@@ -295,7 +311,7 @@ class Config(_Table, frozen=True):
             is_among(branch, watch.branch_globs(base))
             for watch in self.watch
             if watch.repo == repo
-            for base in watch.branches
+            for base in watch.base_globs
         )
 
     def has_dashboard(self, watch: Watch) -> bool:
@@ -304,4 +320,8 @@ class Config(_Table, frozen=True):
 
 def json_schema() -> dict[str, Any]:
     schema = msgspec.json.schema(Config, schema_hook=lambda _: {"type": "string", "minLength": 1})
+    schema["$defs"]["Watch"] |= {
+        "if": {"properties": {"auto": {"const": True}}, "required": ["auto"]},
+        "else": {"required": list(REQUIRED_WITHOUT_AUTO)},
+    }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-from datetime import UTC, datetime
 from pathlib import Path
 
 from rich.console import Console
@@ -15,11 +14,11 @@ from driftbot._config.schema import InstallCheck
 from driftbot._config.settings import Settings
 from driftbot._demo.samples import check_out, commit
 from driftbot._demo.story import Scene, config_for, scenes
-from driftbot._discover.reports import text as scan_text
-from driftbot._discover.scan import Options, scan_checkout
 from driftbot._index.index import Index
+from driftbot._pipeline import scanning
 from driftbot._pipeline.run import Run
 from driftbot._pipeline.working_tree import working_tree
+from driftbot._report.scan import text as scan_text
 from driftbot._report.text import print_text
 from driftbot._session import Session
 from driftbot._util.errors import ReadError
@@ -69,7 +68,7 @@ class _Stage:
 
     def _show_scan(self, session: Session, where: str, work: Path) -> None:
         """Scan the working tree, show what was found, and commit the `Until:` lines that were written."""
-        scan = scan_checkout(session, work, Options(["3.12"], write=True), datetime.now(UTC).date())
+        scan = scanning.scan(session, work, scanning.ScanOptions(["3.12"], write=True))
         if scan.errors:
             raise ReadError(scan.errors[0])
         self._console.print(Text.from_ansi(scan_text.render(scan, everything=False).rstrip()))

@@ -147,6 +147,13 @@ class Clone:
         entries = self._at(commit, lambda bare: list(self._entries(bare, commit, [path])))
         return next((entry.sha for entry in entries if entry.is_submodule), None)
 
+    def paths(self, commit: str) -> list[str]:
+        """The commit's plain files. None of them is fetched."""
+        entries = self._at(
+            commit, lambda bare: self._with_commit(bare, commit, partial(bare.all_entries, commit))
+        )
+        return [entry.path for entry in entries if entry.is_plain_file]
+
     def fetch_files(self, commit: str, is_wanted: Callable[[str], bool]) -> Batch[str]:
         """Fetch in one go all the plain files whose paths are wanted."""
 

@@ -36,8 +36,8 @@ class _PassingFault(ReadError):
     """The server is in trouble. Like the faults below it is no `GitFailed`: a new cache would not help."""
 
 
-class _NotSignedIn(ReadError):
-    """The server wants a token, or another one."""
+class NoAccess(ReadError):
+    """There is no such repository, or the server wants a token for it, or another one."""
 
 
 class _Forbidden(ReadError):
@@ -148,10 +148,10 @@ class GitServer:
             return call(None)
         try:
             return self._with_token(call)
-        except (_NotSignedIn, _Forbidden) as refusal:
+        except (NoAccess, _Forbidden) as refusal:
             try:
                 output = call(None)
-            except _NotSignedIn:
+            except NoAccess:
                 raise refusal from None
             log.info("the token was refused, so the repository is read without it", repo=self._repo)
             self._takes_token = False
@@ -165,7 +165,7 @@ class GitServer:
                 raise
             self._takes_header = False
             return self._with_token(call)
-        except _NotSignedIn:
+        except NoAccess:
             renewed = self._renew(self._token)
             if not renewed:
                 raise
@@ -197,9 +197,11 @@ def _server_fault(error: GitFailed) -> ReadError | None:
     if _PASSING.search(cause):
         return _PassingFault(cause)
     if _NO_ENTRY.search(cause) or _NOT_FOUND.search(cause):
-        return _NotSignedIn(
+        return NoAccess(
             "the repository does not exist, or it is private and no token that is set can read it"
         )
+    if "does not appear to be a git repository" in cause:
+        return NoAccess(cause)
     if _FORBIDDEN.search(cause):
         return _Forbidden("; ".join([cause, *error.server_lines]))
     if _NO_HEADER.search(cause):

@@ -154,3 +154,8 @@ def raised_to(value: Value, version: Version) -> Value | None:
     if value.text.startswith("~=") and len(version.release) > 1 and new.same(value_of(f"~={version}")):
         return value_of(f"~={version}")
     return new
+
+
+def without_label(value: Value) -> Value:
+    """`2.5.1+cpu` and `2.5.1+cu124` are builds of one version."""
+    return value_of(*(clause.partition("+")[0] for clause in value.text.split(",")))

@@ -27,6 +27,8 @@ class Planner:
     """Makes plans from what the watcher has read."""
 
     session: Session
+    only_guards: bool = False
+    """Whether the install check only holds edits back, and looks for no faults in the lists as they are."""
 
     def plan(self, snapshot: Snapshot, refusals: Sequence[Refusal] = ()) -> Plan:
         try:
@@ -67,6 +69,8 @@ class Planner:
             if not stopped:
                 break
             held |= stopped
+        if self.only_guards:
+            return plan
         if snapshot.watch.pull_request.per == "package":
             plan = replace(plan, together=only_together(checked, plan.edited, repairs.companions))
         return replace(plan, findings=list(install_findings(checked)))

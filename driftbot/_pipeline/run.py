@@ -76,6 +76,8 @@ class Run:
         return results
 
     def _results(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
+        if self._tree and self._tree.is_scan:
+            return [Result(reading.planner.plan(snapshot), None)]
         if snapshot.errors or not (self._session.settings.has_credentials and snapshot.watch.repo.slug):
             return self._without_github(snapshot, reading)
         if self._tree:
@@ -171,7 +173,7 @@ class _Reading:
         self.session = session
         self.rereads = rereads
         self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree, ages=ages)
-        self.planner = Planner(session)
+        self.planner = Planner(session, only_guards=tree is not None and tree.is_scan)
         self.inspectors = Inspectors(session)
 
     def check_upstreams(self, snapshot: Snapshot) -> None:

@@ -1,6 +1,7 @@
 """From the plan of a whole watch to one plan for each of its pull requests. No I/O."""
 
 from collections.abc import Iterable, Mapping
+from datetime import date
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -44,6 +45,7 @@ def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
     """Each decision and finding goes to exactly one of the plans.
 
     Each of `open_slots` gets a plan too, an empty one if its pull request is no longer wanted.
+    They come in the order in which they take a free place: ready edits, then trials, the oldest cap first.
     """
     snapshot = plan.snapshot
     if snapshot.errors or not is_split(snapshot):
@@ -68,9 +70,18 @@ def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
     slots = {slot.branch: slot for slot in (*open_slots, *findings, *decisions)}
     if not (per_package and slots):
         slots.setdefault(shared.branch, shared)
-    # Under the limit on new pull requests, trials wait for the others.
-    ordered = sorted(slots.values(), key=lambda slot: (per_package and slot == shared, slot.is_trial, slot))
+
+    def turn(slot: PullRequestSlot) -> tuple[bool, bool, date, PullRequestSlot]:
+        since = _oldest_cap(snapshot, decisions.get(slot, [])) if slot.is_trial else date.max
+        return per_package and slot == shared, slot.is_trial, since, slot
+
+    ordered = sorted(slots.values(), key=turn)
     return [_part(plan, slot, decisions.get(slot, []), findings.get(slot, [])) for slot in ordered]
+
+
+def _oldest_cap(snapshot: Snapshot, decisions: Iterable[Decision]) -> date:
+    statuses = (snapshot.status(decision.pin) for decision in decisions)
+    return min((status.since for status in statuses if status and status.since), default=date.max)
 
 
 def _package_slots(plan: Plan, open_slots: Iterable[PullRequestSlot]) -> dict[str, PullRequestSlot]:

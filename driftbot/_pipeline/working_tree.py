@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from driftbot._config.schema import Watch
+from msgspec.structs import replace
+
+from driftbot._config.schema import DEFAULT_BRANCH, Watch
 from driftbot._git.checkout import Checkout
 from driftbot._util import log
 from driftbot._util.errors import UsageError
@@ -28,8 +30,17 @@ def working_tree(
             )
     if base is not None and not is_branch(base):
         raise UsageError(f"--base {base!r} is no branch name")
-    bases = _bases(watches, base, os.environ.get("GITHUB_BASE_REF"), checkout)
+    named = [_with_named_default(watch, checkout) for watch in watches]
+    bases = _bases(named, base, os.environ.get("GITHUB_BASE_REF"), checkout)
     return [watch for watch in watches if watch.name in bases], WorkingTree(checkout, bases)
+
+
+def _with_named_default(watch: Watch, checkout: Checkout) -> Watch:
+    """The remote is not asked for its default branch, since a checkout must be planned offline too."""
+    if DEFAULT_BRANCH not in watch.branches:
+        return watch
+    default = checkout.default_branch() or checkout.branch() or "main"
+    return replace(watch, branches=[default if name == DEFAULT_BRANCH else name for name in watch.branches])
 
 
 def _ending(url: str) -> list[str]:

@@ -46,6 +46,7 @@ class Reason(StrEnum):
     UPSTREAM_REMOVED = "upstream-removed"
     ALIGNED = "aligned"
     ON_TRIAL = "on-trial"
+    LEFT_BEHIND = "left-behind"
     DELIBERATE = "deliberate"
     IGNORED = "ignored"
 

@@ -11,6 +11,7 @@ from driftbot._policy.aligning import conflicts
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding, FindingKind, stuck, unreadable
 from driftbot._policy.highest import highest_by_package
+from driftbot._policy.low_floors import low_floors
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
 from driftbot._policy.tracked import TrackedFile
@@ -84,6 +85,8 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
     yield from _what_was_not_read(snapshot)
     yield from stray_comments(snapshot)
     yield from unused_comments(snapshot)
+    if snapshot.watch.auto:
+        yield from low_floors(snapshot)
 
 
 def _what_was_not_read(snapshot: Snapshot) -> Iterator[Finding]:

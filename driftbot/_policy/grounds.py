@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from driftbot._pins.comments import Origin
+from driftbot._pins.history import Commit
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
 from driftbot._policy.highest import Highest
@@ -172,6 +173,16 @@ class RaisedToHighest(Fact, frozen=True):
 
     places: tuple[Highest, ...]
     result: Versions
+
+
+class PassedOver(Fact, frozen=True):
+    """A commit raised an exact pin or lifted a cap in other files, and left it here."""
+
+    commit: Commit
+    old: str
+    new: str
+    """It is empty where a cap was lifted."""
+    raised_in: tuple[str, ...]
 
 
 class ConditionsMet(Fact, frozen=True):

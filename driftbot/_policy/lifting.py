@@ -56,10 +56,17 @@ def on_trial(case: Case, decide: Decide) -> Decision | None:
 
 
 def condition_unknown(case: Case) -> Decision | None:
-    unknown = [status for status in case.statuses.values() if status.answer is Answer.UNKNOWN]
+    """What `auto` has read into a comment asks nothing of a person, so that pin only goes on waiting."""
+    written = [status for terms, status in case.statuses.items() if not terms.inferred_from]
+    unknown = [status for status in written if status.answer is Answer.UNKNOWN]
     if not unknown:
         return None
     return case.keep(Reason.UNKNOWN, ConditionsUnknown(tuple(unknown)))
+
+
+def lift_of(case: Case, terms: WrittenUntil, decide: Decide) -> Edit | None:
+    """The edit that would follow if these lines had a condition, and it were met."""
+    return _Lift(replace(case, rule=replace(case.rule, until=(terms,))), [terms], decide).edit()
 
 
 def _asked(case: Case, statuses: Sequence[UntilStatus]) -> list[TrackedFile]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from driftbot._config.schema import Drop, Policy
 from driftbot._pins.comments import Origin
 from driftbot._pins.deliberate import Deliberate
+from driftbot._pins.history import LeftBehind
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Why
@@ -32,3 +33,7 @@ class Rule:
     """What is wrong with its `Source:` comment, if it has one that is not followed."""
     spared: Deliberate | None = None
     """Set if the config would look after the pin, were it not there to differ."""
+    left_behind: LeftBehind | None = None
+    """The commit that passed some of its lines over, with those lines."""
+    left_alone: Why | None = None
+    """Why `auto` does not take it in hand."""

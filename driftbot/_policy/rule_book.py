@@ -76,6 +76,11 @@ class RuleBook:
             kept_by_config=entry.policy == "keep" and any(entry is own for own in self._entries.values()),
         )
 
+    def has_entry_for(self, pin: Pin) -> bool:
+        """Whether the config has a say in the pin, by name or by a glob."""
+        keys = (key for key in self._entries if fnmatchcase(pin.package, key))
+        return any(self._entry_under(key, pin) for key in keys)
+
     def rules_for_missing(self, target: TrackedFile) -> dict[Pin, Rule]:
         """Rules for the packages that only a mirror's source lists, each as a pin with no lines."""
         rules = {}

@@ -42,6 +42,7 @@ _USUAL_SEVERITY = {
     FindingKind.DRIFTED_COPY: Severity.WARNING,
     FindingKind.LIFTABLE: Severity.WARNING,
     FindingKind.STALE_LOCK: Severity.WARNING,
+    FindingKind.LEFT_BEHIND: Severity.WARNING,
 }
 """Any other kind is a note."""
 
@@ -73,10 +74,8 @@ class UnusedAccept(Fact, frozen=True):
     kind: str
 
 
-def rate(finding: Finding, snapshot: Snapshot | None = None) -> Rated:
-    """The snapshot is that of the finding's watch. A scan has none."""
-    if snapshot is None:
-        return Rated(finding, _severity(finding, None))
+def rate(finding: Finding, snapshot: Snapshot) -> Rated:
+    """The snapshot is that of the finding's watch."""
     rule = snapshot.rules.get(finding.pin) if finding.pin else None
     reasons = (entry.reason for entry in snapshot.watch.accept if _covers(entry, finding))
     return Rated(finding, _severity(finding, rule), next(reasons, None))

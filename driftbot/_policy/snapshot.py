@@ -9,6 +9,7 @@ from driftbot._formats.listing import Listing, Read
 from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
+from driftbot._policy.auto_evidence import AutoEvidence
 from driftbot._policy.rule import Rule
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, UntilStatus, WrittenUntil
@@ -37,6 +38,7 @@ class Snapshot:
     paths: tuple[str, ...] = ()
     """Under `files`, all the base's files that could hold a pin, whether it matches them or not."""
     idle_comments: tuple[IdleComment, ...] = ()
+    auto: AutoEvidence = field(default_factory=AutoEvidence)
     errors: tuple[str, ...] = ()
     read: Read = field(default=lambda _: None, compare=False)
     """Gives any other file of the base, such as the pyproject.toml above a target."""

@@ -17,6 +17,7 @@ from driftbot._policy.grounds import (
     SourceHas,
 )
 from driftbot._policy.highest import Highest, HighestByCell, highest_by_package
+from driftbot._policy.left_behind import left_behind
 from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.together import groups_by_package, without_contradictions
@@ -132,9 +133,8 @@ def _deliberate(case: Case) -> Decision | None:
 def _not_managed(case: Case) -> Decision | None:
     if case.rule.policy != "report":
         return None
-    return case.keep(
-        Reason.NOT_MANAGED, _reason_or(case, case.rule.unfollowed_source or Ground.NOT_HANDED_OVER)
-    )
+    usual = case.rule.left_alone or case.rule.unfollowed_source or Ground.NOT_HANDED_OVER
+    return case.keep(Reason.NOT_MANAGED, _reason_or(case, usual))
 
 
 def _reason_or(case: Case, usual: Why) -> Why:
@@ -174,6 +174,10 @@ def _wanted_instead(case: Case) -> tuple[SourceHas | Highest, ...]:
     return ()
 
 
+def _left_behind(case: Case) -> Decision | None:
+    return left_behind(case, _decide)
+
+
 def _kept_by_policy(case: Case) -> Decision | None:
     if case.rule.policy != "keep":
         return None
@@ -204,6 +208,7 @@ def _repair(case: Case) -> Decision | None:
 _BEFORE_CONDITIONS = (_ignored, _not_managed, _read_failed, _deliberate, _wholly_generated, _unsupported)
 _AFTER_CONDITIONS = (
     lifting.condition_unknown,
+    _left_behind,
     _kept_by_policy,
     _generated,
     _partly_dropped,

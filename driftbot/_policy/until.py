@@ -7,6 +7,7 @@ from enum import Enum, StrEnum, auto
 
 from driftbot._config.schema import Until
 from driftbot._pins.entry import Entry
+from driftbot._pins.history import Commit
 from driftbot._pins.pin import Place
 from driftbot._util.fact import Fact, Why
 from driftbot._util.names import PullRef
@@ -49,6 +50,23 @@ class DifferentCaps(Fact, frozen=True):
     caps: tuple[tuple[str, Place], ...]
 
 
+class NotAsked(Fact, frozen=True):
+    """A scan could not ask a condition."""
+
+    failure: str | None
+    """It is None if the scan is offline."""
+
+
+class TemporaryCap(Fact, frozen=True):
+    """What makes `auto` take a cap for temporary: its comment, its history, or both."""
+
+    cap: str
+    comment: str
+    commit: Commit | None
+    release: "Release | None"
+    """The first release that it shut out, if that was out on the day of the commit."""
+
+
 @dataclass(frozen=True, eq=False)
 class WrittenUntil:
     """One `until` as it was written, in the config or in comments. `_evidence` makes sense of it."""
@@ -61,6 +79,8 @@ class WrittenUntil:
     """What follows `Until:` in each comment."""
     fault: Why | None = None
     """Why it cannot be told to be this pin's, if they cannot. The answer is then unknown."""
+    inferred_from: TemporaryCap | None = None
+    """Set if nobody wrote it, and `auto` has worked its comments out."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from driftbot._policy.findings import Finding
+from driftbot._pins.pin import Place
 from driftbot._policy.severity import Severity
 from driftbot._report import markdown
 from driftbot._report.next_steps import Mender
@@ -27,7 +27,7 @@ def in_actions() -> bool:
 def tell_actions(results: Sequence[Result], view: View, *, from_checkout: bool) -> None:
     for section in sections(results, everything=view.everything):
         is_own = section.overview.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
-        for line in _annotations(section, in_this_repository=from_checkout or is_own):
+        for line in annotations(section, folder="" if from_checkout or is_own else None):
             print(line, file=sys.stderr)  # The runner reads both streams, and stdout may be JSON.
     add_to_summary(markdown.render(results, view))
 
@@ -44,8 +44,11 @@ def add_to_summary(text: str) -> None:
         log.warning("the step summary was not written", cause=error.strerror)
 
 
-def _annotations(section: Section, *, in_this_repository: bool) -> Iterator[str]:
-    """A file and line are named only if they are in the repository whose workflow is running."""
+def annotations(section: Section, *, folder: str | None) -> Iterator[str]:
+    """`folder` leads to the files from the top of the repository whose workflow is running, as `docs/` does.
+
+    It is None if they are in another repository. Then no file or line is named.
+    """
     for error in section.errors:
         yield annotation(Severity.ERROR, section.overview.snapshot.watch.name, error)
     for item in section.causes:
@@ -53,17 +56,19 @@ def _annotations(section: Section, *, in_this_repository: bool) -> Iterator[str]
         is_opened = item.folded and item.mender is not Mender.UPSTREAM
         for cause in item.folded if is_opened else [item]:
             if not cause.accepted:
-                at = cause.findings[0] if in_this_repository else None
+                first, at = cause.findings[0], None
+                if folder is not None and first.file:
+                    at = Place(folder + first.file, first.line)
                 yield annotation(cause.severity, cause.kind, f"{cause.text}. {cause.next}", at)
 
 
-def annotation(severity: Severity, title: str, message: str, at: Finding | None = None) -> str:
-    """The runner's command that shows a message, at the finding's file and line if it has them."""
+def annotation(severity: Severity, title: str, message: str, at: Place | None = None) -> str:
+    """The runner's command that shows a message, at a file and line if they are given."""
     properties = {}
-    if at and at.file:
-        properties["file"] = at.file
-    if at and at.line:
-        properties["line"] = str(at.line)
+    if at:
+        properties["file"] = at.path
+    if at and at.number:
+        properties["line"] = str(at.number)
     properties["title"] = f"driftbot: {title}"
     pairs = [f"{key}={_escaped_property(value)}" for key, value in properties.items()]
     return f"::{_COMMANDS[severity]} {','.join(pairs)}::{_escaped(message)}"

@@ -14,7 +14,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Evidence, UntilStatus
 from driftbot._report import sentences
-from driftbot._report.next_steps import Advisor, next_step
+from driftbot._report.next_steps import Advisor
 from driftbot._report.overview import rated_findings
 from driftbot._report.result import Proposal, Result
 from driftbot._report.view import View
@@ -116,7 +116,7 @@ def _day(day: date | None) -> str | None:
     return day.isoformat() if day else None
 
 
-def finding_object(rated: Rated, advisor: Advisor | None = None) -> Object:
+def finding_object(rated: Rated, advisor: Advisor) -> Object:
     finding = rated.finding
     return {
         "kind": finding.kind,
@@ -126,7 +126,7 @@ def finding_object(rated: Rated, advisor: Advisor | None = None) -> Object:
         "where": finding.where,
         "cells": [str(cell) for cell in finding.cells],
         "detail": sentences.describe(finding.fact),
-        "next": advisor.next_step(finding) if advisor else next_step(finding),
+        "next": advisor.next_step(finding),
         "file": finding.file,
         "line": finding.line,
     }

@@ -37,6 +37,8 @@ _USUAL_ADVICE = {
     FindingKind.LIFTABLE: "lift the pin of {package} and run the tests",
     FindingKind.STALE_LOCK: "renew the lock after the edit",
     FindingKind.UNUSED: "correct it or delete it",
+    FindingKind.LEFT_BEHIND: "run `driftbot apply`, or write `# driftbot: ignore` if it is to differ",
+    FindingKind.LOW_FLOOR: "raise the floor of {package} to the project's own",
     FindingKind.UNUSED_ACCEPT: "delete this entry from [[watch.accept]]",
 }
 _OF_A_FILE = (

@@ -90,6 +90,6 @@ def rated_findings(results: Sequence[Result]) -> list[list[Rated]]:
 
 def _saw_everything(results: Sequence[Result]) -> bool:
     """After a failed read, or on a checkout of one of several bases, a finding may only have gone unseen."""
-    named = {base for base in results[0].plan.snapshot.watch.branches if not is_glob(base)}
+    named = {base for base in results[0].plan.snapshot.watch.base_globs if not is_glob(base)}
     seen = {result.plan.snapshot.base for result in results}
     return named <= seen and not any(result.errors for result in results)

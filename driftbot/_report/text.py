@@ -41,7 +41,7 @@ _LONGEST_LINE = 200
 _MOST_PINS = 15
 
 
-class _Item(NamedTuple):
+class Item(NamedTuple):
     """A line of the report: a word in the margin, and what is said beside it."""
 
     label: str
@@ -50,8 +50,12 @@ class _Item(NamedTuple):
     """Whether it tells of a failed read or write. People search their logs for those words."""
 
 
+def report_console() -> Console:
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 160)
+
+
 def render(results: Sequence[Result], view: View) -> str:
-    console = Console(highlight=False, width=None if sys.stdout.isatty() else 160)
+    console = report_console()
     with console.capture() as captured:
         print_text(console, results, done=view.done, everything=view.everything)
     return captured.get()
@@ -63,10 +67,10 @@ def print_text(console: Console, results: Sequence[Result], *, done: bool, every
         if index > 0:
             console.print()
         console.print(_heading(overview), soft_wrap=True)
-        _print_items(console, list(_findings(section, everything)))
+        print_items(console, list(finding_items(section, everything)))
         if not section.has_pins:
             continue
-        _print_items(console, list(_pins(overview, everything)))
+        print_items(console, list(_pins(overview, everything)))
         if everything and overview.decisions:
             console.print()
             console.print(_table(console, overview), crop=False)
@@ -83,38 +87,38 @@ def _heading(overview: Overview) -> Text:
     return Text.assemble((snapshot.watch.name, "bold"), "  ", explain(place))
 
 
-def _print_items(console: Console, items: Sequence[_Item]) -> None:
+def print_items(console: Console, items: Sequence[Item], margin: int = _LABEL_WIDTH) -> None:
     """Long items are wrapped between words. In a file or a pipe, all but the longest stay one line."""
     if not items:
         return
     columns = console.width if console.is_terminal else _LONGEST_LINE
-    width = max(columns - _LABEL_WIDTH, 20)
+    width = max(columns - margin, 20)
     rows = []
     for label, words, is_failure in items:
         lines = [explain(words)]
         if console.is_terminal or not is_failure:
             lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
-        margin = (f"{label:<{_LABEL_WIDTH}}", _STYLES.get(label, ""))
-        rows.append(Text.assemble(margin, ("\n" + " " * _LABEL_WIDTH).join(lines)))
+        start = (f"{label:<{margin}}", _STYLES.get(label, ""))
+        rows.append(Text.assemble(start, ("\n" + " " * margin).join(lines)))
     console.print(Text("\n").join(rows), soft_wrap=True)
 
 
-def _findings(section: Section, everything: bool) -> Iterator[_Item]:
+def finding_items(section: Section, everything: bool) -> Iterator[Item]:
     for error in section.errors:
-        yield _Item(Severity.ERROR, error, is_failure=True)
+        yield Item(Severity.ERROR, error, is_failure=True)
     for mender, run in groupby(section.causes, key=lambda cause: cause.mender):
         causes = list(run)
         # Several faults in upstream's own files all ask the same of this reader.
         share_advice = mender is Mender.UPSTREAM and len(causes) > 1 and not everything
         for cause in causes:
-            yield _Item(cause.label, f"{cause.kind}: {cause.text}")
+            yield Item(cause.label, f"{cause.kind}: {cause.text}")
             if cause.advice and not share_advice:
-                yield _Item("", cause.advice)
+                yield Item("", cause.advice)
         if share_advice:
-            yield _Item("", f"Next: {FOR_UPSTREAM}")
+            yield Item("", f"Next: {FOR_UPSTREAM}")
 
 
-def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
+def _pins(overview: Overview, everything: bool) -> Iterator[Item]:
     snapshot = overview.snapshot
     groups = [] if snapshot.errors else alike(newsworthy(overview.decisions, snapshot))
     if not everything:
@@ -124,17 +128,17 @@ def _pins(overview: Overview, everything: bool) -> Iterator[_Item]:
         status = snapshot.status(decision.pin)
         detail = sentences.describe(decision.detail)
         words = f"{decision.package} ({decision.reason}): {detail}{_progress(decision, status)}"
-        yield _Item(decision.action, f"{words} [{places}]" if places else words)
+        yield Item(decision.action, f"{words} [{places}]" if places else words)
         if status and everything:
             for (answer, why), wheres in sentences.branches_by_evidence(status).items():
-                yield _Item("", f"{answer} on {branch_list(wheres)}: {why}")
+                yield Item("", f"{answer} on {branch_list(wheres)}: {why}")
     if everything:
         return
     closing = _not_shown(overview, [decision for group in groups for decision in group])
     if overview.is_at_rest:
         closing.append("No edits.")
     if closing:
-        yield _Item("", " ".join(closing))
+        yield Item("", " ".join(closing))
 
 
 def _progress(decision: Decision, status: UntilStatus | None) -> str:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 import msgspec
 from msgspec.json import decode
 
-from driftbot._config.schema import Config, Ref, Upstream, Watch
+from driftbot._config.schema import DEFAULT_BRANCH, Config, Ref, Upstream, Watch
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._server import payloads
 from driftbot._util.names import is_among
@@ -84,7 +84,8 @@ def _may_follow_tag(upstream: Upstream, tag: str) -> bool:
 
 def _reads_branch(watch: Watch, push: payloads.Push, branch: str, last_read: LastRead) -> bool:
     repo = push.repository.full_name
-    if watch.repo.is_named(repo) and is_among(branch, watch.branches):
+    is_default = DEFAULT_BRANCH in watch.branches and branch == push.repository.default_branch
+    if watch.repo.is_named(repo) and (is_default or is_among(branch, watch.branches)):
         return True
     for upstream in _upstreams_in(repo, watch):
         if isinstance(upstream.branches, list):
@@ -139,7 +140,7 @@ def _on_trial(repo: payloads.Named, branches: Sequence[str], config: Config) -> 
     names = []
     for watch in config.watch:
         if watch.trial and watch.repo.is_named(repo.full_name):
-            drafts = [watch.trial_branch_for(base, "*") for base in watch.branches]
+            drafts = [watch.trial_branch_for(base, "*") for base in watch.base_globs]
             if any(is_among(branch, drafts) for branch in branches):
                 names.append(watch.name)
     return names

@@ -31,7 +31,7 @@ class LiveConfig:
         except DriftbotError:
             if not resume or (stored := self._store.get(self._key, bytes)) is None:
                 raise
-            self.current = source.parse(stored, settings.server_url)
+            self.current = source.parse(stored, settings)
             self.refresh()
 
     def refresh(self) -> Config:
@@ -49,7 +49,7 @@ class LiveConfig:
         with Session(self._settings) as session:
             data = self.source.read(session)
         if data != self._data:
-            self.current = self.source.parse(data, self._settings.server_url)
+            self.current = self.source.parse(data, self._settings)
             self._data = data
             log.info("the config was read")
         if self._store.get(self._key, bytes) != data:

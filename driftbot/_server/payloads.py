@@ -13,6 +13,7 @@ class Named(Struct):
     full_name: str = ""
     login: str = ""
     name: str = ""
+    default_branch: str = ""
 
 
 class Push(Struct):

@@ -1,19 +1,27 @@
-"""Where the config comes from: a file, or `owner/repo@branch:path`."""
+"""Where the config comes from: a file, `owner/repo@branch:path`, or `auto` where there is none."""
 
+import os
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from driftbot._config.auto import AUTO_CONFIG
 from driftbot._config.load import parse_config
 from driftbot._config.repos import Repo, locate
 from driftbot._config.schema import Config
+from driftbot._config.settings import Settings
+from driftbot._git.checkout import Checkout
 from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import UsageError
 from driftbot._util.names import SLUG, inside_path, is_branch
 
 DEFAULT_PATHS = (Path("driftbot.toml"), Path(".github/driftbot.toml"))
+_NO_CONFIG = "there is no driftbot.toml or .github/driftbot.toml"
 
 
 class Address(NamedTuple):
@@ -61,12 +69,15 @@ class ConfigSource:
         except OSError as error:
             raise UsageError(f"cannot read the config {self.name}: {error.strerror}") from None
 
-    def parse(self, data: bytes, server_url: str) -> Config:
-        folder = None if self.address else Path(self.name).absolute().parent
-        return parse_config(data, self.name, server_url, folder)
+    def parse(self, data: bytes, settings: Settings) -> Config:
+        if address := self.address:
+            return parse_config(data, self.name, settings.server_url, None, lambda: address.repo)
+        folder = Path(self.name).absolute().parent
+        home = cache(partial(repository_at, folder, settings))
+        return parse_config(data, self.name, settings.server_url, folder, home)
 
     def load(self, session: Session) -> Config:
-        return self.parse(self.read(session), session.settings.server_url)
+        return self.parse(self.read(session), session.settings)
 
 
 def find_config(given: str | None, server_url: str, folders: tuple[Path, ...] = (Path(),)) -> ConfigSource:
@@ -74,10 +85,47 @@ def find_config(given: str | None, server_url: str, folders: tuple[Path, ...] = 
     if given is not None:
         address = parse_address(given, server_url)
         return ConfigSource(given, address if address and address.path else None)
+    if path := usual_config(folders):
+        return ConfigSource(str(path))
+    raise UsageError(f"{_NO_CONFIG}; give --config, or run `driftbot init`")
+
+
+def usual_config(folders: Iterable[Path]) -> Path | None:
+    """The first config that stands in one of the usual places in these folders."""
     for folder in folders:
         for path in DEFAULT_PATHS:
-            if (folder / path).exists():
-                return ConfigSource(str(folder / path))
-    raise UsageError(
-        "there is no driftbot.toml or .github/driftbot.toml; give --config, or run `driftbot init`"
-    )
+            if os.path.lexists(folder / path):
+                return folder / path
+    return None
+
+
+def config_or_auto(session: Session, given: str | None, checkout: Path) -> Config:
+    """The config that is given, or is here or in the checkout. A git checkout without one gets `auto`."""
+    settings, folders = session.settings, (Path(), checkout)
+    if given is not None or usual_config(folders):
+        return find_config(given, settings.server_url, folders).load(session)
+    top = Checkout(checkout, settings.git_timeout).top()
+    if top is None:
+        raise UsageError(
+            f"{_NO_CONFIG}, and this is no git checkout; give --config, or use `driftbot init` in one"
+        )
+    if path := usual_config([top]):
+        return ConfigSource(str(path)).load(session)
+    return auto_config(top, settings)
+
+
+def auto_config(folder: Path, settings: Settings) -> Config:
+    """The config of a folder that has none. Outside git, the folder itself is the repository."""
+    repo = repository_at(folder, settings) or locate(".", settings.server_url, folder)
+    return parse_config(AUTO_CONFIG.encode(), "the auto config", settings.server_url, folder, lambda: repo)
+
+
+def repository_at(folder: Path, settings: Settings) -> Repo | None:
+    """Where the folder's git checkout comes from. One that has no remote stands for itself."""
+    top = Checkout(folder, settings.git_timeout).top()
+    if top is None:
+        return None
+    remote = Checkout(top, settings.git_timeout).remote_name(settings.server_url)
+    with suppress(ValueError):
+        return locate(remote or ".", settings.server_url, top)
+    return locate(".", settings.server_url, top)

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from driftbot._config.repos import Repo
-from driftbot._config.schema import Config
-from driftbot._git.clone import Clone
+from driftbot._config.schema import DEFAULT_BRANCH, Config
+from driftbot._git.clone import Clone, NoSuchCommit
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._session import Session, side_by_side
 from driftbot._util import limits
@@ -38,6 +38,7 @@ class Remotes:
         self.session = session
         self._config = config
         self._matches: dict[tuple[Repo, str], list[str]] = {}
+        self._default_branches: dict[Repo, str] = {}
         self._followers: dict[Repo, Repo] = {}
         for watch in config.watch if config else ():
             for upstream in watch.upstream:
@@ -62,7 +63,12 @@ class Remotes:
         """The branches that a list of names and globs stands for, less those that `exclude` matches."""
         found = []
         for pattern in patterns:
-            found += self._matching(repo, pattern) if is_glob(pattern) else [pattern]
+            if pattern == DEFAULT_BRANCH:
+                found.append(self.default_branch(repo))
+            elif is_glob(pattern):
+                found += self._matching(repo, pattern)
+            else:
+                found.append(pattern)
         names = [name for name in dict.fromkeys(found) if not is_among(name, exclude)]
         if found and not names:
             raise ReadError(f"`exclude` leaves no branch of {repo}@{', '.join(patterns)}")
@@ -71,6 +77,20 @@ class Remotes:
                 f"{repo}: {len(names)} branches match, and one list may have {limits.BRANCHES} at most"
             )
         return [self.branch(repo, name) for name in names]
+
+    def default_branch(self, repo: Repo) -> str:
+        if repo not in self._default_branches:
+            self._default_branches[repo] = self._ask_default_branch(repo)
+        return self._default_branches[repo]
+
+    def _ask_default_branch(self, repo: Repo) -> str:
+        clone = self._clone(repo)
+        if name := clone.default_branch():
+            return name
+        names = clone.branches()
+        if len(names) == 1:
+            return names[0]
+        raise NoSuchCommit(f"{repo} names no default branch; list its `branches` in the config")
 
     def prefetch(self, wants: Iterable[Want]) -> None:
         """Fetch the repositories side by side, each in one go. A fault shows when the file is read."""

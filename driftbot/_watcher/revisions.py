@@ -47,6 +47,9 @@ class Revision(Protocol):
     def read(self, path: str) -> bytes | None:
         """The file at the path, or None if there is none."""
 
+    def paths(self) -> Collection[str]:
+        """All its plain files."""
+
     def files(self, is_wanted: Callable[[str], bool]) -> Files:
         """The plain files whose paths are wanted. Symlinks and submodules are passed over."""
 
@@ -86,6 +89,9 @@ class RemoteRevision:
 
     def read(self, path: str) -> bytes | None:
         return self.clone.read(self.commit, path)
+
+    def paths(self) -> Collection[str]:
+        return self.clone.paths(self.commit)
 
     def files(self, is_wanted: Callable[[str], bool]) -> Files:
         batch = self.clone.fetch_files(self.commit, is_wanted)
@@ -127,8 +133,11 @@ class WorkingRevision:
     def read(self, path: str) -> bytes | None:
         return self.checkout.read(path)
 
+    def paths(self) -> Collection[str]:
+        return list(self.checkout.paths())
+
     def files(self, is_wanted: Callable[[str], bool]) -> Files:
-        return Files(list(filter(is_wanted, self.checkout.paths())), self.read)
+        return Files(list(filter(is_wanted, self.paths())), self.read)
 
     def submodule(self, path: str) -> str | None:
         return self.checkout.submodules().get(path)

@@ -67,7 +67,7 @@ def read_companions(watch: Watch, base: Revision) -> Targets:
 def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Targets:
     """Reads what `files` matches, and what the patterns find in files that it does not match."""
     names = [path.rstrip("/") for path in watch.files if not is_glob(path)]
-    is_listed = path_matcher([*watch.files, *(f"{name}/**" for name in names)], watch.exclude)
+    is_listed = _listed_under_files(watch)
     has_pattern = path_matcher([pattern.file for pattern in patterns], watch.exclude)
 
     candidates: dict[str, None] = {}
@@ -104,6 +104,18 @@ def _idle_comments(read: Read, paths: Iterable[str], watch: Watch) -> Iterator[I
             if may_have_idle_comments(text):
                 lists = read_lists(read, path, "", watch.pattern)
                 yield from idle_comments(path, lists[0].document.lines if lists else lf_lines(text), lists)
+
+
+def file_matcher(watch: Watch) -> Callable[[str], bool]:
+    """Tells whether a path is the watch's `file`, or is among its `files`."""
+    if watch.file:
+        return lambda path: path == watch.file
+    return _listed_under_files(watch)
+
+
+def _listed_under_files(watch: Watch) -> Callable[[str], bool]:
+    folders = [f"{path.rstrip('/')}/**" for path in watch.files if not is_glob(path)]
+    return path_matcher([*watch.files, *folders], watch.exclude)
 
 
 def _is_folder(name: str, paths: Collection[str]) -> bool:

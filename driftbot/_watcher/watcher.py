@@ -15,6 +15,7 @@ from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
+from driftbot._policy.auto_rules import auto_rules
 from driftbot._policy.rule_book import rules_for, untracked_names
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import origins_in_doubt
@@ -23,6 +24,7 @@ from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.safe_text import explain
+from driftbot._watcher.auto import AutoReader
 from driftbot._watcher.baselines import read_baseline
 from driftbot._watcher.overlap import without_shared_lines, without_sources
 from driftbot._watcher.reader import ListingReader
@@ -39,6 +41,8 @@ class WorkingTree(NamedTuple):
 
     checkout: Checkout
     bases: dict[str, str]
+    is_scan: bool = False
+    """A scan asks nothing about pull requests, and in it a read that fails costs only its own answer."""
 
 
 @dataclass
@@ -48,6 +52,7 @@ class _Draft:
     snapshot: Snapshot
     base: Revision | None = None
     targets: Targets = field(default_factory=Targets)
+    auto: AutoReader | None = None
     companions: Targets = field(default_factory=Targets)
     followed: list[Followed] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -76,6 +81,7 @@ class Watcher:
         self._config = config
         self._tree = tree
         self._checkout = tree.checkout if tree else None
+        self._is_scan = tree is not None and tree.is_scan
         self._remotes = Remotes(session, config)
         self._reader = ListingReader()
         on_dashboard = {watch.name for watch in config.watch if ages or config.has_dashboard(watch)}
@@ -91,6 +97,8 @@ class Watcher:
         self._remotes.prefetch(want for draft in drafts for want in _chosen_wants(draft))
         for draft in drafts:
             snapshot = self._with_upstreams(draft)
+            if draft.auto and not snapshot.errors:
+                snapshot = self._with_evidence(snapshot, draft.auto)
             if conditions and not snapshot.errors:
                 snapshot = self._with_conditions(snapshot)
             yield snapshot
@@ -133,7 +141,10 @@ class Watcher:
         with draft.noting_errors():
             draft.targets = read_targets(watch, base)
             draft.snapshot = replace(draft.snapshot, commit=base.commit)
-            draft.snapshot = replace(draft.snapshot, matrix=_matrix(watch, base))
+            if watch.auto:
+                draft.auto = AutoReader(self._services, self._remotes, self._reader, base, watch)
+                watch = draft.auto.completed_watch(draft.targets.lists)
+            draft.snapshot = replace(draft.snapshot, watch=watch, matrix=_matrix(watch, base))
             draft.companions = read_companions(watch, base)
         if draft.errors:
             return draft
@@ -183,9 +194,15 @@ class Watcher:
     def _track(self, base: Revision, lists: Sequence[Listing]) -> tuple[TrackedFile, ...]:
         return tuple(self._reader.track(base, listing) for listing in lists)
 
+    def _with_evidence(self, snapshot: Snapshot, auto: AutoReader) -> Snapshot:
+        snapshot = replace(snapshot, auto=auto.evidence(snapshot, self._config.watch))
+        rules = auto_rules(snapshot, self._services.today, can_try=not self._session.is_offline)
+        return replace(snapshot, rules=rules, errors=() if self._is_scan else snapshot.auto.failures)
+
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
-            return self._with_baselines(replace(snapshot, statuses=statuses_of(snapshot, self._services)))
+            statuses = statuses_of(snapshot, self._services, goes_on=self._is_scan)
+            return self._with_baselines(replace(snapshot, statuses=statuses))
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.discover.checkouts import record_submodule
+from tests.scan.checkouts import record_submodule
 from tests.world import MAIN, NIGHTLY, source
 
 LINES = 'numpy==1.0 ; python_version < "3.12"\nnumpy==2.0 ; python_version >= "3.12"\n'

@@ -39,6 +39,7 @@ _RELATES = re.compile(
 )
 """These words say so only where a file follows."""
 
+_PARTIAL = re.compile(r"(?i)\b(?:partially|partly|in part|originally|initially|loosely|adapted|mostly)\b")
 _MANY = re.compile(
     r"(?i)\b(?:these|those|following|below|list|versions|pins|requirements|dependencies|deps|packages)\b"
 )
@@ -74,6 +75,11 @@ def _covers_its_paragraph(remarks: Remarks) -> bool:
         return True
     names_a_file = words != remarks.heading
     return names_a_file and remarks.heading_starts_paragraph and not remarks.heading_names_a_neighbour
+
+
+def says_partial(comment: str) -> bool:
+    """Whether it tells only where some of the lines once came from, and not that they must match."""
+    return bool(_PARTIAL.search(comment)) and not _MUST_MATCH.search(comment)
 
 
 def places_in(comment: str) -> list[str]:

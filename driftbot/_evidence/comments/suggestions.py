@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterator
 from datetime import date
-from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
 from driftbot._pins.line import NAME, Line
+from driftbot._policy.auto_evidence import Suggestion
 from driftbot._util.names import SLUG
 
 _VERSION = r"v?(?P<version>\d+(?:\.\d+)*(?:(?:a|b|rc)\d+)?)(?:\.x|\+)?"
@@ -65,16 +65,6 @@ _HERE_TO_STAY = re.compile(r"(?i)\b(?:drop|remov|deprecat|renam|requir|breaking 
 _NO_PACKAGE = frozenset(
     {"we", "it", "this", "that", "they", "upstream", "ci", "python", "version", "release"}
 )
-
-
-class Suggestion(NamedTuple):
-    """One condition, in both of its spellings."""
-
-    comment: str
-    """The text of an `Until:` comment."""
-    key: str
-    """Its key in a config's `until`."""
-    value: str | date | dict[str, str]
 
 
 def suggest_until(

@@ -34,8 +34,21 @@ _WILL_GO = re.compile(
 
 _WILL_STAY = re.compile(
     r"(?i)(?:\bnot|n't|\bnever) (?:be |ever )?(?:unpin|remove|delete|drop|lift|relax|loosen)"
-    r"(?!.*\b(?:until|before|yet)\b)|\bnot temporary\b|\bpermanent"
+    r"(?!.*\b(?:until|before|yet)\b)|\bnot temporary\b|\bpermanent|\bfor (?:good(?!\s+\w)|ever)\b|\bforever\b"
 )
+
+_BY_CHOICE = re.compile(
+    r"""(?ix)
+    \b (?: on\ purpose | intentional\w* | deliberate\w* | by\ design | policy | licen[cs]\w+ | lts
+      | (?:last|final|latest)\ (?:\w+\ )?(?:version|release|series)\ (?:that|to|with|which|supporting|for)
+      | (?:we\ )?only\ supports? | (?:we\ )?supports?\ only | (?:stay|stick|remain)s?\ (?:on|with|at|to)
+      | (?:will|would)\ (?:never|not\ be\ (?:supported|ported|fixed))
+      | won't\ (?:be\ )?(?:support|port|fix)\w*
+      | no\ plans? | (?:must|has\ to|needs\ to)\ stay | (?:do\ not|don't|never)\ (?:upgrade|update|bump|raise)
+      | (?:tests?|testing|tested)\ (?:against|with)\ (?:the\ |an\ )?(?:old|legacy|previous)\w* ) \b
+    """
+)
+"""It gives a reason that no release will take away."""
 
 _FOR_A_WHILE = re.compile(
     r"""(?ix)
@@ -49,6 +62,11 @@ _FOR_A_WHILE = re.compile(
     """
 )
 """It says that a ceiling is there for a while."""
+
+_FOR_REPEATABLE_BUILDS = re.compile(
+    r"(?i)\b(?:repeatab\w+|reproducib\w+|deterministic|hermetic)\b(?! (?:bug|crash|error|fail|hang))"
+)
+"""It gives the lasting reason for an exact pin, so a "for now" nearby is about something else."""
 
 _FAULT = re.compile(
     r"""(?ix)
@@ -102,6 +120,8 @@ def is_temporary(comment: str, entry: Entry, packages: Collection[str]) -> bool:
         return False
     if _WILL_GO.search(words):
         return True
+    if entry.line.value.exact and _FOR_REPEATABLE_BUILDS.search(words):
+        return False
     if entry.line.opaque:
         return bool(_FOR_A_WHILE.search(words))
     if entry.line.value.ceiling is None:
@@ -115,6 +135,12 @@ def is_temporary(comment: str, entry: Entry, packages: Collection[str]) -> bool:
     if any(_blames_newer_releases(sentence, entry.line) for sentence in re.split(r"(?<=[.;!]) ", words)):
         return True
     return bool(_FAULT.search(words) or _ISSUE.search(comment)) and _explains_the_ceiling(words, entry.line)
+
+
+def is_lasting(comment: str) -> bool:
+    """Whether a comment that does not make a cap temporary explains it as a choice or a precaution."""
+    words = _ADDRESS.sub("http://link", comment).replace("\u2019", "'")
+    return any(pattern.search(words) for pattern in (_WILL_STAY, _BY_CHOICE, _PRECAUTION))
 
 
 def _without_others_versions(words: str, package: str, packages: Collection[str]) -> str:

@@ -37,7 +37,12 @@ class PythonsAre:
         # As in a marker's `python_version`, 3.10 is not `>3.10`, whichever patch release CI has.
         tested = list(dict.fromkeys(cell.version for cell in tested_cells(context)))
         outside = [version for version in tested if not self.wanted.specifiers.contains(version)]
-        if not tested:
+        pythons = context.snapshot.auto.pythons
+        if pythons and pythons.is_a_guess and not outside:
+            yield Evidence(
+                Answer.UNKNOWN, "nothing says which Pythons are tested; write `python` in the config"
+            )
+        elif not tested:
             yield Evidence(Answer.UNKNOWN, "no Python is tested")
         elif outside:
             yield Evidence(Answer.NO, f"the tests still run on Python {listed(outside)}")

@@ -5,8 +5,11 @@ from dataclasses import replace
 from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.until import Answer, Evidence, UntilStatus, WrittenUntil
+from driftbot._policy.until import Answer, Evidence, NotAsked, UntilStatus, WrittenUntil
+from driftbot._session import Offline
+from driftbot._util.errors import ReadError
 from driftbot._util.fact import Fact
+from driftbot._util.safe_text import explain
 
 
 class NoCondition(Fact, frozen=True):
@@ -16,7 +19,10 @@ class NoCondition(Fact, frozen=True):
     joins_two: bool
 
 
-def statuses_of(snapshot: Snapshot, services: Services) -> dict[WrittenUntil, UntilStatus]:
+def statuses_of(
+    snapshot: Snapshot, services: Services, *, goes_on: bool = False
+) -> dict[WrittenUntil, UntilStatus]:
+    """A failed read raises `ReadError`, unless it `goes_on`. Then that one answer is unknown."""
     contexts = []
     for target in snapshot.targets:
         for pin in target.listing.pins.values():
@@ -25,7 +31,16 @@ def statuses_of(snapshot: Snapshot, services: Services) -> dict[WrittenUntil, Un
                 context = PinContext(services, snapshot, target, rule, terms, pin.package)
                 context.history.expect(terms.entries)
                 contexts.append(context)
-    return {context.terms: status_of(context) for context in contexts}
+    ask = _status_or_unknown if goes_on else status_of
+    return {context.terms: ask(context) for context in contexts}
+
+
+def _status_or_unknown(context: PinContext) -> UntilStatus:
+    try:
+        return status_of(context)
+    except ReadError as error:
+        failure = None if isinstance(error, Offline) else explain(error)
+        return UntilStatus((Evidence(Answer.UNKNOWN, NotAsked(failure)),))
 
 
 def status_of(context: PinContext) -> UntilStatus:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from driftbot._pins.cells import Cell, Matrix, grouped
 from driftbot._pins.values import Value
-from driftbot._policy.decisions import Decision
+from driftbot._policy.decisions import Decision, Reason
 from driftbot._report import sentences
 from driftbot._report.markup import code
 from driftbot._report.proposal.verbs import verb_of
@@ -39,8 +39,12 @@ def by_package(edited: Sequence[Decision]) -> list[list[Decision]]:
     """A package's places go together where the same is done to them, for the same cause."""
     groups: dict[object, list[Decision]] = {}
     for decision in edited:
-        # Each place of a lifted pin may have a condition of its own.
-        proof = sentences.describe(decision.detail) if decision.pin.annotations.until else ""
+        proof = sentences.describe(decision.detail) if _has_own_proof(decision) else ""
         key = (decision.package, verb_of(decision), decision.reason, decision.sources, proof)
         groups.setdefault(key, []).append(decision)
     return list(groups.values())
+
+
+def _has_own_proof(decision: Decision) -> bool:
+    """Each of a package's places may have a condition of its own, or a commit that passed it over."""
+    return bool(decision.pin.annotations.until) or decision.reason is Reason.LEFT_BEHIND

@@ -14,6 +14,7 @@ class Verb(StrEnum):
     REPAIR = "repair"
     ADD = "add"
     ALIGN = "align"
+    RAISE = "raise"
     UNCAP = "uncap"
     LOOSEN = "loosen"
     UNPIN = "unpin"
@@ -32,6 +33,8 @@ def verb_of(decision: Decision) -> Verb:
         return _BY_REASON[decision.reason]
     if decision.action is Action.DROP:
         return _verb_of_drop(decision)
+    if decision.reason is Reason.LEFT_BEHIND:
+        return Verb.RAISE
     was_bare = all(line.value.bare for line in decision.pin.lines)
     is_bare = all(line.value.bare for line in decision.edit.lines)
     return Verb.PIN if was_bare and not is_bare else Verb.RESYNC

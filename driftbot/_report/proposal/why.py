@@ -13,6 +13,7 @@ from driftbot._report.markup import code, prose
 from driftbot._report.names import some_of
 from driftbot._report.proposal.conditions import how_long, what_happened
 from driftbot._report.proposal.edits import by_package, shown, steps
+from driftbot._report.proposal.evidence import auto_evidence
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
 from driftbot._report.proposal.provenance import provenance
 from driftbot._report.proposal.verbs import Verb, verb_of
@@ -67,10 +68,11 @@ def _lines(decision: Decision) -> list[str]:
 
 
 def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -> Iterator[str]:
+    yield from auto_evidence(snapshot, decision)
     status = snapshot.status(decision.pin)
     if status and decision.reason is Reason.CONDITION_MET:
         yield f"Its condition is met: {what_happened(status, server_url)}."
-    else:
+    elif decision.reason is not Reason.LEFT_BEHIND:
         yield _cause(snapshot, decision)
     if status and status.since and decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL):
         yield f"The pin has stood for {how_long(status.since, today)}, since {status.since}."

@@ -83,6 +83,9 @@ class Release:
             return None
         return "".join(f"{line}\n" for line in self.lines()).encode()
 
+    def paths(self) -> list[str]:
+        return []
+
     def files(self, is_wanted: Callable[[str], bool]) -> Files:
         return Files((), self.read)
 

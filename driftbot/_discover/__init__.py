@@ -1,1 +1,0 @@
-"""What can be told about a repository's pins without a config."""

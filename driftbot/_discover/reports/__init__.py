@@ -1,1 +1,0 @@
-"""The reports of `scan`. Each format is a module with a function `render(scan, everything=…)`."""

@@ -1,0 +1,160 @@
+"""Which caps are temporary, by their comments and their history, and which of those are due for a trial."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+from functools import cached_property
+
+from driftbot._formats.listing import Listing
+from driftbot._pins.bounds import bounds_of
+from driftbot._pins.entry import Entry
+from driftbot._pins.history import OriginState
+from driftbot._pins.pin import Pin
+from driftbot._policy.auto_evidence import AutoEvidence
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.until import TemporaryCap
+
+DAYS_BEFORE_A_TRIAL = 30
+
+
+class CapStays(Enum):
+    """Why `auto` does not try a cap."""
+
+    NO_EVIDENCE = auto()
+    PRECAUTION = auto()
+    EXPLAINED_AS_LASTING = auto()
+    SAME_AS_A_SERIES = auto()
+    RAISED_BY_HABIT = auto()
+    HAS_A_CONDITION_ELSEWHERE = auto()
+    TOO_NEW = auto()
+    AGE_UNKNOWN = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Cap:
+    """One package's ceiling, with all the lines that have it. They are judged together."""
+
+    lines: Mapping[Entry, Pin]
+    is_also_a_series: bool
+    """Whether another place has this ceiling as `~=`, `^` or `.*`."""
+    evidence: AutoEvidence
+
+    @cached_property
+    def answers_to_a_release(self) -> list[Entry]:
+        """The lines that history shows to be temporary."""
+        if self._what_overrules_history:
+            return []
+        return [entry for entry in self.lines if self._answered_a_release(entry)]
+
+    @cached_property
+    def temporary(self) -> TemporaryCap | None:
+        """The evidence of its oldest temporary line."""
+        commented = [entry for entry in self.lines if self.evidence.comment(entry).is_temporary]
+        entries = [*commented, *self.answers_to_a_release]
+        if not entries:
+            return None
+        oldest = min(entries, key=lambda entry: self._day(entry) or date.max)
+        origin = self.evidence.origins.get(oldest)
+        return TemporaryCap(
+            cap=bounds_of(oldest.line.value).ceiling.text,
+            comment=self.evidence.comment(commented[0]).text if commented else "",
+            commit=origin.commit if origin else None,
+            release=self.evidence.first_shut_out[oldest] if self._was_out(oldest) else None,
+        )
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """What its prose waits for, as `Until:` comments would put it."""
+        suggestions = (self.evidence.comment(entry).suggestion for entry in self.lines)
+        return tuple(dict.fromkeys(suggestion.comment for suggestion in suggestions if suggestion))
+
+    def why_it_stays(self, today: date) -> CapStays | None:
+        """None means that it is due for a trial."""
+        if any(self.evidence.comment(entry).until or entry.has_nameless_until for entry in self.lines):
+            return CapStays.HAS_A_CONDITION_ELSEWHERE
+        if self.temporary is None:
+            return self._what_overrules_history or CapStays.NO_EVIDENCE
+        if self._is_habit:
+            return CapStays.RAISED_BY_HABIT
+        if self.temporary.commit and self.temporary.commit.day:
+            is_new = (today - self.temporary.commit.day).days < DAYS_BEFORE_A_TRIAL
+            return CapStays.TOO_NEW if is_new else None
+        if any(self._state(entry) is OriginState.UNCOMMITTED for entry in self.lines):
+            return CapStays.TOO_NEW
+        # Where there is no history, a condition that is met shows by itself that time has passed.
+        return None if self.conditions else CapStays.AGE_UNKNOWN
+
+    @cached_property
+    def _what_overrules_history(self) -> CapStays | None:
+        if any(self.evidence.comment(entry).is_lasting for entry in self.lines):
+            return CapStays.EXPLAINED_AS_LASTING
+        if self.is_also_a_series:
+            return CapStays.SAME_AS_A_SERIES
+        if self._is_habit:
+            return CapStays.RAISED_BY_HABIT
+        # A later line may only have repeated the first.
+        first = min(self.lines, key=lambda entry: self._day(entry) or date.max)
+        if self._day(first) and first in self.evidence.first_shut_out and not self._was_out(first):
+            return CapStays.PRECAUTION
+        return None
+
+    @property
+    def _is_habit(self) -> bool:
+        origins = (self.evidence.origins.get(entry) for entry in self.lines)
+        return any(origin and origin.is_habit for origin in origins)
+
+    def _answered_a_release(self, entry: Entry) -> bool:
+        """A copy came because its source has it, whatever was out on that day."""
+        origin = self.evidence.origins.get(entry)
+        if origin is None or self.evidence.comment(entry).is_copy:
+            return False
+        return origin.in_existing_file and self._was_out(entry)
+
+    def _was_out(self, entry: Entry) -> bool:
+        """Whether a release that the line shuts out was there on the day it came."""
+        release, day = self.evidence.first_shut_out.get(entry), self._day(entry)
+        return bool(release and release.day and day and release.day <= day)
+
+    def _day(self, entry: Entry) -> date | None:
+        origin = self.evidence.origins.get(entry)
+        return origin.day if origin else None
+
+    def _state(self, entry: Entry) -> OriginState:
+        origin = self.evidence.origins.get(entry)
+        return origin.state if origin else OriginState.UNSEEN
+
+
+def caps_of(snapshot: Snapshot) -> list[Cap]:
+    capped: dict[tuple[str, str], dict[Entry, Pin]] = {}
+    series = set()
+    for listing, pin, entry in lines_in_common(snapshot):
+        value = entry.line.value
+        if entry.line.opaque or value.exact or value.ceiling is None:
+            continue
+        key = pin.package, bounds_of(value).ceiling.canonical
+        if has_a_cap(entry, listing.documents[entry.path].lines):
+            capped.setdefault(key, {})[entry] = pin
+        else:
+            series.add(key)
+    return [Cap(lines, key in series, snapshot.auto) for key, lines in capped.items()]
+
+
+def has_a_cap(entry: Entry, rows: Sequence[str]) -> bool:
+    """Whether it is written with `<` or `<=`. Poetry's `^1.2` is read as `>=1.2,<2`, and is no cap."""
+    if entry.line.opaque or entry.line.value.exact:
+        return False
+    written = "".join("".join(rows[entry.first : entry.last + 1]).split())
+    clauses = entry.line.value.specifiers
+    return any(clause.operator in ("<", "<=") and str(clause) in written for clause in clauses)
+
+
+def lines_in_common(snapshot: Snapshot) -> Iterator[tuple[Listing, Pin, Entry]]:
+    """The lines that people keep, less those that are there to differ or are put away."""
+    for target in snapshot.targets:
+        for pin in target.listing.pins.values():
+            if pin.stands_apart:
+                continue
+            for entry in pin.entries:
+                if entry.path not in pin.generators:
+                    yield target.listing, pin, entry

@@ -1,0 +1,141 @@
+"""Gathers the evidence for a watch with `auto`: comments, the places that they name, history and releases."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from msgspec.structs import replace as replace_keys
+
+from driftbot._config.schema import Watch
+from driftbot._evidence.comments.reading import read_comments
+from driftbot._evidence.conditions.interface import Services
+from driftbot._evidence.history.reader import History
+from driftbot._evidence.shut_out import ShutOutReleases
+from driftbot._formats.listing import Listing
+from driftbot._pins.deliberate import path_names_oldest
+from driftbot._pins.entry import Entry
+from driftbot._pins.history import LeftBehind
+from driftbot._pins.pin import Pin
+from driftbot._policy.auto_evidence import AutoEvidence
+from driftbot._policy.pythons import Pythons
+from driftbot._policy.rule_book import RuleBook
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.temporary_caps import has_a_cap, lines_in_common
+from driftbot._session import Offline
+from driftbot._util.errors import ReadError
+from driftbot._util.safe_text import explain
+from driftbot._watcher.named_sources import NamedSources
+from driftbot._watcher.reader import ListingReader
+from driftbot._watcher.remotes import Remotes
+from driftbot._watcher.revisions import Revision
+from driftbot._watcher.targets import file_matcher
+from driftbot._watcher.tested import is_a_clue, markers_in, tested_platforms, tested_pythons
+
+
+class AutoReader:
+    """Reads for one watch on one base branch."""
+
+    def __init__(
+        self, services: Services, remotes: Remotes, reader: ListingReader, base: Revision, watch: Watch
+    ) -> None:
+        self._services = services
+        self._base = base
+        self._watch = watch
+        self._paths = base.paths()
+        self._named = NamedSources(remotes, reader, watch, base)
+        self._evidence = AutoEvidence()
+
+    def completed_watch(self, lists: Sequence[Listing]) -> Watch:
+        """The watch with its Pythons and platforms, and with the upstreams that its comments name."""
+        watch, comments = self._watch, read_comments(lists, self._paths)
+        pythons: Pythons | None = None
+        if not (watch.python and watch.platforms):
+            clues, markers = self._base.files(is_a_clue), markers_in(lists)
+            read = cache(lambda path: clues.read(path) if path in clues.paths else None)
+            if not watch.python:
+                pythons = tested_pythons(read, clues.paths, markers, self._services.today)
+                watch = replace_keys(watch, python=list(pythons.versions))
+            if not watch.platforms:
+                watch = replace_keys(watch, platforms=tested_platforms(read, clues.paths, markers))
+        self._evidence = AutoEvidence(pythons, comments)
+        return replace_keys(watch, upstream=[*watch.upstream, *self._named.upstreams(comments)])
+
+    def evidence(self, snapshot: Snapshot, watches: Sequence[Watch]) -> AutoEvidence:
+        """`watches` are all that the config has."""
+        sources = self._named.sources(self._evidence.comments)
+        failures = list(self._named.failures)
+        caps = [e for lst, _, e in lines_in_common(snapshot) if has_a_cap(e, lst.documents[e.path].lines)]
+        commented = [e for e, said in self._evidence.comments.items() if said.is_temporary or said.until]
+
+        self._services.session.progress("reading the history")
+        history = self._services.history(snapshot, whole=True)
+        dated = list(dict.fromkeys((*caps, *commented)))
+        origins = dict(zip(dated, history.origins(dated), strict=True))
+        left_behind = _left_behind(snapshot, history)
+        # A checkout has what its owner has fetched. A server that fails must not make the evidence vanish.
+        if history.failure and not self._services.checkout:
+            failures.append(history.failure)
+
+        first_shut_out = {}
+        try:
+            releases = ShutOutReleases(self._services.session, snapshot)
+            first_shut_out = releases.earliest([entry for entry in caps if origins[entry].day])
+        except Offline:
+            pass
+        except ReadError as error:
+            failures.append(error)
+
+        return replace(
+            self._evidence,
+            sources=sources,
+            unread_sources=self._named.unread,
+            origins=origins,
+            first_shut_out=first_shut_out,
+            left_behind=left_behind,
+            elsewhere=_in_other_watches(snapshot, watches),
+            is_history_cut=history.is_cut or history.failure is not None,
+            failures=tuple(dict.fromkeys(map(explain, failures))),
+        )
+
+
+def _left_behind(snapshot: Snapshot, history: History) -> list[LeftBehind]:
+    """A raise counts only if it was made in a place that the others should agree with."""
+    entries: list[Entry] = [entry for _, _, entry in lines_in_common(snapshot)]
+    in_common = {(entry.path, entry.line.package) for entry in entries}
+    apart = set()
+    for target in snapshot.targets:
+        apart |= {(pin.place.path, name) for name, pin in target.listing.pins.items() if pin.stands_apart}
+    is_watched = file_matcher(snapshot.watch)
+
+    def counts(path: str, behind: LeftBehind) -> bool:
+        if path_names_oldest(path) or not is_watched(path):
+            return False
+        return (path, behind.package) in in_common or (path, behind.package) not in apart
+
+    found = []
+    for behind in history.left_behind(entries):
+        if raised_in := tuple(path for path in behind.raised_in if counts(path, behind)):
+            found.append(replace(behind, raised_in=raised_in))
+    return found
+
+
+def _in_other_watches(snapshot: Snapshot, watches: Sequence[Watch]) -> dict[Pin, str]:
+    """Two watches must not both offer one edit, so `auto` gives way, and a later `auto` to an earlier."""
+    names: dict[Pin, str] = {}
+    is_earlier = True
+    for other in watches:
+        if other.name == snapshot.watch.name:
+            is_earlier = False
+            continue
+        if other.repo != snapshot.watch.repo or not other.has_base(snapshot.base):
+            continue
+        if other.auto and not is_earlier:
+            continue
+        book, is_watched = RuleBook(other, ()), file_matcher(other)
+        for pin in snapshot.rules:
+            is_in_section = not other.section or any(e.section == other.section for e in pin.entries)
+            if not (is_watched(pin.place.path) and is_in_section):
+                continue
+            if other.auto or book.has_entry_for(pin) or book.rule(pin).policy != "report":
+                names.setdefault(pin, other.name)
+    return names
