@@ -5,15 +5,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
+from driftbot._formats.embedded.indexes import INDEX_VARIABLES
 from driftbot._formats.embedded.requirement import line_of, listed_line, version_span
 from driftbot._formats.pip_options import index_options_among
 from driftbot._formats.text import MappedText
+from driftbot._formats.tox_factors import Factors, names_the_version
 from driftbot._pins.deliberate import Varies
+from driftbot._pins.markers import all_of
 from driftbot._util.safe_text import shorten
 
 _PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"
 _TOX = r".+\.deps|(tox:)?tox\.requires"
-_FACTORS = r"([\w{}.,! -]+):\s+"
+_FACTORS = r"([\w{}.,!*? -]+):\s+"
+_OTHER_DEPS = r"\{\[([^\]]+)\]deps\}"
 
 
 class _Option(NamedTuple):
@@ -24,6 +28,15 @@ class _Option(NamedTuple):
     indent: int
     values: list[MappedText]
     """One for each line that is not empty."""
+
+    @property
+    def section(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @property
+    def text(self) -> str:
+        """The value without its comments."""
+        return "\n".join(_code(value).text for value in self.values)
 
 
 class Ini(EmbeddedFormat):
@@ -36,11 +49,13 @@ class Ini(EmbeddedFormat):
         return name == "setup.cfg" or (name.endswith(".ini") and name.startswith(("tox.", "tox-", "tox_")))
 
     def read(self, builder: DocumentBuilder) -> None:
-        for option in _options(builder):
+        options = _options(builder)
+        tox = _ToxFile(options)
+        for option in options:
             if re.fullmatch(_PUBLISHED, option.name):
                 _read_published(builder, option)
             elif re.fullmatch(_TOX, option.name):
-                _read_tox(builder, option)
+                _read_tox(builder, option, tox)
 
 
 def _options(builder: DocumentBuilder) -> list[_Option]:
@@ -92,10 +107,54 @@ def _published_items(value: MappedText) -> Iterator[MappedText]:
         yield from (piece.stripped() for piece in value.pieces("[^;]+"))
 
 
-def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
+class _ToxFile:
+    """What the other options of a file say of a list of `deps`."""
+
+    def __init__(self, options: list[_Option]) -> None:
+        self._texts = {option.name: option.text for option in options}
+        listed = [text for name, text in self._texts.items() if re.fullmatch(r"(tox:)?tox\.env_?list", name)]
+        self.factors = Factors([*listed, *{_environment(option.section) for option in options}])
+        self._takers: dict[str, set[str]] = {}
+        """For each section, those that take in its `deps` with `{[section]deps}`."""
+        for option in options:
+            for section in re.findall(_OTHER_DEPS, option.text):
+                self._takers.setdefault(section, set()).add(option.section)
+
+    def environment(self, section: str) -> str:
+        """The name of the environments that alone install the section's `deps`, if it is known."""
+        return "" if section in self._takers else _environment(section)
+
+    def index_options(self, section: str) -> tuple[str, ...]:
+        """Those of every install that the section's `deps` are part of."""
+        options: list[str] = []
+        for taker in (section, *sorted(self._takers.get(section, ()))):
+            deps = self._texts.get(f"{taker}.deps", "")
+            taken = [self._texts.get(f"{other}.deps", "") for other in re.findall(_OTHER_DEPS, deps)]
+            options += index_options_among(
+                " ".join((deps, *taken, self._setting(taker, "install_command"))).split()
+            )
+            variables = self._setting(taker, "setenv") or self._setting(taker, "set_env")
+            if "{[testenv]set" in variables:
+                variables += "\n" + self._setting("testenv", "setenv") + self._setting("testenv", "set_env")
+            for name, value in re.findall(r"(\w+)[ \t]*=[ \t]*(\S+)", variables):
+                options += [f"{INDEX_VARIABLES[name]} {value}"] if name in INDEX_VARIABLES else []
+        return tuple(dict.fromkeys(options))
+
+    def _setting(self, section: str, key: str) -> str:
+        """An environment has what `[testenv]` has, unless it has its own."""
+        return self._texts.get(f"{section}.{key}", self._texts.get(f"testenv.{key}", ""))
+
+
+def _environment(section: str) -> str:
+    return section.removeprefix("testenv:") if section.startswith("testenv:") else ""
+
+
+def _read_tox(builder: DocumentBuilder, option: _Option, tox: _ToxFile) -> None:
     requirements: list[FoundRequirement] = []
     conditions: dict[str, set[str]] = {}
-    index_options = index_options_among(word for value in option.values for word in _code(value).text.split())
+    index_options = tox.index_options(option.section) if option.name.endswith(".deps") else ()
+    environment = tox.environment(option.section)
+    own_marker = tox.factors.condition(environment).marker
     for value in option.values:
         prefix = re.match(_FACTORS, value.text)
         factors = prefix[1].strip() if prefix else ""
@@ -107,10 +166,13 @@ def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
         row = builder.row(item.span.start)
         is_continuation = builder.lines[row - 1].rstrip().endswith("\\")
         version_spans = [] if re.search(r"--hash|\\$", value.text) else version_span(builder, item, line)
-        if marker := _python_marker(factors):
-            line = line.with_marker(f"({line.marker}) and ({marker})" if line.marker else marker)
-        elif factors and not line.value.bare:
+        condition = tox.factors.condition(factors)
+        if condition.says_more and not line.value.bare:
             conditions.setdefault(line.package, set()).add(factors)
+        if names_the_version(factors, line) or names_the_version(environment, line):
+            builder.scopes.mark(item.span, Varies.IN_A_MATRIX)
+        if (own_marker or condition.marker) and not line.opaque:
+            line = line.with_marker(all_of(line.marker, own_marker, condition.marker))
         section = f"{option.name} ({factors})" if factors else option.name
         comment_lines = [] if is_continuation else [CommentLine(row)]
         requirements.append(
@@ -129,20 +191,6 @@ def _read_tox(builder: DocumentBuilder, option: _Option) -> None:
         if is_test_matrix:
             builder.scopes.mark(requirement.span, Varies.IN_A_MATRIX)
         builder.add(requirement)
-
-
-def _python_marker(factors: str) -> str:
-    """The marker that says the same as factors which name only Pythons, such as `py38,py39` or `!py312`."""
-    if grouped := re.fullmatch(r"py(3?)\{([\d.,]+)\}", factors):
-        factors = ",".join(f"py{grouped[1]}{version}" for version in grouped[2].split(","))
-    clauses = []
-    for factor in factors.split(","):
-        found = re.fullmatch(r"(!?)(?:py)?([23])\.?(\d{1,2})", factor.strip())
-        if found is None:
-            return ""
-        operator = "!=" if found[1] else "=="
-        clauses.append(f'python_version {operator} "{found[2]}.{found[3]}"')
-    return " or ".join(clauses)
 
 
 def _code(value: MappedText) -> MappedText:

@@ -3,20 +3,23 @@
 import re
 from functools import partial
 
-from packaging.version import Version
+from packaging.utils import canonicalize_version
 
 from driftbot._formats.embedded.entry import pep_440
 from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
 from driftbot._formats.toml.tree import Keys, Toml
 from driftbot._pins.line import Line, opaque_line
+from driftbot._pins.markers import all_of
 from driftbot._pins.values import Value, value_of
+from driftbot._util import slow_imports
 
+_LONGEST = 200
 _CLAUSE = r"([<>=!~]=|[<>=^~]|)\s*([^\s,<>=^~]+)"
 
 
 def read_poetry(toml: Toml, table: Keys) -> None:
     for dependency in dependencies(toml, table):
-        if dependency.name != "python" and (line := dependency.located() or _line(dependency)):
+        if dependency.name.lower() != "python" and (line := dependency.located() or _line(dependency)):
             spelling = partial(_spelled_like, dependency.version.strip())
             add_dependency(toml, table, dependency, line, spelling)
 
@@ -32,50 +35,48 @@ def _line(dependency: Dependency) -> Line | None:
 
 
 def poetry_clauses(constraint: str) -> list[str]:
-    """The constraint in PEP 440's words. Raises ValueError for one that it has none for, such as a choice."""
-    if "|" in constraint or len(constraint) > 200:
+    """The constraint in PEP 440's words. Raises ValueError for one that it has none for, such as a choice.
+
+    A clause that PEP 440 has too keeps its spelling, so that an edit can keep it.
+    """
+    if "|" in constraint or len(constraint) > _LONGEST:
         raise ValueError("it is no single range")
     clauses = []
     for operator, version in re.findall(_CLAUSE, constraint):
         if operator in ("^", "~"):
-            clauses += [f">={version}", f"<{_next_breaking(operator, version)}"]
+            clauses += [f">={version}", f"<{_ceiling(operator + version)}"]
         elif version != "*":
             clauses.append(("==" if operator in ("", "=") else operator) + version)
     return clauses
 
 
-def _next_breaking(operator: str, version: str) -> str:
-    """`^` holds the parts up to the first that is not zero, and `~` the first two."""
-    release = Version(version).release
-    held = min(len(release), 2)
-    if operator == "^":
-        held = next((count for count, part in enumerate(release, 1) if part), len(release))
-    return ".".join(map(str, (*release[: held - 1], release[held - 1] + 1)))
+def _ceiling(short_form: str) -> str:
+    versions = slow_imports.poetry_versions.parse_constraint(short_form)
+    assert isinstance(versions, slow_imports.poetry_versions.VersionRange) and versions.max, (
+        "both forms have one"
+    )
+    return canonicalize_version(versions.max.stable.to_string())
 
 
 def _marker(dependency: Dependency) -> str:
-    fields = dependency.fields
+    """Raises ValueError for what Poetry would refuse."""
+    python, platform, written = (
+        str(dependency.fields.get(key, "")) for key in ("python", "platform", "markers")
+    )
+    if len(python + platform) > _LONGEST:
+        raise ValueError("it is too long")
     markers = []
-    if python := fields.get("python"):
-        choices = [
-            " and ".join(map(_python_clause, poetry_clauses(part))) for part in re.split(r"\|+", str(python))
-        ]
-        markers.append(" or ".join(choices))
-    if platform := fields.get("platform"):
-        markers.append(f'sys_platform == "{platform}"')
-    if written := fields.get("markers"):
-        markers.append(str(written))
-    markers = [marker for marker in markers if marker]
-    if len(markers) == 1:
-        return markers[0]
-    return " and ".join(f"({marker})" for marker in markers)
-
-
-def _python_clause(clause: str) -> str:
-    version = clause.lstrip("<>=!~")
-    operator, version = clause.removesuffix(version), version.removesuffix(".*")
-    variable = "python_full_version" if version.count(".") > 1 else "python_version"
-    return f'{variable} {operator} "{version}"'
+    if python:
+        pythons = slow_imports.poetry_versions.parse_constraint(python)
+        if pythons.is_empty():
+            raise ValueError("no Python fits")
+        markers.append(slow_imports.poetry_utils.create_nested_marker("python_version", pythons))
+    if platform:
+        platforms = slow_imports.poetry_generic.parse_constraint(platform)
+        if platforms.is_empty():
+            raise ValueError("no platform fits")
+        markers.append(slow_imports.poetry_utils.create_nested_marker("sys_platform", platforms))
+    return all_of(*markers, written)
 
 
 def _spelled_like(old: str, value: Value) -> str | None:

@@ -54,7 +54,8 @@ def drop(pin: Pin, values: NewValues, matrix: Matrix, anchored: Collection[Entry
     slots: dict[Entry, tuple[Line, ...]] = {}
     for entry, value in values.items():
         line = entry.line.with_value(value or value_of())
-        is_idle = line.value.bare and only_constrains(entry) and entry.can_split
+        # Without an override, other packages' bounds would count again, and could send the package down.
+        is_idle = line.value.bare and only_constrains(entry) and entry.can_split and not entry.is_override
         goes = (value is None or is_idle) and entry not in anchored
         slots[entry] = () if goes else (line,)
     for part in pin.parts:

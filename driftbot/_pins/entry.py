@@ -62,6 +62,11 @@ class Entry:
         return self.first + 1
 
     @property
+    def is_override(self) -> bool:
+        """Whether it replaces the bounds that other lines and packages set, as uv's overrides do."""
+        return self.section == "tool.uv.override-dependencies"
+
+    @property
     def spot(self) -> Spot:
         """What is the same each time that the line is read."""
         return self.path, self.section, self.line.package, self.first

@@ -20,8 +20,6 @@ from driftbot._pins.markers import reach_of
 from driftbot._pins.pin import Pin
 from driftbot._pins.values import value_of
 
-_OVERRIDES = "tool.uv.override-dependencies"
-
 
 @dataclass(frozen=True, eq=False)
 class PinSet:
@@ -87,7 +85,7 @@ class PinSet:
         """The package's lines that may hold in the cell. An override leaves only constraints beside it."""
         entries = self.pins[package].entries if package in self.pins else ()
         holding = [entry for entry in entries if may_hold(entry.line, cell)]
-        if any(map(is_override, holding)):
+        if any(entry.is_override for entry in holding):
             return [entry for entry in holding if entry.constraint]
         return holding
 
@@ -137,12 +135,8 @@ class PinSet:
             value_of(*(entry.line.specifier for entry in self.lines_for(pin.package, cell))),
             tuple(sorted({extra for entry in holding for extra in entry.line.extras})),
             constraint=all(entry.constraint for entry in holding),
-            override=any(map(is_override, holding)),
+            override=any(entry.is_override for entry in holding),
         )
-
-
-def is_override(entry: Entry) -> bool:
-    return entry.section == _OVERRIDES
 
 
 def unplaced(line: Line, path: str) -> Entry:

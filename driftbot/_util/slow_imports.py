@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 
 _DOTTED_NAMES = {
     "packaging_metadata": "packaging.metadata",
+    "poetry_generic": "poetry.core.constraints.generic",
+    "poetry_utils": "poetry.core.packages.utils.utils",
+    "poetry_versions": "poetry.core.constraints.version",
     "wcmatch_glob": "wcmatch.glob",
 }
 
@@ -24,6 +27,9 @@ if TYPE_CHECKING:
     import jinja2 as jinja2
     import packaging.metadata
     import patiencediff as patiencediff
+    import poetry.core.constraints.generic
+    import poetry.core.constraints.version
+    import poetry.core.packages.utils.utils
     import pypi_simple as pypi_simple
     import regex as regex
     import requests as requests
@@ -39,6 +45,9 @@ if TYPE_CHECKING:
     import requirements as requirements
 
     packaging_metadata = packaging.metadata
+    poetry_generic = poetry.core.constraints.generic
+    poetry_utils = poetry.core.packages.utils.utils
+    poetry_versions = poetry.core.constraints.version
     wcmatch_glob = wcmatch.glob
 else:
 

@@ -86,7 +86,7 @@ def test_setup_py_is_read_and_never_run(text, found):
         pytest.param(
             "pyproject.toml",
             "[tool.pixi.feature.a.target.win-64.pypi-dependencies]\nfoo = { version = '<2', extras = ['x'] }",
-            ['foo[x]<2; sys_platform == "win32"'],
+            ['foo[x]<2; sys_platform == "win32" and platform_machine == "AMD64"'],
             id="Pixi target",
         ),
         pytest.param(

@@ -13,12 +13,19 @@ from driftbot._formats.text import Replacement, Span, indent_of
 from driftbot._formats.toml.lists import ListKind, TomlList
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.comments import inline_until
-from driftbot._pins.line import Line, parse_line
+from driftbot._pins.line import NAME, Line, opaque_line, parse_line
+from driftbot._util import limits
 from driftbot._util.safe_text import shorten
 
 _REST_OF_LINE = re.compile(r"(?:[ \t]*,)?(?P<comment>(?:[ \t]*#[^\r\n]*)?)(?P<end>[ \t]*\r?\n)?")
 COMMA = re.compile(r"(?:\s|#[^\n]*\n)*+,")
 _INDENT = re.compile(r"[ \t]*")
+# Such as PDM's `-e file:///${PROJECT_ROOT}/sub`, Hatch's `{env:NAME}`, or a path.
+_A_TOOLS_OWN_FORM = r"^[-./]|\{|://"
+# uv and Poetry mend `>=1.*`, `>=1.0+cpu` and a missing comma, which PEP 508 refuses.
+_LENIENT_RANGE = (
+    rf"({NAME})\s*(?:\[[^\]]*\]\s*)?\(?(?=[<>=!~])[^;]*?(?:[<>]=?\s*[\d.]+[*+]|\d\s*[<>!]=?\s*\d)"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -65,7 +72,7 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
     shared_ends = {} if is_one_line else _ends_with_a_shared_until(builder, spans)
     for index, (item, span) in enumerate(zip(items, spans, strict=True)):
         first, last = builder.row(span.start), builder.row(span.stop - 1)
-        if isinstance(item, str) and (line := _line(toml, keys, item, span)):
+        if isinstance(item, str) and (line := _line(toml, item, span)):
             rest = _match(_REST_OF_LINE, builder.text, array.stop if is_one_line else span.stop)
             starts_its_line = _match(_INDENT, builder.text, builder.starts[first]).end() == span.start
             ends_its_line = bool(rest["end"]) and not COMMA.match(builder.text, rest.end())
@@ -125,11 +132,12 @@ def _match(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str]:
     return found
 
 
-def _line(toml: Toml, keys: Keys, item: str, span: Span) -> Line | None:
+def _line(toml: Toml, item: str, span: Span) -> Line | None:
     try:
         return parse_line(item.strip())
     except ValueError as error:
-        # Hatch fills in fields such as `{env:NAME}`, and uv has forms of its own.
-        if keys[0] not in ("project", "dependency-groups", "build-system") and re.search(r"^-|\{|://", item):
+        if re.search(_A_TOOLS_OWN_FORM, item.strip()):
             return line_of(item.strip())
+        if lenient := re.match(_LENIENT_RANGE, item.strip()[: limits.REQUIREMENT_CHARACTERS]):
+            return opaque_line(lenient[1], item.strip(), "a form that only some tools take")
         raise toml.builder.fault(span.start, f"cannot read `{shorten(item, 120)}`: {error}") from None

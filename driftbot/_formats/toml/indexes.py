@@ -2,24 +2,46 @@
 
 from packaging.utils import canonicalize_name
 
+from driftbot._formats.embedded.indexes import INDEX_VARIABLES
 from driftbot._formats.toml.tree import Toml
 
 _ADDRESSES = (
     "tool.uv.index-url",
     "tool.uv.extra-index-url",
-    "tool.pixi.pypi-options.index-url",
-    "tool.pixi.pypi-options.extra-index-urls",
-    "pypi-options.index-url",
-    "pypi-options.extra-index-urls",
+    *(
+        f"{tool}{owner}pypi-options.{key}"
+        for tool in ("", "tool.pixi.")
+        for owner in ("", "workspace.", "project.", "feature.*.")
+        for key in ("index-url", "extra-index-urls")
+    ),
+    *(
+        f"{tool}envs.*.env-vars.{variable}"
+        for tool in ("", "tool.hatch.")
+        for variable, option in INDEX_VARIABLES.items()
+        if option != "--no-index"
+    ),
 )
-_INDEX_TABLES = ("tool.uv.index", "tool.poetry.source")
+_INDEX_TABLES = ("tool.uv.index", "tool.poetry.source", "tool.pdm.source")
 
 
 def packages_from_elsewhere(toml: Toml) -> set[str]:
-    """The project itself, which its extras may name, and the packages that uv is given a source for."""
+    """The project itself, which its extras may name, and the packages that uv or Poetry has a source for."""
     names = [keys[-1] for keys in toml.find("tool.uv.sources.*")]
     names.append(toml.get(("project", "name")))
+    for pattern in ("tool.poetry.dependencies.*", "tool.poetry.group.*.dependencies.*"):
+        for keys in toml.find(pattern):
+            value = toml.get(keys)
+            if any(map(names_its_source, value if isinstance(value, list) else [value])):
+                names.append(keys[-1])
     return {canonicalize_name(name) for name in names if isinstance(name, str)}
+
+
+def names_its_source(fields: object) -> bool:
+    """Whether a dependency in one of Poetry's or Pixi's tables comes from elsewhere than the usual index."""
+    if not isinstance(fields, dict):
+        return False
+    is_located = not fields.keys().isdisjoint(("index", "git", "url", "path", "file"))
+    return is_located or str(fields.get("source", "pypi")).lower() != "pypi"
 
 
 def index_options(toml: Toml) -> tuple[str, ...]:

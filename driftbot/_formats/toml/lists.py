@@ -55,7 +55,7 @@ _PYPROJECT = {
     "tool.uv.dev-dependencies": ListKind.REQUIREMENTS,
     "tool.uv.constraint-dependencies": ListKind.CONSTRAINTS,
     "tool.uv.build-constraint-dependencies": ListKind.CONSTRAINTS,
-    # Like a constraint, an override installs nothing, and should go once it has no version.
+    # Like a constraint, an override installs nothing.
     "tool.uv.override-dependencies": ListKind.CONSTRAINTS,
     "tool.poetry.dependencies": ListKind.POETRY,
     "tool.poetry.dev-dependencies": ListKind.POETRY,
@@ -149,7 +149,8 @@ def check_shape(toml: Toml, found: TomlList) -> None:
         raise BadFile(f"{place} must be an array of requirements")
     elif found.kind.is_array:
         for item in value:
-            if not isinstance(item, str) and not _included_group(found, item):
+            # Tools give tables meanings of their own, such as an override for one package's dependencies.
+            if not isinstance(item, str if found.kind is ListKind.PUBLISHED else str | dict):
                 raise BadFile(f"{place} holds {shorten(repr(item), 60)}, which is no requirement")
 
 

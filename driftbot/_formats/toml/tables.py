@@ -9,6 +9,7 @@ from driftbot._formats import conda_specs
 from driftbot._formats.embedded.builder import FoundRequirement
 from driftbot._formats.embedded.entry import Spelling, VersionSpan
 from driftbot._formats.text import Span
+from driftbot._formats.toml.indexes import names_its_source
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 
@@ -75,7 +76,7 @@ def add_dependency(toml: Toml, table: Keys, dependency: Dependency, line: Line, 
         published=table == ("tool", "poetry", "dependencies"),
         is_conda=spelling is conda_specs.alone,
         index_options=dependency.index_options,
-        on_index=dependency.fields.keys().isdisjoint(("source", "index")),
+        on_index=not names_its_source(dependency.fields),
     )
     is_string = isinstance(toml.get(dependency.keys), str)
     if dependency.version and not line.opaque:
