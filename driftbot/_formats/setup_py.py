@@ -8,6 +8,7 @@ from typing import NamedTuple
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import has_operator, line_of, version_span
 from driftbot._formats.python_source import PythonSource
+from driftbot._formats.python_uses import StringUses
 from driftbot._formats.text import MappedText
 from driftbot._pins.line import Line
 
@@ -60,6 +61,7 @@ class _SetupReader(PythonSource):
     def __init__(self, builder: DocumentBuilder) -> None:
         super().__init__(builder)
         self._sections: dict[ast.AST, str] = {}
+        self._uses = StringUses(self.module)
 
     def read_string(self, node: ast.expr, context: _Context) -> bool:
         """Add the requirements that the expression is. False if it is no string."""
@@ -89,11 +91,12 @@ class _SetupReader(PythonSource):
             self._sections[holder] = self.builder.new_section(context.name)
         # setuptools reads an extra called `test:python_version<"3.9"` as having that marker.
         is_conditional = context.is_conditional or ":" in context.name
+        is_editable = not is_conditional and not self._uses.is_used_again(item.text)
         requirement = FoundRequirement(
             line=line,
             span=item.span,
             section=self._sections[holder],
-            version_spans=[] if is_conditional else version_span(self.builder, item, line),
+            version_spans=version_span(self.builder, item, line) if is_editable else [],
             comment_lines=self.comment_lines(self.builder.row(item.span.start)),
             closers=[self.source(node).span.stop - 3],
             published=True,
