@@ -16,6 +16,8 @@ name = "pins"
 auto = true
 """
 """It stands in where a checkout has no config."""
+TITLE_OF_THE_HOUSE = ""
+"""In place of a title, it asks for one that is worded as the base's commits are."""
 
 
 def with_auto_defaults(watch: Watch, written: Mapping[str, Any], own_repo: Callable[[], Repo]) -> Watch:
@@ -34,6 +36,8 @@ def with_auto_defaults(watch: Watch, written: Mapping[str, Any], own_repo: Calla
     watch = replace(watch, **{key: value for key, value in defaults.items() if key not in written})
 
     pull_request = written.get("pull_request", {})
+    if "title" not in pull_request:
+        watch = replace(watch, pull_request=replace(watch.pull_request, title=TITLE_OF_THE_HOUSE))
     # A branch's name without {package} has room for only one pull request.
     if "per" not in pull_request and "{package}" in pull_request.get("branch", "{package}"):
         watch = replace(watch, pull_request=replace(watch.pull_request, per="package"))

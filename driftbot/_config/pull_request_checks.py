@@ -10,7 +10,7 @@ from driftbot._util.names import SLUG, is_branch, is_glob
 
 def pull_request_faults(request: PullRequest, watch: Watch) -> Iterator[str]:
     branch, is_per_package = request.branch_template, request.per == "package"
-    yield from _template("title", request.title, ("summary", "watch", "base"))
+    yield from _template("title", request.title, ("summary", "Summary", "watch", "base"))
     yield from _template(
         "branch", branch, ("watch", "base", "package") if is_per_package else ("watch", "base")
     )
@@ -25,7 +25,9 @@ def pull_request_faults(request: PullRequest, watch: Watch) -> Iterator[str]:
         yield "branch must not be the base branch itself"
     if request.issue and not re.fullmatch(rf"({SLUG})?#\d+|https?://\S+/issues/\d+", request.issue):
         yield f"issue is {request.issue!r}; write #123, owner/repo#123 or the issue's address"
-    if request.signoff and not re.fullmatch(r"[^<>\r\n]*[^<>\s] <[^<>\s]+@[^<>\s]+>", request.signoff):
+    if isinstance(request.signoff, str) and not re.fullmatch(
+        r"[^<>\r\n]*[^<>\s] <[^<>\s]+@[^<>\s]+>", request.signoff
+    ):
         yield f"signoff is {request.signoff!r}; write Name <address>"
 
 

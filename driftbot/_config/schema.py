@@ -29,6 +29,8 @@ _Section = Annotated[
         "project.optional-dependencies.NAME or dependency-groups.NAME."
     ),
 ]
+RENAMED_BRANCH = "driftbot-{watch}-{base}"
+"""What `auto` puts after a prefix that the rules allow, where they refuse the usual name."""
 _NO_REPO = Repo("", "")
 DEFAULT_BRANCH = "HEAD"
 """In `branches`, it stands for the repository's default branch, whatever that is called."""
@@ -207,13 +209,18 @@ class PullRequest(_Table, frozen=True):
 
     per: Annotated[Literal["watch", "package"], Meta(description="What each pull request is for.")] = "watch"
     branch: Annotated[Text | None, Meta(description="May hold {watch}, {base} and {package}.")] = None
-    title: Annotated[Text, Meta(description="May hold {summary}, {watch} and {base}.")] = "deps: {summary}"
+    title: Annotated[Text, Meta(description="May hold {summary}, {Summary}, {watch}, {base}.")] = (
+        "deps: {summary}"
+    )
     issue: Annotated[Text | None, Meta(description="Mentioned in the body, never closed by it.")] = None
     labels: list[Text] = []
     reviewers: Annotated[list[Text], Meta(description="Logins, or org/team.")] = []
     draft: bool = False
     headings: Headings = field(default_factory=Headings)
-    signoff: Annotated[Text | None, Meta(description="Name <address>, for Signed-off-by.")] = None
+    signoff: Annotated[
+        Text | bool | None,
+        Meta(description="For Signed-off-by: Name <address>, or true for the commit's author."),
+    ] = None
 
     @property
     def branch_template(self) -> str:
@@ -285,7 +292,10 @@ class Watch(_Table, frozen=True):
         if self.pull_request.branch:
             return [self.branch_for(base, "*"), self.trial_branch_for(base, "*")]
         # After a change of `per`, branches of the other kind are still there.
-        return [f"driftbot/{self.name}/{base}", f"driftbot/{self.name}/{base}--*"]
+        names = [f"driftbot/{self.name}/{base}"]
+        if self.auto:
+            names.append("*" + RENAMED_BRANCH.format(watch=self.name, base=base))
+        return [*names, *(f"{name}--*" for name in names)]
 
 
 class Config(_Table, frozen=True):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from driftbot._git.command import run_git
 from driftbot._git.guards import Setting
 from driftbot._git.tree_entry import TreeEntry, tree_entries
+from driftbot._pins.history import CommitMessage
 
 _COMMIT_ROW = re.compile(r"^(\w+)\0(.*?)\0(.*?)\0(.*?)\0(.*)", re.MULTILINE)
 _DIFF_ROW = re.compile(rb":(\d+) (\d+) (\w+) (\w+) \w+\0([^\0]*)\0|\w+\0")
@@ -94,6 +95,12 @@ class GitObjects:
             LoggedCommit(commit, parents.split(), _seconds(authored), _seconds(committed), subject)
             for commit, parents, authored, committed, subject in _COMMIT_ROW.findall(listing)
         ]
+
+    def messages(self, start: str, count: int) -> list[CommitMessage]:
+        """Those of the newest commits that are no merges."""
+        options = ("--no-merges", "--encoding=UTF-8", "--format=%x00%an%x00%B%x00", f"--max-count={count}")
+        listing = self.git("rev-list", *options, start, "--").decode(errors="replace")
+        return [CommitMessage(*found) for found in re.findall(r"\0([^\0]*)\0([^\0]*)\0", listing)]
 
     def has_parents(self, commit: str) -> bool:
         """Whether the commit itself names a parent, even one that a shallow clone has left out."""

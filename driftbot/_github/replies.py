@@ -105,6 +105,20 @@ class Signature(Struct):
     date: str | None = None
 
 
+class Author(Struct):
+    """Who wrote a commit, as git has it."""
+
+    name: str
+    email: str
+
+
+class NewCommit(Struct):
+    """A commit that has just been made."""
+
+    sha: str
+    author: Author
+
+
 class GitCommit(Struct):
     """A commit as git has it."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from typing import NamedTuple
 
 from driftbot._pins.entry import Entry
 from driftbot._util.fact import Fact
@@ -17,6 +18,13 @@ class Commit(Fact, frozen=True):
     subject: str
     day: date | None
     """When it was written, in UTC. It is None where git holds a time that is no date."""
+
+
+class CommitMessage(NamedTuple):
+    """A commit's whole message, and the name of its author."""
+
+    author: str
+    text: str
 
 
 class OriginState(StrEnum):

@@ -24,6 +24,7 @@ from driftbot._util.safe_text import explain
 from driftbot._watcher.watcher import Watcher, WorkingTree
 from driftbot._writer.dashboard import keep_dashboard
 from driftbot._writer.inspector import Inspectors
+from driftbot._writer.rulesets import with_allowed_branch
 from driftbot._writer.writer import Outdated, Writer
 
 _MOST_REREADS = 2
@@ -80,6 +81,12 @@ class Run:
             return [Result(reading.planner.plan(snapshot), None)]
         if snapshot.errors or not (self._session.settings.has_credentials and snapshot.watch.repo.slug):
             return self._without_github(snapshot, reading)
+        if snapshot.watch.auto and not snapshot.watch.pull_request.branch:
+            api = reading.inspectors.of(snapshot.watch.repo).api
+            try:
+                snapshot = replace(snapshot, watch=with_allowed_branch(api, snapshot.watch, snapshot.base))
+            except DriftbotError as error:
+                return self._unsent([reading.planner.failed(snapshot, error)], Outcome.NONE)
         if self._tree:
             return self._for_checkout(snapshot, reading)
         return self._on_github(snapshot, reading)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from driftbot._pins.comments import Origin
 from driftbot._pins.entry import Entry
-from driftbot._pins.history import CapOrigin, LeftBehind
+from driftbot._pins.history import CapOrigin, CommitMessage, LeftBehind
 from driftbot._pins.pin import Pin
 from driftbot._policy.pythons import Pythons
 from driftbot._policy.tracked import TrackedFile
@@ -73,6 +73,7 @@ class AutoEvidence:
     left_behind: Sequence[LeftBehind] = ()
     elsewhere: Mapping[Pin, str] = field(default_factory=dict)
     """The pins that another watch of the config looks after, each with that watch's name."""
+    recent_messages: Sequence[CommitMessage] = ()
     is_history_cut: bool = False
     failures: tuple[str, ...] = ()
     """The reads that failed, and may succeed another time."""

@@ -72,6 +72,7 @@ class AutoReader:
         dated = list(dict.fromkeys((*caps, *commented)))
         origins = dict(zip(dated, history.origins(dated), strict=True))
         left_behind = _left_behind(snapshot, history)
+        recent_messages = history.recent_messages()
         # A checkout has what its owner has fetched. A server that fails must not make the evidence vanish.
         if history.failure and not self._services.checkout:
             failures.append(history.failure)
@@ -92,6 +93,7 @@ class AutoReader:
             origins=origins,
             first_shut_out=first_shut_out,
             left_behind=left_behind,
+            recent_messages=recent_messages,
             elsewhere=_in_other_watches(snapshot, watches),
             is_history_cut=history.is_cut or history.failure is not None,
             failures=tuple(dict.fromkeys(map(explain, failures))),

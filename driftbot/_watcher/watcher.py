@@ -16,6 +16,7 @@ from driftbot._git.checkout import Checkout
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
 from driftbot._policy.auto_rules import auto_rules
+from driftbot._policy.house_style import with_house_style
 from driftbot._policy.rule_book import rules_for, untracked_names
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import origins_in_doubt
@@ -196,6 +197,7 @@ class Watcher:
 
     def _with_evidence(self, snapshot: Snapshot, auto: AutoReader) -> Snapshot:
         snapshot = replace(snapshot, auto=auto.evidence(snapshot, self._config.watch))
+        snapshot = replace(snapshot, watch=with_house_style(snapshot.watch, snapshot.auto.recent_messages))
         rules = auto_rules(snapshot, self._services.today, can_try=not self._session.is_offline)
         return replace(snapshot, rules=rules, errors=() if self._is_scan else snapshot.auto.failures)
 

@@ -14,7 +14,8 @@ from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
 from driftbot._util import log
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.marker import with_trailer
+from driftbot._writer.marker import SIGNED_OFF_BY, lacks_signoff, with_trailer
+from driftbot._writer.rulesets import refusing_rules
 from driftbot._writer.state import Branch, State
 from driftbot._writer.workflows import NeedsWorkflows, edits_workflows, is_workflow
 
@@ -63,7 +64,9 @@ class Commits:
         wanted = {change.path: blob_id(change.new) for change in self.plan.changes}
         if branch.files != wanted:
             return False
-        if not set(self.trailers) <= set(branch.message.splitlines()):
+        if not set(self.trailers) <= set(branch.message.splitlines()) or lacks_signoff(
+            self.plan, branch.message
+        ):
             return False
         return self.inspector.base_kept(branch, self.plan)
 
@@ -98,10 +101,18 @@ class Commits:
     def _commit(self, parents: list[str], tree: str | None = None) -> str:
         """The tree is by default the base's, with the plan's edits."""
         tree = tree or self._edited_base
-        message = with_trailer("\n".join((self.message, *self.trailers)), tree)
+        commit = self._new_commit(parents, tree, self.trailers)
+        if self.plan.snapshot.watch.pull_request.signoff is True:
+            # A sign-off must name the author, and only a commit tells whom GitHub takes for that.
+            signoff = f"{SIGNED_OFF_BY}{commit.author.name} <{commit.author.email}>"
+            commit = self._new_commit(parents, tree, [*self.trailers, signoff])
+        return commit.sha
+
+    def _new_commit(self, parents: list[str], tree: str, trailers: Sequence[str]) -> replies.NewCommit:
+        message = with_trailer("\n".join((self.message, *trailers)), tree)
         # With no author or committer given, GitHub signs an App's commit.
         fields = {"message": message, "tree": tree, "parents": parents}
-        return self.inspector.api.write("POST", "/git/commits", fields, replies.Sha).sha
+        return self.inspector.api.write("POST", "/git/commits", fields, replies.NewCommit)
 
     @cached_property
     def _edited_base(self) -> str:
@@ -151,8 +162,12 @@ class Commits:
                 raise NeedsWorkflows from None
             if error.status not in (409, 422) or error.advice:
                 raise
-            advice = (
-                f"; if a ruleset forbids the branch {name}, set pull_request.branch to a name "
-                "that it allows, or let the bot bypass it"
-            )
-            raise Rejected(str(error), error.status, advice) from None
+            raise Rejected(str(error), error.status, self._advice_on_rules()) from None
+
+    def _advice_on_rules(self) -> str:
+        name = self.plan.branch
+        way_out = "set pull_request.branch to a name that it allows, or let the bot bypass it"
+        for rule in [] if self.state.branch else refusing_rules(self.inspector.api, name):
+            which = f"the rule `{rule.type}` of ruleset {rule.ruleset_id} in {rule.ruleset_source}"
+            return f"; {which} forbids the branch {name}; {way_out}"
+        return f"; if a ruleset forbids the branch {name}, {way_out}"

@@ -16,6 +16,7 @@ from driftbot._policy.refusals import Change, change_of
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
 _MOST_CHARACTERS = 18_000
 _MOST_FILES = 50
+SIGNED_OFF_BY = "Signed-off-by: "
 BLOCKED_MARK = "<!-- driftbot:blocked -->"
 
 
@@ -125,7 +126,14 @@ def trial_trailer(trial: TrialRecord) -> str:
 
 def signoff_trailer(plan: Plan) -> str | None:
     signoff = plan.snapshot.watch.pull_request.signoff
-    return f"Signed-off-by: {signoff}" if signoff else None
+    return f"{SIGNED_OFF_BY}{signoff}" if isinstance(signoff, str) else None
+
+
+def lacks_signoff(plan: Plan, message: str) -> bool:
+    if plan.snapshot.watch.pull_request.signoff is True:
+        return f"\n{SIGNED_OFF_BY}" not in message
+    trailer = signoff_trailer(plan)
+    return trailer is not None and trailer not in message.splitlines()
 
 
 def has_tree_trailer(message: str) -> bool:

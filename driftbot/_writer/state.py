@@ -14,7 +14,7 @@ from driftbot._report import sentences
 from driftbot._report.result import Outcome
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
-from driftbot._writer.marker import Marker, files_digest, pins_digest, signoff_trailer
+from driftbot._writer.marker import Marker, files_digest, lacks_signoff, pins_digest
 from driftbot._writer.trials import Checks, Verdict, is_due_again, needs_a_person, next_try, waiting_for
 
 _BOUNCES = 3
@@ -231,8 +231,7 @@ def _is_current(plan: Plan, state: State) -> bool:
         return False
     if state.branch.rebases_wrongly and not marker.no_rebase:
         return False
-    signoff, message = signoff_trailer(plan), state.branch.message
-    if signoff and message and signoff not in message.splitlines():
+    if state.branch.message and lacks_signoff(plan, state.branch.message):
         return False
     return marker.pins == pins_digest(plan) and marker.files == files_digest(plan)
 

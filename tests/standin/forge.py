@@ -202,6 +202,7 @@ class Forge:
         self.parents = {}  # Each fork's parent.
         self.renamed = {}  # The new name for each old one, which is in lower case.
         self.allowed_branches = None  # A ruleset's globs for new branches.
+        self.branch_name_rule = None  # The parameters of a `branch_name_pattern`, which is only listed.
         self.force_pushes = True  # False is a ruleset that blocks them.
 
     def fork(self, repo, parent):

@@ -35,7 +35,7 @@ def route(line, needs, status=200, query=""):
         name = match[1]
         if name.endswith(("_number", "_id")) and name != "workflow_id":
             return r"(\d+)"
-        return "(.+)" if name in ("ref", "path", "basehead", "tree_sha") else "([^/]+)"
+        return "(.+)" if name in ("ref", "branch", "path", "basehead", "tree_sha") else "([^/]+)"
 
     def register(handler):
         pattern = re.compile(re.sub(r"\{(\w+)\}", group, template))

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from . import actions, auth, checks, faults, mutations, openapi, routes  # noqa: F401 (`checks` adds routes)
+from . import actions, auth, checks, faults, mutations, openapi, routes, rulesets  # noqa: F401 (they add routes)
 from .forge import Forge, Refused
 from .host import GIT_ENV
 from .shapes import number

@@ -17,11 +17,12 @@ from driftbot._git.clone import Clone
 from driftbot._git.commit_source import CheckoutCommits, CommitSource
 from driftbot._local.store import Store
 from driftbot._pins.entry import Entry
-from driftbot._pins.history import CapOrigin, LeftBehind, OriginState
+from driftbot._pins.history import CapOrigin, CommitMessage, LeftBehind, OriginState
 from driftbot._util import log
 from driftbot._util.errors import ReadError
 
 _KEPT_TIPS = 16
+_RECENT_MESSAGES = 50
 _UNKNOWN = Trace(CapOrigin(OriginState.UNSEEN))
 
 _StoredTraces = dict[str, list[tuple[PlacedCap, Trace]]]
@@ -86,6 +87,16 @@ class History:
         with self._lock:
             recent = self._recent_commits(numbers) if numbers else None
         return find_left_behind(recent, entries, self._trace) if recent else []
+
+    def recent_messages(self) -> list[CommitMessage]:
+        tip = self._tip
+        if not tip or self.failure:
+            return []
+        try:
+            return self._source.use(lambda objects: objects.messages(tip, _RECENT_MESSAGES))
+        except ReadError as error:
+            self._fail(error)
+            return []
 
     @cached_property
     def _tip(self) -> str | None:

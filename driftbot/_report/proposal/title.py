@@ -42,5 +42,7 @@ def _filled_in(snapshot: Snapshot, summary: str) -> str:
     has_several_bases = len(watch.branches) > 1 or is_glob(watch.branches[0])
     if has_several_bases and "{base}" not in template:
         summary += f" on {snapshot.base}"
-    title = template.format(summary=plain(summary), watch=watch.name, base=plain(snapshot.base))
+    summary = plain(summary)
+    capitalised = summary[0].upper() + summary[1:]
+    title = template.format(summary=summary, Summary=capitalised, watch=watch.name, base=plain(snapshot.base))
     return " ".join(title.split())
