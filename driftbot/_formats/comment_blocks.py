@@ -26,4 +26,4 @@ def comment_rows_above(lines: Sequence[str], row: int, floor: int, marks: tuple[
 def _is_comment(text: str, row: int, marks: tuple[str, ...]) -> bool:
     if _SHEBANG.match(text) or (row < 3 and _FILE_DIRECTIVE.match(text[:200])):
         return False
-    return text.startswith(marks) and not is_commented_out(text)
+    return any(text.startswith(mark) and not is_commented_out("#" + text[len(mark) :]) for mark in marks)

@@ -7,16 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
+from driftbot._formats.embedded.variables import Definition
 from driftbot._formats.interface import File
 from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell.reader import (
-    POSIX,
-    POSIX_SHELL,
-    UNKNOWN_WINDOWS,
-    Script,
-    ShellReader,
-    mentions_an_installer,
-)
+from driftbot._formats.shell.dialects import POSIX, POSIX_SHELL, UNKNOWN_WINDOWS
+from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 from driftbot._formats.shell.syntax import Command, Word
 from driftbot._formats.text import MappedText, Span
 
@@ -70,14 +65,18 @@ class Dockerfile(EmbeddedFormat):
             elif keyword in ("ARG", "ENV"):
                 rest_of_stage = Span(builder.starts[instruction.row], shell.job_end)
                 for name, value in _settings(keyword, arguments):
-                    shell.define(name, value)
+                    shell.variables.define(
+                        Definition(name, [value.unquoted()], [CommentLine(instruction.row)])
+                    )
                     # An `ARG` before the first `FROM` holds only in a stage that names it again.
                     if instruction.row > min(stages, default=-1):
-                        builder.indexes.note(rest_of_stage, name, _index_value(keyword, name, value))
+                        builder.indexes.note(
+                            rest_of_stage, name.text, _index_value(keyword, name.text, value)
+                        )
             elif keyword in ("RUN", "CMD", "ENTRYPOINT"):
                 script = Script(arguments, dialect, [CommentLine(instruction.row)], has_own_lines=False)
                 _read_command(shell, script, instruction.heredocs)
-        shell.finish()
+        shell.variables.finish()
 
 
 def _stages(builder: DocumentBuilder, instructions: list[_Instruction]) -> dict[int, Span]:
@@ -95,13 +94,13 @@ def _start_stage(builder: DocumentBuilder, arguments: str, stage: Span, named: d
     named |= dict.fromkeys(map(str.lower, names), stage)
 
 
-def _settings(keyword: str, arguments: MappedText) -> Iterator[tuple[str, MappedText]]:
+def _settings(keyword: str, arguments: MappedText) -> Iterator[tuple[MappedText, MappedText]]:
     """The variables of an `ARG` or `ENV`, which also has the older form `ENV NAME value`."""
     if keyword == "ENV" and (older := re.match(r"(\w+)[ \t]+", arguments.text)):
-        yield older[1], arguments.cut(older.end()).stripped()
+        yield arguments.cut(*older.span(1)), arguments.cut(older.end()).stripped()
         return
-    for found in re.finditer(r"""(?<!\S)(\w+)(?:=|(?!\S))("[^"]*"|'[^']*'|\S*)""", arguments.text):
-        yield found[1], arguments.cut(*found.span(2))
+    for found in re.finditer(r"""(?<!\S)(\w+)(?:=|(?!\S))((?:"[^"]*"|'[^']*'|\S)*)""", arguments.text):
+        yield arguments.cut(*found.span(1)), arguments.cut(*found.span(2))
 
 
 def _index_value(keyword: str, name: str, value: MappedText) -> str:

@@ -185,7 +185,7 @@ def _edit_comments(rewriter: _Rewriter, entry: LocatedEntry, wanted: Sequence[st
         while row - 1 in entry.comment_rows[start:]:
             row -= 1
         for comment in filter(entry.can_hold_comment, wanted[new_start:new_stop]):
-            rewriter.insert_above(row, [position.indent + comment])
+            rewriter.insert_above(row, [position.indent + position.mark + comment.removeprefix("#")])
 
 
 def _inline_comments(edit: PartEdit) -> dict[tuple[Entry, Line], str]:

@@ -45,6 +45,7 @@ class CommentPosition(NamedTuple):
 
     row: int
     indent: str
+    mark: str = "#"
 
 
 class ListFrame(NamedTuple):

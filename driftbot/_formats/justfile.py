@@ -3,17 +3,11 @@
 import re
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
+from driftbot._formats.embedded.variables import Definition
 from driftbot._formats.interface import File
 from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell.reader import (
-    POSIX,
-    POSIX_SHELL,
-    UNKNOWN_WINDOWS,
-    Dialect,
-    Script,
-    ShellReader,
-    mentions_an_installer,
-)
+from driftbot._formats.shell.dialects import POSIX, POSIX_SHELL, UNKNOWN_WINDOWS, Dialect
+from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 from driftbot._formats.text import MappedText, Span
 
 _STRING = r"""(?s:'''.*?'''|\"\"\".*?\"\"\"|```.*?```)|'[^']*'|"(?:[^"\\]|\\[\s\S])*+"|`[^`]*`"""
@@ -43,9 +37,13 @@ class Justfile(EmbeddedFormat):
             if item["variable"]:
                 if builder.text.startswith(("'", '"', "`"), item.end()):
                     raise builder.fault(item.end(), "this string has no end")
-                shell.define(item["variable"], builder.whole.cut(*item.span("value")))
+                name, value = (builder.whole.cut(*item.span(part)) for part in ("variable", "value"))
+                comment_lines = [CommentLine(builder.row(item.start()))]
+                shell.variables.define(Definition(name, [value.stripped().unquoted()], comment_lines))
                 builder.indexes.note(builder.whole.span, item["variable"], item["value"])
                 continue
+            for parameter in builder.whole.cut(item.end("name"), item.start("body")).pieces(r"[\w-]+"):
+                shell.variables.define(Definition(parameter, [parameter], is_certain=False))
             body = builder.whole.cut(*item.span("body"))
             builder.scopes.job(Span(*item.span()), item["name"])
             # `just --list` shows the comment above a recipe, so no first one is put there.
@@ -58,10 +56,10 @@ class Justfile(EmbeddedFormat):
                     # just joins a continued line itself, and drops the next one's indent.
                     code = line.rewritten(r"\A[@-]+|\\\r?\n[ \t]*", "")
                     own = CommentLine(
-                        builder.row(line.span.start), takes_first_comment=dialect.takes_comments
+                        builder.row(line.span.start), takes_first_comment=dialect.comment_mark is not None
                     )
                     shell.read(Script(code, dialect, [own, recipe], has_own_lines=False))
-        shell.finish()
+        shell.variables.finish()
 
 
 def _dialect(text: str) -> Dialect:

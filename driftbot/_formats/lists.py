@@ -23,6 +23,10 @@ _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
 # A file with no suffix may be a script. It is opened at the top level, and in these folders.
 _SCRIPT_FOLDERS = r"bin|scripts?|ci|tools|utils|dev|docker|hooks|github|circleci|devcontainer"
 _SCRIPT_PLACES = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"
+# To fetch every module of a project for a script's metadata would cost far more than all other files do.
+_PYTHON_SCRIPT_FOLDERS = rf"{_SCRIPT_FOLDERS}|examples?|docs?|benchmarks?|tasks|hack|misc|contrib"
+_PYTHON_SCRIPT_PLACES = rf"^[^/]+$|(^|/)[._]?([\w-]+[_-])?({_PYTHON_SCRIPT_FOLDERS})/"
+_NEVER_A_SCRIPT = r"(^|/)(__init__|conftest|test_\w+|\w+_test)\.py$|^(src|tests?)/"
 _PROSE = r"licen[cs]es/|(readme|licen[cs]e|notice)(?![^/]*(requirement|constraint))"
 _NEVER_A_LIST = rf"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|({_PROSE})[^/]*\.(txt|in))$"
 
@@ -96,6 +100,8 @@ def _is_of_a_known_kind(path: str) -> bool:
         return False
     if own_format is FORMATS["pyproject"]:
         return posixpath.basename(path) in _PROJECT_TOML
+    if own_format is FORMATS["python script"]:
+        return bool(re.search(_PYTHON_SCRIPT_PLACES, path)) and not re.search(_NEVER_A_SCRIPT, path)
     return not re.search(_NEVER_A_LIST, path)
 
 
@@ -221,7 +227,7 @@ class _Finder:
             file = self._file(path)
         except BadFile:
             # A link or a huge file is no fault where only its content could have said that it holds pins.
-            if has_patterns or known_format(path) not in (None, FORMATS["conda"]):
+            if has_patterns or known_format(path) not in (None, FORMATS["conda"], FORMATS["python script"]):
                 raise
             return None
         if file is None:

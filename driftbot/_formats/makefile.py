@@ -3,9 +3,11 @@
 import re
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
+from driftbot._formats.embedded.variables import Definition
 from driftbot._formats.interface import File
+from driftbot._formats.shell.dialects import POSIX
 from driftbot._formats.shell.installers import CHEAP_TEST
-from driftbot._formats.shell.reader import POSIX, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 from driftbot._formats.text import MappedText, Span
 
 _NAMES = {
@@ -14,7 +16,7 @@ _NAMES = {
     *(f"makefile.{end}" for end in ["am", "in", "inc", "common", "local", "dev", "ci"]),
 }
 _LOGICAL_LINE = r"(?:\\\r?\n|.)++\n?"
-_ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(?::{1,3}|[?+])?=((?:[^#])*)"
+_ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(:{1,3}|[?+])?=((?:[^#])*)"
 _RULE = r"[^\s#=:][^#=:]*:(?!:*=)"
 _FUNCTION_WITH_COMMAS = r"(?<!\$)\$[({](call|if|and|or)\s"
 _CONDITIONAL = r"\s*(#|$|(ifn?eq|ifn?def|else|endif)\b)"
@@ -48,8 +50,12 @@ class Makefile(EmbeddedFormat):
                 comment_lines = [CommentLine(row, indent=""), *rule]
                 shell.read(Script(_recipe(line), POSIX, comment_lines, has_own_lines=False))
             elif assignment := re.match(r"\s*" + _ASSIGNMENT, line.text):
-                shell.define(assignment[1], line.cut(*assignment.span(2)))
-                builder.indexes.note(builder.whole.span, assignment[1], assignment[2])
+                name, value = line.cut(*assignment.span(1)), line.cut(*assignment.span(3))
+                words, comment_lines = [value.stripped().unquoted()], [CommentLine(row, indent="")]
+                shell.variables.define(
+                    Definition(name, words, comment_lines, is_certain=assignment[2] != "+")
+                )
+                builder.indexes.note(builder.whole.span, assignment[1], assignment[3])
             elif re.match(_RULE, line.text) and not re.match(_CONDITIONAL, line.text):
                 rule = [CommentLine(row, takes_first_comment=False)]
                 if recipe := re.match(r"[^;#=]*;", line.text):
@@ -60,7 +66,7 @@ class Makefile(EmbeddedFormat):
                     )
         _note_targets(builder)
         _note_conditionals(builder)
-        shell.finish()
+        shell.variables.finish()
 
 
 def _note_targets(builder: DocumentBuilder) -> None:

@@ -47,6 +47,20 @@ class PythonSource:
         return [CommentLine(row, takes_first_comment=not is_inside)]
 
 
+def template_of(node: ast.expr) -> str | None:
+    """The text of a string that is put together at run time, with `{}` for what is not known."""
+    match node:
+        case ast.JoinedStr(values=parts):
+            return "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
+        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Add()):
+            return text + "{}"
+        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod()):
+            return text
+        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format")):
+            return text
+    return None
+
+
 def _parse(builder: DocumentBuilder) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -4,7 +4,8 @@ import re
 
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat
 from driftbot._formats.interface import File
-from driftbot._formats.shell.reader import POSIX_SHELL, Script, ShellReader, mentions_an_installer
+from driftbot._formats.shell.dialects import POSIX_SHELL
+from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 
 SHEBANG = rf"#!\s*(?:\S*/env\s+(?:-\S+\s+)*)?{POSIX_SHELL}(?!\S)"
 
@@ -25,4 +26,4 @@ class ShellScript(EmbeddedFormat):
     def read(self, builder: DocumentBuilder) -> None:
         shell = ShellReader(builder)
         shell.read(Script(builder.whole))
-        shell.finish()
+        shell.variables.finish()

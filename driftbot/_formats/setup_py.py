@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import has_operator, line_of, version_span
-from driftbot._formats.python_source import PythonSource
+from driftbot._formats.python_source import PythonSource, template_of
 from driftbot._formats.python_uses import StringUses
 from driftbot._formats.text import MappedText
 from driftbot._pins.line import Line
@@ -69,7 +69,7 @@ class _SetupReader(PythonSource):
             for item in self._items(node, node.value, context):
                 self._add(node, context, item, line_of(item.text))
             return True
-        text = _template(node)
+        text = template_of(node)
         if text is not None and has_operator(text):
             self._add(node, context, self.source(node), line_of(text))
         return text is not None
@@ -102,20 +102,6 @@ class _SetupReader(PythonSource):
             published=True,
         )
         self.builder.add(requirement)
-
-
-def _template(node: ast.expr) -> str | None:
-    """The text of a string that is put together at run time, with `{}` for what is not known."""
-    match node:
-        case ast.JoinedStr(values=parts):
-            return "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in parts)
-        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Add()):
-            return text + "{}"
-        case ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod()):
-            return text
-        case ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format")):
-            return text
-    return None
 
 
 def _children(node: ast.AST, context: _Context, reader: _SetupReader) -> Iterator[tuple[ast.AST, _Context]]:

@@ -70,6 +70,11 @@ class MappedText:
         start = len(self.text) - len(self.text.lstrip())
         return self.cut(start, len(self.text.rstrip()))
 
+    def unquoted(self) -> "MappedText":
+        """What stands between its quotes, if one pair stands round all of it."""
+        is_quoted = re.fullmatch(r"""("[^"]*"|'[^']*')""", self.text)
+        return self.cut(1, -1) if is_quoted else self
+
     def pieces(self, pattern: str) -> Iterator["MappedText"]:
         """Each match of the pattern."""
         for found in re.finditer(pattern, self.text):

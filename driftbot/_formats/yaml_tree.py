@@ -35,6 +35,8 @@ class Node:
     """For a string: its kind of quotes, or `|` or `>` for a block."""
     is_in_flow: bool = False
     """Whether it stands within `[ ]` or `{ }`."""
+    has_alias: bool = False
+    """Whether an alias repeats it somewhere else."""
     items: list["Node"] = field(default_factory=list)
     pairs: dict[str, tuple["Node", "Node"]] = field(default_factory=dict)
 
@@ -45,9 +47,10 @@ class Node:
     def span(self) -> Span:
         return Span(self.start, self.stop)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self, seen: set["Node"] | None = None) -> Iterator["Node"]:
         """Itself and all that it holds, each node once, however many aliases lead to it."""
-        waiting, seen = [self], set()
+        waiting = [self]
+        seen = set() if seen is None else seen
         while waiting:
             node = waiting.pop()
             if node not in seen:
@@ -68,6 +71,12 @@ def is_yaml(file: File) -> bool:
 
 def parse_yaml(builder: DocumentBuilder) -> Node:
     """The file's first document."""
+    documents = parse_yaml_documents(builder).items
+    return documents[0] if documents else Node()
+
+
+def parse_yaml_documents(builder: DocumentBuilder) -> Node:
+    """A list of the file's documents."""
     yaml = slow_imports.yaml
     try:
         return _tree(builder, yaml.parse(as_ascii(builder.text), Loader=yaml.CSafeLoader))
@@ -102,6 +111,7 @@ def _tree(builder: DocumentBuilder, events: Iterator[Any]) -> Node:
         start, stop, anchor = event.start_mark.index, event.end_mark.index, getattr(event, "anchor", "")
         if isinstance(event, yaml.AliasEvent):
             parent.items.append(anchors.get(anchor, Node()))
+            parent.items[-1].has_alias = True
         elif isinstance(event, yaml.NodeEvent):
             node = Node(start, stop, is_in_flow=is_in_flow)
             parent.items.append(node)
@@ -120,7 +130,7 @@ def _tree(builder: DocumentBuilder, events: Iterator[Any]) -> Node:
                 pairs = zip(parent.items[::2], parent.items[1::2], strict=True)
                 parent.pairs = {key.text: (key, value) for key, value in pairs}
                 parent.items = []
-    return top.items[0] if top.items else Node()
+    return top
 
 
 def mapped_text_of(builder: DocumentBuilder, node: Node) -> MappedText:

@@ -193,7 +193,7 @@ def test_text_that_no_shell_runs_holds_no_pin(path, text):
 def test_a_version_in_a_variable_has_the_comment_from_where_it_is_set(path, text):
     (entry,) = entries(path, text)
     assert entry.comments == ("# why",)
-    assert "foo" in text.splitlines()[entry.first]
+    assert text.splitlines()[entry.first - 1].strip() == "# why"
 
 
 def test_each_command_is_a_list_of_its_own_in_one_document():

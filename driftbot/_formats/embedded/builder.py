@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class CommentLine(NamedTuple):
     """If not, a comment is written there only beside one that a person has put there."""
     indent: str | None = None
     """The indent of a new comment, if it is not the line's own."""
+    mark: str = "#"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,6 +58,8 @@ class FoundRequirement:
     index_options: tuple[str, ...] = ()
     installer: str = ""
     """Whose variables count for it, if that is known: `PIP` or `UV`."""
+    uses: Sequence[Span] = ()
+    """Where it is installed, if it stands in a variable."""
 
 
 class DocumentBuilder:
@@ -73,7 +76,7 @@ class DocumentBuilder:
         self.scopes = Scopes()
         self.indexes = IndexSettings()
         self._comment_marks = comment_marks
-        self._requirements: dict[Span, FoundRequirement] = {}
+        self._requirements: dict[tuple[Span, str], FoundRequirement] = {}
         self._packages: dict[int, set[str]] = {}
         """For each comment line, the packages that a comment above it could be about."""
         self._blocks: dict[int, range] = {}
@@ -101,18 +104,33 @@ class DocumentBuilder:
             return f"{name} {self._sections[name]}"
         return name
 
+    def is_comment(self, row: int) -> bool:
+        return self.lines[row].lstrip().startswith(self._comment_marks)
+
+    def with_own_line(self, requirement: FoundRequirement) -> FoundRequirement:
+        """In a Dockerfile or an array, a comment can also stand above the requirement's own line."""
+        row = self.row(requirement.span.start)
+        if any(comment_line.row == row for comment_line in requirement.comment_lines):
+            return requirement
+        own = CommentLine(row, takes_first_comment=False)
+        return replace(requirement, comment_lines=[own, *requirement.comment_lines])
+
     def add(self, requirement: FoundRequirement) -> None:
         """Note a requirement. A bare name is no pin, but a comment above it may be about it."""
-        self.scopes.mention(requirement.span, requirement.line)
+        for span in (requirement.span, *requirement.uses):
+            self.scopes.mention(span, requirement.line)
         for comment_line in requirement.comment_lines:
             self._packages.setdefault(comment_line.row, set()).add(requirement.line.package)
         if requirement.line.opaque or not requirement.line.value.bare or self.file.with_bare_names:
-            self._requirements.setdefault(requirement.span, requirement)
+            self._requirements.setdefault((requirement.span, requirement.line.package), requirement)
 
     def entries(self) -> list[EmbeddedEntry]:
         deliberate = self.scopes.deliberate()
-        spans = sorted(self._requirements)
-        return [self._entry(self._requirements[span], deliberate.get(span.start)) for span in spans]
+        entries = []
+        for _, requirement in sorted(self._requirements.items()):
+            reasons = (deliberate.get(span.start) for span in (requirement.span, *requirement.uses))
+            entries.append(self._entry(requirement, next(filter(None, reasons), None)))
+        return entries
 
     def _entry(self, requirement: FoundRequirement, deliberate: Deliberate | None) -> EmbeddedEntry:
         first, last = self.row(requirement.span.start), self.row(requirement.span.stop - 1)
@@ -207,9 +225,10 @@ class DocumentBuilder:
         return "#" + text.removeprefix(mark)
 
     def _comment_position(self, comment_line: CommentLine) -> CommentPosition:
-        if comment_line.indent is not None:
-            return CommentPosition(comment_line.row, comment_line.indent)
-        return CommentPosition(comment_line.row, indent_of(self.lines[comment_line.row]))
+        indent = comment_line.indent
+        if indent is None:
+            indent = indent_of(self.lines[comment_line.row])
+        return CommentPosition(comment_line.row, indent, comment_line.mark)
 
     def _inline(self, requirement: FoundRequirement, row: int) -> Span:
         """The comment at the end of the line, with the space before it."""

@@ -17,6 +17,11 @@ SHELL_SPECIALS = "<>*"
 """The characters of a value that a shell acts on, unless they are quoted."""
 
 
+def lacking(characters: str, text: str) -> str:
+    """Those of the characters that the text does not hold, and so has not shown to be safe in its place."""
+    return "".join(character for character in characters if character not in text)
+
+
 def pep_440(value: Value) -> str | None:
     # `===` takes any text, and no such text may reach a script.
     return value.text if re.fullmatch(r"[A-Za-z0-9.*+!_,<>=~-]*", value.text) else None

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from driftbot._formats.embedded.indexes import INDEX_VARIABLES, IndexSettings
+from driftbot._formats.embedded.variables import TEMPLATE
 from driftbot._formats.shell.installers import is_speaker
-from driftbot._formats.shell.syntax import TEMPLATE, Command
+from driftbot._formats.shell.syntax import Command
 from driftbot._formats.text import MappedText, Span
 
 _VALUE = rf"""(?P<value>"[^"\n]*"|'[^'\n]*'|(?:{TEMPLATE}|[^\s;&|"'])*)"""
@@ -39,8 +40,8 @@ def _reach(
     """Where the variable that is set at this offset of the script has that value."""
     start = code.starts[offset]
     for command in reversed(commands):
-        if command.words and command.start <= offset and start < command.words[-1].written.span.stop:
-            program, stop = command.words[0].value.text, command.words[-1].written.span.stop
+        if command.words and command.start <= offset and start < command.stop:
+            program, stop = command.words[0].value.text, command.stop
             if is_speaker(program):
                 # As in `echo "PIP_INDEX_URL=…" >> "$GITHUB_ENV"`.
                 is_written = re.compile(r".*[>|]").match(code.text, offset)
@@ -52,4 +53,7 @@ def _reach(
 
 
 def _is_in_a_comment(text: str, offset: int) -> bool:
-    return re.search(r"(?<!\S)#", text[text.rfind("\n", 0, offset) + 1 : offset]) is not None
+    return (
+        re.search(r"(?<!\S)#|^\s*(@?(?i:rem) |::)", text[text.rfind("\n", 0, offset) + 1 : offset])
+        is not None
+    )

@@ -51,6 +51,8 @@ class Argument(NamedTuple):
     """Where in the word they start, as in `--with=numpy<2`."""
     is_list: bool = False
     """Whether commas may separate several."""
+    takes_at_version: bool = False
+    """Whether `ruff@0.6.0` means `ruff==0.6.0` there."""
 
 
 def installed_by(words: Sequence[str]) -> list[Argument]:
@@ -91,12 +93,17 @@ def _installed(name: str, words: Sequence[str], position: int) -> Iterator[Argum
         case "pipx", "run", *_:
             return _tool(words, verb + 1)
         case "uv", "tool", "install":
-            return _arguments(words, verb + 2)
+            return _of_uv(_arguments(words, verb + 2))
         case "uv", "tool", "run":
-            return _tool(words, verb + 2)
+            return _of_uv(_tool(words, verb + 2))
         case "uvx", *_:
-            return _tool(words, position)
+            return _of_uv(_tool(words, position))
     return None
+
+
+def _of_uv(arguments: Iterator[Argument]) -> Iterator[Argument]:
+    """The tool itself can be written with `@`, unlike what `--with` adds."""
+    return (argument._replace(takes_at_version=not argument.is_list) for argument in arguments)
 
 
 def _installer(name: str) -> str | None:

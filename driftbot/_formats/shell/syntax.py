@@ -6,14 +6,12 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from driftbot._formats.embedded.variables import without_templates
 from driftbot._formats.text import MappedText, Span, as_ascii
 from driftbot._util import slow_imports
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
-
-TEMPLATE = r"\$?\{\{(?:[^{}]|\{\w*\})*+\}\}"
-"""An expression that GitHub or just replaces before a shell sees the script."""
 
 _QUOTING = r"""(?s)'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)"""
 # What follows the name in an unquoted `x>=1` or `x<2`.
@@ -56,12 +54,25 @@ class Command(NamedTuple):
     is_certain: bool
     """False where the parser had to guess."""
 
+    def mentions(self, pattern: str) -> bool:
+        return any(re.search(pattern, word.value.text) for word in self.words)
+
+    @property
+    def stop(self) -> int:
+        """Where in the file its last word ends."""
+        last = self.words[-1]
+        return (last.written if last.written.text else last.value).span.stop
+
 
 class Assignment(NamedTuple):
     """A variable's value, or the items of an array."""
 
-    name: str
+    name: MappedText
     values: list[Word]
+    line_start: int | None = None
+    """As for a command."""
+    is_certain: bool = True
+    """False if it adds to the variable, or holds for one command only."""
 
 
 class Block(NamedTuple):
@@ -71,6 +82,15 @@ class Block(NamedTuple):
     heading: str
     """The function's name, the condition, or the pattern of a `case`."""
     is_branch: bool = True
+
+
+class Unparsed(Exception):
+    """A script cannot be read from this offset on."""
+
+    def __init__(self, offset: int, cause: str) -> None:
+        super().__init__(cause)
+        self.offset = offset
+        self.cause = cause
 
 
 class Syntax:
@@ -172,7 +192,7 @@ class Syntax:
         return span if redirect.type == "file_redirect" and re.fullmatch(_BOUND, text) else None
 
     def _assignment(self, node: "Node") -> Assignment:
-        name = self._masked[node.start_byte : node.children[0].end_byte]
+        name = self._script.cut(node.start_byte, node.children[0].end_byte)
         value = node.child_by_field_name("value")
         if value is None:
             return Assignment(name, [])
@@ -180,7 +200,10 @@ class Syntax:
             items = [child for child in value.named_children if child.type != "comment"]
         else:
             items = [value]
-        return Assignment(name, self._words([Span(item.start_byte, item.end_byte) for item in items]))
+        words = self._words([Span(item.start_byte, item.end_byte) for item in items])
+        is_for_a_command = node.parent is not None and node.parent.type == "command"
+        is_certain = node.children[1].type == "=" and not is_for_a_command and not node.has_error
+        return Assignment(name, words, self._line_start(node.start_byte), is_certain)
 
     def _words(self, parts: list[Span], bounds: Collection[int] = ()) -> list[Word]:
         """Parts that touch, or have only a continuation between them, are one word to the shell.
@@ -256,7 +279,7 @@ def _parser() -> "Parser":
 
 def _masked(text: str) -> str:
     """The script with what the grammar stumbles over replaced by harmless text of the same length."""
-    text = re.sub(TEMPLATE, lambda found: "_" * len(found[0]), as_ascii(text))
+    text = without_templates(as_ascii(text))
     # A comment in backticks is how people annotate a continued line.
     text = re.sub(r"`#[^`\n]*`|\r", lambda found: " " * len(found[0]), text)
     # The grammar would join a line that starts with a backslash to the command above it.
