@@ -18,6 +18,7 @@ _COMMANDS = {
     "run": "Plan, then open, update or close pull requests.",
     "serve": "Run the GitHub App.",
     "worker": "Run the jobs that `serve` queues.",
+    "bisect": "Find the release that broke a command.",
     "derive": "Print a branch's lines, for `pip install -r` or `-c`.",
     "env": "Compare an installed environment with upstream's pins.",
     "init": "Write a config for this checkout.",

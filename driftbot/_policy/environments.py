@@ -31,7 +31,7 @@ from driftbot._util.names import inside_path
 _BUILD_SECTIONS = ("build-system.requires", "tool.uv.build-constraint-dependencies")
 _UV_LIMITS = ("tool.uv.override-dependencies", "tool.uv.constraint-dependencies")
 _PROJECT_SECTION = re.compile(r"project\.|dependency-groups\.|build-system\.|tool\.(uv|poetry)\.")
-_INCLUDE = re.compile(r"""(?<![\w-])(-[rc]|--requirement|--constraint)[\s=,"']*(\S+?\.(?:txt|in))\b""")
+INCLUDE = re.compile(r"""(?<![\w-])(-[rc]|--requirement|--constraint)[\s=,"']*(\S+?\.(?:txt|in))\b""")
 _OWN_PROJECT = re.compile(r"""(^\s*|-e\s+|\binstall\s(.*\s)?)["']?\./?(\[[^\]]*\])?["']?(\s|$)""")
 _MAIN_INDEX_OPTIONS = ("--index-url", "--pypi-url", "--default-index", "--no-index")
 
@@ -108,7 +108,7 @@ class Environments:
         sets: list[PinSet] = []
         # A requirements file's includes are part of its list.
         if document.format is not FORMATS["requirements"]:
-            for option, written in dict.fromkeys(found for line in lines for found in _INCLUDE.findall(line)):
+            for option, written in dict.fromkeys(found for line in lines for found in INCLUDE.findall(line)):
                 sets += self._included(file, written, as_constraints="c" in option[:3])
         if any(map(_OWN_PROJECT.search, lines)):
             for path in (path for name in PROJECT_FILES for path in _places_of(file, name)):

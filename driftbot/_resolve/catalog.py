@@ -68,7 +68,7 @@ class Catalog:
         """All the package's releases, those after the cutoff too."""
         if self.unnamed_index(package) is not None:
             return Project(package, {})
-        return self._supplier(package).project(package)
+        return self.supplier(package).project(package)
 
     def project(self, package: str) -> Project:
         """The releases that count. There are none if the index lacks the package, or may not be asked."""
@@ -81,18 +81,18 @@ class Catalog:
             return self._projects[package]
 
     def metadata(self, package: str, version: Version, system: System | None = None) -> Metadata:
-        return self._supplier(package).metadata(package, version, system)
+        return self.supplier(package).metadata(package, version, system)
 
     def fingerprint(self, package: str) -> str:
         """Changes whenever `project` does, be it by an upload or by a cutoff that moves on."""
         if self.unnamed_index(package) is not None:
             return ""
-        pages = self._supplier(package).fingerprint(package)
+        pages = self.supplier(package).fingerprint(package)
         if self.cutoff(package) is None:
             return pages
         return f"{pages}:{sum(map(len, self.project(package).releases.values()))}"
 
-    def _supplier(self, package: str) -> Index:
+    def supplier(self, package: str) -> Index:
         if package not in self._sources:
             for address in self._settings.first_indexes:
                 index = self._session.named_index(self._check, address)
@@ -105,7 +105,7 @@ class Catalog:
         """A file of unknown age counts today, but not as of a past time."""
         is_past = self._settings.as_of is not None
         if is_past and project.releases and not has_upload_times(project):
-            address = redact(self._supplier(project.name).urls[0])
+            address = redact(self.supplier(project.name).urls[0])
             raise NoUploadTimes(
                 f"the package index {address} does not say when {project.name} was uploaded, "
                 "so nothing can be resolved as of a past time; use an index that gives `upload-time`"

@@ -1,6 +1,7 @@
 """The words for every `Fact`, with one module for each topic. Importing a module registers its sentences."""
 
 from driftbot._report.sentences import auto as auto
+from driftbot._report.sentences import blame as blame
 from driftbot._report.sentences import choices as choices
 from driftbot._report.sentences import conditions as conditions
 from driftbot._report.sentences import decisions as decisions

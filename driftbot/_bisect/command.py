@@ -1,0 +1,72 @@
+"""What `bisect` does, from reading the requirements to writing the caps."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from itertools import takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from driftbot._bisect.installer import Installer
+from driftbot._bisect.locations import Locations
+from driftbot._bisect.past import IndexThroughTime
+from driftbot._bisect.runner import Command, CommandRunner
+from driftbot._bisect.search import find_culprits
+from driftbot._env.local_requirements import LocalRequirements, environment_for, this_platform
+from driftbot._pins.cells import Cell
+from driftbot._pins.new_cap import NewCap
+from driftbot._policy.blame import Verdict
+from driftbot._policy.capping import PlacedCaps, place_caps
+from driftbot._policy.requested import ORIGIN
+from driftbot._report.bisect import opening_line
+from driftbot._session import Session
+
+_MOST_WORDS_IN_A_COMMENT = 4
+
+
+class Question(NamedTuple):
+    """Which release, between these times, broke this command?"""
+
+    command: Command
+    good: datetime | None
+    bad: datetime
+    python: str | None
+
+
+def bisect(
+    session: Session, local: LocalRequirements, question: Question, show: Callable[[str], None]
+) -> tuple[Verdict, Cell]:
+    """The answer, and the Python and platform for which it holds."""
+    with TemporaryDirectory(prefix="driftbot-") as folder:
+        scratch = Path(folder).resolve()
+        installer = Installer(scratch, Path.cwd(), question.python)
+        cell = Cell(installer.python_version, this_platform())
+        show(opening_line(local.requested, [str(line) for line in local.added], cell))
+        resolver, environment = environment_for(session, local, cell)
+        locations = Locations(installer, resolver.index.urls, local.checkout.root, scratch, cell)
+        for location in local.requested.locations:
+            locations.add(location)
+        asked_for = [entry.line for entry in local.requested.pins.entries if not entry.constraint]
+        environment = locations.completed(environment, [*asked_for, *local.added])
+        past = IndexThroughTime(resolver, environment, installer)
+        runner = CommandRunner(question.command, installer, past, locations.to_install, scratch, show)
+        return find_culprits(past, runner, question.good, question.bad), cell
+
+
+def write_caps(local: LocalRequirements, question: Question, verdict: Verdict, cell: Cell) -> PlacedCaps:
+    job, day = _name_of(question.command.words), question.bad.date()
+    placed = place_caps(local.checkout.read, local.requested.lists, _caps(verdict, job, day), ORIGIN, cell)
+    local.checkout.write(placed.changes)
+    return placed
+
+
+def _caps(verdict: Verdict, job: str, day: date) -> list[NewCap]:
+    return [NewCap(c.package, c.first_shut_out, job, day, c.required_by) for c in verdict.culprits]
+
+
+def _name_of(words: Sequence[str]) -> str:
+    """The command's first plain words. The rest may hold a secret, or a path of this machine."""
+    plain = takewhile(re.compile(r"-[mc]|\w[\w./-]*").fullmatch, words[1:_MOST_WORDS_IN_A_COMMENT])
+    return " ".join([posixpath.basename(words[0]), *plain])

@@ -1,0 +1,106 @@
+"""What `bisect` prints: its progress, and its answer as text or JSON."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+from driftbot._pins.cells import Cell
+from driftbot._policy.blame import Culprit, Flaky, Outcome, Verdict
+from driftbot._policy.capping import PlacedCaps
+from driftbot._policy.requested import Requested
+from driftbot._report.sentences import describe
+from driftbot._resolve.resolution import Resolution
+from driftbot._util.safe_text import explain, json_without_commands
+from driftbot._util.times import spelled
+from driftbot._util.words import counted, listed
+
+_ERROR_LINES = 6
+_OUTCOMES = {Outcome.PASSES: "passes", Outcome.FAILS: "fails", Outcome.CANNOT_TELL: "cannot tell"}
+
+
+def opening_line(requested: Requested, added: Sequence[str], cell: Cell) -> str:
+    names = [*requested.locations, *dict.fromkeys(wanted.path for wanted in requested.lists), *added]
+    return explain(f"Installing {listed(names)} on Python {cell.python}, as of:")
+
+
+def attempt_line(
+    time: datetime, bounds: Sequence[tuple[str, str]], outcome: Outcome, *, was_built: bool, is_repeat: bool
+) -> str:
+    remarks = []
+    if bounds:
+        remarks.append(f"with {listed([package + bound for package, bound in bounds])}")
+    if not was_built:
+        remarks.append("(a build fails)")
+    if is_repeat:
+        remarks.append("(second run)")
+    return " ".join([f"  {spelled(time):16}  {_OUTCOMES[outcome]:6}", *remarks]).rstrip()
+
+
+def why_stopped(seconds: float | None) -> str:
+    if seconds is None:
+        return "the command exits with 125"
+    return f"the command was stopped after {seconds:g} s"
+
+
+def why_unresolved(resolution: Resolution) -> str:
+    if resolution.unavailable:
+        return f"no release of {listed(sorted(resolution.unavailable))} fits at that time"
+    return resolution.deadlocks[0].explanation
+
+
+def as_text(verdict: Verdict, placed: PlacedCaps | None) -> str:
+    if verdict.why_not:
+        lines = [explain(f"No release is to blame: {describe(verdict.why_not).rstrip('.')}.")]
+        if verdict.error and not isinstance(verdict.why_not, Flaky):
+            lines += [
+                f"  {explain(line)}"
+                for line in verdict.error[-_ERROR_LINES:]
+                if explain(line) not in lines[0]
+            ]
+        return "\n".join(lines)
+    lines = [_accusation(culprit) for culprit in verdict.culprits]
+    caps = {culprit.package: culprit.package + culprit.bound for culprit in verdict.culprits}
+    lines.append(
+        f"With {listed(list(caps.values()))} the command passes. That took {counted(verdict.runs, 'run')}."
+    )
+    if placed is None:
+        lines.append(f"--write adds the {'cap' if len(caps) == 1 else 'caps'}.")
+        return "\n".join(lines)
+    lines += [explain(f"{place}: added {caps[package]}") for package, place in placed.places.items()]
+    lines += [
+        f"Not written: {caps[package]}, as {describe(why)}." for package, why in placed.unplaced.items()
+    ]
+    return "\n".join(lines)
+
+
+def _accusation(culprit: Culprit) -> str:
+    released = f", released on {culprit.released}," if culprit.released else ""
+    sentences = [f"{culprit.package} {culprit.bad}{released} broke it; {culprit.good} is good."]
+    if culprit.untested:
+        sentences.append(f"{listed(list(map(str, culprit.untested)))} could not be tried.")
+    if culprit.required_by:
+        sentences.append(f"It comes with {listed(culprit.required_by)}.")
+    return " ".join(sentences)
+
+
+def as_json(verdict: Verdict, placed: PlacedCaps | None) -> str:
+    places = placed.places if placed else {}
+    culprits = []
+    for culprit in verdict.culprits:
+        fields = {
+            "package": culprit.package,
+            "good": str(culprit.good),
+            "bad": str(culprit.bad),
+            "released": str(culprit.released) if culprit.released else None,
+            "cap": culprit.package + culprit.bound,
+            "required_by": list(culprit.required_by),
+        }
+        if culprit.untested:
+            fields["untested"] = list(map(str, culprit.untested))
+        if placed:
+            fields["written"] = str(places[culprit.package]) if culprit.package in places else None
+        culprits.append(fields)
+    document = {"format": 1, "verified": bool(culprits), "runs": verdict.runs, "culprits": culprits}
+    if verdict.why_not:
+        document["reason"] = explain(describe(verdict.why_not))
+    return json_without_commands(json.dumps(document, indent=2))
