@@ -38,17 +38,21 @@ class BareRepository(GitObjects):
     def count_packs(self) -> int:
         return len(list(self.folder.glob("objects/pack/*.pack")))
 
-    def commits(self, refs: Collection[str]) -> list[str]:
-        """The commit that each ref leads to."""
-        return self.git("rev-parse", *(f"{ref}^{{commit}}" for ref in refs)).decode().split()
+    def commits(self, refs: Collection[str]) -> dict[str, str]:
+        """The commit of each ref that leads to one. A tag can also point at a tree or a blob."""
+        questions = "".join(f"{ref}^{{}}\n" for ref in refs).encode(errors="surrogateescape")
+        answers = self.git("cat-file", "--batch-check=%(objecttype) %(objectname)", stdin=questions)
+        commits = {}
+        for ref, answer in zip(refs, answers.splitlines(), strict=True):
+            if answer.startswith(b"commit "):
+                commits[ref] = answer.removeprefix(b"commit ").decode()
+        return commits
 
-    def tags(self) -> list[str]:
-        """The names of the tags that lead to a commit. A tag can also point at a tree or a blob."""
-        listing = self.git("for-each-ref", "--format=%(refname:strip=2)", "refs/tags")
-        names = listing.decode(errors="replace").splitlines()
-        questions = "".join(f"refs/tags/{name}^{{}}\n" for name in names)
-        kinds = self.git("cat-file", "--batch-check=%(objecttype)", stdin=questions.encode()).splitlines()
-        return [name for name, kind in zip(names, kinds, strict=True) if kind == b"commit"]
+    def tags(self) -> dict[str, str]:
+        """The commit of each tag that leads to one."""
+        listing = self.git("for-each-ref", "--format=%(refname)", "refs/tags")
+        refs = [ref.decode(errors="surrogateescape") for ref in listing.splitlines()]
+        return {ref.removeprefix("refs/tags/"): commit for ref, commit in self.commits(refs).items()}
 
     def contents(self, sizes: Mapping[str, int]) -> dict[str, bytes]:
         """Each blob is checked, so that a damaged cache is noticed and replaced."""

@@ -72,7 +72,10 @@ class Clone:
 
     def tags(self, prefixes: Sequence[str]) -> list[str]:
         """The names of the tags that start with one of the prefixes. The server sends no others."""
-        ask = partial(self._tag_cache.use, partial(self._server.tags, prefixes), tidy=True)
+
+        def ask() -> list[str]:
+            return list(self._tag_cache.use(partial(self._server.tags, prefixes), tidy=True))
+
         return self._listed("tags", ask, prefixes)
 
     def find_tags(self, names: Sequence[str]) -> dict[str, str]:
@@ -81,8 +84,7 @@ class Clone:
 
         def find(bare: BareRepository) -> dict[str, str]:
             there = self._server.tags(wanted, bare)
-            found = [name for name in wanted if name in there]
-            return dict(zip(found, bare.commits([f"refs/tags/{name}" for name in found]), strict=True))
+            return {name: there[name] for name in wanted if name in there}
 
         try:
             return self._tag_cache.use(find, tidy=True) if wanted else {}
@@ -195,10 +197,10 @@ class Clone:
         return names
 
     def _recall(self, ref: GitRef) -> None:
-        """A tag or commit that has been fetched before, by this run or an earlier one, needs no request."""
+        """A commit that has been fetched before, by this run or an earlier one, needs no request."""
         if ref.moves or ref in self._commits:
             return
-        if ref.kind is RefKind.COMMIT and ref.name in self._commits.values():
+        if ref.name in self._commits.values():
             self._commits[ref] = ref.name
         elif commit := self._store.get(self._key(ref), str):
             self._commits[ref] = commit
@@ -213,7 +215,9 @@ class Clone:
         while local:
             try:
                 self._server.fetch_commits(bare, [f"+{ref.full_name}:{name}" for ref, name in local.items()])
-                return commits | dict(zip(local, bare.commits(local.values()), strict=True))
+                found = bare.commits(local.values())
+                no_commit = NoSuchCommit("it names a folder or a file, and no commit")
+                return commits | {ref: found.get(name, no_commit) for ref, name in local.items()}
             except GitFailed as error:
                 # git stops at the first ref that is missing, so the others are asked for again.
                 missing = _missing_ref(error, local)

@@ -62,9 +62,11 @@ def run_git(
         output, errors = process.communicate(stdin, timeout)
     except BaseException as error:
         _kill(process.pid)
-        process.communicate()
+        # A helper that has left the group, as ssh's shared connection does, may keep the pipes open.
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            process.communicate(timeout=1)
         if isinstance(error, subprocess.TimeoutExpired):
-            raise ReadError(f"git gave no answer in {timeout:g} s (DRIFTBOT_GIT_TIMEOUT)") from None
+            raise ReadError(f"git did not finish in {timeout:g} s (DRIFTBOT_GIT_TIMEOUT)") from None
         raise
     finally:
         _running.discard(process.pid)

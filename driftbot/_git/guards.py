@@ -50,6 +50,9 @@ _VARIABLES = {
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GH_TOKEN": "", "GITHUB_TOKEN": ""}
 _ONLINE = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
 
+LOCAL_UPLOAD_PACK = "GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL= git-upload-pack"
+"""What serves a fetch from a folder. It runs under that folder's config, so it must not fetch in turn."""
+
 
 def guarded_variables(command: str, config: Sequence[Setting], *, in_checkout: bool) -> dict[str, str]:
     """The variables to run a git command with. Raises ValueError for a command that cannot be guarded."""

@@ -31,4 +31,5 @@ class GitRef(NamedTuple):
 
     @property
     def moves(self) -> bool:
-        return self.kind is RefKind.BRANCH
+        """Tags move too: `v1` and `latest` by design, and others when a release is made again."""
+        return self.kind is not RefKind.COMMIT

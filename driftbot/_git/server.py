@@ -9,7 +9,7 @@ from driftbot._config.repos import Repo
 from driftbot._config.settings import Settings
 from driftbot._git.bare import BareRepository
 from driftbot._git.command import GitFailed
-from driftbot._git.guards import Setting
+from driftbot._git.guards import LOCAL_UPLOAD_PACK, Setting
 from driftbot._util import log
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
@@ -63,8 +63,8 @@ class GitServer:
         listing = self._ask(bare, ["ls-remote", "--heads", "origin"])
         return re.findall(r"\trefs/heads/(.+)", listing)
 
-    def tags(self, prefixes: Sequence[str], bare: BareRepository) -> list[str]:
-        """The tags whose names start with one of the prefixes. `bare` must be used for nothing else.
+    def tags(self, prefixes: Sequence[str], bare: BareRepository) -> dict[str, str]:
+        """The commit of each tag that starts with a prefix. `bare` must be used for nothing else.
 
         `git ls-remote` is sent every tag, whatever its pattern, and only a fetch asks by prefix. This one
         takes the tags and their commits, and none of their files.
@@ -78,8 +78,8 @@ class GitServer:
             # A shallow fetch that matches no ref fails without a word.
             if error.output.strip():
                 raise
-            return []
-        return [name for name in bare.tags() if name.startswith(tuple(prefixes))]
+            return {}
+        return {name: commit for name, commit in bare.tags().items() if name.startswith(tuple(prefixes))}
 
     def default_branch(self, bare: BareRepository) -> str | None:
         listing = self._ask(bare, ["ls-remote", "--symref", "origin", "HEAD"])
@@ -125,6 +125,8 @@ class GitServer:
             ("remote.origin.promisor", "true"),
             ("remote.origin.partialCloneFilter", "blob:none"),
         ]
+        if self._repo.url.startswith("file:"):
+            config.append(("remote.origin.uploadpack", LOCAL_UPLOAD_PACK))
         stdin = "\n".join(lines).encode()
 
         def call(token: str | None) -> bytes:
@@ -138,7 +140,7 @@ class GitServer:
             except GitFailed as error:
                 raise _server_fault(error) or error from None
 
-        return retry(partial(self._signed_in, call), on=_PassingFault).decode(errors="replace")
+        return retry(partial(self._signed_in, call), on=_PassingFault).decode(errors="surrogateescape")
 
     def _signed_in(self, call: Callable[[str | None], bytes]) -> bytes:
         """Call with the token. Where that is refused, a public repository can still be read without."""

@@ -107,6 +107,8 @@ class Remotes:
                 for revision in want.revisions():
                     if isinstance(revision, RemoteRevision):
                         paths.setdefault(revision, []).extend(want.paths)
+        if not paths:
+            return
         clone = self._clone(repo)
         with suppress(DriftbotError):
             clone.fetch(revision.ref for revision in paths)

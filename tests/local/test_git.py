@@ -1,6 +1,33 @@
 """Running git."""
 
+import contextlib
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
 from tests.world import verdicts
+
+
+class Trickle(BaseHTTPRequestHandler):
+    """Never silent for long, and never done."""
+
+    def do_GET(self):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/x-git-upload-pack-advertisement")
+        self.end_headers()
+        with contextlib.suppress(OSError):
+            while True:
+                self.wfile.write(b"0")
+                time.sleep(0.05)
+
+
+def test_the_time_limit_is_for_the_whole_answer(ready):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Trickle) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        entry = ready.plan(status=3, DRIFTBOT_GIT_TIMEOUT="1", GITHUB_SERVER_URL=url)
+        server.shutdown()
+    assert "git did not finish in 1 s" in entry["errors"][0]
 
 
 def test_a_git_that_hangs_is_ended_and_costs_one_run(ready):

@@ -128,16 +128,43 @@ def test_a_checkout_is_followed_before_its_submodule_is_committed(tagged):
     assert proposed(tagged, "--checkout", work) == ["numpy==2.0"]
 
 
-@pytest.mark.parametrize("ref", ['"v1.1"', SUBMODULE], ids=["tag", "commit"])
-def test_what_is_cached_needs_no_server(tagged, ref):
-    follow(tagged, ref)
+def test_a_commit_that_is_cached_needs_no_server(tagged):
+    follow(tagged, SUBMODULE)
     tagged.plan()
     shutil.rmtree(tagged.host.path("up/lib"))
     assert proposed(tagged) == ["numpy==2.1"]
 
 
-def test_a_remembered_tag_is_fetched_again_when_its_files_are_gone(tagged):
-    follow(tagged, '"v1.1"')
+@pytest.mark.parametrize("ref", ['"v1.1"', IN_FILE, LATEST], ids=["named", "in a file", "latest"])
+def test_a_tag_that_has_moved_shows_at_once(tagged, ref):
+    follow(tagged, ref)
+    tagged.plan()
+    tagged.host.tag("up/lib@v1.1", "nightly", annotated=True)
+    assert proposed(tagged) == ["numpy==9.0"]
+
+
+@pytest.mark.parametrize("target", ["nightly^{tree}", "nightly:ci.txt"], ids=["tree", "blob"])
+@pytest.mark.parametrize("options", [[], ["-m", "odd"]], ids=["light", "annotated"])
+def test_a_tag_that_is_no_commit_costs_only_the_watch_that_names_it(tagged, target, options):
+    tagged.host.git("up/lib", "tag", *options, "v7.0", target)
+    follow(tagged, '"v7.0"', more=watch_text(FOLLOW + upstream(LATEST), tracked=[], name="other"))
+    named, latest = tagged.entries("plan", status=3)
+    assert "up/lib@v7.0: it names a folder or a file" in named["errors"][0]
+    assert decision(latest, "numpy")["after"] == ["numpy==2.1"]
+
+
+@pytest.mark.parametrize("name", ["v8\udcff", "v8\u2028x", "v8\x85"])
+def test_an_odd_name_of_a_tag_or_branch_hides_no_other(tagged, name):
+    for kind in ("tags", "heads"):
+        tagged.host.git("up/lib", "update-ref", f"refs/{kind}/{name}", tagged.commits["v1.0"])
+    follow(tagged, LATEST, more=watch_text(FOLLOW, tracked=["up/lib@*"], name="other"))
+    latest, globbed = tagged.entries("plan")
+    assert decision(latest, "numpy")["after"] == ["numpy==2.1"]
+    assert [one["branch"] for one in globbed["upstreams"]] == ["nightly"]
+
+
+def test_a_remembered_commit_is_fetched_again_when_its_files_are_gone(tagged):
+    follow(tagged, SUBMODULE)
     tagged.plan()
     shutil.rmtree(tagged.folder / "cache/git")
     assert proposed(tagged) == ["numpy==2.1"]

@@ -115,14 +115,10 @@ class Ticket:
 
     def first_tag(self, names: Sequence[str]) -> Tag | None:
         """The first of these tags that its repository has."""
-
-        def find() -> Tag | None:
-            commits = self._clone.find_tags(names)
-            return next((Tag(name, commits[name]) for name in names if name in commits), None)
-
         asked = tuple(names)
         if asked not in self._tags:
-            self._tags[asked] = self._session.store.remember(("tag", self.repo.url, asked), Tag, find)
+            commits = self._clone.find_tags(names)
+            self._tags[asked] = next((Tag(name, commits[name]) for name in names if name in commits), None)
         return self._tags[asked]
 
     @cached_property
