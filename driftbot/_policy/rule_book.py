@@ -87,7 +87,10 @@ class RuleBook:
         mirrors = [entry for entry in self._entries.values() if entry.policy == "mirror"]
         for source in dict.fromkeys(s for entry in mirrors for s in _sources(entry, self._upstreams)):
             for package, theirs in source.listing.pins.items():
-                if package not in target.listing.pins and not theirs.constraint:
+                # A mirror that includes its own source has the package through that.
+                included = target.listing.whole.pins.get(package)
+                is_there = package in target.listing.pins or (included and not included.constraint)
+                if not is_there and not theirs.constraint:
                     pin = Pin(package, (), target.listing.generators, home=target.file)
                     rule = self.rule(pin)
                     # A package that the config's `until` has dropped must not come back.

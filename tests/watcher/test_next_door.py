@@ -135,5 +135,12 @@ def test_a_mirror_keeps_what_its_source_leaves_to_it(app):
     assert app.applied() == "numpy==2.0\nsix==1.0\n"
 
 
+@pytest.mark.parametrize(("option", "added"), [("-r", ""), ("-c", "numpy==2.0\n")])
+def test_a_mirror_that_includes_its_source_adds_only_what_it_does_not_get(app, option, added):
+    app.host.commit(MAIN, {"req.txt": f"{option} ci.txt\n"})
+    app.configure(f'pins."*".policy = "mirror"{NO_REPO}', tracked=[])
+    assert sorted(app.applied().splitlines()) == sorted(f"{option} ci.txt\n{added}".splitlines())
+
+
 def test_a_table_names_the_source_by_its_path(app):
     assert "| Here | [`ci.txt`]" in app.cli("plan", "--format", "markdown").stdout
