@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import installs, network, peer, scale, scanning, serving
+from bench import history, installs, network, peer, scale, scanning, serving
 from bench.measuring import Unavailable, cpu_ticks
 from tests.standin import GitHub
 from tests.world import ROOT, World
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "peer": peer.peer,
     "scan": scanning.scan,
     "tree": scanning.tree,
+    "commits": history.commits,
+    "moves": history.moves,
     "idle": network.idle,
     "latency": network.latency,
     "huge": scale.huge,

@@ -84,6 +84,20 @@ def test_files_that_are_alike_keep_their_own_histories_when_their_folder_moves(r
     assert [found.commit.subject for found in history().origins(entries)] == ["a", "b", "c"]
 
 
+def test_projects_keep_their_own_histories_when_all_change_their_kind_of_file(repository):
+    for name in "abc":
+        repository.commit(name, {f"{name}/{REQ}": CAPPED})
+    move = {f"{name}/{REQ}": None for name in "abc"}
+    repository.commit("move", move | {f"{name}/pyproject.toml": PROJECT for name in "abc"})
+    found = repository.local().origins(repository.entries())
+    assert [one.commit.subject for one in found] == ["a", "b", "c"]
+
+
+def test_one_of_two_lines_with_a_cap_can_move(repository):
+    commit_all(repository, [{REQ: "numpy<2\nnumpy>1,<2\n"}, {REQ: "numpy<2\n", "reqs.txt": "numpy>1,<2\n"}])
+    assert [one.commit.subject for one in repository.local().origins(repository.entries())] == ["0", "0"]
+
+
 def test_a_merged_cap_has_the_commit_of_its_branch(repository, history):
     repository.commit("start", {REQ: FREE})
     repository.commit("cap", {REQ: CAPPED}, branch="fix", after="start")

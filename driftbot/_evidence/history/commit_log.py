@@ -10,7 +10,6 @@ from typing import NamedTuple
 from driftbot._git.commit_source import CommitSource
 from driftbot._git.objects import BlobChange, LoggedCommit
 from driftbot._pins.history import Commit
-from driftbot._util import log
 
 _SHORTEST_STRETCH = 64
 _LONGEST_STRETCH = 4096
@@ -87,10 +86,7 @@ class CommitLog:
 
 
 def cited(commit: LoggedCommit) -> Commit:
-    day = day_of(commit.authored)
-    if day is None:
-        log.warning("a commit has no valid date, so the age of its pins is unknown", commit=commit.id)
-    return Commit(commit.id, commit.subject[:_SUBJECT_CHARACTERS], day)
+    return Commit(commit.id, commit.subject[:_SUBJECT_CHARACTERS], day_of(commit.authored))
 
 
 def day_of(seconds: int | None) -> date | None:

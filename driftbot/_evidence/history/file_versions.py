@@ -1,6 +1,7 @@
 """Earlier versions of files: as rows, which are cheap, and as requirements, which cost a parse."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 
@@ -78,6 +79,10 @@ class FileVersion:
             if limit_of(entry.line) == limit:
                 return entry
         return None
+
+    def limits(self, package: str) -> Counter[str]:
+        """How many of its lines have each limit on the package."""
+        return Counter(limit_of(entry.line) for entry in (self.requirements or {}).get(package, ()))
 
     def row_of(self, entry: Entry) -> bytes | None:
         """The row that has both the requirement's name and its versions, if one has."""

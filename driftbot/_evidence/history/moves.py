@@ -7,35 +7,39 @@ on large moves. Nor does it know of a cap that goes from one file to another.
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import cached_property
 
-from driftbot._evidence.history.file_versions import FileVersions, limit_of, names_in
+from driftbot._evidence.history.file_versions import FileVersions, names_in
 from driftbot._git.objects import BlobChange
 
 _FEW_DELETED_FILES = 20
 
 
-class _ByPathEnding:
-    """Groups of changes. Within a group, it finds the one whose path ends most like a given path."""
+class _ByLikeness:
+    """Groups of changes. Within a group, it finds the one whose path is most like a given path."""
 
     def __init__(self) -> None:
         self._changes: dict[tuple[Hashable, str], BlobChange] = {}
 
     def add(self, group: Hashable, change: BlobChange) -> None:
-        for ending in _endings(change.path):
-            self._changes.setdefault((group, ending), change)
+        for likeness in _likenesses(change.path):
+            self._changes.setdefault((group, likeness), change)
 
     def nearest(self, group: Hashable, path: str) -> BlobChange | None:
-        for ending in _endings(path):
-            if change := self._changes.get((group, ending)):
+        for likeness in _likenesses(path):
+            if change := self._changes.get((group, likeness)):
                 return change
         return None
 
 
-def _endings(path: str) -> Iterator[str]:
-    """`a/b/c`, `b/c`, `c`, and last the empty ending that all paths share."""
-    while path:
-        yield path
-        path = path.partition("/")[2]
-    yield ""
+def _likenesses(path: str) -> Iterator[str]:
+    """Globs that fit the path, the most telling first: its ends, its folders, and last what fits all."""
+    parts = path.split("/")
+    folders = ["/".join([*parts[:count], "**"]) for count in reversed(range(len(parts)))]
+    for count in range(len(parts) - 1):
+        yield "/".join(["**", *parts[count:]])
+    # In a repository of several projects, the same folder says more than the same name.
+    yield "/".join([*parts[:-1], "*"])
+    yield f"**/{parts[-1]}"
+    yield from folders
 
 
 class Moves:
@@ -66,7 +70,7 @@ class Moves:
         return None
 
     def file_that_lost(self, package: str, limit: str, path: str) -> BlobChange | None:
-        """A file that had the cap before the commit, and has it no longer. `path` is where it is now."""
+        """A file from which the commit took a line with the cap. `path` is where it is now."""
         return self._lost_caps.nearest((package, limit), path)
 
     @cached_property
@@ -74,22 +78,20 @@ class Moves:
         return [change for change in self._changes if change.old and not change.new]
 
     @cached_property
-    def _deleted_by_blob(self) -> _ByPathEnding:
+    def _deleted_by_blob(self) -> _ByLikeness:
         """The group None has them all."""
-        deleted = _ByPathEnding()
+        deleted = _ByLikeness()
         for change in self._deleted:
             deleted.add(change.old, change)
             deleted.add(None, change)
         return deleted
 
     @cached_property
-    def _lost_caps(self) -> _ByPathEnding:
-        lost = _ByPathEnding()
+    def _lost_caps(self) -> _ByLikeness:
+        lost = _ByLikeness()
         for change in self._changes:
             before, after = self._versions.before(change), self._versions.after(change)
             for package in names_in(before.rows - after.rows).intersection(self._packages):
-                for entry in (before.requirements or {}).get(package, ()):
-                    limit = limit_of(entry.line)
-                    if not (change.new and after.find(package, limit)):
-                        lost.add((package, limit), change)
+                for limit in before.limits(package) - after.limits(package):
+                    lost.add((package, limit), change)
         return lost

@@ -46,6 +46,7 @@ class History:
         self._versions = FileVersions(source, patterns)
         self._traces: dict[PlacedCap, Trace] = {}
         self._expected: list[Entry] = []
+        self._undated: set[str] = set()
         self._lock = threading.RLock()
 
     @classmethod
@@ -66,7 +67,12 @@ class History:
 
     def origins(self, entries: Sequence[Entry]) -> list[CapOrigin]:
         """For each requirement, where its cap came from. For one that has none, where its value did."""
-        return [trace.origin for trace in self._trace(entries)]
+        origins = [trace.origin for trace in self._trace(entries)]
+        undated = {origin.commit.id for origin in origins if origin.commit and not origin.day}
+        for commit in sorted(undated - self._undated):
+            log.warning("a commit has no valid date, so the age of its pins is unknown", commit=commit)
+        self._undated |= undated
+        return origins
 
     def expect(self, entries: Sequence[Entry]) -> None:
         """Read nothing now, but let the next pass answer for this pin's lines too, if there is to be one."""
