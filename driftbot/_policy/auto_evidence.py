@@ -36,6 +36,8 @@ class CommentEvidence:
     until: tuple[str, ...] = ()
     """What follows `Until:` in the comments that govern it."""
     suggestion: Suggestion | None = None
+    python_needed: str | None = None
+    """Such as `python>=3.12`, where it says that the releases above the cap need that."""
     is_copy: bool = False
     places: tuple[str, ...] = ()
     """The paths and addresses that a copy's prose names. The likeliest comes first."""

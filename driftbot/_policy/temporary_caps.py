@@ -66,8 +66,13 @@ class Cap:
     @property
     def conditions(self) -> tuple[str, ...]:
         """What its prose waits for, as `Until:` comments would put it."""
-        suggestions = (self.evidence.comment(entry).suggestion for entry in self.lines)
-        return tuple(dict.fromkeys(suggestion.comment for suggestion in suggestions if suggestion))
+        conditions = []
+        for comment in map(self.evidence.comment, self.lines):
+            if comment.suggestion:
+                conditions.append(comment.suggestion.comment)
+            elif comment.python_needed:
+                conditions.append(comment.python_needed)
+        return tuple(dict.fromkeys(conditions))
 
     def why_it_stays(self, today: date) -> CapStays | None:
         """None means that it is due for a trial."""
@@ -95,14 +100,22 @@ class Cap:
             return CapStays.RAISED_BY_HABIT
         # A later line may only have repeated the first.
         first = min(self.lines, key=lambda entry: self._day(entry) or date.max)
-        if self._day(first) and first in self.evidence.first_shut_out and not self._was_out(first):
+        if self._came_first(first):
             return CapStays.PRECAUTION
         return None
 
     @property
     def _is_habit(self) -> bool:
-        origins = (self.evidence.origins.get(entry) for entry in self.lines)
-        return any(origin and origin.is_habit for origin in origins)
+        """One raise shows it too, if that let the newest release in."""
+        for entry in self.lines:
+            origin = self.evidence.origins.get(entry)
+            if origin and (origin.is_habit or (origin.raises and self._came_first(entry))):
+                return True
+        return False
+
+    def _came_first(self, entry: Entry) -> bool:
+        """Whether the line is known to have shut out no release on the day it came."""
+        return bool(self._day(entry)) and entry in self.evidence.first_shut_out and not self._was_out(entry)
 
     def _answered_a_release(self, entry: Entry) -> bool:
         """A copy came because its source has it, whatever was out on that day."""

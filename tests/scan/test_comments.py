@@ -144,6 +144,8 @@ SUGGESTED = {
     "a release of its own": ("unpin when 2.3.1 is out", "numpy>=2.3.1"),
     "support": ("until numba supports numpy 2.3", "numba supports numpy>=2.3"),
     "support for what is capped": ("until numba supports it", "numba supports numpy>=2.3"),
+    "compatibility": ("temporary pin till numba is compatible", "numba supports numpy>=2.3"),
+    "an aside": ("numba (through shap) does not support numpy 2.3 yet", "numba supports numpy>=2.3"),
     "no support yet": ("numba does not support numpy 2.3 yet", "numba supports numpy>=2.3"),
     "another's cap": ("temporary pin, numba requires numpy<2.3", "numba supports numpy>=2.3"),
     "a Python that goes": ("unpin when we drop Python 3.9", "python>=3.10"),
@@ -202,6 +204,7 @@ def test_a_heading_covers_a_pin_that_it_names_only_nearby(between, kind):
 
 
 def test_an_exact_pin_for_repeatable_builds_is_not_temporary():
-    comment = "# We use pip for now.\n# The version is pinned for repeatable builds.\n"
+    comment = "# We build it here for now.\n# The version is pinned for repeatable builds.\n"
     assert kinds(f"{comment}cmake==3.31.6\n") == {"cmake": None}
+    assert kinds("# We use pip for now.\ncmake==3.31.6\n") == {"cmake": None}
     assert kinds("# Held here for now.\ncmake==3.31.6\n") == {"cmake": "temporary"}

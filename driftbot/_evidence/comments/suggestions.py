@@ -42,6 +42,8 @@ _SUPPORTS = re.compile(
     r"|adds support for|is (?:updated|upgraded) to support) "
     rf"(?:it|(?P<name>{NAME})(?:(?: ?>= ?| ){_VERSION})?)"
 )
+_LEFT_UNSAID = re.compile(r"(?i)(?<= is compatible)$")
+_ASIDE = re.compile(r"(?i) \([^()]*\)(?= (?:does|is|still|requires|needs|pins))")
 _HOLDS_BACK = re.compile(
     rf"(?i)(?P<by>{NAME}) (?:(?:does not|doesn't) (?:yet )?support|is(?: not|n't) (?:yet )?compatible with"
     rf"|(?:still )?(?:requires|needs|pins)(?= {NAME} ?< ?\d)) "
@@ -55,6 +57,10 @@ _DROPS_PYTHON = re.compile(
 _NEEDS_PYTHON = re.compile(
     r"(?i)(?:(?:we require python|(?:our |the )?minimum python(?: version)? is) ?(?:>= ?)?|python ?>= ?)"
     r"3\.(?P<minor>\d\d?)\+?"
+)
+_RELEASES_NEED_PYTHON = re.compile(
+    r"(?i)\b(?:requires?|needs?|uses?|contains?) (?:python ?|py)(?:>= ?)?3\.(?P<minor>\d\d?)(?!\d)"
+    r"|\b(?:drop(?:s|ped)|no longer supports?) (?:support for )?(?:python ?|py)3\.(?P<dropped>\d\d?)(?!\d)"
 )
 _CAUSED_BY = re.compile(
     r"(?i)\b(?:work[- ]?around (?:for|to)|todo|fixme|tracking issue|issue for unpinning)\W{1,3}LINK"
@@ -81,12 +87,22 @@ def suggest_until(
         return _awaited(clauses[0], line, reference)
     if _CAUSED_BY.search(words):
         return reference
-    found = _HOLDS_BACK.search(words)
+    found = _HOLDS_BACK.search(_ASIDE.sub("", words))
     if found and canonicalize_name(found["by"]) in packages:
         return _supports(found, line)
     if _HERE_TO_STAY.search(words):
         return None
     return reference if reference and _is_a_neighbours_issue(reference, neighbours) else None
+
+
+def python_needed(comment: str) -> str | None:
+    """The condition under which a cap can go, if its comment says that newer releases need a newer Python."""
+    found = _RELEASES_NEED_PYTHON.search(comment)
+    if found is None:
+        return None
+    if found["dropped"]:
+        return _python(int(found["dropped"]) + 1).comment
+    return _python(int(found["minor"])).comment
 
 
 def _awaited_clauses(words: str) -> Iterator[str]:
@@ -112,7 +128,7 @@ def _awaited(clause: str, line: Line, reference: Suggestion | None) -> Suggestio
         return _python(int(found["minor"] or found["dropped"]) + 1)
     if found := _NEEDS_PYTHON.fullmatch(clause):
         return _python(int(found["minor"]))
-    if found := _SUPPORTS.fullmatch(clause):
+    if found := _SUPPORTS.fullmatch(_LEFT_UNSAID.sub(" with it", clause)):
         return _supports(found, line)
     if (found := _RELEASED.fullmatch(clause)) and not re.search(r" (?:and|or) ", clause):
         return _released(found, line)

@@ -63,6 +63,7 @@ _FOR_A_WHILE = re.compile(
 )
 """It says that a ceiling is there for a while."""
 
+_ABOUT_THE_INSTALLER = re.compile(r"(?i)\b(?:pip|pipx|uv|conda|apt|pypi)(?: install)? for now\b")
 _FOR_REPEATABLE_BUILDS = re.compile(
     r"(?i)\b(?:repeatab\w+|reproducib\w+|deterministic|hermetic)\b(?! (?:bug|crash|error|fail|hang))"
 )
@@ -120,6 +121,7 @@ def is_temporary(comment: str, entry: Entry, packages: Collection[str]) -> bool:
         return False
     if _WILL_GO.search(words):
         return True
+    words = _ABOUT_THE_INSTALLER.sub("", words)
     if entry.line.value.exact and _FOR_REPEATABLE_BUILDS.search(words):
         return False
     if entry.line.opaque:

@@ -64,4 +64,4 @@ def _cited(snapshot: Snapshot, commit: Commit) -> str:
 
 
 def _quoted(text: str) -> str:
-    return code(shorten(text, _QUOTED_CHARACTERS))
+    return code(shorten(text.removesuffix("."), _QUOTED_CHARACTERS))

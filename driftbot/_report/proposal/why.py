@@ -74,7 +74,13 @@ def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -
         yield f"Its condition is met: {what_happened(status, server_url)}."
     elif decision.reason is not Reason.LEFT_BEHIND:
         yield _cause(snapshot, decision)
-    if status and status.since and decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL):
+    is_dated = any(terms.inferred_from for terms in snapshot.rules[decision.pin].until)
+    if (
+        status
+        and status.since
+        and decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL)
+        and not is_dated
+    ):
         yield f"The pin has stood for {how_long(status.since, today)}, since {status.since}."
     if reason := snapshot.rules[decision.pin].reason:
         lead = "It was pinned for this reason" if decision.action is Action.DROP else "Reason for the pin"
@@ -114,5 +120,5 @@ def _trial(snapshot: Snapshot, decision: Decision) -> str:
     status = snapshot.status(decision.pin)
     sentence = "Only CI can tell whether the pin is still needed, so this is a trial"
     if status and status.trial:
-        return f"{sentence} with {prose(str(status.trial))}."
+        return f"{sentence} with {prose(' '.join(status.trial.versions[0]))}."
     return f"{sentence}."
