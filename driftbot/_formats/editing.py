@@ -120,7 +120,10 @@ def _edit_in_place(rewriter: _Rewriter, edit: PartEdit) -> None:
     for found, (line,) in edit.new_lines():
         entry = located(found)
         _edit_comments(rewriter, entry, edit.comments_after(entry))
-        if line != entry.line:
+        if edit.tag:
+            for part in entry.replacements_for_tag(edit.tag):
+                rewriter.replace(part)
+        elif line != entry.line:
             replacement = entry.replacement_for(line)
             assert replacement, "an edit is made only where `can_hold` allows it"
             rewriter.replace(replacement)

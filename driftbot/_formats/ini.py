@@ -8,15 +8,16 @@ from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, Emb
 from driftbot._formats.embedded.indexes import INDEX_VARIABLES
 from driftbot._formats.embedded.requirement import line_of, listed_line, version_span
 from driftbot._formats.pip_options import index_options_among
-from driftbot._formats.text import MappedText
-from driftbot._formats.tox_factors import Factors, names_the_version
+from driftbot._formats.text import MappedText, Span
+from driftbot._formats.tox_commands import read_commands
+from driftbot._formats.tox_factors import FACTORS, Factors, names_the_version
 from driftbot._pins.deliberate import Varies
 from driftbot._pins.markers import all_of
 from driftbot._util.safe_text import shorten
 
 _PUBLISHED = r"options\.((install|setup)[_-]requires|tests[_-]require)|options\.extras[_-]require\..+"
 _TOX = r".+\.deps|(tox:)?tox\.requires"
-_FACTORS = r"([\w{}.,!*? -]+):\s+"
+_COMMANDS = r".+\.(commands(_pre|_post)?|install_command)"
 _OTHER_DEPS = r"\{\[([^\]]+)\]deps\}"
 
 
@@ -40,7 +41,7 @@ class _Option(NamedTuple):
 
 
 class Ini(EmbeddedFormat):
-    """setuptools' requirements and extras, and tox's `deps`."""
+    """setuptools' requirements and extras, and tox's `deps` and `commands`."""
 
     comment_marks = ("#", ";")
 
@@ -56,6 +57,11 @@ class Ini(EmbeddedFormat):
                 _read_published(builder, option)
             elif re.fullmatch(_TOX, option.name):
                 _read_tox(builder, option, tox)
+            elif re.fullmatch(_COMMANDS, option.name) and option.values:
+                value = Span(option.values[0].span.start, option.values[-1].span.stop)
+                for name, setting in tox.variables(option.section):
+                    builder.indexes.note(value, name, setting)
+                read_commands(builder, value, _environment(option.section), tox.factors)
 
 
 def _options(builder: DocumentBuilder) -> list[_Option]:
@@ -133,12 +139,16 @@ class _ToxFile:
             options += index_options_among(
                 " ".join((deps, *taken, self._setting(taker, "install_command"))).split()
             )
-            variables = self._setting(taker, "setenv") or self._setting(taker, "set_env")
-            if "{[testenv]set" in variables:
-                variables += "\n" + self._setting("testenv", "setenv") + self._setting("testenv", "set_env")
-            for name, value in re.findall(r"(\w+)[ \t]*=[ \t]*(\S+)", variables):
+            for name, value in self.variables(taker):
                 options += [f"{INDEX_VARIABLES[name]} {value}"] if name in INDEX_VARIABLES else []
         return tuple(dict.fromkeys(options))
+
+    def variables(self, section: str) -> list[tuple[str, str]]:
+        """What `setenv` gives the section's environments."""
+        text = self._setting(section, "setenv") or self._setting(section, "set_env")
+        if "{[testenv]set" in text:
+            text += "\n" + self._setting("testenv", "setenv") + self._setting("testenv", "set_env")
+        return re.findall(r"(\w+)[ \t]*=[ \t]*(\S+)", text)
 
     def _setting(self, section: str, key: str) -> str:
         """An environment has what `[testenv]` has, unless it has its own."""
@@ -156,7 +166,7 @@ def _read_tox(builder: DocumentBuilder, option: _Option, tox: _ToxFile) -> None:
     environment = tox.environment(option.section)
     own_marker = tox.factors.condition(environment).marker
     for value in option.values:
-        prefix = re.match(_FACTORS, value.text)
+        prefix = re.match(FACTORS, value.text)
         factors = prefix[1].strip() if prefix else ""
         item = _code(value.cut(prefix.end()) if prefix else value)
         item = item.cut(0, len(re.split(r"\s-|\\$", item.text)[0])).stripped()

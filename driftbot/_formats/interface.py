@@ -11,6 +11,7 @@ from driftbot._pins.deliberate import Oldest
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
+from driftbot._pins.tags import Tag
 from driftbot._util.encoding import Encoding
 
 EVERY_LIST = "*"
@@ -74,6 +75,10 @@ class LocatedEntry(Entry):
     def replacement_for(self, line: Line) -> Replacement | None:
         """How to write this requirement in the entry's place, with the rest of the line left alone."""
         return None
+
+    def replacements_for_tag(self, tag: Tag) -> list[Replacement]:
+        """In place of `replacement_for`, where the entry has a `wanted_tag`."""
+        raise AssertionError("its version is no tag")
 
     def whole_line(self, line: Line) -> str:
         """The requirement as a line of its own, without indent or comment. Only asked if it `can_split`."""

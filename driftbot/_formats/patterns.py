@@ -1,13 +1,15 @@
 """Versions that a config's `[[watch.pattern]]` finds in any kind of file."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.entry import EmbeddedEntry, VersionSpan
-from driftbot._formats.interface import Document, File, Format
+from driftbot._formats.embedded.variables import PartOfValue
+from driftbot._formats.interface import Document, File, Format, located
 from driftbot._formats.text import Span
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
@@ -54,11 +56,16 @@ class Patterned(EmbeddedFormat):
         if self._own_format is None:
             return matched
         document = self._own_format.parse(file, section)
-        # Where both find a version, the format knows better how to write one, unless it cannot.
-        rows = {_row(entry) for entry in document.entries if _is_editable(entry)}
+        # A pattern wins where it finds the same place, unless the format does all that it would there.
+        rows = {_row(entry) for entry in document.entries if _does_as_much(entry)}
         added = [entry for entry in matched.entries if _row(entry) not in rows]
-        rows = set(map(_row, added))
-        kept = [entry for entry in document.entries if _row(entry) not in rows]
+        starts, rows = sorted(located(entry).span.start for entry in added), set(map(_row, added))
+        kept = []
+        for entry in document.entries:
+            start, stop = located(entry).span
+            is_matched = bisect_left(starts, start) < bisect_left(starts, stop)
+            if _row(entry) not in rows and (entry.can_split or not is_matched):
+                kept.append(entry)
         return replace(document, format=self, entries=(*kept, *added))
 
     def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:
@@ -69,9 +76,12 @@ def _row(entry: Entry) -> tuple[str, int]:
     return entry.line.package, entry.first
 
 
-def _is_editable(entry: Entry) -> bool:
+def _does_as_much(entry: Entry) -> bool:
+    """Such an entry takes any exact version, and also keeps its marker and its index."""
     if isinstance(entry, EmbeddedEntry):
-        return bool(entry.version_spans)
+        return (
+            bool(entry.version_spans) and not entry.deliberate and not isinstance(entry.spelling, PartOfValue)
+        )
     return not entry.line.opaque and not entry.line.value.bare
 
 

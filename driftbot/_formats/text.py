@@ -114,3 +114,8 @@ class MappedText:
 def as_ascii(text: str) -> str:
     """The text with `_` for each unusual character, so that a parser's offsets count characters."""
     return re.sub(r"[^\t\n\r -~]", "_", text)
+
+
+def as_yaml_string(version: str) -> str:
+    """In quotes if YAML would take it for a number."""
+    return f'"{version}"' if re.fullmatch(r"\d+(\.\d+)?", version) else version

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from driftbot._pins.line import Line
 from driftbot._pins.markers import all_of, any_of
 
+FACTORS = r"([\w{}.,!*? -]+):\s+"
+"""What stands before a line that is for some environments only."""
 _MOST_NAMES = 2000
 _NAMED_PYTHON = re.compile(r"(py|cpython|pypy)([23])\.?(\d{1,2})(t?d?)")
 _DOTTED_PYTHON = re.compile(r"()([23])\.(\d{1,2})(t?d?)")

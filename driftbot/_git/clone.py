@@ -89,7 +89,7 @@ class Clone:
         try:
             return self._tag_cache.use(find, tidy=True) if wanted else {}
         except ReadError as error:
-            raise ReadError(f"cannot list the tags of {self._repo}: {error}") from None
+            raise type(error)(f"cannot list the tags of {self._repo}: {error}") from None
 
     def default_branch(self) -> str | None:
         return self._cache.use(self._server.default_branch)

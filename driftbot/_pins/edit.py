@@ -9,6 +9,7 @@ from driftbot._pins.comments import Label, Origin, is_directive, read_comment, w
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
+from driftbot._pins.tags import Tag
 
 Rewrite = tuple[tuple[Line, ...], ...]
 """For each of some entries, the lines that take its place."""
@@ -49,6 +50,8 @@ class PartEdit:
     """The comments that go, by the index of their entry."""
     note: str | None = None
     """A new line of prose, which goes directly above the new `Until:`."""
+    tag: Tag | None = None
+    """The tag to write, for an entry whose version is one."""
 
     @property
     def package(self) -> str:
@@ -163,6 +166,7 @@ class Edit:
     note: str | None = None
     leaves_prose: bool = False
     """Whether a comment stays above a lifted pin, and may no longer be true."""
+    tag: Tag | None = None
     is_mirrored: bool = False
     mirror: Origin | None = None
     addition: Addition | None = None
@@ -183,7 +187,7 @@ class Edit:
                 )
             elif retired or any(self.slot(entry) != (entry.line,) for entry in entries):
                 parts.append(PartEdit(entries, rewrite, retired=retired))
-        return parts
+        return [replace(part, tag=self.tag) for part in parts] if self.tag else parts
 
     @cached_property
     def first_changed(self) -> Entry | None:

@@ -13,6 +13,7 @@ from driftbot._pins.comments import (
 )
 from driftbot._pins.deliberate import Deliberate
 from driftbot._pins.line import Line
+from driftbot._pins.tags import WantedTag
 
 Spot = tuple[str, str, str, int]
 
@@ -84,6 +85,10 @@ class Entry:
     def can_hold(self, line: Line) -> bool:
         """Whether the format can write this requirement in its place."""
         return True
+
+    def wanted_tag(self, line: Line) -> WantedTag | None:
+        """The tag that must exist for it to hold this requirement, if its version is written as one."""
+        return None
 
     def own_label(self, line: str) -> Label | None:
         """Which of driftbot's comments the line is, if it is one and speaks of this entry's package."""

@@ -9,6 +9,7 @@ from driftbot._formats.listing import Listing, Read
 from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
+from driftbot._pins.tags import Tag, WantedTag
 from driftbot._policy.auto_evidence import AutoEvidence
 from driftbot._policy.rule import Rule
 from driftbot._policy.tracked import TrackedFile
@@ -31,6 +32,8 @@ class Snapshot:
     statuses: Mapping[WrittenUntil, UntilStatus] = field(default_factory=dict)
     baselines: Mapping[Origin, Listing | None] = field(default_factory=dict)
     """Sources as they were at the commits in `Source:` lines; None where there is no such commit."""
+    tags: Mapping[WantedTag, Tag | None] = field(default_factory=dict)
+    """The tags that hooks would move to; None where there is no such tag."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """The files under `files` that cannot be parsed: the cause, by path."""
     companions: tuple[TrackedFile, ...] = ()

@@ -20,6 +20,7 @@ from driftbot._policy.highest import Highest, HighestByCell, highest_by_package
 from driftbot._policy.left_behind import left_behind
 from driftbot._policy.refusals import Refusal, refusal_of
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tags import with_its_tag
 from driftbot._policy.together import groups_by_package, without_contradictions
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
@@ -119,7 +120,7 @@ def _allowed(case: Case, decision: Decision | None, refusals: Sequence[Refusal])
         return decision.held(Reason.UNSUPPORTED, Blocked(decision.detail, obstacle))
     if refusal := refusal_of(decision, case.rule, refusals, case.matrix):
         return decision.held(Reason.REFUSED, RefusedIn(refusal.number, refusal.merged))
-    return decision
+    return with_its_tag(case.snapshot, decision)
 
 
 def _ignored(case: Case) -> Decision | None:

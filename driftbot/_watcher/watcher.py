@@ -27,6 +27,7 @@ from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.safe_text import explain
 from driftbot._watcher.auto import AutoReader
 from driftbot._watcher.baselines import read_baseline
+from driftbot._watcher.hook_tags import with_hook_tags
 from driftbot._watcher.overlap import without_shared_lines, without_sources
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes, Want
@@ -204,7 +205,8 @@ class Watcher:
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
             statuses = statuses_of(snapshot, self._services, goes_on=self._is_scan)
-            return self._with_baselines(replace(snapshot, statuses=statuses))
+            snapshot = self._with_baselines(replace(snapshot, statuses=statuses))
+            return with_hook_tags(self._session, snapshot, goes_on=self._is_scan)
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))
 

@@ -457,3 +457,30 @@ def test_an_unquoted_bound_is_a_pin_and_an_edit_quotes_it(tmp_path, command, wri
 def test_only_a_shell_that_redirects_makes_a_pin_unquoted(path, text, is_unquoted):
     assert {entry.is_unquoted for entry in entries(path, text)} == {is_unquoted}
     assert '>=3"' in rewritten(path, text, ">=3")
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "commands = {envpython} -m pip install foo==1 {posargs}",
+        "commands_pre =\n  # pip install b==1\n  - lint: pip install \\\n    foo==1  # it's",
+        "commands =\n  lint: - {env_bin_dir}{/}uv pip install 'foo==1'\n  echo pip install b==1",
+        "commands = bash -c 'pip install \"foo==1\"'",
+    ],
+)
+def test_toxs_commands_need_no_quotes_since_no_shell_runs_them(commands):
+    text = f"[testenv]\n{commands}\n"
+    assert pins("tox.ini", text) == ["foo==1"]
+    assert rewritten("tox.ini", text, ">=2,<3") == text.replace("foo==1", "foo>=2,<3")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[testenv:oldest]\ncommands = pip install foo==1",
+        "[testenv]\ncommands = py38: pip install foo==1",
+        "[testenv]\ncommands =\n a: pip install foo==1\n b: pip install foo==2",
+    ],
+)
+def test_toxs_commands_for_some_environments_are_there_to_differ(text):
+    assert {bool(entry.deliberate) for entry in entries("tox.ini", text)} == {True}

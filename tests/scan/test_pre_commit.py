@@ -1,6 +1,7 @@
 """The shipped hook, run by the real pre-commit."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,3 +43,49 @@ def test_the_hook_stops_a_commit_that_leaves_a_copy_behind(world, tmp_path):
     assert staged({"docs/requirements.txt": "six==2\n"}).returncode == 0
     assert world.github.requests == []
     assert world.github.git_requests == []
+
+
+LOCK = """\
+version = 1
+requires-python = ">=3.12"
+[[package]]
+name = "ruff"
+version = "{}"
+source = {{ registry = "https://index.example/simple" }}
+"""
+RUFF = "- repo: https://github.com/astral-sh/ruff-pre-commit\n  rev: v{}\n  hooks: []\n"
+
+
+def test_the_recipe_keeps_a_hooks_revision_in_step_with_the_lock(world, tmp_path):
+    manifest, config = ".pre-commit-hooks.yaml", ".pre-commit-config.yaml"
+    hooks = commit(tmp_path / "hooks", {manifest: (ROOT / manifest).read_text()})
+    git(hooks, "tag", "v1")
+    ruff = "astral-sh/ruff-pre-commit"
+    world.host.commit(f"{ruff}@main", {manifest: "[]\n"})
+    for version in ("0.5.0", "0.6.9"):
+        git(world.host.path(ruff), "tag", f"v{version}", "main")
+    page = (ROOT / "docs/recipes.md").read_text()
+    recipe = re.search(r"(?s)## Keep hooks in step.*?```toml\n(.*?)```", page)[1]
+    own = f"repos:\n- {{repo: '{hooks}', rev: v1, hooks: [{{id: driftbot-apply, language: system}}]}}\n"
+    files = {"driftbot.toml": recipe, config: own + RUFF.format("0.5.0"), "uv.lock": LOCK.format("0.5.0")}
+    work = commit(tmp_path / "work", files)
+    env = os.environ | world.github.env(http_git=True) | {"PRE_COMMIT_HOME": str(tmp_path / "home")}
+    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
+    # pre-commit itself fetches the hook from the stand-in too, and can reach nothing else.
+    env |= {
+        "GIT_ALLOW_PROTOCOL": "file:http",
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"url.{world.host.path(ruff)}.insteadOf",
+        "GIT_CONFIG_VALUE_0": f"https://github.com/{ruff}",
+    }
+    subprocess.run([sys.executable, "-m", "pre_commit", "install"], cwd=work, env=env, check=True)
+
+    def committed():
+        command = ["git", "-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-am", "Lock"]
+        return subprocess.run(command, cwd=work, env=env, capture_output=True, text=True)
+
+    write(work, {"uv.lock": LOCK.format("0.6.9")})
+    stopped = committed()
+    assert "files were modified by this hook" in stopped.stderr
+    assert (work / config).read_text() == own + RUFF.format("0.6.9")
+    assert committed().returncode == 0

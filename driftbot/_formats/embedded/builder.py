@@ -13,6 +13,7 @@ from driftbot._formats.comment_blocks import comment_rows_above
 from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
 from driftbot._formats.embedded.indexes import IndexSettings
 from driftbot._formats.embedded.scopes import Scopes
+from driftbot._formats.embedded.tagged import TaggedVersion
 from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, ListLayout
 from driftbot._formats.text import MappedText, Span, indent_of
 from driftbot._pins.comments import inline_until, label_of, names_package, says_ignore
@@ -58,6 +59,7 @@ class FoundRequirement:
     index_options: tuple[str, ...] = ()
     installer: str = ""
     """Whose variables count for it, if that is known: `PIP` or `UV`."""
+    tagged: TaggedVersion | None = None
     uses: Sequence[Span] = ()
     """Where it is installed, if it stands in a variable."""
 
@@ -175,6 +177,7 @@ class DocumentBuilder:
             shares_comments=shares_comments,
             version_spans=tuple(requirement.version_spans),
             spelling=requirement.spelling,
+            tagged=requirement.tagged,
             version_row=self.row(version.start),
             comment_rows=comment_rows,
             comment_position=comment_position,

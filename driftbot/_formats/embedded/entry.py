@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from driftbot._formats.embedded.tagged import TaggedVersion
 from driftbot._formats.interface import LocatedEntry
 from driftbot._formats.text import Replacement, Span
 from driftbot._pins.line import Line
+from driftbot._pins.tags import Tag, WantedTag
 from driftbot._pins.values import Value
 
 Spelling = Callable[[Value], str | None]
@@ -48,13 +50,22 @@ class EmbeddedEntry(LocatedEntry):
     spelling: Spelling
     version_row: int
     """The index of the line that holds the version, which in a table need not be the name's."""
+    tagged: TaggedVersion | None = None
+    """Set in place of `version_spans`, if its version is a git tag."""
 
     @property
     def number(self) -> int:
         return self.version_row + 1
 
     def can_hold(self, line: Line) -> bool:
-        return line == self.line or self.replacement_for(line) is not None
+        return line == self.line or bool(self.replacement_for(line) or self.wanted_tag(line))
+
+    def wanted_tag(self, line: Line) -> WantedTag | None:
+        return self.tagged.wanted_tag(line) if self.tagged else None
+
+    def replacements_for_tag(self, tag: Tag) -> list[Replacement]:
+        assert self.tagged, "only such an entry wants a tag"
+        return self.tagged.replacements(tag)
 
     def replacement_for(self, line: Line) -> Replacement | None:
         """The change that gives the entry this line's value, or None if there is no safe one."""

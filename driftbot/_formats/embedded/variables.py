@@ -10,7 +10,7 @@ from driftbot._formats.embedded.entry import SHELL_SPECIALS, VersionSpan, lackin
 from driftbot._formats.embedded.requirement import line_of, version_span
 from driftbot._formats.embedded.variable_mentions import Mentions, other_mentions
 from driftbot._formats.pip_options import index_options_among
-from driftbot._formats.text import MappedText, Span
+from driftbot._formats.text import MappedText, Span, as_yaml_string
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
 from driftbot._util import limits
@@ -77,11 +77,6 @@ class PartOfValue:
         if part is None:
             return None
         return as_yaml_string(part[1]) if self.is_plain_yaml else part[1]
-
-
-def as_yaml_string(version: str) -> str:
-    """In quotes if YAML would take it for a number."""
-    return f'"{version}"' if re.fullmatch(r"\d+(\.\d+)?", version) else version
 
 
 class Variables:

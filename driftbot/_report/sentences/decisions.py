@@ -7,6 +7,7 @@ from driftbot._policy import grounds
 from driftbot._policy.grounds import Ground, Obstacle
 from driftbot._policy.highest import Highest
 from driftbot._policy.refusals import RETRY_LABEL
+from driftbot._policy.tags import NoTag
 from driftbot._policy.until import Answer, UntilStatus
 from driftbot._report.sentences.conditions import progress
 from driftbot._report.sentences.dispatch import describe, fixed_sentences
@@ -101,6 +102,14 @@ def _lines_carry(fact: grounds.LinesCarry) -> str:
 @describe.register
 def _cannot_write(fact: grounds.CannotWrite) -> str:
     return f"`{fact.line}` cannot be written here"
+
+
+@describe.register
+def _no_tag(fact: NoTag) -> str:
+    repository, names = fact.wanted
+    if fact.was_looked_up:
+        return f"{repository} has no tag {names[0]}"
+    return f"{repository} could not be asked for the tag {names[0]}"
 
 
 @describe.register
