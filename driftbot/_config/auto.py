@@ -28,6 +28,7 @@ def with_auto_defaults(watch: Watch, written: Mapping[str, Any], own_repo: Calla
         "branches": [DEFAULT_BRANCH],
         "platforms": [],
         "install_check": InstallCheck(),
+        "max_open": 3,
     }
     if "repo" not in written:
         defaults["repo"] = own_repo()

@@ -177,7 +177,7 @@ def _is_requirement(item: str) -> bool:
 class Trial(_Table, frozen=True):
     """How a drop is tried on a draft pull request."""
 
-    checks: Annotated[_Names, Meta(description="Globs of the CI checks that really install the file.")]
+    checks: Annotated[_Names, Meta(description="Globs of the checks that decide where no log does.")]
 
 
 class Lock(_Table, frozen=True):
@@ -260,6 +260,10 @@ class Watch(_Table, frozen=True):
     pull_request: PullRequest = field(default_factory=PullRequest)
     dashboard: Annotated[bool | None, Meta(description="Overrides the top-level key.")] = None
     trial: Trial | None = None
+    max_open: Annotated[
+        Annotated[int, Meta(ge=0)] | None,
+        Meta(description="How many pull requests it may have open, a breakage aside. With auto: 3."),
+    ] = None
     accept: list[Accept] = []
     lock: Lock = field(default_factory=Lock)
 

@@ -1,12 +1,14 @@
 """Plans a snapshot with the refusals that its pull requests on GitHub hold."""
 
+from functools import cached_property
+
 from driftbot._pipeline.planning import Planner
 from driftbot._pipeline.splitting import PullRequestSlot, is_split, package_slot, shared_slot, split
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.state import State, refusals_in
+from driftbot._writer.state import Ours, State, refusals_in
 
 
 class BranchStates:
@@ -19,7 +21,6 @@ class BranchStates:
         self._planner = planner
         self._inspector = inspector
         self._states: dict[str, State] = {}
-        self._open_slots: list[PullRequestSlot] | None = None
         self._latest: tuple[list[Refusal], Plan] | None = None
         inspector.forget()
 
@@ -66,17 +67,22 @@ class BranchStates:
             self._latest = refusals, self._planner.plan(self._snapshot, refusals)
         return self._latest[1]
 
+    def open_branches(self) -> set[str]:
+        """Those of the watch's pull requests that were open at the first look, on all its bases."""
+        return {pull.head.ref for pull, _ in self._open_pulls}
+
     def _open(self) -> list[PullRequestSlot]:
         """The pull requests that were open at the first look, among them any that are no longer wanted."""
-        if self._open_slots is None:
-            snapshot = self._snapshot
-            found = []
-            if self.base and is_split(snapshot):
-                found = self._inspector.open_pulls(snapshot.watch.name, snapshot.base)
-            self._open_slots = [
-                PullRequestSlot(pull.head.ref, m.package, m.trial is not None) for pull, m in found
-            ]
-        return self._open_slots
+        own = [ours for ours in self._open_pulls if ours.pull.base.ref == self._snapshot.base]
+        return [PullRequestSlot(pull.head.ref, m.package, m.trial is not None) for pull, m in own]
+
+    @cached_property
+    def _open_pulls(self) -> list[Ours]:
+        snapshot = self._snapshot
+        if not (self.base and is_split(snapshot)):
+            return []
+        base = snapshot.base if snapshot.watch.max_open is None else None
+        return self._inspector.open_pulls(snapshot.watch.name, base)
 
     def _read_former_groups(self, plans: list[Plan]) -> None:
         """Before a package gets a new pull request, read those that it may once have shared.

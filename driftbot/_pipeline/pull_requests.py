@@ -5,8 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from driftbot._evidence.ci.drafts import DraftEvidence
+from driftbot._evidence.ci.reader import CiReader
 from driftbot._github.api import Uncertain
 from driftbot._pipeline.branch_states import BranchStates
+from driftbot._policy.holdups import Holdup, TooManyOpen
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report.result import Outcome, Result
@@ -15,8 +18,8 @@ from driftbot._util.errors import DriftbotError
 from driftbot._util.retrying import back_off
 from driftbot._util.safe_text import explain
 from driftbot._writer.attempts import Attempts
-from driftbot._writer.state import State, Step, next_step
-from driftbot._writer.trials import Checks
+from driftbot._writer.state import State
+from driftbot._writer.steps import Step, TrialEvidence, last_try, next_step
 from driftbot._writer.workflows import NeedsWorkflows, edits_workflows, without_workflows
 from driftbot._writer.writer import Writer, rests_on_the_base
 
@@ -30,8 +33,7 @@ class Allowance:
     def limit(self, step: Step) -> Step:
         """The step, unless it would open one too many."""
         if step.outcome is Outcome.OPENED and self.left <= 0:
-            why = "this run has opened as many pull requests as max_new_pull_requests allows"
-            return Step(Outcome.NONE, why)
+            return Step(Outcome.NONE, Holdup.TOO_MANY_NEW)
         return step
 
 
@@ -42,6 +44,7 @@ class PullRequests:
         self,
         branch_states: BranchStates,
         writer: Writer,
+        ci: CiReader,
         allowance: Allowance,
         check_upstreams: Callable[[Snapshot], None],
         *,
@@ -50,6 +53,7 @@ class PullRequests:
         """Without `write` it takes the very same steps, and stops short of each request that writes."""
         self._branch_states = branch_states
         self._writer = writer
+        self._ci = ci
         self._allowance = allowance
         self._check_upstreams = check_upstreams
         self._write = write
@@ -64,7 +68,7 @@ class PullRequests:
             plans = self._branch_states.plans()
             if plans[0].snapshot.errors:
                 return [self._writer.unsent(plans[0], Outcome.NONE)]
-            for plan in plans:
+            for plan in self._in_turn(plans):
                 if plan.branch in self.settled:
                     continue
                 result = self._attempt(plan)
@@ -75,18 +79,25 @@ class PullRequests:
                 if result.outcome is Outcome.OPENED:
                     self._allowance.left -= 1
             else:
-                return list(self.settled.values())
+                order = {plan.branch: place for place, plan in enumerate(plans)}
+                return sorted(self.settled.values(), key=lambda result: order.get(result.plan.branch, -1))
+
+    def _in_turn(self, plans: list[Plan]) -> list[Plan]:
+        """Under `max_open` the open ones go first, since one that closes frees its place."""
+        if plans[0].snapshot.watch.max_open is None:
+            return plans
+        return sorted(plans, key=lambda plan: self._branch_states.state(plan.branch).open is None)
 
     def _attempt(self, plan: Plan) -> Result | None:
         """The pull request's result, or None after another look at it."""
         state, attempts = self._branch_states.state(plan.branch), self._attempts[plan.branch]
         try:
-            checks = self._writer.checks(plan, state)
+            evidence = self._evidence(plan, state)
         except DriftbotError as error:
             # A trial whose checks cannot be read does not hold up the other pull requests.
             unread = self._writer.predicted(plan, state, Step(Outcome.NONE))
             return replace(unread, write_errors=[explain(error)])
-        plan, step = self._step(plan, state, checks)
+        plan, step = self._step(plan, state, evidence)
         result = self._writer.predicted(plan, state, step)
         if not attempts.may_try(step, state):
             return attempts.given_up(result)
@@ -101,14 +112,42 @@ class PullRequests:
             self._check_upstreams(plan.snapshot)
         return self._carry_out(result, state, step, attempts)
 
-    def _step(self, plan: Plan, state: State, checks: Checks | None) -> tuple[Plan, Step]:
+    def _evidence(self, plan: Plan, state: State) -> TrialEvidence:
+        if not (plan.is_trial and plan.changes):
+            return TrialEvidence()
+        draft, latest = DraftEvidence(self._ci, plan), state.open or last_try(state)
+        trial = latest.marker.trial if latest else None
+        if trial is None or trial.passed:
+            return TrialEvidence()
+        verdict = None
+        if state.open and state.branch:
+            verdict = draft.of_trial(state.branch.head, state.open.pull.number, trial.verdict)
+        last_word = verdict or trial.verdict
+        if plan.snapshot.watch.auto and last_word and last_word.is_untested:
+            return TrialEvidence(verdict, draft.testing_jobs())
+        return TrialEvidence(verdict)
+
+    def _step(self, plan: Plan, state: State, evidence: TrialEvidence) -> tuple[Plan, Step]:
         """The next step, and the plan less any edits that GitHub is known not to take."""
         now = datetime.now(UTC)
-        step = next_step(plan, state, checks, now)
+        step = next_step(plan, state, evidence, now)
         if step.needs_commit and edits_workflows(plan) and self._lacks_workflows():
             plan = without_workflows(plan)
-            step = next_step(plan, state, checks, now)
+            step = next_step(plan, state, evidence, now)
+        max_open = plan.snapshot.watch.max_open
+        if step.outcome is Outcome.OPENED and max_open is not None and self._count_open() >= max_open:
+            step = Step(Outcome.NONE, TooManyOpen(max_open))
         return plan, self._allowance.limit(step)
+
+    def _count_open(self) -> int:
+        """The watch's open pull requests, after what this run has done so far."""
+        branches = self._branch_states.open_branches()
+        for branch, result in self.settled.items():
+            if result.outcome is Outcome.CLOSED:
+                branches.discard(branch)
+            elif result.url:
+                branches.add(branch)
+        return len(branches)
 
     def _lacks_workflows(self) -> bool:
         return self._workflows_refused or self._writer.lacks_workflows(predicting=not self._write)

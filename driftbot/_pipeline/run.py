@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Watch
+from driftbot._evidence.ci.reader import CiReader
 from driftbot._local.process_lock import locked
 from driftbot._pipeline.branch_states import BranchStates
 from driftbot._pipeline.planning import Planner
@@ -119,6 +120,7 @@ class Run:
         pull_requests = PullRequests(
             BranchStates(snapshot, reading.planner, inspector, snapshot.commit),
             Writer(reading.session, snapshot.watch.repo, inspector),
+            CiReader(reading.session, snapshot.watch.repo),
             self._allowance,
             reading.check_upstreams,
             write=self._write,

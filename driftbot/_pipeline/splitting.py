@@ -7,11 +7,13 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from driftbot._config.schema import PullRequest
+from driftbot._evidence.conditions.trial import CiPasses
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.until import WrittenUntil
 
 
 class PullRequestSlot(NamedTuple):
@@ -24,7 +26,17 @@ class PullRequestSlot(NamedTuple):
 
 def is_split(snapshot: Snapshot) -> bool:
     """Whether the watch can have several pull requests on one base."""
-    return snapshot.watch.pull_request.per == "package" or snapshot.watch.trial is not None
+    watch = snapshot.watch
+    if watch.pull_request.per == "package" or watch.trial or watch.auto:
+        return True
+    # A draft may be open from a time when the pin's other conditions were met.
+    return any(status.trial or _asks_ci(terms) for terms, status in snapshot.statuses.items())
+
+
+def _asks_ci(terms: WrittenUntil) -> bool:
+    if terms.configured:
+        return terms.configured.trial
+    return any(CiPasses.from_comment(comment) for comment in terms.comments)
 
 
 def shared_slot(snapshot: Snapshot) -> PullRequestSlot:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from driftbot._formats.changes import FileChange
+from driftbot._pins.entry import Entry
+from driftbot._pins.values import Value
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.locks import RenewedLock, StaleLock
@@ -57,6 +59,20 @@ class Plan:
             if status and status.trial:
                 versions.update(status.trial.versions)
         return versions
+
+    @cached_property
+    def lifted_entries(self) -> list[Entry]:
+        """The lines that those drops change."""
+        entries = []
+        for decision in self.trials:
+            assert decision.edit
+            entries += [entry for entry in decision.pin.entries if decision.edit.slot(entry) != (entry.line,)]
+        return entries
+
+    @property
+    def lifted_caps(self) -> list[Value]:
+        values = dict.fromkeys(entry.line.value for entry in self.lifted_entries)
+        return [value for value in values if not value.bare]
 
     @cached_property
     def edited(self) -> list[Decision]:

@@ -89,6 +89,11 @@ def block(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{content}\n{fence}"
 
 
+def log_block(lines: Iterable[str]) -> str:
+    """Lines of a log. Inside the block they can still neither forge a marker nor turn CI off."""
+    return block("\n".join(map(_tidy, lines)), "text")
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The cells are Markdown already."""
     return "\n".join(map(_row, (header, ["---"] * len(header), *rows)))

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from driftbot._policy.findings import Finding
 from driftbot._policy.plan import Plan
+from driftbot._report import sentences
+from driftbot._util.fact import Why
 
 
 class Outcome(StrEnum):
@@ -45,10 +47,17 @@ class Result:
     proposal: Proposal | None
     outcome: Outcome | None = None
     url: str | None = None
-    held: str | None = None
+    why: Why | None = None
     """Why something that the plan wants is not done."""
     stuck: Sequence[Finding] = ()
     write_errors: Sequence[str] = ()
+
+    @property
+    def held(self) -> str | None:
+        """The same in words, with what a person can do about it."""
+        if self.why is None:
+            return None
+        return "; ".join(filter(None, (sentences.describe(self.why), sentences.advice(self.why))))
 
     @property
     def findings(self) -> list[Finding]:

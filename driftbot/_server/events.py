@@ -139,7 +139,7 @@ def _on_trial(repo: payloads.Named, branches: Sequence[str], config: Config) -> 
     """The watches whose trial has its draft on one of these branches. The run reads the checks itself."""
     names = []
     for watch in config.watch:
-        if watch.trial and watch.repo.is_named(repo.full_name):
+        if watch.repo.is_named(repo.full_name):
             drafts = [watch.trial_branch_for(base, "*") for base in watch.base_globs]
             if any(is_among(branch, drafts) for branch in branches):
                 names.append(watch.name)

@@ -6,7 +6,8 @@ from driftbot._github.api import Rejected, Uncertain
 from driftbot._report.result import Outcome, Result
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
-from driftbot._writer.state import State, Step
+from driftbot._writer.state import State
+from driftbot._writer.steps import Step
 
 _MOST_LOOKS = 6
 _MOST_LOST_REPLIES = 3
@@ -32,7 +33,7 @@ class Attempts:
             # Nothing has changed since GitHub said no, so it was not a lost race.
             return False
         unfinished = state.open is not None and state.open.marker.unfinished
-        has_work = step.outcome.is_write or step.outcome is Outcome.BLOCKED or unfinished
+        has_work = step.writes or step.outcome is Outcome.BLOCKED or unfinished
         if has_work and self.lost_replies >= _MOST_LOST_REPLIES:
             return False
         return self.looks <= _MOST_LOOKS

@@ -67,16 +67,20 @@ class Inspector:
         finished = [Finished(ours, self._ending(ours)) for ours in ended]
         return State(commits, current, stranger, sorted(finished, key=Finished.order))
 
-    def open_pulls(self, watch: str, base: str) -> list[Ours]:
-        """The watch's open pull requests, whichever branches they come from."""
+    def open_pulls(self, watch: str, base: str | None) -> list[Ours]:
+        """The watch's open pull requests to one base or to any, whichever branches they come from."""
+        pulls = self._list(state="open", base=base) if base else self._list(state="open")
+        return self._of_watch(pulls, watch)
+
+    def _of_watch(self, pulls: Sequence[replies.Pull], watch: str) -> list[Ours]:
         found = []
-        for pull in self._list(state="open", base=base):
+        for pull in pulls:
             marker = read_marker(pull.body)
             if not marker or marker.watch != watch:
                 continue
             # A maintainer may copy a body to a branch of their own. A marker that names no branch is older.
             is_in_place = marker.branch == pull.head.ref if marker.branch else marker.commit == pull.head.sha
-            if is_in_place and (ours := self._ours(pull, base)):
+            if is_in_place and (ours := self._ours(pull, pull.base.ref)):
                 found.append(ours)
         return found
 

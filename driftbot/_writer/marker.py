@@ -4,30 +4,19 @@ import base64
 import hashlib
 import re
 import zlib
-from datetime import datetime
-from typing import Annotated
 
 import msgspec
 
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Change, change_of
+from driftbot._policy.verdict import TrialRecord
 
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
 _MOST_CHARACTERS = 18_000
 _MOST_FILES = 50
 SIGNED_OFF_BY = "Signed-off-by: "
 BLOCKED_MARK = "<!-- driftbot:blocked -->"
-
-
-class TrialRecord(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A trial's latest try."""
-
-    versions: dict[str, str]
-    """The newest release of each package that it concerns, when it started."""
-    started: Annotated[datetime, msgspec.Meta(tz=True)]
-    passed: str = ""
-    """The commit whose checks passed, once the draft has been marked ready."""
 
 
 class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -69,11 +58,15 @@ def marker_for(plan: Plan, commit: str) -> Marker:
         commit,
         pins_digest(plan),
         files_digest(plan),
-        [change_of(decision, plan.snapshot) for decision in plan.edited],
+        changes_for(plan),
         branch=plan.branch,
         package=plan.package,
         aligned_with=_aligned_with(plan),
     )
+
+
+def changes_for(plan: Plan) -> list[Change]:
+    return [change_of(decision, plan.snapshot) for decision in plan.edited]
 
 
 def _aligned_with(plan: Plan) -> list[str]:

@@ -5,21 +5,19 @@ from dataclasses import replace
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import stuck
+from driftbot._policy.holdups import Holdup
 from driftbot._policy.plan import Plan
+from driftbot._report import sentences
 from driftbot._util.errors import WriteError
 
-_WHY = "the edit of a workflow file needs the permission Workflows: write, which driftbot lacks"
-_WAY_OUT = (
-    "grant the App or the token that permission (a classic token's scope is `workflow`, and an Actions token "
-    "cannot have it), or use `driftbot apply`"
-)
+_WHY = Holdup.NO_WORKFLOWS_PERMISSION
 
 
 class NeedsWorkflows(WriteError):
     """GitHub refuses the plan's edit of a workflow file. Nothing that people can see has been written."""
 
     def __init__(self) -> None:
-        super().__init__(_WHY)
+        super().__init__(sentences.describe(_WHY))
 
 
 def is_workflow(path: str) -> bool:
@@ -37,7 +35,7 @@ def without_workflows(plan: Plan) -> Plan:
     for decision in plan.decisions:
         # A trial goes whole or not at all: with the cap still in a workflow, green checks prove nothing.
         if decision.edit and (is_workflow(decision.file) or plan.is_trial):
-            findings.append(stuck(decision.pin, plan.snapshot.where, _WHY, _WAY_OUT))
+            findings.append(stuck(decision.pin, plan.snapshot.where, _WHY, sentences.advice(_WHY)))
             decision = decision.held(Reason.UNSUPPORTED, _WHY)
         decisions.append(decision)
     return replace(plan, decisions=decisions, findings=findings, changes=changes_of(decisions))

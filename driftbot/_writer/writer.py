@@ -10,15 +10,15 @@ from driftbot._policy.decisions import Reason
 from driftbot._policy.findings import Finding, stuck
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
+from driftbot._report import sentences
 from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, WriteError
 from driftbot._util.safe_text import explain
-from driftbot._writer.checks import read_checks
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.state import Ending, Ours, State, Step
-from driftbot._writer.trials import Checks, judge
+from driftbot._writer.state import Ending, Ours, State
+from driftbot._writer.steps import Step
 from driftbot._writer.workflows import NeedsWorkflows, edits_workflows
 from driftbot._writer.writes import Writes
 
@@ -44,16 +44,7 @@ class Writer:
         pull = state.open.pull if state.open else state.stranger
         url = pull.html_url if pull else None
         findings = _stuck_findings(plan, state, step) if step.stuck else []
-        return replace(self.unsent(plan, step.outcome), url=url, held=step.held, stuck=findings)
-
-    def checks(self, plan: Plan, state: State) -> Checks | None:
-        """How the checks stand, if the plan is that of an open trial which has not passed yet."""
-        settings = plan.snapshot.watch.trial
-        trial = state.open.marker.trial if state.open else None
-        if not (plan.is_trial and plan.changes and settings and state.branch and trial) or trial.passed:
-            return None
-        found = read_checks(self._inspector.api, state.branch.head)
-        return judge(found, settings.checks)
+        return replace(self.unsent(plan, step.outcome), url=url, why=step.why, stuck=findings)
 
     def lacks_workflows(self, *, predicting: bool) -> bool:
         """Whether GitHub is known to refuse edits of workflow files.
@@ -90,15 +81,16 @@ class Writer:
         ours, plan = state.open, result.plan
         writes = Writes(self._inspector, plan, state)
         if step.outcome is Outcome.BLOCKED:
-            if ours and step.held and ours.marker.watch == plan.snapshot.watch.name:
-                writes.say_blocked(ours, step.held)
+            if ours and result.held and ours.marker.watch == plan.snapshot.watch.name:
+                writes.say_blocked(ours, result.held)
             return result
         if step.outcome is Outcome.CLOSED and ours:
-            writes.withdraw(ours)
+            writes.withdraw(ours, step, result.proposal)
             return result
-        if step.mark_ready:
-            assert ours and result.proposal and state.branch
-            return _with_problems(result, writes.mark_ready(ours, result.proposal, state.branch.head))
+        if step.trial and ours and result.proposal:
+            if step.marks_ready:
+                return _with_problems(result, writes.mark_ready(ours, result.proposal, step.trial))
+            ours = writes.keep_verdict(ours, result.proposal, step.trial)
         if step.needs_commit:
             ours = self._offer(writes, result, base)
             result = replace(result, url=ours.pull.html_url)
@@ -155,7 +147,7 @@ def _submodules_followed(snapshot: Snapshot) -> list[str]:
 def _stuck_findings(plan: Plan, state: State, step: Step) -> list[Finding]:
     pins = dict.fromkeys(decision.pin for decision in (*plan.edited, *state.offered(plan.decisions)))
     where, why = plan.snapshot.where, step.why or ""
-    return [stuck(pin, where, why, step.way_out) for pin in pins or [None]]
+    return [stuck(pin, where, why, sentences.advice(why)) for pin in pins or [None]]
 
 
 def rests_on_the_base(plan: Plan, state: State, step: Step, *, write: bool) -> bool:

@@ -12,7 +12,8 @@ from driftbot._github import replies
 from driftbot._github.api import Rejected
 from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
-from driftbot._report.markup import prose
+from driftbot._policy.verdict import TrialRecord
+from driftbot._report.proposal.notes import blocked_comment, closing_note, with_notes, withdrawal_note
 from driftbot._report.result import Proposal
 from driftbot._util import log
 from driftbot._util.errors import WriteError
@@ -23,15 +24,14 @@ from driftbot._writer.inspector import Inspector
 from driftbot._writer.marker import (
     BLOCKED_MARK,
     Marker,
-    TrialRecord,
     marker_for,
     pull_trailer,
     signoff_trailer,
     trial_trailer,
     with_marker,
 )
-from driftbot._writer.notes import with_notes, withdrawal_note
 from driftbot._writer.state import Ours, State
+from driftbot._writer.steps import Step
 
 T = TypeVar("T")
 
@@ -87,12 +87,12 @@ class Writes:
         return TrialRecord(self.plan.trial_versions, datetime.now(UTC).replace(microsecond=0))
 
     def _words(self, proposal: Proposal, marker: Marker) -> dict[str, object]:
-        body = with_notes(proposal.body, marker, self.plan)
+        body = with_notes(proposal.body, self.plan, marker.trial, no_rebase=marker.no_rebase)
         return {"title": proposal.title, "body": with_marker(body, marker)}
 
     def _open(self, proposal: Proposal, marker: Marker) -> Ours:
         snapshot = self.plan.snapshot
-        draft = snapshot.watch.pull_request.draft or self.plan.is_trial
+        draft = snapshot.watch.pull_request.draft or bool(marker.trial or self.plan.stale_locks)
         fields = self._words(proposal, marker) | {
             "head": proposal.branch,
             "base": snapshot.base,
@@ -103,7 +103,11 @@ class Writes:
         except Rejected as error:
             if error.cause is not RejectionCause.NO_DRAFTS:
                 raise
-            advice = "; a trial needs drafts" if self.plan.is_trial else "; set pull_request.draft = false"
+            if self.plan.stale_locks and not (marker.trial or snapshot.watch.pull_request.draft):
+                # Its first line still says what to run.
+                fields["draft"] = False
+                return Ours(self.inspector.api.write("POST", "/pulls", fields, replies.Pull), marker)
+            advice = "; a trial needs drafts" if marker.trial else "; set pull_request.draft = false"
             raise Rejected(str(error), error.status, advice) from None
 
     def _update(self, pull: replies.Pull, proposal: Proposal, marker: Marker) -> Ours:
@@ -125,18 +129,20 @@ class Writes:
         self._edit(pull, {"body": with_marker(pull.body, replace(marker, unfinished=False))})
         return problems
 
-    def mark_ready(self, ours: Ours, proposal: Proposal, head: str) -> list[str]:
-        """End a trial that has passed on the commit `head`. Gives what GitHub would not have."""
+    def mark_ready(self, ours: Ours, proposal: Proposal, trial: TrialRecord) -> list[str]:
+        """End a trial that has passed. Gives what GitHub would not have."""
         pull, marker = ours
-        assert marker.trial
         problems = self._add_labels(pull) if marker.unfinished else []
         if pull.draft:
             self._end_draft(pull)
         problems += self._ask_reviewers(pull)
         # The marker goes last, so that the next run does whatever a fault has left undone.
-        passed = replace(marker, trial=replace(marker.trial, passed=head), unfinished=False)
+        passed = replace(marker, trial=trial, unfinished=False)
         self._update(pull, proposal, passed)
         return problems
+
+    def keep_verdict(self, ours: Ours, proposal: Proposal, trial: TrialRecord) -> Ours:
+        return self._update(ours.pull, proposal, replace(ours.marker, trial=trial))
 
     def _end_draft(self, pull: replies.Pull) -> None:
         variables = {"input": {"pullRequestId": pull.node_id}}
@@ -190,15 +196,18 @@ class Writes:
             )
         return None
 
-    def withdraw(self, ours: Ours) -> None:
+    def withdraw(self, ours: Ours, step: Step, proposal: Proposal | None) -> None:
         """The mark and the closing go in one request, so no fault can make it look like a refusal."""
         pull, marker = ours
         events = [event.event for event in self.inspector.closings_and_reopenings(pull)]
         if events[-1:] == ["closed"]:
             raise Rejected(f"pull request {pull.number} was not withdrawn: it was closed meanwhile", 409)
-        note = withdrawal_note(marker, self.plan)
-        marker = replace(marker, withdrawn=events.count("closed") + 1)
-        body = with_marker(f"{note}\n\n{pull.body}", marker)
+        marker = replace(marker, withdrawn=events.count("closed") + 1, trial=step.trial or marker.trial)
+        if step.trial and step.why and proposal:
+            note, rest = closing_note(step.trial, step.why), proposal.body
+        else:
+            note, rest = withdrawal_note(marker.changes, self.plan), pull.body or ""
+        body = with_marker(f"{note}\n\n{rest}", marker)
         if len(body) > _MOST_BODY_CHARACTERS:
             body = with_marker(note, marker)
         closed = self._edit(pull, {"state": "closed", "body": body})
@@ -221,7 +230,7 @@ class Writes:
 
         if said():
             return
-        body = f"{BLOCKED_MARK}\ndriftbot will neither update nor close this pull request: {prose(why)}."
+        body = f"{BLOCKED_MARK}\n{blocked_comment(why)}"
         own = api.write("POST", path, {"body": body}, replies.IssueComment).id
         if own != min(said(), default=own):
             log.info("another run commented first")

@@ -76,7 +76,8 @@ def test_the_answer_is_the_same(today, name, aspect):
 
 @pytest.mark.parametrize("name", [name for name, (_, call) in CALLS.items() if not call["seen"]["writes"]])
 def test_what_wrote_nothing_to_github_still_writes_nothing(today, name):
-    assert today(name)["writes"] == 0
+    # A failed trial's marker takes in the verdict, once.
+    assert today(name)["writes"] == (1 if "trial_failed" in name else 0)
 
 
 OUTCOMES = {

@@ -18,7 +18,7 @@ from driftbot._github import replies
 from driftbot._report.proposal import propose
 from driftbot._session import Session
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.state import next_step
+from driftbot._writer.steps import TrialEvidence, next_step
 from driftbot._writer.writes import Writes
 from tests.pure import planned
 from tests.standin import auth
@@ -62,7 +62,7 @@ def open_a_pull_request(api_url, cache):
         inspector = Inspector(session, locate(APP, "https://github.com", None))
         base = inspector.head("main")
         state = inspector.state(BRANCH, "main", base)
-        assert next_step(plan, state, None, NOW).outcome == "opened"
+        assert next_step(plan, state, TrialEvidence(), NOW).outcome == "opened"
         writes = Writes(inspector, plan, state)
         ours = writes.offer(
             replace(propose(plan, "https://github.com"), body="Body"), base, {"req.txt": "100644"}
@@ -73,7 +73,7 @@ def open_a_pull_request(api_url, cache):
         assert not state.open.marker.unfinished
         assert state.branch.foreign == ()
         assert list(state.branch.files) == ["req.txt"]
-        assert next_step(plan, state, None, NOW).outcome == "unchanged"
+        assert next_step(plan, state, TrialEvidence(), NOW).outcome == "unchanged"
         assert inspector.api.find("/pulls/99", replies.Pull) is None
 
 

@@ -3,11 +3,12 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from msgspec.structs import replace
 
-from driftbot._writer.marker import TrialRecord, read_marker, with_marker
-from driftbot._writer.trials import Check, Verdict, is_due_again, judge
+from driftbot._policy.verdict import TrialRecord
+from driftbot._writer.marker import read_marker
+from driftbot._writer.trials import is_due_again
 from tests.world import APP, MAIN, found, verdicts
+from tests.writer.ci import age
 from tests.writer.interrupting import check_every_fault
 
 CONFIG = 'trial.checks = ["test*"]\npull_request = { labels = ["deps"], reviewers = ["maintainer"] }'
@@ -38,22 +39,19 @@ def trial(world, command="run", **options):
 
 
 def silent(world):
+    """The draft stays as it is. Its text may take in a new verdict, once."""
     writes = len(world.github.writes)
     entry = trial(world)
-    assert world.github.writes[writes:] == []
     assert entry["outcome"] == "unchanged"
+    if edits := world.github.writes[writes:]:
+        assert [str(edit) for edit in edits] == [f"PATCH /repos/{APP}/pulls/1"]
+        assert trial(world) == entry
+        assert world.github.writes[writes:] == edits
     return entry
 
 
 def report(world, conclusion, name="test"):
     world.github.check(APP, world.pulls[0].head_sha, name, conclusion)
-
-
-def age(world, **time):
-    pull = world.pulls[0]
-    marker = read_marker(pull.body)
-    older = replace(marker.trial, started=marker.trial.started - timedelta(**time))
-    pull.body = with_marker(pull.body, replace(marker, trial=older))
 
 
 def test_a_draft_bothers_nobody_until_its_checks_pass(draft):
@@ -235,27 +233,6 @@ def test_after_a_fault_at_any_request_there_is_one_right_draft(capped, index, sc
         assert marker.commit == pull.head_sha
 
     check_every_fault(capped, check)
-
-
-PASSED, FAILED, PENDING, SKIPPED = Verdict.PASSED, Verdict.FAILED, Verdict.PENDING, Verdict.SKIPPED
-
-
-@pytest.mark.parametrize(
-    ("checks", "globs", "verdict"),
-    [
-        pytest.param([("a", PASSED), ("lint", FAILED)], ["a"], PASSED, id="others-do-not-count"),
-        pytest.param([("a", PASSED)], ["a", "b*"], Verdict.MISSING, id="each-glob-needs-a-check"),
-        pytest.param([("a1", PASSED), ("a2", SKIPPED)], ["a*"], SKIPPED, id="skipped"),
-        pytest.param([("a1", PASSED), ("a2", PENDING)], ["a*"], PENDING, id="pending"),
-        pytest.param([("a1", PENDING), ("a2", FAILED)], ["a*"], FAILED, id="one-failure-is-enough"),
-        pytest.param([("a", PASSED), ("a", FAILED)], ["a"], FAILED, id="two-workflows-share-a-name"),
-        pytest.param([("a", PENDING)], ["a", "b"], PENDING, id="a-later-job-may-still-start"),
-        pytest.param([("test [3.12]", PASSED)], ["test [3.12]"], PASSED, id="brackets-in-a-name"),
-        pytest.param([("a", PASSED)], [], Verdict.MISSING, id="no-glob-is-no-pass"),
-    ],
-)
-def test_the_verdict(checks, globs, verdict):
-    assert judge([Check(*check) for check in checks], globs).verdict is verdict
 
 
 @pytest.mark.parametrize(

@@ -50,9 +50,13 @@ def version_changes(
     for package in sorted(before.keys() | after.keys()):
         old, new = before.get(package), after.get(package)
         if not _is_same(old, new):
-            names = {package, _normal(_MODULES.get(package, package))}
-            changes.append(VersionChange(package, old, new, named=not names.isdisjoint(words)))
+            changes.append(VersionChange(package, old, new, named=_is_among(package, words)))
     return sorted(changes, key=lambda change: (not change.named, *_step(change)))
+
+
+def is_named(package: str, error: Iterable[str]) -> bool:
+    """Whether the error names the package, or its module."""
+    return _is_among(package, _words_of(error))
 
 
 def version_or_none(text: str | None) -> Version | None:
@@ -73,6 +77,10 @@ def _words_of(error: Iterable[str]) -> set[str]:
             words.update(_normal(part) for part in parts[:2])
             words.add(_normal("-".join(parts[:2])))
     return words
+
+
+def _is_among(package: str, words: set[str]) -> bool:
+    return package in words or _normal(_MODULES.get(package, package)) in words
 
 
 def _normal(name: str) -> str:

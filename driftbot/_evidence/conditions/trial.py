@@ -50,10 +50,7 @@ class CiPasses:
         # While another condition is not met, that one gives the answer.
         others_are_met = all(item.answer is Answer.YES for item in context.earlier if item.counts)
         is_repeated = any(item.trial for item in context.earlier)
-        if context.snapshot.watch.trial is None and not context.snapshot.watch.auto:
-            why = "a trial needs [watch.trial], whose `checks` name the CI checks that install this file"
-            yield Evidence(Answer.UNKNOWN, why)
-        elif others_are_met and not is_repeated:
+        if others_are_met and not is_repeated:
             yield _trial(context)
 
 

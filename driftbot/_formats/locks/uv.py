@@ -49,6 +49,17 @@ class _Lock(msgspec.Struct):
     package: list[_Package] = []
 
 
+def brought_in_by(names: set[str], file: File) -> set[str]:
+    """These packages and all that they always depend on."""
+    packages = read_toml(file, _Lock).package
+    reached: set[str] = set()
+    while names - reached:
+        reached |= names
+        holding = [package for package in packages if package.name in reached]
+        names = {each.name for package in holding for each in package.dependencies if not each.marker}
+    return reached
+
+
 def read_uv_lock(file: File) -> list[LockedPackage]:
     packages = read_toml(file, _Lock).package
     locked = []

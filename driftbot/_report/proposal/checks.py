@@ -30,11 +30,15 @@ def result(plan: Plan) -> str:
             f"The edited pins were checked against the package index, {depth}: "
             "no package that installs today loses its wheel or its release."
         )
-    if plan.is_trial and watch.trial:
-        globs = listed([code(glob) for glob in watch.trial.checks])
+    if plan.is_trial:
+        written = ""
+        if watch.trial:
+            globs = listed([code(glob) for glob in watch.trial.checks])
+            written = f" If no log shows it, the checks that match {globs} decide."
         return (
             f"{checked} driftbot itself installs nothing: **this project's CI decides.** The draft is marked "
-            f"ready once the checks that match {globs} have passed."
+            "ready once the jobs whose logs show the new release have passed, and no check fails that passes "
+            f"on the base.{written}"
         )
     return (
         f"{checked} **Nothing was installed and no test was run.** "

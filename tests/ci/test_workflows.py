@@ -1,0 +1,79 @@
+"""When a workflow runs, and which of the repository's lists its jobs install."""
+
+import pytest
+
+from driftbot._evidence.ci.install_log import InstallLog
+from driftbot._evidence.ci.job_lists import Repository
+from driftbot._evidence.ci.results import Check, CheckState
+from driftbot._evidence.ci.workflow_files import read_workflow
+
+FILES = {
+    "pyproject.toml": """[project]
+name = "app"
+dependencies = ["six"]
+optional-dependencies = { test = ["pytest"], plot = ["matplotlib"] }
+[dependency-groups]
+dev = ["ruff"]
+docs = ["sphinx"]
+""",
+    "uv.lock": "",
+    "req.txt": "-r ci/base.txt\nflask\n",
+    "ci/base.txt": "attrs\n",
+    "ci/install.sh": "pip install -r ci/base.txt\n",
+    "sub/req.txt": "numpy\n",
+    "tox.ini": "[testenv]\ndeps =\n    -r{toxinidir}/sub/req.txt\n    mock\n",
+    "env.yml": "dependencies:\n  - scipy\n",
+}
+
+
+def workflow(text):
+    return read_workflow(".github/workflows/ci.yml", lambda _: text.encode())
+
+
+@pytest.mark.parametrize(
+    ("commands", "packages", "locks"),
+    [
+        ("python -m pip install -r req.txt", "attrs flask", ""),
+        ("cd sub; pip install -rreq.txt", "numpy", ""),
+        ("pip install -e '.[test]'", "pytest six", ""),
+        ("pip install --group docs .", "six sphinx", ""),
+        ("uv run pytest", "ruff six", "uv.lock"),
+        ("uv sync --no-dev --all-extras --no-extra plot", "pytest six", "uv.lock"),
+        ("uv run --only-group docs sphinx-build", "sphinx", "uv.lock"),
+        ("uv pip install -r req.txt", "attrs flask", ""),
+        ("uv tool run ruff", "", ""),
+        ("bash ci/install.sh", "attrs", ""),
+        ("tox -e py", "mock numpy", ""),
+        ("environment-file: env.yml", "scipy", ""),
+        ("cache-dependency-path: req.txt\ncat req.txt", "", ""),
+    ],
+)
+def test_what_a_job_installs(commands, packages, locks):
+    files = {path: text.encode() for path, text in FILES.items()}
+    job = Check("test", CheckState.PASSED, log=InstallLog(commands=tuple(commands.splitlines())))
+    installs = Repository(files.get, files, {}).installed_by(job)
+    assert (sorted(installs.packages), sorted(installs.locks)) == (packages.split(), locks.split())
+
+
+@pytest.mark.parametrize(
+    ("on", "cause"),
+    [
+        ("pull_request", None),
+        ("[push]", None),
+        ("{push: {branches: [main]}, schedule: []}", "not-on-pull-requests"),
+        ("{push: {tags: ['v*']}}", "not-on-pull-requests"),
+        ("{pull_request: {branches: ['release/**']}}", "not-on-pull-requests"),
+        ("{pull_request: {paths: ['**.py']}}", "path-filter"),
+        ("{pull_request: {paths: ['**.txt']}}", None),
+        ("{pull_request: {paths: ['**', '!ci/*']}}", "path-filter"),
+        ("{pull_request: {paths-ignore: ['**/*.txt']}}", "path-filter"),
+    ],
+)
+def test_what_keeps_a_workflow_from_running(on, cause):
+    assert workflow(f"on: {on}\n").why_not_run("main", "driftbot/x", ["ci/req.txt"]) == cause
+
+
+def test_a_job_is_found_by_the_name_that_github_shows():
+    file = workflow("jobs:\n  test: {}\n  b: {name: '${{ m.os }}'}\n  c: {name: 'Docs on ${{ m.os }}'}\n")
+    shown = ["test (3.12)", "test / inner", "Docs on linux", "linux"]
+    assert [file.job_called(name).key for name in shown] == ["test", "test", "c", "b"]
