@@ -1,4 +1,4 @@
-"""`scan --offline` on long histories and large moves."""
+"""`scan --offline` on long histories and large moves. The times are CPU time, with git's."""
 
 import json
 import shutil
@@ -50,7 +50,8 @@ def _moved_folders(world: World, count: int) -> Repository:
 def _scan(world: World, repository: Repository, *, cold: bool = True) -> Cost:
     if cold:
         shutil.rmtree(world.folder / "cache", ignore_errors=True)
-    return driftbot(world, "scan", repository.folder, "--offline", "--format", "json")
+    cost = driftbot(world, "scan", repository.folder, "--offline", "--format", "json")
+    return cost._replace(seconds=cost.cpu_seconds)
 
 
 def _days(cost: Cost) -> list[str]:

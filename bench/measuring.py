@@ -18,7 +18,8 @@ _METER = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {usage.ru_maxrss}")
+cpu = usage.ru_utime + usage.ru_stime
+open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {usage.ru_maxrss} {cpu}")
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -32,6 +33,8 @@ class Cost(NamedTuple):
     mib: float
     """The peak resident memory of the largest process."""
     output: str = ""
+    cpu_seconds: float = 0
+    """Of the process and its children together."""
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.mib:.0f} MiB"
@@ -45,8 +48,10 @@ def measure(command: Sequence[object], env: Mapping[str, str], cwd: Path | None 
         )
         if done.returncode:
             raise RuntimeError(f"{command} failed: {done.stdout[-2000:]}{done.stderr[-2000:]}")
-        seconds, peak = map(float, figures.read().split())
-    return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout + done.stderr)
+        seconds, peak, cpu = map(float, figures.read().split())
+    return Cost(
+        seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), done.stdout + done.stderr, cpu
+    )
 
 
 def driftbot(world: World, *args: object) -> Cost:
@@ -54,8 +59,8 @@ def driftbot(world: World, *args: object) -> Cost:
 
 
 def median(costs: Iterable[Cost]) -> Cost:
-    seconds, mib, outputs = zip(*costs, strict=True)
-    return Cost(statistics.median(seconds), statistics.median(mib), outputs[-1])
+    seconds, mib, outputs, cpu = zip(*costs, strict=True)
+    return Cost(statistics.median(seconds), statistics.median(mib), outputs[-1], statistics.median(cpu))
 
 
 def size_of(folder: Path) -> int:

@@ -51,6 +51,8 @@ class CommentEvidence:
     def source(self) -> str | None:
         """The path or address that it must match, if that can be told."""
         if origin := self.origin:
+            if not origin.file:
+                return str(origin)
             return f"{origin.repo}@{origin.branch or origin.commit}:{origin.file}"
         return next(iter(self.places), None)
 

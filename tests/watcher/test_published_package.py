@@ -113,6 +113,11 @@ def test_the_config_is_checked(world, keys, cause):
     assert cause in world.cli("validate", status=2).stderr
 
 
+def test_scan_names_the_release(world):
+    world.host.commit("acme/app@main", {"requirements.txt": "# Source: lib==2.0\ncore==2.0\n"})
+    assert "must match lib==2.0" in world.cli("scan", world.clone(), "--offline", "--all").stdout
+
+
 def test_the_comment_is_read_as_people_write_it():
     comment = read_comment("#source:  My_Lib[a] == 1!2.0rc1+cpu. Why")
     assert (comment.origin, comment.remark) == (Origin.of_release("my-lib", "1!2.0rc1+cpu"), ". Why")
