@@ -19,6 +19,7 @@ _COMMANDS = {
     "serve": "Run the GitHub App.",
     "worker": "Run the jobs that `serve` queues.",
     "bisect": "Find the release that broke a command.",
+    "changed": "List the packages that two dates or two CI logs installed differently.",
     "derive": "Print a branch's lines, for `pip install -r` or `-c`.",
     "env": "Compare an installed environment with upstream's pins.",
     "init": "Write a config for this checkout.",

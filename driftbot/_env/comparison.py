@@ -7,6 +7,7 @@ from typing import NamedTuple
 from driftbot._env.pasted import Pasted
 from driftbot._env.torch_version import Torch, explain_torch, mixed_builds
 from driftbot._env.upstreams import Upstreams
+from driftbot._github.actions import Job
 from driftbot._pins.cells import Cell
 from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._util.errors import ReadError
@@ -34,6 +35,8 @@ class EnvironmentReport:
     rows: Sequence[Row] = ()
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    job: Job | None = None
+    """The job whose log was read, if one was."""
 
 
 def examine(

@@ -1,13 +1,15 @@
 """Reads the package lists of `collect_env`, pip, uv and conda, with whatever people paste around them."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import BinaryIO
+from pathlib import Path
 from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
+from driftbot._evidence.ci.install_log import InstallLog, read_install_log
 from driftbot._evidence.ci.log_lines import CONDA_BUILD, VERSION, undecorated
 from driftbot._pins.line import NAME
 from driftbot._util import limits
@@ -51,22 +53,51 @@ class Pasted:
     """Packages that it gives more than one version of; the last is kept."""
 
 
-def load_pasted(file: BinaryIO) -> Pasted:
-    """Raises `UsageError` if the input cannot be used."""
-    data = file.read(limits.SOURCE_BYTES + 1)
-    if len(data) > limits.SOURCE_BYTES:
-        raise UsageError(f"the input may have {limits.SOURCE_BYTES:,} bytes at most")
+def read_input(path: str) -> str:
+    """The text of a file, or for `-` of standard input."""
     try:
-        text, _ = decode(data, "the input")
+        data = sys.stdin.buffer.read(limits.LOG_BYTES + 1) if path == "-" else _start_of(Path(path))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limits.LOG_BYTES:
+        raise UsageError(f"the input may have {limits.LOG_BYTES:,} bytes at most")
+    try:
+        return decode(data, "the input")[0]
     except BadFile as error:
         raise UsageError(str(error)) from None
+
+
+def _start_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(limits.LOG_BYTES + 1)
+
+
+def load_pasted(path: str) -> Pasted:
+    """Takes a list of packages or an installer's log. Raises `UsageError` if the input cannot be used."""
+    text = read_input(path)
+    log = read_install_log(text.splitlines())
     pasted = read_pasted(text)
+    # A report of collect_env says more than a log does, whatever has been pasted around it.
+    if log.is_from_an_installer and log.versions and "PyTorch version:" not in text:
+        found = pasted_of(log)
+        found.python = found.python or pasted.python
+        found.platform = found.platform or pasted.platform
+        return found
     if not pasted.packages:
         raise UsageError(
             "the input lists no package; "
-            "give the output of collect_env, pip freeze, pip list, pip show or conda list"
+            "give a CI log, or the output of collect_env, pip freeze, pip list, pip show or conda list"
         )
     return pasted
+
+
+def pasted_of(log: InstallLog) -> Pasted:
+    """conda lists Python as a package, and has its own name for torch."""
+    packages = dict(log.versions)
+    if torch := packages.pop("pytorch", None):
+        packages.setdefault("torch", torch)
+    python = re.match(r"3\.[0-9]{1,2}(?![0-9])", packages.pop("python", ""))
+    return Pasted(packages, log.python or (python[0] if python else None), log.platform)
 
 
 def read_pasted(text: str) -> Pasted:

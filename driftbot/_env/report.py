@@ -23,7 +23,7 @@ def _text(found: EnvironmentReport) -> str:
 
 
 def _json(found: EnvironmentReport) -> str:
-    data = {
+    data: dict[str, object] = {
         "format": 1,
         "torch": found.torch._asdict(),
         "cell": str(found.cell) if found.cell else None,
@@ -32,6 +32,8 @@ def _json(found: EnvironmentReport) -> str:
         "warnings": found.warnings,
         "errors": found.errors,
     }
+    if job := found.job:
+        data["job"] = {"name": job.name, "url": job.html_url, "commit": job.head_sha}
     return json_without_commands(json.dumps(data, indent=2))
 
 
@@ -50,6 +52,9 @@ def _differing(found: EnvironmentReport) -> list[tuple[str, str, str]]:
 
 
 def _sentences(found: EnvironmentReport) -> Iterator[str]:
+    if job := found.job:
+        day = f" on {job.started_at:%Y-%m-%d}" if job.started_at else ""
+        yield f"{job.name} {'passed' if job.has_passed else 'failed'}{day}: {job.html_url}"
     if found.torch.version:
         yield _torch_sentence(found.torch)
     yield from (f"warning: {warning}" for warning in found.warnings)

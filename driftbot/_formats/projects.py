@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import timedelta
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -22,6 +22,7 @@ from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
+from driftbot._util.times import moment_of
 from driftbot._util.toml import parse_toml
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
@@ -183,11 +184,8 @@ def _cutoff(value: object, where: str) -> Cutoff | None:
     if value is False:
         return None
     text = str(value).strip()
-    with suppress(ValueError):
-        return datetime.combine(date.fromisoformat(text), time.max, UTC)
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(text)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if moment := moment_of(text):
+        return moment
     span = text.lower().lstrip("+-").removesuffix(" ago")
     if re.fullmatch(_ISO_SPAN, span):
         span = span[1:].replace("t", "")

@@ -65,6 +65,7 @@ class Job(Struct, frozen=True):
     started_at: datetime | None = None
     conclusion: str | None = None
     html_url: str | None = None
+    run_attempt: int = 1
 
     @property
     def has_passed(self) -> bool:

@@ -23,7 +23,7 @@ from driftbot._util.words import listed
 ORIGIN = "the checkout's"
 
 _UV_OVERRIDES = "tool.uv.override-dependencies"
-_DEPENDENCIES = r"(project|tool\.poetry)\.dependencies|(.*\.)?install[_-]requires( \d+)?|packages"
+_DEPENDENCIES = r"(project|tool\.poetry)\.dependencies|(.*\.)?install[_-]requires( \d+)?"
 _FOR_TOX = r"testenv\.deps( \([^a-z]*py[^a-z]*(py[^a-z]*)*\))?"
 _EXTRA = r"(?:project\.optional-dependencies|(?:options\.)?extras[_-]require)\.(.+)"
 _GROUP = r"dependency-groups\.(.+)|tool\.poetry\.group\.(.+)\.dependencies|tool\.\w+\.(dev)-dependencies"
@@ -75,7 +75,7 @@ def requested_by_project(read: Read, folder: str) -> Requested:
         for path in project_files
         for section in _sections(_load(read, InstalledList(path, EVERY_LIST)))
     ]
-    own = [found for found in lists if re.fullmatch(_DEPENDENCIES, found.section or "")]
+    own = [found for found in lists if _lists_dependencies(found, read(found.path) or b"")]
     for_tests = (
         _lists_named(read, folder, lists, _TEST_NAMES)
         or _lists_named(read, folder, lists, _DEVELOPMENT_NAMES)
@@ -146,11 +146,16 @@ def _usual_lists(listing: Listing, wanted: InstalledList) -> list[InstalledList]
     """A setup.py's extras and tox's other environments are installed only on request."""
     name = posixpath.basename(wanted.path)
     if wanted.section is None and (name in PROJECT_FILES[1:] or name.endswith(".ini")):
-        usual = [
-            section for section in _sections(listing) if re.fullmatch(f"{_DEPENDENCIES}|{_FOR_TOX}", section)
-        ]
-        return [InstalledList(wanted.path, section) for section in usual]
+        lists = [InstalledList(wanted.path, section) for section in _sections(listing)]
+        return [found for found in lists if _lists_dependencies(found, listing.document.data)]
     return [wanted]
+
+
+def _lists_dependencies(found: InstalledList, data: bytes) -> bool:
+    """Any list of words in a setup.py looks like requirements, so only the one that is passed on counts."""
+    variables = [name.decode() for name in re.findall(rb"install_requires *= *(\w+)", data)]
+    pattern = "|".join([_DEPENDENCIES, _FOR_TOX, *variables])
+    return re.fullmatch(pattern, found.section or "") is not None
 
 
 def _passed_to_pip(read: Read, folder: str, document: Document) -> Iterator[InstalledList]:

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from driftbot._evidence.ci.installers import InstalledVersions
 from driftbot._evidence.ci.log_lines import undecorated
+from driftbot._evidence.ci.machine import Machine
 from driftbot._util import limits
 from driftbot._util.safe_text import shorten
 
@@ -21,7 +22,8 @@ _EXIT = re.compile(r"Process completed with exit code \d+|The process .* failed 
 # tox and nox print each command that they run, and so does a shell under `set -x`.
 _ECHOED = re.compile(r"(?:[\w.-]+: [\w\[\]-]+> |nox > |\++ |\[command\])(.*\b(?:install|sync|run)\b.*)")
 _ERROR = re.compile(
-    r"(?:E {2,}|[\u00d7╰]|(?:FAILED|ERROR|(?:fatal )?error|Error)\b)|[\w.]*(?:Error|Exception)(?::|$)"
+    r"(?:E {2,}|\u00d7|╰─[>▶]|(?:FAILED|ERROR|(?:fatal )?error|Error)\b)"
+    r"|[\w.]*(?:Error|Exception)(?::|$)"
     r"|\S+:\d+:(?:\d+:)? error\b|[= ]*\d+ (?:failed|errors?)\b|Fatal Python error|Segmentation fault"
 )
 _FRAME = re.compile(r'File ".*", line \d+|\S+\.pyx?:\d+:(?: in \S+| \w+)?$')
@@ -48,6 +50,15 @@ class InstallLog(Struct, frozen=True):
     """The lines of its steps' scripts, its actions' inputs, and what tox and nox ran."""
     error: tuple[str, ...] = ()
     """The lines that say what went wrong, with the innermost frame of each traceback."""
+    python: str | None = None
+    platform: str | None = None
+    is_from_an_installer: bool = False
+    """Whether an installer or a runner speaks in it. If not, it is at most a list of packages."""
+
+    @property
+    def shows_packages(self) -> bool:
+        """A job that installs uv with pip and then calls `uv run` shows nothing of the project's."""
+        return bool(self.versions.keys() - {"pip", "uv"})
 
     @property
     def is_outage(self) -> bool:
@@ -68,7 +79,9 @@ class _LogReader:
 
     def __init__(self) -> None:
         self._installed = InstalledVersions()
+        self._machine = Machine()
         self._commands: list[str] = []
+        self._has_steps = False
         self._in_script = False
         self._frame: str | None = None
         self._last_lines: deque[str] = deque(maxlen=_LAST_LINES)
@@ -76,6 +89,7 @@ class _LogReader:
         self._errors: deque[str] = deque(maxlen=_MOST_ERROR_LINES)
 
     def read(self, line: str) -> None:
+        self._machine.read(line.strip())
         if line.startswith(_STEP):
             self._start_step(line.removeprefix(_STEP))
         elif line.startswith(_STEP_FAILED):
@@ -93,13 +107,18 @@ class _LogReader:
             frozenset(installed.local),
             tuple(dict.fromkeys(self._commands)),
             tuple(dict.fromkeys(self._errors or self._step_errors)),
+            self._machine.python,
+            self._machine.platform,
+            installed.has_heard_an_installer or self._has_steps,
         )
 
     def _start_step(self, title: str) -> None:
-        self._in_script = True
+        self._in_script = self._has_steps = True
+        self._installed.start_step()
         self._last_lines.clear()
         self._step_errors.clear()
         self._add_command(title)
+        self._installed.expect(title)
 
     def _read_script(self, line: str) -> None:
         """The runner repeats the script, and then lists the step's shell and variables."""
@@ -107,6 +126,7 @@ class _LogReader:
             self._in_script = False
         elif not re.match(r"shell: |env:$|  [A-Za-z0-9_]*[A-Z_][A-Za-z0-9_]*: ", line):
             self._add_command(line.strip())
+            self._installed.expect(line)
 
     def _add_command(self, text: str) -> None:
         if self._commands and self._commands[-1].endswith("\\"):

@@ -9,11 +9,13 @@ from driftbot._util import limits
 VERSION = r"[0-9][A-Za-z0-9.!+_-]{0,99}"
 CONDA_BUILD = r"(?:[\w.]+_\w+|py\w+|h[0-9a-f]{7}\w*|[0-9]+|<pip>)"
 
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-# `gh run view --log` puts the job and the step before the time. Docker's buildx counts steps and seconds.
+_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[0-9;?]*[A-Za-z]")
+# `gh run view --log` puts the job and the step before the time, and GitLab the stream after it.
+# Docker's buildx counts steps and seconds.
 _STAMP = re.compile(
-    r"(?:(?:[^\t]*\t[^\t]*\t)?"
-    r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]? ?)?"
+    r"(?:(?:[^\t]*\t[^\t]*\t|\S.{0,200}?  (?=\d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}Z))?"
+    r"\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]? ?"
+    r"(?:(?<=Z )\d\d[OE][ +])?)?"
     r"(?:#\d+ \d+\.\d+ )?"
 )
 
