@@ -27,7 +27,7 @@ def conda_line(name: str, versions: str) -> Line | None:
             return None
         operator, version, star = found.groups()
         # `=1.2` takes every 1.2.x, while `==1.2` and a version alone take only that one.
-        wildcard = ".*" if star or operator == "=" else ""
+        wildcard = ".*" if (star and operator not in (">=", "<")) or operator == "=" else ""
         clauses.append(("==" if operator in ("", "=") else operator) + version + wildcard)
     try:
         return parse_line(name + ",".join(clauses))

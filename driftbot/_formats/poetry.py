@@ -14,7 +14,7 @@ from driftbot._pins.values import Value, value_of
 from driftbot._util import slow_imports
 
 _LONGEST = 200
-_CLAUSE = r"([<>=!~]=|[<>=^~]|)\s*([^\s,<>=^~]+)"
+_CLAUSE = r"([<>=!~]=|[<>=^~]|)\s*((?:\d+!)?[^\s,<>=^~!]+)"
 
 
 def read_poetry(toml: Toml, table: Keys) -> None:

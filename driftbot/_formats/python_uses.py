@@ -1,7 +1,7 @@
 """Whether a Python file does anything with a string but collect it and hand it on as a requirement.
 
 A string that is cut, joined, compared or searched for may make the program fail once its version changes.
-Names are followed through the whole file, whatever their scope.
+Outside comprehensions, a name is followed through the whole file, whatever its scope.
 """
 
 import ast
@@ -107,8 +107,7 @@ class StringUses:
             case ast.AugAssign(target=target, op=ast.Add() | ast.BitOr()) if depth:
                 return _stored_in([target], depth)
             case ast.For(target=target) | ast.comprehension(target=target) if parent.iter is node:
-                # Of a dict's items, the value comes last.
-                return _stored_in(target.elts[-1:] if isinstance(target, ast.Tuple) else [target], depth - 1)
+                return self._in_a_loop(parent, target, depth - 1)
             case ast.comprehension():
                 return []
             case ast.Return():
@@ -123,6 +122,16 @@ class StringUses:
             case ast.Call():
                 return _as_argument(parent, depth, is_named=False)
         return None
+
+    def _in_a_loop(self, loop: ast.AST, target: ast.expr, depth: int) -> _Next:
+        # Of a dict's items, the value comes last.
+        name = _name(target.elts[-1] if isinstance(target, ast.Tuple) and target.elts else target)
+        if not name:
+            return None
+        if isinstance(loop, ast.For):
+            return [_Holder(name, depth)]
+        reads = set(self._reads.get(name, ()))
+        return [_Holder(node, depth) for node in ast.walk(self._parents[loop]) if node in reads]
 
     def _returned(self, statement: ast.AST, depth: int) -> _Next:
         while statement in self._parents and not isinstance(statement, ast.FunctionDef):

@@ -42,6 +42,10 @@ FILES = {
     ),
     "make": ("Makefile", f"a:\n\t{OWN}\nexport PIP_INDEX_URL := https://x\n"),
     "just": ("justfile", f'export PIP_INDEX_URL := "https://x"\na:\n  {OWN}\n'),
+    "tox": (
+        "tox.ini",
+        "[a]\ndeps = own==1\n[testenv]\ndeps =\n -ihttps://x\n {[a]deps}\n[testenv:b]\ndeps = public==1",
+    ),
     "a hook": (PRE_COMMIT, hook("additional_dependencies: ['--index-url=https://x', own==1]")),
 }
 

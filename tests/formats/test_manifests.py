@@ -213,6 +213,44 @@ def test_comments_are_read_in_every_format(path, text):
     assert entry.inline == "  # beside"
 
 
+def test_a_loop_variable_is_not_taken_for_its_namesake():
+    before = "A = ['foo==1']\nsetup(tests_require=[p for p in A], packages=['a.' + p for p in B])"
+    assert rewritten("setup.py", before, "==2") == before.replace("==1", "==2")
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        "'-e file:///${PROJECT_ROOT}/sub'",
+        "'./vendor/b'",
+        "'b>=1.*'",
+        "{ package = { name = 'a' }, dependencies = ['b>3'] }",
+    ],
+)
+@pytest.mark.parametrize("key", ["dependency-groups.a", "tool.uv.override-dependencies"])
+def test_an_item_in_a_tools_own_form_hides_no_other(key, item):
+    before = f"{key} = [{item}, 'foo<2']"
+    assert rewritten("pyproject.toml", before, "==3") == before.replace("<2", "==3")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_deliberate"),
+    [
+        ("[testenv]\ndeps = dj42: Django>=4.2,<5", True),
+        ("[testenv:3.2]\ndeps = Django==3.2.25", True),
+        ("[testenv]\ndeps = docs: Django==3.2.25", False),
+        ("[testenv]\ndeps = py39: pytest==3.9", False),
+    ],
+)
+def test_a_factor_that_is_named_after_its_version_is_there_to_differ(text, is_deliberate):
+    assert bool(entries("tox.ini", text)[0].deliberate) is is_deliberate
+
+
+def test_a_poetry_source_counts_beside_project_dependencies():
+    text = "project.dependencies = ['a<2', 'b<2']\ntool.poetry.dependencies.a.source = 'own'"
+    assert [entry.on_index for entry in entries("pyproject.toml", text)] == [False, True]
+
+
 def test_no_comment_is_put_into_a_python_string():
     before = "A = '''\nfoo==1\n'''.split()"
     assert rewritten("setup.py", before, "==2", source=ORIGIN) == before.replace("==1", "==2")

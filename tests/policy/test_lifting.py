@@ -157,6 +157,12 @@ def test_a_decision_names_the_line_that_changes(path, text, line):
     assert planned({path: text}, config="", file=path).decisions[0].line == line
 
 
+def test_a_lifted_override_keeps_its_name():
+    before = f'[tool.uv]\noverride-dependencies = [\n  {MET}  "foo<2",\n]\n'
+    after = applied(before, config="", file="pyproject.toml", section="tool.uv.override-dependencies")
+    assert after == {"pyproject.toml": '[tool.uv]\noverride-dependencies = [\n  "foo",\n]\n'}
+
+
 def test_two_conditions_at_a_lines_end_are_left_to_a_person():
     pin = listing(f"foo<2  # Until: 2020-01-01  {UNMET}").pins["foo"]
     assert pin.annotations.until == ("2020-01-01 and 2999-01-01",)
