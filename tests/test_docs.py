@@ -12,6 +12,7 @@ import pytest
 
 from driftbot._config import schema
 from driftbot._config.load import parse_config
+from driftbot._config.repos import locate
 from driftbot._policy.decisions import Reason
 from driftbot._policy.findings import FindingKind
 from driftbot._report.result import Outcome
@@ -74,7 +75,10 @@ def test_the_tutorial(world, index):
     assert world.host.read(MAIN, "Dockerfile").endswith(b'RUN pip install "numpy>=2.2"\n')
 
 
-def test_the_readmes_lines_fit_the_config_that_init_writes(world):
+def test_the_readmes_lines_fit_the_config_that_init_writes(world, index):
+    for package in ("wheel", "scipy"):
+        index.publish(package, "1")
+        index.publish(package, "2")
     world.host.commit(
         MAIN, {"requirements.txt": "wheel==2\nscipy==1\n", "Dockerfile": "RUN pip install wheel==1\n"}
     )
@@ -142,9 +146,11 @@ def test_the_json_has_the_keys_that_are_shown(world):
 
 @each_page
 def test_whole_configs_are_valid(page):
+    server = "https://github.com"
+    home = locate("acme/app", server, None)
     for text in blocks(page, "toml"):
         if "version = 1" in text:
-            assert parse_config(text.encode(), "the example", "https://github.com", None).watch
+            assert parse_config(text.encode(), "the example", server, None, lambda: home).watch
 
 
 def anchors(page):

@@ -18,12 +18,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
+      # It needs no checkout. The config, if there is one, is read from the default branch.
       - uses: your-org/driftbot@main
-        with:
-          # Read from the repository, so that a large one need not be checked out.
-          # The part after the colon is your config's path, such as .github/driftbot.toml.
-          arguments: --config ${{ github.repository }}@${{ github.ref_name }}:driftbot.toml
-          # With the workflow's own token, a trial's CI waits for approval and no workflow file can be edited.
-          # An App has neither limit:
-          # app-id: ${{ vars.DRIFTBOT_APP_ID }}
-          # private-key: ${{ secrets.DRIFTBOT_PRIVATE_KEY }}
+        # With the workflow's own token, a trial's CI waits for approval and no workflow file can be edited.
+        # An App has neither limit:
+        # with:
+        #   app-id: ${{ vars.DRIFTBOT_APP_ID }}
+        #   private-key: ${{ secrets.DRIFTBOT_PRIVATE_KEY }}

@@ -17,6 +17,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import decide
+from driftbot._policy.temporary_caps import is_a_sample
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
@@ -73,4 +74,12 @@ class Planner:
             return plan
         if snapshot.watch.pull_request.per == "package":
             plan = replace(plan, together=only_together(checked, plan.edited, repairs.companions))
-        return replace(plan, findings=list(install_findings(checked)))
+        findings = list(install_findings(checked))
+        if snapshot.auto.pythons:
+            findings = [finding for finding in findings if not _may_be_for_other_cells(finding.pin)]
+        return replace(plan, findings=findings)
+
+
+def _may_be_for_other_cells(pin: Pin | None) -> bool:
+    """Nothing says that such a pin is installed on all the Pythons that `auto` has worked out."""
+    return pin is not None and bool(pin.deliberate or pin.generated or is_a_sample(pin.place.path))

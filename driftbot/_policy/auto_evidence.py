@@ -33,6 +33,8 @@ class CommentEvidence:
     is_temporary: bool = False
     """Whether its prose says so."""
     is_lasting: bool = False
+    needs_a_person: bool = False
+    """Whether it gives a reason that a trial cannot settle."""
     until: tuple[str, ...] = ()
     """What follows `Until:` in the comments that govern it."""
     suggestion: Suggestion | None = None

@@ -15,7 +15,7 @@ from driftbot._pins.values import Value
 from driftbot._policy.rule import Rule
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.temporary_caps import Cap, CapStays, caps_of
+from driftbot._policy.temporary_caps import Cap, CapStays, caps_of, is_a_sample
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Fact
@@ -75,6 +75,8 @@ class _AutoRules:
             return written
         if pin.deliberate:
             return Rule("keep", spared=pin.deliberate)
+        if is_a_sample(pin.place.path):
+            return replace(written, left_alone=CapStays.IN_A_SAMPLE)
         trials = tuple(self._trials(pin))
         if sources := self._sources(pin):
             return Rule("follow", sources, until=trials)

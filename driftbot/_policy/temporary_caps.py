@@ -1,5 +1,6 @@
 """Which caps are temporary, by their comments and their history, and which of those are due for a trial."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -8,25 +9,33 @@ from functools import cached_property
 
 from driftbot._formats.listing import Listing
 from driftbot._pins.bounds import bounds_of
+from driftbot._pins.cells import EVERYWHERE, python_order
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import OriginState
+from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
 from driftbot._policy.auto_evidence import AutoEvidence
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import TemporaryCap
 
 DAYS_BEFORE_A_TRIAL = 30
+_SAMPLE_FOLDER = re.compile(
+    r"(?i)\{\{.*/|(?:^|/)(?:fixtures?|test[-_]?data|tests?/(?:data|assets|resources)|_?vendor(?:ed)?)/"
+)
 
 
 class CapStays(Enum):
     """Why `auto` does not try a cap."""
 
     NO_EVIDENCE = auto()
+    IN_A_SAMPLE = auto()
     PRECAUTION = auto()
     EXPLAINED_AS_LASTING = auto()
     SAME_AS_A_SERIES = auto()
     RAISED_BY_HABIT = auto()
     HAS_A_CONDITION_ELSEWHERE = auto()
+    FOR_OLDER_PYTHONS = auto()
+    NEEDS_A_PERSON = auto()
     TOO_NEW = auto()
     AGE_UNKNOWN = auto()
 
@@ -82,6 +91,8 @@ class Cap:
             return self._what_overrules_history or CapStays.NO_EVIDENCE
         if self._is_habit:
             return CapStays.RAISED_BY_HABIT
+        if not self.conditions and any(self.evidence.comment(entry).needs_a_person for entry in self.lines):
+            return CapStays.NEEDS_A_PERSON
         if self.temporary.commit and self.temporary.commit.day:
             is_new = (today - self.temporary.commit.day).days < DAYS_BEFORE_A_TRIAL
             return CapStays.TOO_NEW if is_new else None
@@ -98,6 +109,8 @@ class Cap:
             return CapStays.SAME_AS_A_SERIES
         if self._is_habit:
             return CapStays.RAISED_BY_HABIT
+        if all(_is_for_older_pythons(entry.line) for entry in self.lines):
+            return CapStays.FOR_OLDER_PYTHONS
         # A later line may only have repeated the first.
         first = min(self.lines, key=lambda entry: self._day(entry) or date.max)
         if self._came_first(first):
@@ -162,6 +175,18 @@ def has_a_cap(entry: Entry, rows: Sequence[str]) -> bool:
     return any(clause.operator in ("<", "<=") and str(clause) in written for clause in clauses)
 
 
+def _is_for_older_pythons(line: Line) -> bool:
+    """Such a cap picks the release that suits them, and goes when they do."""
+    cells = line.cells(EVERYWHERE)
+    newest = max((cell.version for cell in EVERYWHERE), key=python_order)
+    return bool(cells) and all(cell.version != newest for cell in cells)
+
+
+def is_a_sample(path: str) -> bool:
+    """Whether the file is a template, a test's input or another project's, and so not installed here."""
+    return bool(_SAMPLE_FOLDER.search(path))
+
+
 def lines_in_common(snapshot: Snapshot) -> Iterator[tuple[Listing, Pin, Entry]]:
     """The lines that people keep, less those that are there to differ or are put away."""
     for target in snapshot.targets:
@@ -169,5 +194,5 @@ def lines_in_common(snapshot: Snapshot) -> Iterator[tuple[Listing, Pin, Entry]]:
             if pin.stands_apart:
                 continue
             for entry in pin.entries:
-                if entry.path not in pin.generators:
+                if entry.path not in pin.generators and not is_a_sample(entry.path):
                     yield target.listing, pin, entry

@@ -20,7 +20,7 @@ from driftbot._policy.auto_evidence import AutoEvidence
 from driftbot._policy.pythons import Pythons
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.temporary_caps import has_a_cap, lines_in_common
+from driftbot._policy.temporary_caps import has_a_cap, is_a_sample, lines_in_common
 from driftbot._session import Offline
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import explain
@@ -110,7 +110,7 @@ def _left_behind(snapshot: Snapshot, history: History) -> list[LeftBehind]:
     is_watched = file_matcher(snapshot.watch)
 
     def counts(path: str, behind: LeftBehind) -> bool:
-        if path_names_oldest(path) or not is_watched(path):
+        if path_names_oldest(path) or is_a_sample(path) or not is_watched(path):
             return False
         return (path, behind.package) in in_common or (path, behind.package) not in apart
 

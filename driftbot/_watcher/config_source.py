@@ -18,9 +18,11 @@ from driftbot._git.checkout import Checkout
 from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import UsageError
-from driftbot._util.names import SLUG, inside_path, is_branch
+from driftbot._util.names import SLUG, inside_path, is_branch, is_slug
+from driftbot._watcher.remotes import Remotes
 
 DEFAULT_PATHS = (Path("driftbot.toml"), Path(".github/driftbot.toml"))
+_AUTO_NAME = "the auto config"
 _NO_CONFIG = "there is no driftbot.toml or .github/driftbot.toml"
 
 
@@ -73,7 +75,7 @@ class ConfigSource:
         if address := self.address:
             return parse_config(data, self.name, settings.server_url, None, lambda: address.repo)
         folder = Path(self.name).absolute().parent
-        home = cache(partial(repository_at, folder, settings))
+        home = cache(partial(_home, folder, settings))
         return parse_config(data, self.name, settings.server_url, folder, home)
 
     def load(self, session: Session) -> Config:
@@ -105,6 +107,8 @@ def config_or_auto(session: Session, given: str | None, checkout: Path) -> Confi
     if given is not None or usual_config(folders):
         return find_config(given, settings.server_url, folders).load(session)
     top = Checkout(checkout, settings.git_timeout).top()
+    if top is None and (repo := _repository_of_the_workflow(settings)):
+        return _remote_config_or_auto(session, repo)
     if top is None:
         raise UsageError(
             f"{_NO_CONFIG}, and this is no git checkout; give --config, or use `driftbot init` in one"
@@ -114,10 +118,33 @@ def config_or_auto(session: Session, given: str | None, checkout: Path) -> Confi
     return auto_config(top, settings)
 
 
+def _repository_of_the_workflow(settings: Settings) -> Repo | None:
+    slug = os.environ.get("GITHUB_REPOSITORY", "")
+    if os.environ.get("GITHUB_ACTIONS") == "true" and is_slug(slug):
+        return locate(slug, settings.server_url, None)
+    return None
+
+
+def _remote_config_or_auto(session: Session, repo: Repo) -> Config:
+    """The config on the repository's default branch, or `auto` if it has none."""
+    remotes = Remotes(session)
+    base = remotes.branch(repo, remotes.default_branch(repo))
+    for path in map(str, DEFAULT_PATHS):
+        if (data := base.read(path)) is not None:
+            return parse_config(data, f"{base.label}:{path}", session.settings.server_url, None, lambda: repo)
+    return parse_config(AUTO_CONFIG.encode(), _AUTO_NAME, session.settings.server_url, None, lambda: repo)
+
+
 def auto_config(folder: Path, settings: Settings) -> Config:
     """The config of a folder that has none. Outside git, the folder itself is the repository."""
     repo = repository_at(folder, settings) or locate(".", settings.server_url, folder)
-    return parse_config(AUTO_CONFIG.encode(), "the auto config", settings.server_url, folder, lambda: repo)
+    return parse_config(AUTO_CONFIG.encode(), _AUTO_NAME, settings.server_url, folder, lambda: repo)
+
+
+def _home(folder: Path, settings: Settings) -> Repo:
+    """What `auto` looks after: the checkout that holds the config, else the current one, else its folder."""
+    repo = repository_at(folder, settings) or repository_at(Path(), settings)
+    return repo or locate(".", settings.server_url, folder)
 
 
 def repository_at(folder: Path, settings: Settings) -> Repo | None:

@@ -75,10 +75,12 @@ def test_a_cap_that_answered_a_release_is_tried_in_all_its_places_with_its_evide
     assert project.scan("--offline")["pins"][1]["kind"] is None
 
 
+TEMPLATE = "{{ cookiecutter.name }}/requirements.txt"
 POETRY = '[tool.poetry.dependencies]\nidna = "{}"\n'
 LEFT_ALONE = {
     "a precaution": [(BEFORE, {REQ: "idna<3\n"})],
     "a precaution that was repeated": [(BEFORE, {REQ: "idna<3\n"}), (AFTER, {DOCS: "idna<3\n"})],
+    "a template": [(BEFORE, {TEMPLATE: "idna\n"}), (AFTER, {TEMPLATE: "idna<3  # for now\n"})],
     "a new file": [(AFTER, {"ci/requirements.txt": "idna<3\n"})],
     "an exact pin": [(AFTER, {REQ: "idna==2.0  # TODO: unpin\n"})],
     "a series": [(AFTER, {REQ: "idna~=2.0\n"})],
@@ -94,6 +96,10 @@ LEFT_ALONE = {
         ("2020-07-01", {REQ: "idna<3  # hotfix\n"}),
     ],
     "releases for a newer Python": [(AFTER, {REQ: "idna<3  # its stubs use Python >=3.99 syntax\n"})],
+    "only for older Pythons": [(AFTER, {REQ: 'idna<3; python_version < "3.14"\n'})],
+    "work of our own": [(AFTER, {REQ: "idna<3  # TODO: migrate to the new interface\n"})],
+    "our own machines": [(AFTER, {REQ: "idna<3  # 3.0 does not support CI's old GPUs\n"})],
+    "a fault that CI never meets": [(AFTER, {REQ: "idna<3  # 3.0 breaks the publish job\n"})],
     "a new cap": [(days_ago(29), {REQ: "idna<3  # for now\n"})],
     "oldest versions": [(AFTER, {REQ: "# The oldest supported versions\nidna<3\n"})],
     "put away": [(AFTER, {REQ: "idna<3  # driftbot: ignore\n"})],
@@ -165,9 +171,16 @@ def test_a_place_that_was_left_behind_catches_up(project, old, new, result):
         ("requirements-min.txt", DOCS, ""),
         (REQ, "requirements-min.txt", ""),
         ("examples/requirements.txt", DOCS, ""),
+        (REQ, "tests/fixtures/requirements.txt", ""),
         (REQ, DOCS, "  # 2.0 breaks the docs"),
     ],
-    ids=["raised among oldest versions", "left among them", "raised in an excluded file", "its own reason"],
+    ids=[
+        "raised among oldest versions",
+        "left among them",
+        "raised in an excluded file",
+        "a fixture",
+        "its own reason",
+    ],
 )
 def test_places_that_were_not_left_behind(project, raised, other, comment):
     config = f'{AUTO}exclude = ["examples"]\n'
@@ -231,6 +244,28 @@ def test_the_default_branch_may_have_any_name(project, monkeypatch):
     project.world.sign_in()
     assert project.world.entries("run")[0]["target"]["branch"] == "trunk"
     assert len(project.world.pulls) == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "name"), [({}, "pins"), ({".github/driftbot.toml": AUTO.replace("pins", "own")}, "own")]
+)
+def test_the_action_needs_neither_a_config_nor_a_checkout(project, files, name):
+    project.commit(START, {REQ: "six<3  # Until: 2020-01-01\n", **files})
+    entry = project.world.entries("plan", GITHUB_ACTIONS="true", GITHUB_REPOSITORY="acme/app")[0]
+    assert entry["pull_request"]["branch"] == f"driftbot/{name}/main--six"
+
+
+def test_oldest_versions_need_not_install_on_every_python_that_was_worked_out(project, index):
+    index.publish("old", "1.0", tags=())
+    project.commit(START, {REQ: "old==1.0\n", "requirements-min.txt": "old==1.0\n"})
+    assert [finding["file"] for entry in project.plan() for finding in entry["findings"]] == [REQ]
+
+
+def test_the_auto_config_may_stand_outside_the_checkout(project, tmp_path):
+    write(tmp_path, {"auto.toml": AUTO})
+    project.world.cli("validate", "--config", "auto.toml")
+    project.commit(START, {REQ: "six<3  # Until: 2020-01-01\n"})
+    assert project.edits("--config", "../auto.toml") == [f"{REQ} six condition-met"]
 
 
 def test_a_hooks_floor_below_the_projects_is_a_note(world, tmp_path):

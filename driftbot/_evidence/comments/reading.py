@@ -10,7 +10,7 @@ from packaging.utils import canonicalize_name
 from driftbot._evidence.comments.copies import copy_comment, is_address, path_of, places_in, says_partial
 from driftbot._evidence.comments.remarks import Remarks, remarks_of
 from driftbot._evidence.comments.suggestions import python_needed, suggest_until
-from driftbot._evidence.comments.temporary import is_lasting, is_temporary
+from driftbot._evidence.comments.temporary import is_lasting, is_temporary, needs_a_person
 from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Label, Origin, read_comment
 from driftbot._pins.entry import Entry
@@ -65,7 +65,10 @@ class _CommentReader:
                     evidence = replace(evidence, suggestion=suggestion)
             elif text and is_lasting(text):
                 evidence = replace(evidence, is_lasting=True)
-            yield entry, replace(evidence, python_needed=python_needed(text))
+            yield (
+                entry,
+                replace(evidence, python_needed=python_needed(text), needs_a_person=needs_a_person(text)),
+            )
 
     def _as_a_copy(self, remarks: Remarks, origin: Origin | None) -> CommentEvidence:
         entry, text = remarks.entry, remarks.own

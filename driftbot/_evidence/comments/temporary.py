@@ -50,6 +50,16 @@ _BY_CHOICE = re.compile(
 )
 """It gives a reason that no release will take away."""
 
+_NEEDS_A_PERSON = re.compile(
+    r"""(?ix)
+    \b (?: (?:remove|drop|lift|unpin) \b [^.]{0,60}? \b by\ [a-z]+ing
+      | (?:todo|fixme|we|until\ we|once\ we|needs?\ to) \b [^.]{0,30}? \b (?:migrate|port|rewrite|refactor)
+      | (?:ci|our|runner)'?s? \ [\w ]{0,20}? (?:gpus?|hardware|drivers?)
+      | pypi-publish | publish(?:ing)?\ (?:action|job|step|workflow) | twine | in\ production ) \b
+    """
+)
+"""It waits for work on the project's own code or machines, or for what no pull request's CI can test."""
+
 _FOR_A_WHILE = re.compile(
     r"""(?ix)
     \b (?: temporar(?:y|ily) (?!\ (?:file|dir|folder)) | for\ now | for\ the\ (?:time\ being|moment)
@@ -143,6 +153,10 @@ def is_lasting(comment: str) -> bool:
     """Whether a comment that does not make a cap temporary explains it as a choice or a precaution."""
     words = _ADDRESS.sub("http://link", comment).replace("\u2019", "'")
     return any(pattern.search(words) for pattern in (_WILL_STAY, _BY_CHOICE, _PRECAUTION))
+
+
+def needs_a_person(comment: str) -> bool:
+    return bool(_NEEDS_A_PERSON.search(_ADDRESS.sub("http://link", comment)))
 
 
 def _without_others_versions(words: str, package: str, packages: Collection[str]) -> str:

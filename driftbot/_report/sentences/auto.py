@@ -30,11 +30,14 @@ _PYTHON_CLUES = {
 fixed_sentences(
     {
         CapStays.NO_EVIDENCE: "neither a comment nor history says that it should change",
+        CapStays.IN_A_SAMPLE: "it stands in a template, a fixture or a vendored folder",
         CapStays.PRECAUTION: "the cap came before any release that it shuts out",
         CapStays.EXPLAINED_AS_LASTING: "a comment explains the cap as lasting",
         CapStays.SAME_AS_A_SERIES: "another place has the same ceiling as `~=`, `^` or `.*`",
         CapStays.RAISED_BY_HABIT: "the maintainers raise this cap release by release",
         CapStays.HAS_A_CONDITION_ELSEWHERE: "another place with this cap has an `Until:` comment",
+        CapStays.FOR_OLDER_PYTHONS: "the cap is only for older Pythons",
+        CapStays.NEEDS_A_PERSON: "its comment gives a reason that a trial cannot settle",
         CapStays.TOO_NEW: f"the cap is temporary, but not yet {DAYS_BEFORE_A_TRIAL} days old",
         CapStays.AGE_UNKNOWN: "the cap is temporary, but the history at hand does not tell its age",
     }
