@@ -90,6 +90,11 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def do_HEAD(self):
+        """uv asks whether ranges are served, and is told nothing."""
+        self.send_response(200)
+        self.end_headers()
+
     def reply(self, index):
         name = unquote(self.path.rstrip("/").rpartition("/")[2])
         if index.failing and re.search(index.failing, self.path):

@@ -81,6 +81,11 @@ class InstallChecker:
                 usable.append(version)
         return usable
 
+    def on_own_index(self, environment: Environment) -> list[str]:
+        """The requirements that are not checked, since the config does not name their index."""
+        catalog = self._resolver.catalog(environment)
+        return [package for package in environment.known if catalog.unnamed_index(package) is not None]
+
     def hides_requirements(self, environment: Environment, problem: Problem) -> bool:
         """Whether the problem is a release with no wheel at all, whose requirements only a build tells."""
         if not isinstance(problem.fault, SourceOnly):

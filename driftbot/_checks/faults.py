@@ -100,6 +100,14 @@ class BadMetadata(_Fault, frozen=True):
     requirement: str
 
 
+class BadLink(_Fault, frozen=True):
+    """The index's link to the release is no URL, so its metadata cannot be read."""
+
+    kind = FindingKind.STUCK
+    harm = InstallEffect.WARNS
+    cause: str
+
+
 class Conflict(_Fault, frozen=True):
     """No set of versions satisfies the pins and their dependencies."""
 
@@ -118,6 +126,7 @@ Fault = (
     | NoFile
     | SourceOnly
     | BadMetadata
+    | BadLink
     | Conflict
 )
 

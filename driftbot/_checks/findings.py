@@ -108,16 +108,18 @@ def _unknown_companions(checked: CheckedLists) -> Iterator[Finding]:
 
 
 def _unknown_builds(checked: CheckedLists) -> Iterator[Finding]:
-    """A build such as `+cpu` has other needs than the public release, so that cannot stand in for it."""
+    """The public release cannot stand in for a package from another index, or for a build such as `+cpu`."""
     matrix = checked.snapshot.matrix
     builds: dict[PlacedRequirement, None] = {}
     for pins in (companion.with_stand_ins for companion in checked.installed_with):
         environments = [pins.environment(cell) for cell in matrix]
         for environment, problems in zip(environments, checked.checker.problems(environments), strict=True):
+            packages = checked.checker.on_own_index(environment)
             for problem in problems:
                 if isinstance(problem.fault, Unlisted) and "+" in problem.fault.wanted:
-                    requirement = environment.known[problem.package]
-                    builds[PlacedRequirement(requirement, pins.pins[problem.package].place)] = None
+                    packages.append(problem.package)
+            for package in packages:
+                builds[PlacedRequirement(environment.known[package], pins.pins[package].place)] = None
     for build in builds:
         yield Finding(
             FindingKind.INDEX_OPTION,

@@ -7,6 +7,7 @@ from packaging.version import Version
 
 from driftbot._checks.faults import (
     AllYanked,
+    BadLink,
     BadMetadata,
     Fault,
     NoFile,
@@ -60,7 +61,10 @@ def fault_of_release(
 def fault_of_metadata(
     catalog: Catalog, package: str, version: Version, system: System | None
 ) -> Fault | None:
-    invalid = catalog.metadata(package, version, system).invalid_requirement
+    metadata = catalog.metadata(package, version, system)
+    if metadata.unreadable:
+        return BadLink(metadata.unreadable)
+    invalid = metadata.invalid_requirement
     return BadMetadata(str(version), shorten(invalid, 200)) if invalid else None
 
 
@@ -72,6 +76,8 @@ def fault_of_extras(
     if not requirement.extras or not catalog.project(package).described_by(version, system).is_wheel:
         return None
     metadata = catalog.metadata(package, version, system)
+    if metadata.unreadable:
+        return None
     # Old wheels name their extras only in markers.
     in_markers = re.findall(r"""\bextra\s*==\s*['"]([^'"]*)""", "\n".join(metadata.requirements))
     lacking = set(requirement.extras).difference(map(canonicalize_name, (*metadata.extras, *in_markers)))
@@ -89,8 +95,8 @@ def fault_of_old_metadata(catalog: Catalog, package: str, value: Value, system: 
         uploaded = project.described_by(version, None).upload_time
         is_old = uploaded is not None and uploaded < _PIP_BECAME_STRICT
         fault = fault_of_metadata(catalog, package, version, None) if is_old else None
-        if fault is None:
-            return None
+        if not isinstance(fault, BadMetadata):
+            return fault
         first = first or fault
         value = value_of(value.text, f"!={version}")
     return first

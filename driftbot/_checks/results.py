@@ -79,7 +79,7 @@ class IndexOption(Fact, frozen=True):
 
 
 class UnknownBuild(Fact, frozen=True):
-    """A file in `installed_with` pins a build that only its own index has."""
+    """A file in `installed_with` pins what only its own index can answer for."""
 
     build: PlacedRequirement
 

@@ -31,5 +31,6 @@ class FindingKind(StrEnum):
     LOW_FLOOR = "low-floor"
     CLASH = "clash"
     STALE_LOCK = "stale-lock"
+    HELD_ELSEWHERE = "held-elsewhere"
     UNUSED_ACCEPT = "unused-accept"
     UNUSED = "unused"

@@ -18,6 +18,7 @@ PlatformName = Literal["linux-x86_64", "linux-aarch64", "windows-amd64", "macos-
 Text = Annotated[str, Meta(min_length=1)]
 _Names = Annotated[list[Text], Meta(min_length=1)]
 _Level = Annotated[str, Meta(pattern=r"^[0-9]{1,2}\.[0-9]{1,2}$")]
+_Days = Annotated[int, Meta(ge=0, le=3650)]
 _Repo = Annotated[Repo, Meta(description="owner/repo, a git URL, or a path relative to this file.")]
 _File = Annotated[Text, Meta(description="A file that holds pins, from the repository's root.")]
 _Variable = Annotated[Text | None, Meta(description="A top-level Python literal. The file is never run.")]
@@ -266,6 +267,7 @@ class Watch(_Table, frozen=True):
     ] = None
     accept: list[Accept] = []
     lock: Lock = field(default_factory=Lock)
+    min_age: Annotated[_Days | None, Meta(description="Days that a release must have been out.")] = None
 
     @property
     def base_globs(self) -> list[str]:

@@ -16,7 +16,7 @@ from driftbot._local.store import Store
 from driftbot._pins.releases import Distribution, Metadata, Project, System, releases_of
 from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
-from driftbot._util.safe_text import redact, without_password
+from driftbot._util.safe_text import redact, shorten, without_password
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -105,6 +105,11 @@ class Index:
         return Project(package, releases)
 
     def _read_metadata(self, package: str, file: Distribution) -> Metadata:
+        try:
+            urlsplit(file.url).port  # noqa: B018 - it raises where the link is no address
+        except ValueError:
+            index, link = redact(self.urls[0]), shorten(redact(file.url), 80)
+            return Metadata(unreadable=f"the index {index} links {package} to `{link}`, which is no URL")
         # A published file never changes, so the stored answer needs no check.
         return self._store.remember(
             ("release metadata", self.urls, file.filename, file.url),

@@ -4,7 +4,7 @@ import re
 import time
 from enum import Enum, auto
 from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import msgspec
 
@@ -85,7 +85,7 @@ def _linked_file(link: "Link") -> Distribution:
 
 def _last_part(url: str) -> str:
     """As in pip, the name of what is linked comes from the address. The link's text can be anything."""
-    return unquote(urlsplit(url).path.rstrip("/").rpartition("/")[2])
+    return unquote(re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2])
 
 
 def listed_packages(web: Web, index: str) -> list[str]:

@@ -137,6 +137,12 @@ class Environment(NamedTuple):
             by_package[item.package] = own.joined(item) if own else item
         return self._replace(requirements=tuple(by_package.values()))
 
+    def ending_with(self, *packages: str) -> "Environment":
+        """The environment with these packages last, so that a resolver favours the others."""
+        rank = {package: position for position, package in enumerate(packages, 1)}
+        ordered = sorted(self.requirements, key=lambda item: rank.get(item.package, 0))
+        return self._replace(requirements=tuple(ordered))
+
     def joined(self, other: "Environment") -> "Environment":
         """Both in one environment."""
         settings = self.settings.joined(other.settings, other.known)

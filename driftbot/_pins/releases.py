@@ -48,6 +48,8 @@ class Metadata(msgspec.Struct, frozen=True):
     extras: tuple[str, ...] = ()
     urls: tuple[str, ...] = ()
     """Its project URLs, home page and download address."""
+    unreadable: str | None = None
+    """Set where the index's link to the release makes no sense, so that none of this is known."""
 
     @property
     def invalid_requirement(self) -> str | None:

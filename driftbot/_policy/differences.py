@@ -12,6 +12,7 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding, FindingKind, stuck, unreadable
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.low_floors import low_floors
+from driftbot._policy.same_caps import held_elsewhere
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
 from driftbot._policy.tracked import TrackedFile
@@ -76,6 +77,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
         yield from conflicts(snapshot, pin, highest.get(pin.package, {}))
         yield from _gone_upstream(snapshot, decision)
         yield from unquoted(decision, snapshot.where)
+        yield from held_elsewhere(snapshot, decision)
         # A package may have many places, and upstream's markers are looked at once.
         for file in (decision.target, *(() if pin.package in seen else snapshot.upstreams)):
             yield from _marker_faults(file, pin, snapshot.matrix)

@@ -2,21 +2,21 @@
 
 A list is *always* installed with what it includes, with its project's dependencies if it is an extra, and
 with uv's overrides and constraints. The config adds `installed_with`. Beyond that nothing says for sure, so
-there are also the lists that its file *passes* to pip, and those that it *may* meet.
+there are also the lists *nearby*, such as those that its file passes to pip.
 """
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 
-from driftbot._formats.interface import Document
+from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._formats.lists import read_lists
 from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
-from driftbot._formats.registry import FORMATS
+from driftbot._formats.registry import FORMATS, format_for
 from driftbot._pins.cells import Cell, python_order
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.entry import Entry
@@ -43,6 +43,10 @@ class Environments:
         self._snapshot = snapshot
         self._read = cache(self._read_file)
         self.lists_in = cache(self._lists_in)
+        self.configured = cache(self._configured)
+        self._sets_in = cache(self._find_sets_in)
+        self._bare_names = cache(self._find_bare_names)
+        self._passed: dict[str, list[PinSet]] = {}
         self._project_above = cache(lambda folder: nearest_project(self._read, folder, snapshot.where))
 
     def project(self, file: TrackedFile) -> LocalProject:
@@ -83,13 +87,13 @@ class Environments:
         for file in self._snapshot.companions:
             pins = _pin_set(file.listing)
             entries = (replace(entry, constraint=only_constrains(entry)) for entry in pins.entries)
-            sets.append(PinSet.of_entries(entries, pins.settings, pins.paths))
+            sets.append(PinSet.of_entries(entries, self._always(file.listing).settings, pins.paths))
         check = self._snapshot.watch.install_check
         texts = check.requirements_installed_with if check else []
         return (*sets, *map(PinSet.of_requirement, texts))
 
-    def configured(self, file: TrackedFile) -> PinSet:
-        """`always` with `installed_with`.
+    def _configured(self, file: TrackedFile) -> PinSet:
+        """`always` with `installed_with`, and with the bare names that the list has beside its pins.
 
         Any list may be installed by uv, so it gets its project's cutoffs and sources. They only keep pins.
         """
@@ -99,10 +103,68 @@ class Environments:
             exclude_newer_of=project.exclude_newer_of,
             sources=tuple((dict(project.sources) | dict(pins.settings.sources)).items()),
         )
-        return replace(pins, settings=settings).joined(self.installed_with)
+        names = self._bare_names(file.file).get(_section(file.listing), [])
+        return PinSet.of_entries([*pins.entries, *names], settings, pins.paths).joined(self.installed_with)
+
+    def nearby(self, file: TrackedFile) -> list[PinSet]:
+        """The lists that may be installed with this one, though nothing says for sure."""
+        sets = list(self.passed_to_pip(file))
+        own = _section(file.listing)
+        for section, pins in self._sets_in(file.file).items():
+            if section != own and (section in _BUILD_SECTIONS) == (own in _BUILD_SECTIONS):
+                sets.append(pins)
+        including = self.including(file)
+        entries = (entry for pin in file.listing.pins.values() for entry in pin.entries)
+        # Constraints that no list includes are given to pip some other way, and may meet any list.
+        if not including and any(map(only_constrains, entries)):
+            including = [other for other in self._snapshot.targets if other.file != file.file]
+        return [*sets, *(_pin_set(other.listing) for other in including)]
+
+    @cached_property
+    def packages(self) -> set[str]:
+        """All that the targets and the tracked branches list."""
+        return {package for file in self._snapshot.files for package in file.listing.whole.pins}
+
+    def including(self, file: TrackedFile) -> list[TrackedFile]:
+        """The watch's lists in other files that include this one."""
+        return self._includers.get(file.file, [])
 
     def passed_to_pip(self, file: TrackedFile) -> list[PinSet]:
         """The files that the list's file names with `-r` or `-c`, and its project if it has `-e .`."""
+        if file.file not in self._passed:
+            self._passed[file.file] = self._find_passed(file)
+        return self._passed[file.file]
+
+    @cached_property
+    def _includers(self) -> dict[str, list[TrackedFile]]:
+        includers: dict[str, list[TrackedFile]] = {}
+        for target in self._snapshot.targets:
+            for path in target.listing.whole.documents.keys() - {target.file}:
+                includers.setdefault(path, []).append(target)
+        return includers
+
+    def _find_sets_in(self, path: str) -> dict[str, PinSet]:
+        """Each list of the file, by its section."""
+        sets = {_section(listing): _pin_set(listing) for listing in self.lists_in(path)}
+        for section, names in self._bare_names(path).items():
+            pins = sets.get(section) or PinSet({}, _settings(names[0].index_options), (path,))
+            sets[section] = PinSet.of_entries([*pins.entries, *names], pins.settings, pins.paths)
+        return sets
+
+    def _find_bare_names(self, path: str) -> dict[str, list[Entry]]:
+        """By section. In a command, a name without a version is no pin, but it is installed all the same."""
+        names: dict[str, list[Entry]] = {}
+        if format_for(path, self._read(path) or b"") is FORMATS["requirements"]:
+            return names
+        with suppress(BadFile):
+            where = self._snapshot.where
+            listing = load_listing(self._read, path, where, EVERY_LIST, is_target=True, with_bare_names=True)
+            for entry in listing.document.entries:
+                if entry.line.value.bare and not entry.line.opaque:
+                    names.setdefault(entry.section, []).append(entry)
+        return names
+
+    def _find_passed(self, file: TrackedFile) -> list[PinSet]:
         document = file.listing.document
         lines = code_lines(document)
         sets: list[PinSet] = []
@@ -116,21 +178,6 @@ class Environments:
                     if _first_entry(listing).published and not _is_for_the_build(listing):
                         sets.append(_pin_set(listing))
         return sets
-
-    def may_meet(self, file: TrackedFile) -> list[PinSet]:
-        """The other lists of its file, and the lists that include it."""
-        lists = []
-        for listing in self.lists_in(file.file):
-            is_other = _section(listing) != _section(file.listing)
-            if is_other and _is_for_the_build(listing) == _is_for_the_build(file.listing):
-                lists.append(listing)
-        others = [other.listing for other in self._snapshot.targets if other.file != file.file]
-        including = [listing for listing in others if file.file in listing.whole.documents]
-        entries = (entry for pin in file.listing.pins.values() for entry in pin.entries)
-        # Constraints that no list includes are given to pip some other way, and may meet any list.
-        if not including and any(map(only_constrains, entries)):
-            lists += others
-        return [_pin_set(listing) for listing in (*lists, *including)]
 
     def _always(self, listing: Listing) -> PinSet:
         pins, path, section = _pin_set(listing), listing.document.path, _section(listing)
@@ -171,7 +218,7 @@ class Environments:
     @cached_property
     def _documents(self) -> dict[str, Document]:
         documents: dict[str, Document] = {}
-        for target in self._snapshot.targets:
+        for target in (*self._snapshot.companions, *self._snapshot.targets):
             documents |= target.listing.whole.documents
         return documents
 
@@ -184,14 +231,21 @@ def code_lines(document: Document) -> list[str]:
 def _pin_set(listing: Listing) -> PinSet:
     """One list with what it includes, and with the indexes that pip's options there name."""
     whole = listing.whole
+    options = [option for document in whole.documents.values() for option in document.index_options]
+    # A command or a tox section has options of its own, which all its entries carry.
+    options += _first_entry(listing).index_options if listing.pins else ()
+    return PinSet(whole.pins, _settings(options), tuple(whole.documents))
+
+
+def _settings(index_options: Iterable[str]) -> InstallSettings:
     settings = InstallSettings()
-    for option in (option for document in whole.documents.values() for option in document.index_options):
+    for option in index_options:
         name, _, address = option.partition(" ")
         if name in _MAIN_INDEX_OPTIONS:
             settings = settings._replace(main_index=address)
         else:
             settings = settings._replace(has_extra_index=True)
-    return PinSet(whole.pins, settings, tuple(whole.documents))
+    return settings
 
 
 def _first_entry(listing: Listing) -> Entry:

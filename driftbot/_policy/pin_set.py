@@ -68,13 +68,13 @@ class PinSet:
 
     @cached_property
     def with_stand_ins(self) -> "PinSet":
-        """The set in which the index's release stands in for each pin from conda or elsewhere.
+        """The set where the index's release stands in for each pin from conda or an extra index.
 
         Those have wheels of their own, but mostly with the same requirements, which is what clashes.
         """
         moved = {}
         for package, pin in self.pins.items():
-            if not all(entry.on_index for entry in pin.entries):
+            if any(entry.is_conda or entry.index_options for entry in pin.entries):
                 moved[package] = Pin(package, tuple(replace(entry, on_index=True) for entry in pin.entries))
         if not moved:
             return self
@@ -119,11 +119,15 @@ class PinSet:
         pins = {**self.pins, package: Pin(package, (*entries, *added))}
         return PinSet({name: pin for name, pin in pins.items() if pin.entries}, self.settings, self.paths)
 
+    def is_on_an_index(self, entry: Entry) -> bool:
+        """Whether the line is installed from an index, be it the usual one or one in the settings."""
+        if entry.on_index or entry.is_conda:
+            return entry.on_index
+        has_source = any(package == entry.line.package for package, _ in self.settings.sources)
+        return has_source or (bool(entry.index_options) and self.settings.main_index is not None)
+
     def _requirement(self, pin: Pin, cell: Cell) -> Requirement | None:
-        has_source = any(package == pin.package for package, _ in self.settings.sources)
-        is_on_an_index = (
-            has_source or self.settings.main_index is not None or all(e.on_index for e in pin.entries)
-        )
+        is_on_an_index = all(map(self.is_on_an_index, pin.entries))
         is_unsettled = any(reach_of(line.marker, (cell,)).unsettled for line in pin.lines)
         if pin.opaque or not is_on_an_index or is_unsettled:
             return passed_over(pin.package)

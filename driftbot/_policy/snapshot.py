@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from driftbot._config.schema import Watch
 from driftbot._formats.idle_comments import IdleComment
@@ -45,6 +46,22 @@ class Snapshot:
     errors: tuple[str, ...] = ()
     read: Read = field(default=lambda _: None, compare=False)
     """Gives any other file of the base, such as the pyproject.toml above a target."""
+
+    @property
+    def min_age(self) -> int:
+        """The days that a release must have been out before it counts."""
+        return self.watch.min_age or 0
+
+    def pins_of(self, package: str) -> list[Pin]:
+        """The package's pin in each target that has one."""
+        return self._pins_by_package.get(package, [])
+
+    @cached_property
+    def _pins_by_package(self) -> dict[str, list[Pin]]:
+        pins: dict[str, list[Pin]] = {}
+        for pin in self.rules:
+            pins.setdefault(pin.package, []).append(pin)
+        return pins
 
     @property
     def where(self) -> str:

@@ -9,6 +9,7 @@ from driftbot._config.schema import Until
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import Commit
 from driftbot._pins.pin import Place
+from driftbot._pins.values import Value
 from driftbot._util.fact import Fact, Why
 from driftbot._util.names import PullRef
 
@@ -35,6 +36,15 @@ class Unasked(Enum):
     """Why a condition could not be asked."""
 
     NO_TRACKED_BRANCH = auto()
+    NO_TESTED_CELL = auto()
+    NO_TESTED_PYTHON = auto()
+
+
+class Doubt(Enum):
+    """Why a condition that is met is not proof enough, so that the drop opens as a trial."""
+
+    CHANNEL_MAY_LAG = auto()
+    METADATA_WAS_WRONG = auto()
 
 
 class NamelessUntil(Fact, frozen=True):
@@ -89,6 +99,10 @@ class WantedTrial:
 
     versions: tuple[tuple[str, str], ...]
     """Each package with its newest release: the pinned one first, then those that its comment names."""
+    caps: tuple[Value, ...] = ()
+    """What the pin's lines admit today. A release that one of them does not admit is shut out."""
+    elsewhere: tuple[Entry, ...] = ()
+    """The watch's other lines that have the same cap, and are lifted in the same trial."""
 
     def __str__(self) -> str:
         return ", ".join(f"{package} {version}" for package, version in self.versions)
@@ -123,6 +137,10 @@ class Evidence:
     trial: WantedTrial | None = None
     releases: tuple[Release, ...] = ()
     """What a yes rests on. There are several where the cells would install different ones."""
+    needs_trial: Doubt | None = None
+    """Set on a yes that CI has to confirm."""
+    is_held_elsewhere: bool = False
+    """Whether a trial would prove nothing, since something else holds the version down."""
 
 
 @dataclass(frozen=True)

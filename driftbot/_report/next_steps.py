@@ -26,6 +26,7 @@ _USUAL_ADVICE = {
     FindingKind.CLASH: "change {package} or the pin that it clashes with, so that both fit one environment",
     FindingKind.INSTALLABLE_AGAIN: "take these cells out of install_check.exclude if you test them",
     FindingKind.INDEX_OPTION: "add that index to install_check.extra_index_urls to have its packages checked",
+    FindingKind.HELD_ELSEWHERE: "move what holds {package} down; the trial then opens by itself",
     FindingKind.UNQUOTED: "put the requirement for {package} in quotes",
     FindingKind.UNREAD_INCLUDE: "check the included file by hand, or keep a copy of it in the repository",
     FindingKind.UPSTREAM_REMOVED: "remove {package} if only upstream needed it, or set its policy to keep",

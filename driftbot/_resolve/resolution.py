@@ -36,6 +36,13 @@ class Resolution(msgspec.Struct, frozen=True):
     unavailable: frozenset[str] = frozenset()
     """The requirements that have no release which can be installed in the cell."""
     deadlocks: tuple[Deadlock, ...] = ()
+    unreadable: str | None = None
+    """Why the metadata of a chosen release cannot be read, if one has a link that makes no sense."""
+
+    @property
+    def not_looked_up(self) -> set[str]:
+        """The packages that were left out altogether."""
+        return self.left_out.keys() - self.versions.keys()
 
     @property
     def resolves(self) -> bool:

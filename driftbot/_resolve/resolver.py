@@ -91,6 +91,7 @@ class _Search:
         """The requirements that admit no release, or are in a deadlock."""
         self._unusable: set[str] = set()
         """Those that admit releases, but none that can be installed. Only their versions count."""
+        self._unreadable: str | None = None
         self.asked = set(environment.known)
 
     def run(self) -> Resolution:
@@ -100,7 +101,7 @@ class _Search:
         for _ in range(_MOST_DEADLOCKS):
             answer = self._resolve()
             if answer.failure is None:
-                self._note_builds(answer)
+                self._note_unknown_requirements(answer)
                 break
             packages = answer.failure.requirements.intersection(self._environment.known) - self._set_aside
             deadlocks.append(Deadlock(packages, answer.failure.explanation))
@@ -108,7 +109,9 @@ class _Search:
                 break
             self._set_aside |= packages
         versions = {name: str(version) for name, version in answer.versions.items()}
-        return Resolution(versions, answer.required_by, self._left_out, unavailable, tuple(deadlocks))
+        return Resolution(
+            versions, answer.required_by, self._left_out, unavailable, tuple(deadlocks), self._unreadable
+        )
 
     def _sort_out_requirements(self) -> None:
         """A requirement with no release to choose would stop uv, and hide the answer for all the others."""
@@ -169,11 +172,11 @@ class _Search:
         self._left_out |= dict.fromkeys(sorted(elsewhere), LeftOut.OWN_INDEX)
         return latest
 
-    def _note_builds(self, answer: UvAnswer) -> None:
+    def _note_unknown_requirements(self, answer: UvAnswer) -> None:
         for package, version in answer.versions.items():
             files = self._catalog.whole_project(package).releases[version]
-            if any(file.is_wheel for file in files):
-                continue
+            metadata = self._catalog.metadata(package, version, self._system)
+            self._unreadable = self._unreadable or metadata.unreadable
             # A source archive often states its requirements only when it is built.
-            if not self._catalog.metadata(package, version).requirements:
+            if not metadata.requirements and not any(file.is_wheel for file in files):
                 self._left_out[package] = LeftOut.NEEDS_BUILD

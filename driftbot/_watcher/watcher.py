@@ -18,6 +18,7 @@ from driftbot._pins.cells import PYTHON, Matrix, matrix_of
 from driftbot._policy.auto_rules import auto_rules
 from driftbot._policy.house_style import with_house_style
 from driftbot._policy.rule_book import rules_for, untracked_names
+from driftbot._policy.same_caps import with_shared_trials
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import origins_in_doubt
 from driftbot._policy.tracked import TrackedFile
@@ -205,7 +206,7 @@ class Watcher:
     def _with_conditions(self, snapshot: Snapshot) -> Snapshot:
         try:
             statuses = statuses_of(snapshot, self._services, goes_on=self._is_scan)
-            snapshot = self._with_baselines(replace(snapshot, statuses=statuses))
+            snapshot = self._with_baselines(with_shared_trials(replace(snapshot, statuses=statuses)))
             return with_hook_tags(self._session, snapshot, goes_on=self._is_scan)
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))

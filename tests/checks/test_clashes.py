@@ -163,8 +163,21 @@ def test_the_image_is_read_from_the_repository(world):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        pytest.param("ci.sh", "pip install -i https://own.invalid aio==1 private==1\n", id="a-command"),
+        pytest.param(
+            "ci.sh", "pip install --extra-index-url https://own.invalid aio==1 own==1\n", id="extra"
+        ),
         pytest.param("environment.yml", "dependencies:\n  - python=3.12\n  - aio==1\n", id="conda"),
+    ],
+)
+def test_the_indexs_release_stands_in_for_one_from_elsewhere(path, text):
+    (clash,) = clashes(checked_plan("sdk==9", beside(path), beside={path: text}, python=["3.12"]))
+    assert f"clashes with aio==1 in {path}" in describe(clash.fact)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        pytest.param("ci.sh", "pip install -i https://own.invalid aio==1\n", id="a-command"),
         pytest.param(
             "pyproject.toml",
             '[tool.poetry.dependencies]\naio = { version = "1", source = "own" }\n',
@@ -172,14 +185,12 @@ def test_the_image_is_read_from_the_repository(world):
         ),
     ],
 )
-def test_a_pin_from_another_index_clashes_too(path, text):
-    (clash,) = clashes(checked_plan("sdk==9", beside(path), beside={path: text}, python=["3.12"]))
-    assert f"clashes with aio==1 in {path}" in describe(clash.fact)
+def test_a_pin_from_an_index_of_its_own_is_not_judged_by_its_public_namesake(path, text):
+    def findings(target):
+        return checked_plan(target, beside(path), beside={path: text}, python=["3.12"]).findings
 
-
-def test_a_target_with_its_own_index_clashes_too():
-    target = {"ci.sh": "pip install -i https://own.invalid sdk==9\n"}
-    assert [clash.package for clash in clashes(checked_plan(target, beside("aio==1")))] == ["sdk"]
+    assert [(finding.kind, finding.package) for finding in findings("sdk==9")] == [("index-option", "aio")]
+    assert "clash" in {finding.kind for finding in findings("aio==2")}
 
 
 def test_a_conda_package_that_only_shares_a_name_is_no_clash():
@@ -188,10 +199,10 @@ def test_a_conda_package_that_only_shares_a_name_is_no_clash():
 
 
 def test_a_build_that_only_its_own_index_has_is_said_to_be_unchecked():
-    files = {"ci.sh": "pip install -i https://own.invalid aio==1+cpu\n"}
+    files = {"ci.sh": "pip install --extra-index-url https://own.invalid aio==1+cpu\n"}
     (finding,) = checked_plan("sdk==9", beside(*files), beside=files).findings
     assert finding.kind == "index-option"
-    assert describe(finding.fact).startswith("aio==1+cpu in ci.sh:1 is not on the index")
+    assert describe(finding.fact).startswith("aio==1+cpu in ci.sh:1 comes from an index that is not asked")
 
 
 def test_going_back_to_a_release_whose_needs_are_unknown_hides_no_clash(index):

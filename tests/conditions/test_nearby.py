@@ -3,6 +3,7 @@
 import pytest
 
 from tests.conditions.project import answer, why
+from tests.world import verdicts
 
 UNTIL = "# Until: dvc>=3.67"
 PINS = {
@@ -20,6 +21,7 @@ def plan(project):
         files = {name: PINS[name].replace("BESIDE", beside), "ci/old.txt": "dvc==3.60\n"}
         return project.plan(files, f'files = ["{name}"]', file=None)
 
+    project.publish("numpy", "1.26")
     project.publish("dvc", "3.60")
     project.publish("dvc", "3.67")
     return plan
@@ -42,9 +44,7 @@ def plan(project):
         ("environment.yml", "conda-forge::dvc 3.60 py312_0", "unknown"),
         ("environment.yml", "dvc=3.59|3.60", "unknown"),
         ("environment.yml", "dvc[version='<3.61']", "unknown"),
-        ("environment.yml", "dvc=3", "yes"),
         ("pixi.toml", 'dvc = { version = "3.60.*", build = "py*" }', "unknown"),
-        ("pixi.toml", 'dvc = "3.*"', "yes"),
         ("pyproject.toml", '[tool.uv.sources]\ndvc = { git = "https://example.invalid/dvc" }', "unknown"),
         ("pyproject.toml", '[project.optional-dependencies]\ndvc = ["dvc<4"]', "yes"),
         ("pyproject.toml", '[project.optional-dependencies]\ndata = ["dvc==3.60"]', "no"),
@@ -53,6 +53,32 @@ def plan(project):
 )
 def test_what_stands_beside_the_pin(plan, name, beside, expected):
     assert answer(plan(name, beside)) == expected
+
+
+@pytest.mark.parametrize(("name", "beside"), [("environment.yml", "dvc=3"), ("pixi.toml", 'dvc = "3.*"')])
+def test_what_the_index_says_of_a_conda_entry_is_tried_first(project, plan, name, beside):
+    project.publish("numpy", "2.0")
+    entry = plan(name, beside)
+    assert verdicts(entry) == {"numpy": "drop on-trial"}
+    assert "the conda channel may lag" in why(entry)
+
+
+@pytest.mark.parametrize(
+    ("name", "beside"),
+    [
+        ("Dockerfile", "RUN pip install old-plugin"),
+        ("tox.ini", "old-plugin"),
+        ("pyproject.toml", '[project.optional-dependencies]\na = ["old-plugin"]'),
+        (
+            "pyproject.toml",
+            '[dependency-groups]\na = ["old-plugin", "numpy<1"]\nb = ["six"]\nc = ["old-plugin"]',
+        ),
+    ],
+)
+def test_a_neighbour_in_a_list_nearby_counts(project, plan, name, beside):
+    project.publish("six", "1")
+    project.publish("old-plugin", "1", "dvc<3.61")
+    assert "shut out by old-plugin 1" in why(plan(name, beside))
 
 
 def test_the_line_that_is_not_read_is_named(plan):

@@ -3,7 +3,8 @@
 import pytest
 
 from tests.conditions.project import answer, why
-from tests.world import decision, found
+from tests.history.repository import Repository
+from tests.world import decision, found, verdicts
 
 UNTIL = "Until: numba supports numpy>=2.3"
 PIN = f"# {UNTIL}\nnumpy>=2.2,<2.3\n"
@@ -152,3 +153,37 @@ def test_ranges_that_overlap_only_where_there_is_no_release(project):
     assert answer(project.plan(pin)) == "no"
     project.publish("numba", "0.62", "numpy<2.4")
     assert answer(project.plan(pin)) == "yes"
+
+
+def test_a_neighbour_that_holds_the_package_back_is_named(project):
+    project.publish("numpy", "2.2")
+    project.publish("numba", "0.62", "numpy<2.4")
+    project.publish("librosa", "1", "numba<0.62")
+    text = why(project.plan(f"librosa\n{PIN}"))
+    assert text.startswith("numba 0.61 would be installed beside librosa 1 (which requires `numba<0.62`)")
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "verdict"),
+    [
+        pytest.param("==2.2", "==2.2", "keep kept-by-policy", id="the release that it broke"),
+        pytest.param("==2.2", "==2.3", "drop on-trial", id="a newer one, which was out already"),
+        pytest.param("<3", "<3", "keep kept-by-policy", id="the newest of that day"),
+        pytest.param("", "", "drop on-trial", id="a newer one since"),
+        pytest.param("==2.0", "==2.2", "drop condition-met", id="the release of that day objected"),
+        pytest.param(None, "==2.2", "drop condition-met", id="the cap came with its file"),
+    ],
+)
+def test_metadata_that_allowed_it_when_the_cap_came_proves_nothing(project, then, now, verdict):
+    project.publish("werkzeug", "2", day="2020-01-01")
+    project.publish("werkzeug", "3", day="2020-12-01")
+    project.publish("flask", "2.0", "werkzeug<3", day="2020-01-01")
+    for version, day in (("2.2", "2020-06-01"), ("2.3", "2020-12-01"), ("3.0", "2021-06-01")):
+        project.publish("flask", version, "werkzeug>=2", day=day)
+    repository, pin = Repository(project.work), "# Until: flask supports werkzeug>=3\nwerkzeug<3\n"
+    repository.commit("Start", {"README": ""} if then is None else {"req.txt": f"flask{then}\n"})
+    repository.commit("Cap", {"req.txt": f"flask{then or ''}\n{pin}"})
+    repository.commit("Move on", {"req.txt": f"flask{now}\n{pin}"})
+    repository.write()
+    entry = project.plan({}, python=["3.12"], platforms=["linux-x86_64"])
+    assert verdicts(entry)["werkzeug"] == verdict

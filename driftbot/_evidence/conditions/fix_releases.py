@@ -5,13 +5,14 @@ from functools import partial
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from driftbot._evidence.conditions.installed import Install, in_every_cell
+from driftbot._evidence.conditions.install import HeldBack, Install, NothingInstalled
+from driftbot._evidence.conditions.installed import in_every_cell
 from driftbot._evidence.conditions.interface import PinContext
-from driftbot._evidence.conditions.nearby import nearby_lists
 from driftbot._evidence.fixes.landed import LandedFix
 from driftbot._evidence.fixes.search import FixVerdict, SearchedRevision
 from driftbot._evidence.fixes.servers import leads_into
 from driftbot._evidence.fixes.tickets import Ticket
+from driftbot._pins.environment import Environment
 from driftbot._pins.values import value_of
 from driftbot._policy.until import Answer, Evidence, Release
 from driftbot._session import side_by_side
@@ -34,7 +35,7 @@ class FixInRelease(Fact, frozen=True):
 
     ref: PullRef
     release: Release
-    under_limits: str
+    held: HeldBack
     tag: str | None = None
     """None if no tag can be matched to the release."""
     verdict: FixVerdict | None = None
@@ -53,16 +54,17 @@ def released_fix(context: PinContext, ticket: Ticket, fix: LandedFix, package: s
 
 def _packages_of(context: PinContext, repo: str) -> list[str]:
     """The listed packages that name the repository, or else the package of the repository's own name."""
-    index, server_url = context.index, context.services.session.settings.server_url
+    pins = context.environments.configured(context.target)
+    index = context.resolver.catalog(Environment(context.snapshot.matrix[0], (), pins.settings))
+    server_url = context.services.session.settings.server_url
 
     def names_it(package: str) -> bool:
         releases = index.project(package).admitted(value_of())
         addresses = index.metadata(package, releases[0]).urls if releases else ()
         return any(leads_into(address, repo, server_url) for address in addresses)
 
-    companions = (file.listing for file in context.snapshot.companions)
-    lists = (context.target.listing, *nearby_lists(context), *companions)
-    own = sorted({pin.package for listing in lists for pin in listing.whole.pins.values() if not pin.opaque})
+    lists = (pins, *context.environments.nearby(context.target))
+    own = sorted({pin.package for other in lists for pin in other.pins.values() if not pin.opaque})
     found = [package for package, names in zip(own, side_by_side(names_it, own), strict=True) if names]
     namesake = canonicalize_name(repo.partition("/")[2])
     # A plugin's metadata may link to the project that it extends.
@@ -72,18 +74,18 @@ def _packages_of(context: PinContext, repo: str) -> list[str]:
 
 
 def _judge(ticket: Ticket, fix: LandedFix, install: Install) -> Evidence:
-    package, version = install.project.name, install.version
+    package, version = install.package, install.version
     if version is None:
-        return Evidence(Answer.NO, f"no release of {package} can be installed{install.under_limits}")
+        return Evidence(Answer.NO, NothingInstalled(package, install.held_back))
     release = install.release(version)
     tag = ticket.first_tag(tag_spellings(package, ticket.ref.repo, version))
     if tag is None:
-        return Evidence(Answer.UNKNOWN, FixInRelease(ticket.ref, release, install.under_limits))
+        return Evidence(Answer.UNKNOWN, FixInRelease(ticket.ref, release, install.held_back))
     found = ticket.verdict(fix, SearchedRevision(ticket.repo, tag.commit))
     # An old release from a side branch may have neither the fix's old text nor its new one.
     is_in_doubt = found.answer is Answer.UNKNOWN and not found.is_in_history and not found.may_be_undone
     is_older = is_in_doubt and bool(release.day and fix.date and str(release.day) < fix.date[:10])
-    why = FixInRelease(ticket.ref, release, install.under_limits, tag.name, found, is_older)
+    why = FixInRelease(ticket.ref, release, install.held_back, tag.name, found, is_older)
     if found.answer is Answer.YES:
         return Evidence(Answer.YES, why, releases=(release,))
     return Evidence(Answer.NO if is_older else found.answer, why)

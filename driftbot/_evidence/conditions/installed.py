@@ -1,188 +1,128 @@
-"""Which release of a package would be installed beside a pin, once that pin is lifted."""
+"""Puts a question about one package to every environment that has a pin."""
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from datetime import date
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from packaging.version import Version
-
-from driftbot._config.schema import InstallCheck
+from driftbot._evidence.conditions.blind_spots import blind_spot
+from driftbot._evidence.conditions.install import Install, Lift, resolved
 from driftbot._evidence.conditions.interface import PinContext
-from driftbot._evidence.conditions.nearby import blind_spot, nearby_lists
-from driftbot._formats.listing import Listing
 from driftbot._pins.bounds import uncapped
-from driftbot._pins.cells import Cell, describe
+from driftbot._pins.cells import Cell, Matrix, matrix_of
 from driftbot._pins.entry import Entry
-from driftbot._pins.line import Line, parse_line
-from driftbot._pins.markers import reach_of
-from driftbot._pins.releases import Distribution, Project, System
-from driftbot._pins.values import Value, value_of
-from driftbot._policy.until import Answer, Evidence, Release
-from driftbot._util.words import listed
+from driftbot._pins.environment import may_hold
+from driftbot._pins.line import Line
+from driftbot._pins.values import value_of
+from driftbot._policy.pin_set import PinSet
+from driftbot._policy.until import Answer, Doubt, Evidence, Unasked
+from driftbot._resolve.resolution import LeftOut
+from driftbot._util.fact import Fact, Why
+
+Judge = Callable[[Install], Evidence]
+
+_MOST_RESOLVED_APART = 16
 
 
-@dataclass(frozen=True)
-class Limit:
-    """One line for the package, and where it stands."""
+class InCells(Fact, frozen=True):
+    """The cells have different reasons for their answer."""
 
-    line: Line
-    place: str
-
-    def __str__(self) -> str:
-        return f"`{self.line}` ({self.place})"
+    reasons: tuple[tuple[tuple[Cell, ...], Why], ...]
+    matrix: Matrix
 
 
-@dataclass(frozen=True)
-class Install:
-    """One package as it would be installed in one cell, under the lines that hold there."""
+class WithPackagesLeftOut(Fact, frozen=True):
+    """An answer that was reached without knowing what some packages require."""
 
-    project: Project
-    system: System
-    limits: tuple[Limit, ...]
-
-    @property
-    def value(self) -> Value:
-        value = value_of(*(limit.line.specifier for limit in self.limits))
-        if "+" not in value.text or any(version.local for version in self.project.releases):
-            return value
-        # A build such as `2.5.1+cpu` comes from the file's own index. Here its public release stands for it.
-        return value_of(re.sub(r"\+[^,]*", "", value.text))
-
-    @property
-    def version(self) -> Version | None:
-        """The newest release that the lines and the cell admit."""
-        return self.project.choose(self.value, self.system)
-
-    @property
-    def under_limits(self) -> str:
-        """A phrase that names the lines which hold the package back, or nothing."""
-        capping = [str(limit) for limit in self.limits if limit.line.value.ceiling is not None]
-        return f" under {listed(capping)}" if capping else ""
-
-    def release(self, version: Version) -> Release:
-        days = filter(None, map(_upload_day, self.project.releases[version]))
-        return Release(self.project.name, str(version), min(days, default=None))
+    why: Why
+    left_out: tuple[tuple[str, LeftOut], ...]
 
 
-def _upload_day(file: Distribution) -> date | None:
-    try:
-        return date.fromisoformat((file.upload_time or "")[:10])
-    except ValueError:
-        return None
+class HiddenVersion(Fact, frozen=True):
+    """A line for the package has a URL or a variable for its version, or takes it from no index."""
+
+    package: str
+    path: str
+    hidden_by: str | None
 
 
-def may_hold(line: Line, cell: Cell) -> bool:
-    """A marker that the cell cannot settle counts as holding, since that keeps a pin in doubt."""
-    reach = reach_of(line.marker, (cell,))
-    return bool(reach.holds or reach.unsettled)
+class OwnIndex(Fact, frozen=True):
+    """The package comes from an index that the config does not name."""
+
+    package: str
+    address: str
+    """It is empty if the files do not say."""
 
 
-def tested_cells(context: PinContext) -> list[Cell]:
-    """The watch's cells, less those that `install_check.exclude` says are not tested."""
-    check = context.snapshot.watch.install_check
-    cells = list(context.snapshot.matrix)
-    for exclusion in check.exclude if check else ():
-        if exclusion.branch is None or context.target.matches(exclusion.branch):
-            matching = [cell for cell in cells if exclusion.python in (None, cell.python)]
-            excluded = [cell for cell in matching if exclusion.platform in (None, cell.platform)]
-            cells = [cell for cell in cells if cell not in excluded]
-    return cells
+class NotOnTheIndex(Fact, frozen=True):
+    """The index has no such package."""
+
+    package: str
 
 
-def in_every_cell(context: PinContext, package: str, judge: Callable[[Install], Evidence]) -> Evidence:
-    """Put a question to the package in every tested cell that installs the pin. The worst answer counts."""
-    own = installs_of(context, package)
-    if isinstance(own, Evidence):
-        return own
-    answer = _worst(context, own, judge)
+class CannotRead(Fact, frozen=True):
+    """A project's settings, or a link on the index, make no sense."""
+
+    cause: str
+
+
+def in_every_cell(context: PinContext, package: str, judge: Judge) -> Evidence:
+    """Put the question in every tested cell that installs the pin. The worst answer counts."""
+    pins, lift = context.environments.configured(context.target), lift_of(context)
+    installs = installs_of(context, package, pins, lift)
+    if isinstance(installs, Evidence):
+        return installs
+    installs = resolved(installs)
+    answer = _worst(context, installs, judge)
     if answer.answer is not Answer.YES:
         return answer
-    # Nothing says whether these lists share the pin's environment, so the answer must hold with each.
-    for listing in nearby_lists(context):
-        if limits := _limits(context, listing, package):
-            if doubt := _hidden_version(limits):
-                return doubt
-            beside = _worst(context, [_under(install, limits) for install in own], judge)
-            if beside.answer is not Answer.YES:
-                return beside
+    # Nothing says whether the lists nearby share the pin's environment, so the answer must hold with each.
+    needs_trial = answer.needs_trial
+    for beside in _with_lists_nearby(context, package, pins, lift, judge):
+        if beside.answer is not Answer.YES:
+            return beside
+        needs_trial = needs_trial or beside.needs_trial
     if why := blind_spot(context, package):
         return Evidence(Answer.UNKNOWN, why)
-    return answer
+    return replace(answer, why=with_left_out(answer.why, installs), needs_trial=needs_trial)
 
 
-def installs_of(context: PinContext, package: str) -> list[Install] | Evidence:
+def by_own_lines(context: PinContext, package: str, judge: Judge) -> Evidence:
+    """The same, but only the package's own lines count. Nothing is resolved, so it is quick."""
+    installs = installs_of(
+        context, package, context.environments.configured(context.target), lift_of(context)
+    )
+    return installs if isinstance(installs, Evidence) else _worst(context, installs, judge)
+
+
+def installs_of(context: PinContext, package: str, pins: PinSet, lift: Lift) -> list[Install] | Evidence:
     """The package in each tested cell that installs the pin, or an unknown answer if that cannot be told."""
-    lines = [entry.line for entry in context.terms.entries]
-    cells = [cell for cell in tested_cells(context) if any(may_hold(line, cell) for line in lines)]
-    if not cells:
-        return Evidence(Answer.UNKNOWN, "no tested cell installs this pin")
-    check = context.snapshot.watch.install_check or InstallCheck()
-    limits = [Limit(parse_line(text), "installed_with") for text in check.requirements_installed_with]
-    limits = [limit for limit in limits if limit.line.package == package]
-    for file in (context.target, *context.snapshot.companions):
-        limits += _limits(context, file.listing, package)
-    if doubt := _hidden_version(limits):
-        return doubt
-    project = context.index.project(package)
-    if not project.releases:
-        return Evidence(Answer.UNKNOWN, f"the index has no package {package}")
-    return [_under(Install(project, System(cell, check.glibc, check.macos), ()), limits) for cell in cells]
+    if fault := context.environments.project(context.target).fault:
+        return Evidence(Answer.UNKNOWN, CannotRead(fault))
+    installs = []
+    for cell in context.environments.cells_with_oldest(context.target):
+        if any(may_hold(entry.line, cell) for entry in context.terms.entries):
+            min_age = context.snapshot.min_age
+            installs.append(Install(package, cell, pins.with_stand_ins, lift, min_age, context.resolver))
+    doubt = _doubt(installs[0]) if installs else Unasked.NO_TESTED_CELL
+    return Evidence(Answer.UNKNOWN, doubt) if doubt else installs
 
 
-def _under(install: Install, limits: list[Limit]) -> Install:
-    holding = [limit for limit in limits if may_hold(limit.line, install.system.cell)]
-    return replace(install, limits=tuple(dict.fromkeys((*install.limits, *holding))))
-
-
-def _hidden_version(limits: list[Limit]) -> Evidence | None:
-    for limit in limits:
-        if limit.line.opaque:
-            why = f"{limit.line.opaque} hides the version of {limit.line.package} ({limit.place})"
-            return Evidence(Answer.UNKNOWN, why)
-    return None
-
-
-def _worst(context: PinContext, installs: list[Install], judge: Callable[[Install], Evidence]) -> Evidence:
-    cells: dict[Evidence, list[Cell]] = {}
-    for install in installs:
-        cells.setdefault(judge(install), []).append(install.system.cell)
-    if len(cells) == 1:
-        return next(iter(cells))
-    worst = min((item.answer for item in cells), key=[Answer.NO, Answer.UNKNOWN, Answer.YES].index)
-    matrix = context.snapshot.matrix
-    clauses = [f"on {describe(cells[item], matrix)}, {item.why}" for item in cells if item.answer is worst]
-    releases = [release for item in cells if item.answer is worst for release in item.releases]
-    return Evidence(worst, "; ".join(clauses), releases=tuple(dict.fromkeys(releases)))
-
-
-def _limits(context: PinContext, listing: Listing, package: str) -> list[Limit]:
-    """A list's lines for the package. Those that this `until` would lift are taken as lifted."""
-    pin = listing.whole.pins.get(package)
-    if pin is None:
-        return []
-    lifted = set(map(_identity, _lifted_together(context))) if package == context.package else set()
-    limits = []
-    for entry in pin.entries:
-        line = _lifted(context, entry.line) if _identity(entry) in lifted else entry.line
-        limits.append(Limit(line, entry.path))
-    return limits
-
-
-def _identity(entry: Entry) -> tuple[str, int, Line]:
-    """An included file is parsed once for each list that includes it, so its entries are not one object."""
-    return entry.path, entry.first, entry.line
-
-
-def _lifted_together(context: PinContext) -> Iterator[Entry]:
+def lift_of(context: PinContext, along_with: Iterable[Entry] = ()) -> Lift:
     """The pin's lines, and its copies under the same `until`, which would otherwise wait for each other."""
     own = context.terms
-    yield from own.entries
-    for pin, rule in context.snapshot.rules.items():
-        if pin.package == context.package:
-            for terms in rule.until:
-                if terms.configured == own.configured and (own.configured or terms.comments == own.comments):
-                    yield from terms.entries
+    entries = [*own.entries, *along_with]
+    for pin in context.snapshot.pins_of(context.package):
+        for terms in context.snapshot.rules[pin].until:
+            if terms.configured == own.configured and (own.configured or terms.comments == own.comments):
+                entries += terms.entries
+    return Lift(context.package, {entry: _lifted(context, entry.line) for entry in entries})
+
+
+def with_left_out(why: Why, installs: Sequence[Install]) -> Why:
+    left_out: dict[str, LeftOut] = {}
+    for install in installs:
+        if install.resolution:
+            left_out |= install.resolution.left_out
+    return WithPackagesLeftOut(why, tuple(sorted(left_out.items()))) if left_out else why
 
 
 def _lifted(context: PinContext, line: Line) -> Line:
@@ -190,3 +130,70 @@ def _lifted(context: PinContext, line: Line) -> Line:
     if context.rule.drop != "uncap" or line.value.ceiling is None:
         return line.with_value(value_of())
     return line.with_value(uncapped(line.value))
+
+
+def _doubt(install: Install) -> Why | None:
+    """Why the index cannot say what the package would be, if it cannot."""
+    package, pins = install.package, install.pins
+    if (address := install.catalog.doubtful_index(package)) is not None:
+        return OwnIndex(package, address)
+    for entry in pins.pins[package].entries if package in pins.pins else ():
+        if entry.line.opaque or not pins.is_on_an_index(entry):
+            return HiddenVersion(package, entry.path, entry.line.opaque)
+    if not install.catalog.whole_project(package).releases:
+        return NotOnTheIndex(package)
+    return None
+
+
+def _with_lists_nearby(
+    context: PinContext, package: str, pins: PinSet, lift: Lift, judge: Judge
+) -> Iterator[Evidence]:
+    """The answers with each list's lines for the package, and then with what their other packages require."""
+
+    def beside(others: Sequence[PinSet]) -> list[Install] | Evidence:
+        return installs_of(context, package, pins.joined(others), lift)
+
+    def resolving_beside(others: Sequence[PinSet]) -> list[Install]:
+        installs = beside(others)
+        return [] if isinstance(installs, Evidence) else resolved(installs)
+
+    nearby = context.environments.nearby(context.target)
+    for other in nearby:
+        if package in other.pins:
+            installs = beside([other])
+            yield installs if isinstance(installs, Evidence) else _worst(context, installs, judge)
+    groups = [resolving_beside(nearby)] if nearby else []
+    is_one_environment = all(group and all(install.resolution for install in group) for group in groups)
+    if not is_one_environment and 1 < len(nearby) <= _MOST_RESOLVED_APART:
+        groups += [resolving_beside([other]) for other in nearby]
+    for group in groups:
+        if answered := [install for install in group if install.resolution]:
+            yield _worst(context, answered, judge)
+
+
+def _worst(context: PinContext, installs: Sequence[Install], judge: Judge) -> Evidence:
+    cells: dict[Evidence, list[Cell]] = {}
+    for install in installs:
+        cells.setdefault(_judged(context, install, judge), []).append(install.cell)
+    if len(cells) == 1:
+        return next(iter(cells))
+    worst = min((item.answer for item in cells), key=[Answer.NO, Answer.UNKNOWN, Answer.YES].index)
+    items = [item for item in cells if item.answer is worst]
+    every_cell = [*context.snapshot.matrix, *(install.cell for install in installs)]
+    matrix = matrix_of((cell.python for cell in every_cell), [cell.platform for cell in every_cell])
+    return Evidence(
+        worst,
+        InCells(tuple((tuple(cells[item]), item.why) for item in items), matrix),
+        releases=tuple(dict.fromkeys(release for item in items for release in item.releases)),
+        needs_trial=next(filter(None, (item.needs_trial for item in items)), None),
+    )
+
+
+def _judged(context: PinContext, install: Install, judge: Judge) -> Evidence:
+    if install.resolution and install.resolution.unreadable:
+        return Evidence(Answer.UNKNOWN, CannotRead(install.resolution.unreadable))
+    evidence = judge(install)
+    # A conda channel may not have the release yet. A package that no line names comes as the pin does.
+    if evidence.answer is Answer.YES and any(e.is_conda for e in install.entries or context.terms.entries):
+        return replace(evidence, needs_trial=Doubt.CHANNEL_MAY_LAG)
+    return evidence

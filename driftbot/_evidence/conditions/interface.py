@@ -8,13 +8,13 @@ from typing import ClassVar, Protocol
 from driftbot._config.schema import Until
 from driftbot._evidence.fixes.tickets import Fixes
 from driftbot._evidence.history.reader import History
-from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
-from driftbot._index.index import Index
+from driftbot._policy.environments import Environments
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence, Unasked, WrittenUntil
+from driftbot._resolve.resolver import Resolver, resolver_for
 from driftbot._session import Session
 from driftbot._util.fact import Why
 from driftbot._util.names import PullRef
@@ -34,13 +34,19 @@ class Services:
     on_dashboard: Collection[str] = ()
     """The names of the watches whose temporary pins a dashboard lists."""
     known: dict[object, Evidence] = field(default_factory=dict)
-    file_lists: dict[tuple[object, ...], list[Listing]] = field(default_factory=dict)
-    """All the lists of each target's file that has been asked about."""
+    _environments: tuple[Snapshot, Environments] | None = None
     _histories: dict[object, History] = field(default_factory=dict)
+
+    def environments(self, snapshot: Snapshot) -> Environments:
+        """Those of the snapshot that is being asked about."""
+        if self._environments is None or self._environments[0] is not snapshot:
+            self._environments = snapshot, Environments(snapshot)
+        return self._environments[1]
 
     def history(self, snapshot: Snapshot, *, whole: bool = False) -> History:
         """The commits behind the snapshot's base. Of a server's, only the newest are read, unless `whole`."""
         watch, store = snapshot.watch, self.session.store
+        whole = whole or watch.auto
         key = watch.repo, snapshot.commit, tuple(watch.pattern), whole and not self.checkout
         if key not in self._histories:
             if self.checkout:
@@ -67,8 +73,12 @@ class PinContext:
     """The answers of the pin's conditions that were asked before this one."""
 
     @property
-    def index(self) -> Index:
-        return self.services.session.index(self.snapshot.watch.install_check)
+    def resolver(self) -> Resolver:
+        return resolver_for(self.services.session, self.snapshot.watch.install_check)
+
+    @property
+    def environments(self) -> Environments:
+        return self.services.environments(self.snapshot)
 
     @property
     def history(self) -> History:

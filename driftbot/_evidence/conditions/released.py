@@ -1,23 +1,45 @@
 """`until.released`: the pin goes when a certain release can be installed beside it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from packaging.version import Version
 
 from driftbot._config.schema import Until
-from driftbot._evidence.conditions.installed import Install, in_every_cell
+from driftbot._evidence.conditions.install import HeldBack, Install, TooNew
+from driftbot._evidence.conditions.installed import by_own_lines, in_every_cell
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
 from driftbot._evidence.conditions.requirement_text import OPERATOR, versioned
 from driftbot._pins.line import Line, parse_line
-from driftbot._policy.until import Answer, Evidence
-from driftbot._util.words import listed
+from driftbot._pins.releases import Project
+from driftbot._policy.until import Answer, Evidence, Release
+from driftbot._util.fact import Fact
 
 
-@dataclass(frozen=True)
-class Released:
-    """It is met when every cell can install such a release, and no other line shuts it out."""
+class NoSuchRelease(Fact, frozen=True):
+    """The cell has no release of what is wanted."""
+
+    wanted: Line
+    is_out: bool
+    too_new: TooNew | None
+
+
+class ShutOut(Fact, frozen=True):
+    """The release is out, but would not be installed."""
+
+    release: Release
+    held: HeldBack
+
+
+class ReleaseIsOut(Fact, frozen=True):
+    """The release meets the condition."""
+
+    wanted: Line
+    release: Release
+
+
+class Released(Fact, frozen=True):
+    """It is met when every cell would install such a release."""
 
     form: ClassVar[CommentForm | None] = CommentForm("dvc>=3.67", rf"\b[\w.-]+(?:\[[^\]]*\])?{OPERATOR}")
 
@@ -33,29 +55,40 @@ class Released:
         return cls(line) if line else None
 
     def words(self) -> Words:
-        return Words(awaited=f"`{self.wanted}` can be installed here")
+        return Words(awaited=self)
 
     def evidence(self, context: PinContext) -> Iterator[Evidence]:
-        yield in_every_cell(context, self.wanted.package, self._judge)
+        # Most conditions wait for a release that is not out, and then nothing needs to be resolved.
+        first = by_own_lines(context, self.wanted.package, self._judge)
+        if first.answer is Answer.YES:
+            yield in_every_cell(context, self.wanted.package, self._judge)
+        else:
+            yield first
 
     def _judge(self, install: Install) -> Evidence:
-        project, specifiers = install.project, self.wanted.value.specifiers
+        offered = [version for version in self._released(install.project) if _is_offered(install, version)]
+        if not offered:
+            is_out = bool(self._released(install.catalog.whole_project(install.package)))
+            return Evidence(Answer.NO, NoSuchRelease(self.wanted, is_out, install.too_new(self.wanted.value)))
+        admitted = list(install.value.specifiers.filter(offered, prereleases=True))
+        if not admitted:
+            against = [limit for limit in install.limits if offered[0] not in limit.line.value.specifiers]
+            return Evidence(Answer.NO, ShutOut(install.release(offered[0]), HeldBack(tuple(against))))
+        version = install.version
+        if version is None or version not in admitted:
+            version = admitted[0]
+            holders = install.holders(version)
+            # A pre-release, or one that is no longer the newest, only has to be installable.
+            if holders or install.newest in admitted:
+                return Evidence(Answer.NO, ShutOut(install.release(version), HeldBack(holders=holders)))
+        release = install.release(version)
+        return Evidence(Answer.YES, ReleaseIsOut(self.wanted, release), releases=(release,))
+
+    def _released(self, project: Project) -> list[Version]:
+        specifiers = self.wanted.value.specifiers
         # A pre-release counts only where the requirement names one.
         matching = specifiers.filter(project.releases, prereleases=bool(specifiers.prereleases))
-        released = [v for v in matching if not all(file.is_yanked for file in project.releases[v])]
-        if not released:
-            return Evidence(Answer.NO, f"`{self.wanted}` is not released")
-        offered = [version for version in released if _is_offered(install, version)]
-        if not offered:
-            return Evidence(Answer.NO, f"no release of `{self.wanted}` can be installed")
-        for version in offered:
-            if install.value.specifiers.contains(version, prereleases=True):
-                release = install.release(version)
-                why = f"{release} is out and meets `{self.wanted}`"
-                return Evidence(Answer.YES, why, releases=(release,))
-        newest = offered[0]
-        against = [str(limit) for limit in install.limits if newest not in limit.line.value.specifiers]
-        return Evidence(Answer.NO, f"{project.name} {newest} is released, but shut out by {listed(against)}")
+        return [v for v in matching if not all(file.is_yanked for file in project.releases[v])]
 
 
 def _is_offered(install: Install, version: Version) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
+from driftbot._evidence.conditions.trial import CiPasses
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, Evidence, NotAsked, UntilStatus, WrittenUntil
 from driftbot._session import Offline
@@ -48,11 +49,13 @@ def status_of(context: PinContext) -> UntilStatus:
     terms = context.terms
     conditions, evidence = _conditions_in(terms)
     awaited = []
-    for condition in conditions:
+    for condition in dict.fromkeys(conditions):
         answers = list(condition.evidence(replace(context, earlier=tuple(evidence))))
         evidence += answers
         if (clause := condition.words().awaited) and not any(item.branch for item in answers):
             awaited.append(clause)
+    if any(item.needs_trial for item in evidence) and CiPasses() not in conditions:
+        evidence += CiPasses().evidence(replace(context, earlier=tuple(evidence)))
     # What holds everywhere comes first, and then each branch in its turn.
     order = [None, *(upstream.where for upstream in context.snapshot.upstreams)]
     evidence.sort(key=lambda item: order.index(item.branch))

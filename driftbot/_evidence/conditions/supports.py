@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import ClassVar, Self
 
@@ -11,15 +12,18 @@ from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._config.schema import Until
-from driftbot._evidence.conditions.installed import Install, in_every_cell, may_hold
+from driftbot._evidence.conditions.install import HeldBack, Install, NothingInstalled
+from driftbot._evidence.conditions.installed import CannotRead, in_every_cell
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
+from driftbot._evidence.conditions.past import installed_when_capped
 from driftbot._evidence.conditions.requirement_text import OPERATOR, versioned
-from driftbot._index.index import Index
 from driftbot._pins.cells import Cell
+from driftbot._pins.environment import may_hold
 from driftbot._pins.line import NAME, Line, parse_line
 from driftbot._pins.values import Value, value_of
-from driftbot._policy.until import Answer, Evidence
+from driftbot._policy.until import Answer, Doubt, Evidence, Release
 from driftbot._session import side_by_side
+from driftbot._util.fact import Fact
 
 _COMMENT = re.compile(rf"({NAME})\s+supports\s+(.+)", re.IGNORECASE)
 _EXTRA = re.compile(r"""\bextra\s*==\s*['"]([^'"]*)['"]""")
@@ -28,8 +32,43 @@ _SPREAD = 120
 _AT_ONCE = 8
 
 
-@dataclass(frozen=True)
-class PackageSupports:
+class RulesOut(Fact, frozen=True):
+    """The release that would be installed does not admit the versions."""
+
+    release: Release
+    held: HeldBack
+
+
+class Admits(Fact, frozen=True):
+    """The release that would be installed admits the versions."""
+
+    condition: "PackageSupports"
+    release: Release
+    required: Value
+
+
+class RequirementsUnknown(Fact, frozen=True):
+    """Only a build would tell what the release requires."""
+
+    condition: "PackageSupports"
+    release: Release
+
+
+class NeverRuledOut(Fact, frozen=True):
+    """No earlier release objected, so the package does not state its limits."""
+
+    condition: "PackageSupports"
+
+
+class AllowedAllAlong(Fact, frozen=True):
+    """The release of the day when the cap came admitted the versions too, and there is no newer one yet."""
+
+    condition: "PackageSupports"
+    release: Release
+    day: date
+
+
+class PackageSupports(Fact, frozen=True):
     """It is met when the `by` that would be installed admits `what`, and an earlier one did not."""
 
     form: ClassVar[CommentForm | None] = CommentForm(
@@ -52,7 +91,7 @@ class PackageSupports:
         return cls(canonicalize_name(found[1]), what) if found and what else None
 
     def words(self) -> Words:
-        return Words(awaited=f"the {self.by} that is installed here admits `{self.what}`")
+        return Words(awaited=self)
 
     def evidence(self, context: PinContext) -> Iterator[Evidence]:
         yield in_every_cell(context, self.by, partial(self._judge, context))
@@ -60,45 +99,48 @@ class PackageSupports:
     def _judge(self, context: PinContext, install: Install) -> Evidence:
         version = install.version
         if version is None:
-            return Evidence(Answer.NO, f"no release of {self.by} can be installed{install.under_limits}")
-        lines = self._lines(context.index, install, version)
+            return Evidence(Answer.NO, NothingInstalled(self.by, install.held_back))
+        release, lines = install.release(version), self._lines(install, version)
         if lines is None:
-            why = f"the index does not tell which {self.what.package} {self.by} {version} requires"
-            return Evidence(Answer.UNKNOWN, why)
-        required = self._required(lines, install.system.cell)
-        if self._rules_out(required, context.index):
-            why = f"{self.by} {version} would be installed{install.under_limits}"
-            return Evidence(Answer.NO, f"{why}, and requires `{self.what.package}{required.text}`")
+            if cause := install.catalog.metadata(self.by, version, install.system).unreadable:
+                return Evidence(Answer.UNKNOWN, CannotRead(cause))
+            return Evidence(Answer.UNKNOWN, RequirementsUnknown(self, release))
+        required = self._required(lines, install.cell)
+        release = replace(release, allows=f"{self.what.package}{required.text}")
+        if self._rules_out(required, install):
+            return Evidence(Answer.NO, RulesOut(release, install.held_back))
+        met = Evidence(Answer.YES, Admits(self, release, required), releases=(release,))
+        # The cap came although this metadata allowed the versions, so its limits prove nothing.
+        then = installed_when_capped(context, install)
+        if then and not self._objects(install, then.version, context.snapshot.matrix, if_unknown=True):
+            if version > then.version:
+                return replace(met, needs_trial=Doubt.METADATA_WAS_WRONG)
+            return Evidence(Answer.NO, AllowedAllAlong(self, install.release(then.version), then.day))
         if not self._was_ruled_out(context, install, version):
-            why = f"no earlier release of {self.by} is known to have ruled out `{self.what}`"
-            advice = f"name the release that is needed, as in `Until: {self.by}>=VERSION`"
-            return Evidence(Answer.UNKNOWN, f"{why}, so its metadata says nothing; {advice}")
-        release = replace(install.release(version), allows=f"{self.what.package}{required.text}")
-        if required.bare:
-            why = f"{release} no longer rules out `{self.what}`"
-        elif required.text == self.what.value.text:
-            why = f"{release} allows `{release.allows}`"
-        else:
-            why = f"{release} allows `{release.allows}`, and so `{self.what}`"
-        return Evidence(Answer.YES, why, releases=(release,))
+            return Evidence(Answer.UNKNOWN, NeverRuledOut(self))
+        return met
 
-    def _rules_out(self, required: Value, index: Index) -> bool:
+    def _rules_out(self, required: Value, install: Install) -> bool:
         """Two ranges can overlap where there is no release, as `<2.3` and `>2.2.6` do."""
         if required.excludes(self.what.value):
             return True
         if required.ceiling is None or self.what.package == "python":
             return False
-        wanted = index.project(self.what.package).admitted(self.what.value)
+        wanted = install.catalog.whole_project(self.what.package).admitted(self.what.value)
         return bool(wanted) and not any(version in required.ceiling for version in wanted)
+
+    def _objects(
+        self, install: Install, version: Version, cells: Iterable[Cell], *, if_unknown: bool
+    ) -> bool:
+        """Whether the release rules the versions out in any of the cells."""
+        lines = self._lines(install, version)
+        if lines is None:
+            return if_unknown
+        return any(self._rules_out(value, install) for value in {self._required(lines, c) for c in cells})
 
     def _was_ruled_out(self, context: PinContext, install: Install, installed: Version) -> bool:
         """Whether an earlier release objected in any of the watch's cells."""
-
-        def objects(version: Version) -> bool:
-            lines = self._lines(context.index, install, version) or []
-            required = (self._required(lines, cell) for cell in context.snapshot.matrix)
-            return any(self._rules_out(value, context.index) for value in set(required))
-
+        objects = partial(self._objects, install, cells=context.snapshot.matrix, if_unknown=False)
         earlier = [v for v in install.project.releases if v < installed and not v.is_prerelease]
         # Some packages have thousands of releases, and each one's metadata is a request.
         step = max(1, math.ceil(len(earlier[_NEAREST:]) / _SPREAD))
@@ -122,12 +164,13 @@ class PackageSupports:
         optional = [value_of(*specifiers) for specifiers in by_extra.values()]
         return min(optional, key=lambda value: value.excludes(self.what.value), default=value_of())
 
-    def _lines(self, index: Index, install: Install, version: Version) -> list[Line] | None:
+    def _lines(self, install: Install, version: Version) -> list[Line] | None:
         """What a release requires of the other package, or None if that is not known."""
-        metadata = index.metadata(self.by, version, install.system)
+        metadata = install.catalog.metadata(self.by, version, install.system)
         # A source archive often states its requirements only when it is built.
         stated = metadata.requires_python if self.what.package == "python" else metadata.requirements
-        if not stated and not install.project.described_by(version, install.system).is_wheel:
+        file = install.catalog.whole_project(self.by).described_by(version, install.system)
+        if metadata.unreadable or not (stated or file.is_wheel):
             return None
         texts = (*metadata.requirements, f"python{metadata.requires_python or ''}")
         extras = {extra for limit in install.limits for extra in limit.line.extras}

@@ -2,24 +2,31 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from driftbot._config.schema import Until
-from driftbot._evidence.conditions.installed import Install, installs_of, may_hold
+from driftbot._evidence.conditions.install import HeldBack, Install, TooNew, resolved
+from driftbot._evidence.conditions.installed import CannotRead, installs_of, lift_of, with_left_out
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
 from driftbot._evidence.conditions.requirement_text import OPERATOR
 from driftbot._pins.comments import names_package
-from driftbot._pins.line import NAME
-from driftbot._pins.values import value_of
-from driftbot._policy.until import Answer, Evidence, WantedTrial
-from driftbot._util.words import listed
+from driftbot._pins.drop import only_constrains
+from driftbot._pins.entry import Entry
+from driftbot._pins.environment import may_hold
+from driftbot._pins.line import NAME, Line
+from driftbot._pins.values import Value, value_of
+from driftbot._policy.pin_set import PinSet
+from driftbot._policy.same_caps import lines_with_the_same_cap
+from driftbot._policy.until import Answer, Doubt, Evidence, Release, WantedTrial, WrittenUntil
+from driftbot._resolve.resolution import Holder
+from driftbot._util.fact import Fact
 
 _COMMENT = r"\bCI\s+passes\b"
 _MOST_NAMED = 10
+_LOWEST = Version("0")
 # Nearly every English word is some package's name, so one that no list has must be marked as one.
 _MARKED_NAMES = (
     rf"\b({NAME}){OPERATOR}",
@@ -29,8 +36,29 @@ _MARKED_NAMES = (
 )
 
 
-@dataclass(frozen=True)
-class CiPasses:
+class NothingToTry(Fact, frozen=True):
+    """The pin shuts out no release that counts."""
+
+    too_new: TooNew | None
+
+
+class HeldElsewhere(Fact, frozen=True):
+    """The pin shuts the release out, but lifting it would change nothing."""
+
+    release: Release
+    held: HeldBack
+
+
+class StillToBeTried(Fact, frozen=True):
+    """Lifting the pin would install this release."""
+
+    release: Release
+    others: tuple[tuple[str, str], ...]
+    """The packages that the pin's comment names, with their newest versions."""
+    doubts: tuple[Doubt, ...]
+
+
+class CiPasses(Fact, frozen=True):
     """It is never met by itself. When nothing else is missing, its answer asks for a trial."""
 
     form: ClassVar[CommentForm | None] = CommentForm("CI passes", _COMMENT)
@@ -44,42 +72,107 @@ class CiPasses:
         return cls() if re.match(_COMMENT, text, re.IGNORECASE) else None
 
     def words(self) -> Words:
-        return Words(awaited="CI passes without it")
+        return Words(awaited=self)
 
     def evidence(self, context: PinContext) -> Iterator[Evidence]:
         # While another condition is not met, that one gives the answer.
-        others_are_met = all(item.answer is Answer.YES for item in context.earlier if item.counts)
-        is_repeated = any(item.trial for item in context.earlier)
-        if others_are_met and not is_repeated:
+        if all(item.answer is Answer.YES for item in context.earlier if item.counts):
             yield _trial(context)
 
 
 def _trial(context: PinContext) -> Evidence:
-    installs = installs_of(context, context.package)
-    if isinstance(installs, Evidence):
-        return installs
-    blocked = [version for install in installs if (version := _blocked(context, install))]
+    elsewhere = lines_with_the_same_cap(context.snapshot, context.terms, _asks_only_for_a_trial)
+    lift, answers = lift_of(context, elsewhere), []
+    for pins in _environments_of(context):
+        installs = installs_of(context, context.package, pins, lift)
+        answer = installs if isinstance(installs, Evidence) else _answer(context, installs, elsewhere)
+        if answer.trial:
+            return answer
+        answers.append(answer)
+    return answers[0]
+
+
+def _asks_only_for_a_trial(terms: WrittenUntil) -> bool:
+    if terms.fault:
+        return False
+    if terms.configured:
+        return terms.configured == Until(trial=True)
+    return all(map(CiPasses.from_comment, terms.comments))
+
+
+def _environments_of(context: PinContext) -> list[PinSet]:
+    """The environments in which CI may meet the pin. A change in one of them is worth a trial."""
+    environments, target = context.environments, context.target
+    if all(map(only_constrains, context.terms.entries)) and environments.including(target):
+        return [environments.configured(other) for other in environments.including(target)]
+    own = environments.configured(target)
+    return [own.joined([passed]) for passed in environments.passed_to_pip(target)] or [own]
+
+
+def _answer(context: PinContext, installs: list[Install], elsewhere: tuple[Entry, ...]) -> Evidence:
+    blocked = {install: version for install in installs if (version := _shut_out(context, install))}
     if not blocked:
-        return Evidence(Answer.NO, "it blocks no release, so there is nothing to try")
-    newest = max(blocked)
-    versions = [(context.package, str(newest))]
+        too_new = installs[0].too_new(installs[0].value)
+        is_shut_out = too_new and not _pinned(context, installs[0]).specifiers.contains(
+            too_new.release.version
+        )
+        return Evidence(Answer.NO, NothingToTry(too_new if is_shut_out else None))
+    # One cell that would change is enough, so the likeliest is resolved first, and by itself.
+    first, *others = sorted(blocked, key=lambda install: install.newest or _LOWEST, reverse=True)
+    held = []
+    for batch in ([first], others):
+        for install in resolved(batch):
+            if install.resolution and install.resolution.unreadable:
+                return Evidence(Answer.UNKNOWN, CannotRead(install.resolution.unreadable))
+            if version := _if_shut_out(context, install, install.version):
+                return _wanted(context, install, version, elsewhere)
+            held.append(install)
+    return Evidence(Answer.NO, _held_elsewhere(context, held[0], blocked[first]), is_held_elsewhere=True)
+
+
+def _own_lines(context: PinContext, install: Install) -> list[Line]:
+    return [entry.line for entry in context.terms.entries if may_hold(entry.line, install.cell)]
+
+
+def _pinned(context: PinContext, install: Install) -> Value:
+    return install.value_of(_own_lines(context, install))
+
+
+def _shut_out(context: PinContext, install: Install) -> Version | None:
+    """The release that this cell would get without the pin, if nothing else had a say."""
+    lifted = [install.lift.line_after(e) for e in context.terms.entries if may_hold(e.line, install.cell)]
+    return _if_shut_out(context, install, install.project.choose(install.value_of(lifted), install.system))
+
+
+def _if_shut_out(context: PinContext, install: Install, version: Version | None) -> Version | None:
+    """The version, if the pin keeps the cell from it."""
+    pinned = _pinned(context, install)
+    if version is None or pinned.specifiers.contains(version, prereleases=True):
+        return None
+    present = install.project.choose(pinned, install.system)
+    return version if present is None or version > present else None
+
+
+def _held_elsewhere(context: PinContext, install: Install, newest: Version) -> HeldElsewhere:
+    against = [limit for limit in install.limits if newest not in limit.line.value.specifiers]
+    holders: tuple[Holder, ...] = ()
+    if version := _if_shut_out(context, install, install.newest):
+        holders = install.holders(version)
+    return HeldElsewhere(install.release(newest), HeldBack(tuple(against), holders))
+
+
+def _wanted(
+    context: PinContext, install: Install, version: Version, elsewhere: tuple[Entry, ...]
+) -> Evidence:
+    others = []
     for package in _named_packages(context):
-        if admitted := context.index.project(package).admitted(value_of()):
-            versions.append((package, str(admitted[0])))
-    why = f"it shuts out {installs[0].release(newest)}, which is still to be tried"
-    if others := [f"{package} {version}" for package, version in versions[1:]]:
-        why += f" with {listed(others)}"
-    return Evidence(Answer.NO, why, trial=WantedTrial(tuple(versions)))
-
-
-def _blocked(context: PinContext, install: Install) -> Version | None:
-    """The release that this cell would get without the pin, if it is newer than the one that it gets now."""
-    lines = [entry.line for entry in context.terms.entries if may_hold(entry.line, install.system.cell)]
-    pinned = value_of(install.value.text, *(line.specifier for line in lines))
-    present, lifted = install.project.choose(pinned, install.system), install.version
-    if lifted and (present is None or lifted > present):
-        return lifted
-    return None
+        if admitted := install.aged_catalog.project(package).admitted(value_of()):
+            others.append((package, str(admitted[0])))
+    caps = tuple(dict.fromkeys(entry.line.value for entry in context.terms.entries))
+    trial = WantedTrial(((context.package, str(version)), *others), caps, elsewhere)
+    doubts = tuple(dict.fromkeys(item.needs_trial for item in context.earlier if item.needs_trial))
+    why = StillToBeTried(install.release(version), tuple(others), doubts)
+    return Evidence(Answer.NO, with_left_out(why, [install]), trial=trial)
 
 
 def _named_packages(context: PinContext) -> list[str]:
@@ -87,8 +180,9 @@ def _named_packages(context: PinContext) -> list[str]:
     texts = [context.rule.reason or ""]
     for entry in context.terms.entries:
         texts += [*entry.comments, entry.inline]
-    in_lists = {package for file in context.snapshot.files for package in file.listing.whole.pins}
-    named = {package for package in in_lists if names_package(texts, package)}
+    text = "\n".join(texts)
+    words = {canonicalize_name(word) for word in re.findall(NAME, text)}
+    named: set[str] = {word for word in words & context.environments.packages if names_package(texts, word)}
     for pattern in _MARKED_NAMES:
-        named.update(map(canonicalize_name, re.findall(pattern, "\n".join(texts))))
+        named.update(map(canonicalize_name, re.findall(pattern, text)))
     return sorted(named - {context.package, "python"})[:_MOST_NAMED]

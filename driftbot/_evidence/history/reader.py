@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from driftbot._evidence.history.commit_log import CommitLog
-from driftbot._evidence.history.file_versions import FileVersions
+from driftbot._evidence.history.file_versions import FileVersion, FileVersions
 from driftbot._evidence.history.left_behind import find_left_behind
 from driftbot._evidence.history.origins import OriginFinder, PlacedCap, Trace
 from driftbot._evidence.history.raises import RaiseFinder, RecentCommits, numbers_of
@@ -41,6 +41,7 @@ class History:
         """Why the history could not be read, if it could not. It is not tried a second time."""
         self._source = source
         self._store = store
+        self._patterns = patterns
         self._key = source.name, [(own.file, own.package, own.pattern) for own in patterns]
         self._log = CommitLog(source)
         self._versions = FileVersions(source, patterns)
@@ -82,6 +83,16 @@ class History:
         """The day from which these lines of one pin have held it back, if that is known."""
         days = [origin.day for origin in self.origins(_holding_back(entries))]
         return min(filter(None, days), default=None)
+
+    def requirements_at(self, commit: str, path: str) -> dict[str, list[Entry]] | None:
+        """A file's requirements as a commit left it, by package. None if that cannot be read."""
+        try:
+            with self._lock:
+                found = self._source.use(lambda objects: list(objects.entries(commit, [path])))
+                contents = self._source.contents([entry.sha for entry in found if entry.is_plain_file])
+        except ReadError:
+            return None
+        return FileVersion(path, next(iter(contents.values()), None), self._patterns).requirements
 
     def left_behind(self, entries: Sequence[Entry]) -> list[LeftBehind]:
         """Those of the requirements that a commit of the last 90 days passed over, the newest commit first.

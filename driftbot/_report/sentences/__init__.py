@@ -10,6 +10,7 @@ from driftbot._report.sentences import fixes as fixes
 from driftbot._report.sentences import installs as installs
 from driftbot._report.sentences import locks as locks
 from driftbot._report.sentences import pull_requests as pull_requests
+from driftbot._report.sentences import releases as releases
 from driftbot._report.sentences.conditions import branches_by_evidence as branches_by_evidence
 from driftbot._report.sentences.conditions import progress as progress
 from driftbot._report.sentences.dispatch import advice as advice

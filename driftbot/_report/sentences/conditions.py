@@ -9,7 +9,13 @@ from driftbot._report.sentences.dispatch import describe, fixed_sentences
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import counted, listed
 
-fixed_sentences({Unasked.NO_TRACKED_BRANCH: "there is no tracked branch to ask; add a [[watch.upstream]]"})
+fixed_sentences(
+    {
+        Unasked.NO_TRACKED_BRANCH: "there is no tracked branch to ask; add a [[watch.upstream]]",
+        Unasked.NO_TESTED_CELL: "no tested cell installs this pin",
+        Unasked.NO_TESTED_PYTHON: "nothing says which Pythons the project supports; set `requires-python`",
+    }
+)
 
 
 def progress(status: UntilStatus) -> str:

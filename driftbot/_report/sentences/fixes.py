@@ -106,7 +106,7 @@ def _fix_in_release(fact: FixInRelease) -> str:
     found = describe(fact.verdict)
     if fact.verdict.answer is Answer.YES:
         return f"{fact.release} has the fix for `{fact.ref}` (at the tag `{fact.tag}`, {found})"
-    installed = f"{landed}, but {package} {version} would be installed{fact.under_limits}"
+    installed = f"{landed}, but {package} {version} would be installed{describe(fact.held)}"
     if fact.is_older_than_the_fix:
         return f"{installed}, and it was released before that"
     if fact.verdict.answer is Answer.NO:

@@ -43,6 +43,8 @@ def _fault(package: str, fault: faults.Fault) -> str:
             return f"{package}{wanted} is not on the index, and the file's own index is not asked"
         case faults.AllYanked(wanted):
             return f"every release for {package}{wanted} that fits is yanked"
+        case faults.BadLink(cause):
+            return cause
         case faults.Conflict(explanation):
             # The resolver speaks to the person who runs it, and a report speaks of files.
             return explanation.replace("you require", "the file needs")
@@ -152,7 +154,7 @@ def _index_option(fact: IndexOption) -> str:
 @describe.register
 def _unknown_build(fact: UnknownBuild) -> str:
     requirement, place = fact.build
-    return f"{requirement} in {place} is not on the index, so no clash with it can be seen"
+    return f"{requirement} in {place} comes from an index that is not asked, so what it needs is not known"
 
 
 @describe.register
