@@ -27,11 +27,15 @@ class IndexThroughTime:
         self._catalog = resolver.catalog(environment)
         self._builds: dict[str, Built] = {}
         self._resolved = cache(self._resolve)
+        self._releases = cache(self._read_releases)
 
     def resolve(self, setup: Setup) -> Resolved:
         return self._resolved(setup)
 
     def releases(self, package: str) -> list[Release]:
+        return self._releases(package)
+
+    def _read_releases(self, package: str) -> list[Release]:
         project = self._catalog.whole_project(package)
         system = self._resolver.system(self._environment.cell)
         settings = self._environment.settings

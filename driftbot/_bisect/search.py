@@ -4,14 +4,16 @@ Each round halves the time until only one moment is left, asks which of the pack
 held back, and finds the first bad release of each. Rounds go on until the command passes at the bad end.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 
 from packaging.version import Version
 
 from driftbot._bisect.attempts import Attempts, Past, Release, Runner, Setup
 from driftbot._bisect.ends import NobodyToBlame, check_bad_end, check_good_end, look_back
 from driftbot._bisect.halving import narrow, narrow_list
+from driftbot._bisect.timeline import extra_weights, moments_between, usable_releases
 from driftbot._evidence.ci.differences import VersionChange, version_changes
 from driftbot._policy.blame import Culprit, Flaky, NoCapMends, Outcome, Unproven, Verdict
 
@@ -70,31 +72,12 @@ class _Search:
 
     def _moment(self, passing: Setup, failing: Setup) -> tuple[Setup, Setup]:
         """The last time at which the command passes, and the first at which it fails."""
-        named = {change.package for change in self._changes(passing, failing) if change.named}
-        uploads = list(self._uploads(passing, failing))
-        likely = {time for package, time in uploads if package in named}
-
-        def between(low: Setup, high: Setup) -> list[Setup]:
-            times = {time for _, time in self._uploads(low, high) if time < high.time}
-            return [low.at(time) for time in sorted(times)]
-
-        def weight(setup: Setup) -> float:
-            """What the error names gets half of the weight, so a false lead costs about one run."""
-            return 1 + len(uploads) / len(likely) if setup.time in likely else 1
-
-        return narrow(passing, failing, between, self._attempts.outcome, weight)
-
-    def _uploads(self, early: Setup, late: Setup) -> Iterator[tuple[str, datetime]]:
-        """The releases that came between two times, and that may have been installed then."""
-        before, after = self._versions(early), self._versions(late)
-        for package in before.keys() | after.keys():
-            old, new = before.get(package), after.get(package)
-            if old == new:
-                continue
-            for release in self._usable_releases(package, old, new):
-                is_on_the_way = old is None or new is None or old < release.version <= new
-                if is_on_the_way and early.time < release.time <= late.time:
-                    yield package, release.time
+        named = [change.package for change in self._changes(passing, failing) if change.named]
+        weights = extra_weights(self._past, passing, failing, named)
+        between = partial(moments_between, self._past)
+        return narrow(
+            passing, failing, between, self._attempts.outcome, lambda at: 1 + weights.get(at.time, 0)
+        )
 
     def _culprits_between(self, passing: Setup, failing: Setup) -> list[Culprit]:
         before = self._versions(passing)
@@ -157,7 +140,7 @@ class _Search:
         if bad is None or bad <= good:
             raise NobodyToBlame(Flaky(failing.time))
         setups = {good: failing.holding({package: _up_to(good)})}
-        for release in self._usable_releases(package, good, bad):
+        for release in usable_releases(self._past, package, good, bad):
             if good < release.version < bad and release.time <= failing.time:
                 setups[release.version] = failing.holding({package: _up_to(release.version)})
         setups[bad] = failing
@@ -183,12 +166,6 @@ class _Search:
         sides = (mended, broken) if self._attempts.latest is Outcome.PASSES else (broken, mended)
         if not all(map(self._attempts.is_repeatable, sides)):
             raise NobodyToBlame(Flaky(broken.time))
-
-    def _usable_releases(self, package: str, *installed: Version | None) -> list[Release]:
-        """Pre-releases count only for a package of which one gets installed."""
-        takes_prereleases = any(version and version.is_prerelease for version in installed)
-        releases = [release for release in self._past.releases(package) if not release.is_yanked]
-        return [release for release in releases if takes_prereleases or not release.version.is_prerelease]
 
     def _release(self, package: str, version: Version) -> Release | None:
         return next((release for release in self._past.releases(package) if release.version == version), None)
