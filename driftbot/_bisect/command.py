@@ -14,6 +14,7 @@ from driftbot._bisect.locations import Locations
 from driftbot._bisect.past import IndexThroughTime
 from driftbot._bisect.runner import Command, CommandRunner
 from driftbot._bisect.search import find_culprits
+from driftbot._bisect.uv_sources import uv_sources
 from driftbot._env.local_requirements import LocalRequirements, environment_for, this_platform
 from driftbot._pins.cells import Cell
 from driftbot._pins.new_cap import NewCap
@@ -48,8 +49,9 @@ def bisect(
         locations = Locations(installer, resolver.index.urls, local.checkout.root, scratch, cell)
         for location in local.requested.locations:
             locations.add(location)
+        sources = uv_sources(local.checkout, local.requested.project)
         asked_for = [entry.line for entry in local.requested.pins.entries if not entry.constraint]
-        environment = locations.completed(environment, [*asked_for, *local.added])
+        environment = locations.completed(environment, [*asked_for, *local.added], sources)
         past = IndexThroughTime(resolver, environment, installer)
         runner = CommandRunner(question.command, installer, past, locations.to_install, scratch, show)
         return find_culprits(past, runner, question.good, question.bad), cell

@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -49,17 +49,21 @@ class Locations:
         self.to_install.setdefault(built.package, location)
         self._extras.setdefault(built.package, set()).update(extras)
 
-    def completed(self, environment: Environment, lines: Iterable[Line]) -> Environment:
+    def completed(
+        self, environment: Environment, lines: Sequence[Line], sources: Mapping[str, str]
+    ) -> Environment:
         """The environment with all that these packages require, and without the packages themselves.
 
         `lines` are the environment's own, which may name addresses or ask for more of their extras.
+        `sources` has the folder or the address of packages that lines ask for by name alone.
         """
-        required: list[Line] = []
-        waiting = [line for line in lines if may_hold(line, self._cell)]
+        required = self._requirements()
+        waiting = [*required, *(line for line in lines if may_hold(line, self._cell))]
         while True:
             for line in waiting:
-                if line.opaque == "a URL" and line.package not in self._built:
-                    self.add(line.head)
+                location = line.head if line.opaque == "a URL" else sources.get(line.package)
+                if location and line.package not in self._built:
+                    self.add(location)
                 if line.package in self._built:
                     self._extras[line.package] |= line.extras
             waiting = [line for line in self._requirements() if line not in required]
@@ -68,7 +72,10 @@ class Locations:
             required += waiting
         own = [parse_line(package) for package in self._built]
         extended = environment.requiring(*Environment.of_lines([*required, *own], self._cell).requirements)
-        for requirement in extended.requirements:
+        hidden_by_variables = {line.package for line in lines if line.opaque == "a variable"}
+        # A build's metadata names a package from elsewhere like any other, and the index may have a namesake.
+        unknown = [item for item in environment.requirements if item.package not in hidden_by_variables]
+        for requirement in (*unknown, *extended.requirements):
             if requirement.opaque and requirement.package not in self._built:
                 raise UsageError(
                     f"cannot tell which {requirement.package} to install; "

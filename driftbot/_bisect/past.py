@@ -15,6 +15,7 @@ from driftbot._report.bisect import why_unresolved
 from driftbot._resolve.catalog import uploaded_at
 from driftbot._resolve.resolution import LeftOut
 from driftbot._resolve.resolver import Resolver
+from driftbot._util.errors import UsageError
 
 
 class IndexThroughTime:
@@ -60,6 +61,11 @@ class IndexThroughTime:
             resolution = self._resolver.resolve(environment)
             if not resolution.resolves:
                 return Resolved({}, {}, why_unresolved(resolution))
+            for package, requirement in environment.known.items():
+                if resolution.left_out.get(package) is LeftOut.OWN_INDEX and not requirement.constraint:
+                    raise UsageError(
+                        f"cannot tell which index supplies {package}; give a file for -r that names one"
+                    )
             unbuilt = [name for name, why in resolution.left_out.items() if why is LeftOut.NEEDS_BUILD]
             if built.issuperset(unbuilt):
                 versions = {package: Version(text) for package, text in resolution.versions.items()}

@@ -87,7 +87,9 @@ def environment_for(session: Session, local: LocalRequirements, cell: Cell) -> t
     resolver = resolver_for(session, _for_this_machine(check))
     # pip takes its indexes together. An index that the project names for one package supplies no other.
     settings = settings._replace(main_index=None if merged else main, has_extra_index=False)
-    environment = PinSet(local.requested.pins.pins, settings).environment(cell)
+    # Without an index of their own, packages from a folder or a repository are passed over.
+    environment = PinSet(local.requested.pins.pins, settings._replace(main_index=None)).environment(cell)
+    environment = environment._replace(settings=settings)
     environment = _without_conda_only(resolver, environment, local.requested.pins)
     return resolver, environment.requiring(*Environment.of_lines(local.added, cell).requirements)
 

@@ -52,6 +52,8 @@ class LocalProject:
     """The overrides and constraints in a uv.toml, each with that file's path and its key."""
     fault: str | None = None
     """Why its settings cannot be read, if they cannot."""
+    name: str = ""
+    """Its normal name, if its pyproject.toml states one."""
 
     def supports(self, cell: Cell) -> bool:
         if self.pythons and cell.version not in self.pythons:
@@ -69,11 +71,11 @@ def nearest_project(read: Read, folder: str, origin: str) -> LocalProject:
 
 def _search(read: Read, start: str, origin: str) -> LocalProject:
     for folder in _folders_up(start):
-        pyproject = _toml(read, folder, "pyproject.toml", origin)
+        pyproject = toml_in(read, folder, "pyproject.toml", origin)
         has_setup = any(read(posixpath.join(folder, name)) is not None for name in PROJECT_FILES[1:])
         # A pyproject.toml may hold nothing but a linter's settings.
-        is_project = "project" in pyproject or {"uv", "poetry"} & _table(pyproject, "tool").keys()
-        if is_project or has_setup or _toml(read, folder, "uv.toml", origin):
+        is_project = "project" in pyproject or {"uv", "poetry"} & table_in(pyproject, "tool").keys()
+        if is_project or has_setup or toml_in(read, folder, "uv.toml", origin):
             return _project(read, folder, pyproject, origin)
     return LocalProject()
 
@@ -81,30 +83,31 @@ def _search(read: Read, start: str, origin: str) -> LocalProject:
 def _project(read: Read, folder: str, pyproject: _Table, origin: str) -> LocalProject:
     root, root_pyproject = _workspace_root(read, folder, pyproject, origin)
     uv_file, uv_toml_file = posixpath.join(root, "pyproject.toml"), posixpath.join(root, "uv.toml")
-    in_pyproject = _table(root_pyproject, "tool", "uv")
-    uv_toml = _toml(read, root, "uv.toml", origin)
+    in_pyproject = table_in(root_pyproject, "tool", "uv")
+    uv_toml = toml_in(read, root, "uv.toml", origin)
     # A uv.toml takes the place of the settings in `[tool.uv]`.
     uv = uv_toml or in_pyproject
-    own_uv = _table(pyproject, "tool", "uv")
+    own_uv = table_in(pyproject, "tool", "uv")
     named_indexes = [*_items(own_uv, "index"), *_items(uv, "index"), *_items(in_pyproject, "index")]
-    sources = _uv_sources(_table(in_pyproject, "sources") | _table(own_uv, "sources"), named_indexes)
+    sources = _uv_sources(table_in(in_pyproject, "sources") | table_in(own_uv, "sources"), named_indexes)
     settings = _uv_settings(uv, f"{origin} {uv_toml_file if uv_toml else uv_file}")._replace(sources=sources)
     lines = []
     for key in ("override-dependencies", "constraint-dependencies"):
         lines += [(uv_toml_file, f"tool.uv.{key}", line) for line in _lines(_items(uv_toml, key))]
     markers = _lines([f"cell; {marker}" for marker in _items(in_pyproject, "environments")])
     pythons, stated_in = _pythons(read, folder, pyproject)
-    settings = _with_poetry_sources(settings, _table(pyproject, "tool", "poetry"))
-    return LocalProject(folder, pythons, stated_in, markers, settings, uv_file, tuple(lines))
+    settings = _with_poetry_sources(settings, table_in(pyproject, "tool", "poetry"))
+    name = canonicalize_name(str(table_in(pyproject, "project").get("name", "")))
+    return LocalProject(folder, pythons, stated_in, markers, settings, uv_file, tuple(lines), name=name)
 
 
 def _workspace_root(read: Read, folder: str, pyproject: _Table, origin: str) -> tuple[str, _Table]:
     """The folder and the pyproject.toml of the uv workspace that has the project, or else its own."""
-    if "workspace" in _table(pyproject, "tool", "uv"):
+    if "workspace" in table_in(pyproject, "tool", "uv"):
         return folder, pyproject
     for above in list(_folders_up(folder))[1:]:
-        root = _toml(read, above, "pyproject.toml", origin)
-        workspace = _table(root, "tool", "uv", "workspace")
+        root = toml_in(read, above, "pyproject.toml", origin)
+        workspace = table_in(root, "tool", "uv", "workspace")
         inner = posixpath.relpath(folder, above or ".")
         if _matches(inner, _items(workspace, "members")) and not _matches(
             inner, _items(workspace, "exclude")
@@ -126,7 +129,7 @@ def _uv_settings(uv: _Table, where: str) -> InstallSettings:
                 default = index.get("url")
             else:
                 first.append(index.get("url", ""))
-    own_cutoffs = _table(uv, "exclude-newer-package").items()
+    own_cutoffs = table_in(uv, "exclude-newer-package").items()
     return InstallSettings(
         main_index=None if default is None else str(default),
         first_indexes=tuple(map(str, first)),
@@ -155,8 +158,8 @@ def _with_poetry_sources(settings: InstallSettings, poetry: _Table) -> InstallSe
     indexes = [index for index in _items(poetry, "source") if isinstance(index, dict)]
     addresses = _addresses_by_name(indexes)
     sources = dict(settings.sources)
-    tables = [_table(poetry, "dependencies"), _table(poetry, "dev-dependencies")]
-    tables += [_table(poetry, "group", group, "dependencies") for group in _table(poetry, "group")]
+    tables = [table_in(poetry, "dependencies"), table_in(poetry, "dev-dependencies")]
+    tables += [table_in(poetry, "group", group, "dependencies") for group in table_in(poetry, "group")]
     for table in tables:
         for package in table:
             for choice in _items(table, package):
@@ -200,9 +203,9 @@ def _cutoff(value: object, where: str) -> Cutoff | None:
 def _pythons(read: Read, folder: str, pyproject: _Table) -> tuple[tuple[str, ...], str]:
     """The Pythons that the project supports, and the file that says so."""
     path = posixpath.join(folder, "pyproject.toml")
-    if required := _table(pyproject, "project").get("requires-python"):
+    if required := table_in(pyproject, "project").get("requires-python"):
         return _pythons_in([str(required)]), path
-    if required := _table(pyproject, "tool", "poetry", "dependencies").get("python"):
+    if required := table_in(pyproject, "tool", "poetry", "dependencies").get("python"):
         with suppress(ValueError):
             return _pythons_in(
                 [",".join(poetry_clauses(part)) for part in re.split(r"\|+", str(required))]
@@ -242,7 +245,7 @@ def _text(read: Read, path: str, where: str) -> str:
     return decode(data, where)[0]
 
 
-def _toml(read: Read, folder: str, name: str, origin: str) -> _Table:
+def toml_in(read: Read, folder: str, name: str, origin: str) -> _Table:
     """A file that is not there is an empty table."""
     path = posixpath.join(folder, name)
     text = _text(read, path, f"{origin} {path}")
@@ -252,7 +255,7 @@ def _toml(read: Read, folder: str, name: str, origin: str) -> _Table:
         return parse_toml(text, f"{origin} {path}").unwrap()
 
 
-def _table(table: Any, *keys: str) -> _Table:
+def table_in(table: Any, *keys: str) -> _Table:
     """The table under these keys, or an empty one."""
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None

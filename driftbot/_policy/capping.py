@@ -10,6 +10,7 @@ from driftbot._formats.changes import FileChange, apply_edits
 from driftbot._formats.interface import Document, located
 from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.new_names import UV_CONSTRAINTS, is_command, with_name_added
+from driftbot._formats.sections import is_always_installed
 from driftbot._pins.cells import Cell
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.edit import Edit, Retired
@@ -27,7 +28,7 @@ class InstalledList(NamedTuple):
 
     path: str
     section: str | None = None
-    """Without it, the usual list of a pyproject.toml, and every list of another file."""
+    """Without it, a project's dependencies, and every list of any other file."""
 
 
 class NoPlace(Enum):
@@ -152,8 +153,9 @@ class _Files:
             if document.format.can_add or wanted.section == UV_CONSTRAINTS:
                 sections[document.section or ""] = []
             for entry in entries:
-                is_wanted = document.section == wanted.section or wanted.section in (None, entry.section)
-                if entry.path == path and (is_wanted or path != wanted.path):
+                if entry.path == path and (
+                    path != wanted.path or _is_wanted(entry.section, document, wanted)
+                ):
                     sections.setdefault(entry.section, []).append(entry)
             yield from (_List(listing, document, section, own) for section, own in sections.items())
 
@@ -163,6 +165,12 @@ class _Files:
             paths = (inside_path(posixpath.join(posixpath.dirname(compiled), name)), inside_path(name))
             if path := next((path for path in paths if path and self._read(path) is not None), None):
                 yield path
+
+
+def _is_wanted(section: str, document: Document, wanted: InstalledList) -> bool:
+    if wanted.section is None and document.path.endswith(("setup.py", "setup.cfg")):
+        return is_always_installed(section, document.data)
+    return document.section == wanted.section or wanted.section in (None, section)
 
 
 def _place(files: _Files, cap: NewCap) -> NoPlace | None:
@@ -187,12 +195,14 @@ def _place(files: _Files, cap: NewCap) -> NoPlace | None:
     return NoPlace.NO_LIST
 
 
-def _preference(own: _List, cap: NewCap) -> tuple[bool, bool, bool]:
+def _preference(own: _List, cap: NewCap) -> tuple[bool, ...]:
     """Fewer users meet an extra than the dependencies, and a constraint installs nothing by itself."""
     has_parent = any(entry.line.package in cap.required_by for entry in own.entries)
     constrains = own.section == UV_CONSTRAINTS or any(map(only_constrains, own.entries))
-    is_extra = "optional-dependencies" in own.section or "extras" in own.section
-    return not is_extra, not constrains, not has_parent
+    is_always_there = is_always_installed(own.section, own.document.data)
+    if own.is_published:
+        return is_always_there, not has_parent
+    return not constrains, not has_parent, not is_always_there
 
 
 def _cap_own_lines(files: _Files, own: _List, cap: NewCap) -> bool:

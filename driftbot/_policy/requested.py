@@ -2,15 +2,20 @@
 
 import posixpath
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from packaging.utils import canonicalize_name
+
 from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.new_names import UV_CONSTRAINTS
-from driftbot._formats.projects import PROJECT_FILES, nearest_project
+from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
+from driftbot._formats.sections import extra_of, group_of, is_always_installed
+from driftbot._formats.shell.installers import installed_by
 from driftbot._pins.entry import Entry
 from driftbot._pins.environment import InstallSettings
 from driftbot._policy.capping import InstalledList
@@ -23,13 +28,8 @@ from driftbot._util.words import listed
 ORIGIN = "the checkout's"
 
 _UV_OVERRIDES = "tool.uv.override-dependencies"
-_DEPENDENCIES = r"(project|tool\.poetry)\.dependencies|(.*\.)?install[_-]requires( \d+)?"
-_FOR_TOX = r"testenv\.deps( \([^a-z]*py[^a-z]*(py[^a-z]*)*\))?"
-_EXTRA = r"(?:project\.optional-dependencies|(?:options\.)?extras[_-]require)\.(.+)"
-_GROUP = r"dependency-groups\.(.+)|tool\.poetry\.group\.(.+)\.dependencies|tool\.\w+\.(dev)-dependencies"
-_TEST_NAMES = ("test", "tests", "testing")
-_DEVELOPMENT_NAMES = ("dev", "develop")
-_TEST_FILES = (
+_NAMES_FOR_TESTS = (("test", "tests", "testing"), ("dev", "develop"))
+_FILES_FOR_TESTS = (
     "requirements-{}.txt",
     "requirements_{}.txt",
     "{}-requirements.txt",
@@ -37,10 +37,8 @@ _TEST_FILES = (
     "requirements/{}.txt",
     "{}/requirements.txt",
 )
-_LOCATION = re.compile(
-    r"""(?:^\s*(?:- +)?|\binstall\s(?:.*\s)?)(?:(?:-e|--editable)[ =]*)?["']?"""
-    r"""(\.{1,2}(?:/[^\s"'\[]*)?(?:\[[\w,. -]*\])?(?<!\.txt)(?<!\.in)|git\+\S+?)["']?(?:\s*$|\s+-)"""
-)
+_LOCATION = r"\.{1,2}(?:/[^\s\[]*)?(?:\[[\w,. -]*\])?|git\+\S+"
+_LISTED_LOCATION = re.compile(rf"""\s*(?:- +)?["']?(?:(?:-e|--editable)[ =]*)?({_LOCATION})["']?\s*""")
 _MAIN_INDEX_OPTIONS = ("--index-url", "--pypi-url")
 
 
@@ -52,77 +50,122 @@ class Requested(NamedTuple):
     locations: tuple[str, ...]
     """Folders and addresses to install, such as `.[test]`. Only a build can tell what they require."""
     extra_indexes: tuple[str, ...]
+    project: LocalProject | None
+    """The project whose pyproject.toml is among the files."""
 
 
 def requested_in_files(read: Read, folder: str, named: Sequence[InstalledList]) -> Requested:
     """`folder` is the working folder, from the top of the checkout."""
-    lists: list[InstalledList] = []
-    locations: list[str] = []
+    gathered = _Gatherer(read, folder)
     for wanted in named:
-        listing = _load(read, wanted)
-        lists += _usual_lists(listing, wanted)
-        for document in listing.documents.values():
-            lists += _passed_to_pip(read, folder, document)
-            locations += _locations_in(document)
-    return _requested(read, folder, lists, locations)
+        gathered.add(wanted)
+    return gathered.finish()
 
 
 def requested_by_project(read: Read, folder: str) -> Requested:
     """The project in the folder, with the extras, groups and files that are named for its tests."""
-    project_files = [path for name in PROJECT_FILES if read(path := posixpath.join(folder, name)) is not None]
-    lists = [
-        InstalledList(path, section)
-        for path in project_files
-        for section in _sections(_load(read, InstalledList(path, EVERY_LIST)))
-    ]
-    own = [found for found in lists if _lists_dependencies(found, read(found.path) or b"")]
-    for_tests = (
-        _lists_named(read, folder, lists, _TEST_NAMES)
-        or _lists_named(read, folder, lists, _DEVELOPMENT_NAMES)
-        or _lists_for_tox(read, folder)
-    )
-    files = [InstalledList(path) for path in _present(read, folder, ["requirements.txt"])]
-    if not (project_files or for_tests or files):
+    project_files = _present(read, folder, PROJECT_FILES) or _present(read, folder, ["Pipfile"])
+    lists = []
+    for path in project_files:
+        lists += [
+            InstalledList(path, name) for name in _sections(_load(read, InstalledList(path, EVERY_LIST)))
+        ]
+    own = [found for found in lists if _is_for_everyone(found, read(found.path) or b"")]
+    own += map(InstalledList, _present(read, folder, ["requirements.txt"]))
+    for_tests = _lists_for_tests(read, folder, lists)
+    if not (project_files or for_tests or own):
         raise UsageError(
             "there is no project or requirements.txt here; name what to install with -r or --with"
         )
-    requested = requested_in_files(read, folder, [*for_tests, *files, *own])
+    requested = requested_in_files(read, folder, [*for_tests, *own])
     if not _is_installable(read, folder):
         return requested
-    extras = [found[1] for wanted in for_tests if (found := re.fullmatch(_EXTRA, wanted.section or ""))]
-    project = f".[{','.join(extras)}]" if extras else "."
-    return requested._replace(locations=(project, *requested.locations))
+    extras = ",".join(filter(None, (extra_of(wanted.section or "") for wanted in for_tests)))
+    return requested._replace(locations=(f".[{extras}]" if extras else ".", *requested.locations))
 
 
-def _requested(read: Read, folder: str, lists: list[InstalledList], locations: list[str]) -> Requested:
-    settings = InstallSettings()
-    if projects := [wanted.path for wanted in lists if posixpath.basename(wanted.path) == "pyproject.toml"]:
-        project = nearest_project(read, posixpath.dirname(projects[0]), ORIGIN)
+class _Gatherer:
+    """Collects some lists, and all that they bring in."""
+
+    def __init__(self, read: Read, folder: str) -> None:
+        self._read = read
+        self._folder = folder
+        self._lists: list[InstalledList] = []
+        self._entries: list[Entry] = []
+        self._locations: list[str] = []
+        self._index_options: list[str] = []
+        self._project: LocalProject | None = None
+
+    def add(self, wanted: InstalledList, *, as_constraints: bool = False) -> None:
+        if wanted in self._lists:
+            return
+        listing = _load(self._read, wanted)
+        if wanted.section is None and wanted.path.endswith((*PROJECT_FILES[1:], ".ini")):
+            # A setup.py's extras and tox's other environments are installed only on request.
+            for section in _sections(listing):
+                if is_always_installed(section, listing.document.data):
+                    self.add(InstalledList(wanted.path, section))
+            self._follow(listing.document)
+            return
+        self._lists.append(wanted)
+        entries = _entries(listing, wanted)
+        if posixpath.basename(wanted.path) == "pyproject.toml":
+            entries = self._without_own_extras(wanted.path, entries)
+        elif wanted.section is None:
+            for document in listing.documents.values():
+                self._follow(document)
+        for entry in entries:
+            self._index_options += entry.index_options
+            # The index's release stands in for conda's, and a list's own index is among those asked.
+            on_index = entry.on_index or entry.is_conda or bool(entry.index_options)
+            self._entries.append(
+                replace(entry, on_index=on_index, constraint=entry.constraint or as_constraints)
+            )
+
+    def finish(self) -> Requested:
+        if self._project and _is_managed_by_uv(self._read, self._project.uv_file):
+            for section in (_UV_OVERRIDES, UV_CONSTRAINTS):
+                self.add(InstalledList(self._project.uv_file, section))
+        settings = self._project.settings if self._project else InstallSettings()
+        extra_indexes = []
+        for option in dict.fromkeys(self._index_options):
+            name, _, address = option.partition(" ")
+            if name in _MAIN_INDEX_OPTIONS:
+                settings = settings._replace(main_index=address)
+            elif name == "--extra-index-url":
+                extra_indexes.append(address)
+        pins = PinSet.of_entries(self._entries, settings)
+        locations = tuple(dict.fromkeys(self._locations))
+        return Requested(tuple(self._lists), pins, locations, tuple(extra_indexes), self._project)
+
+    def _without_own_extras(self, path: str, entries: list[Entry]) -> list[Entry]:
+        """`app[test]` in app's own file means its other lists, and never a package of that name elsewhere."""
+        project = nearest_project(self._read, posixpath.dirname(path), ORIGIN)
         if project.fault:
             raise BadFile(project.fault)
-        settings = project.settings
-        if project.uv_file and _is_managed_by_uv(read, project.uv_file):
-            lists += [InstalledList(project.uv_file, key) for key in (_UV_OVERRIDES, UV_CONSTRAINTS)]
-    entries: list[Entry] = []
-    options: list[str] = []
-    for wanted in dict.fromkeys(lists):
-        listing = _load(read, wanted)
-        entries += _entries(listing, wanted)
-        if not wanted.path.endswith(".toml"):
-            options += [
-                option for document in listing.documents.values() for option in document.index_options
-            ]
-    extra_indexes = []
-    for option in dict.fromkeys([*options, *(option for entry in entries for option in entry.index_options)]):
-        name, _, address = option.partition(" ")
-        if name in _MAIN_INDEX_OPTIONS:
-            settings = settings._replace(main_index=address)
-        elif name == "--extra-index-url":
-            extra_indexes.append(address)
-    # The index's release stands in for conda's, and a list's own index is among those that are asked.
-    entries = [replace(e, on_index=True) if e.is_conda or e.index_options else e for e in entries]
-    pins = PinSet.of_entries(entries, settings)
-    return Requested(tuple(dict.fromkeys(lists)), pins, tuple(dict.fromkeys(locations)), tuple(extra_indexes))
+        self._project = self._project or project
+        extras = {
+            extra for entry in entries if entry.line.package == project.name for extra in entry.line.extras
+        }
+        if extras:
+            for section in _sections(_load(self._read, InstalledList(path, EVERY_LIST))):
+                if is_always_installed(section, b"") or canonicalize_name(extra_of(section) or "") in extras:
+                    self.add(InstalledList(path, section))
+        return [entry for entry in entries if entry.line.package != project.name]
+
+    def _follow(self, document: Document) -> None:
+        """The indexes, folders and files that it hands to pip."""
+        self._index_options += document.index_options
+        named = {entry.first for entry in document.entries if entry.line.opaque}
+        for row, line in enumerate(code_lines(document)):
+            if row not in named:
+                self._locations += _locations_in(line)
+            # A requirements file's includes are part of its list already.
+            for option, written in [] if document.includes else INCLUDE.findall(line):
+                name = [re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)]
+                beside = _present(self._read, posixpath.dirname(document.path), name)
+                for path in beside or _present(self._read, self._folder, name):
+                    self.add(InstalledList(path), as_constraints="c" in option[:3])
 
 
 def _load(read: Read, wanted: InstalledList) -> Listing:
@@ -142,80 +185,52 @@ def _sections(listing: Listing) -> list[str]:
     return list(dict.fromkeys(entry.section for entry in listing.document.entries))
 
 
-def _usual_lists(listing: Listing, wanted: InstalledList) -> list[InstalledList]:
-    """A setup.py's extras and tox's other environments are installed only on request."""
-    name = posixpath.basename(wanted.path)
-    if wanted.section is None and (name in PROJECT_FILES[1:] or name.endswith(".ini")):
-        lists = [InstalledList(wanted.path, section) for section in _sections(listing)]
-        return [found for found in lists if _lists_dependencies(found, listing.document.data)]
-    return [wanted]
+def _is_for_everyone(found: InstalledList, data: bytes) -> bool:
+    if posixpath.basename(found.path) == "Pipfile":
+        return found.section == "packages"
+    return is_always_installed(found.section or "", data)
 
 
-def _lists_dependencies(found: InstalledList, data: bytes) -> bool:
-    """Any list of words in a setup.py looks like requirements, so only the one that is passed on counts."""
-    variables = [name.decode() for name in re.findall(rb"install_requires *= *(\w+)", data)]
-    pattern = "|".join([_DEPENDENCIES, _FOR_TOX, *variables])
-    return re.fullmatch(pattern, found.section or "") is not None
+def _locations_in(line: str) -> Iterator[str]:
+    if item := _LISTED_LOCATION.fullmatch(line):
+        yield item[1].rstrip("\"'")
+    elif "install" in line:
+        with suppress(ValueError):  # A quote may close on a later line.
+            words = shlex.split(line)
+            arguments = (words[found.position][found.start :] for found in installed_by(words))
+            yield from (argument for argument in arguments if re.fullmatch(_LOCATION, argument))
 
 
-def _passed_to_pip(read: Read, folder: str, document: Document) -> Iterator[InstalledList]:
-    """The files that a script, a workflow or tox names with `-r`. A requirements file's are in its list."""
-    if document.includes or document.path.endswith(".toml"):
-        return
-    for line in code_lines(document):
-        for option, written in INCLUDE.findall(line):
-            if "c" not in option[:3]:
-                path = re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)
-                found = _present(read, posixpath.dirname(document.path), [path]) or _present(
-                    read, folder, [path]
-                )
-                yield from map(InstalledList, found)
-
-
-def _locations_in(document: Document) -> Iterator[str]:
-    if document.path.endswith((".toml", ".py", ".cfg")):
-        return
-    named = {entry.first for entry in document.entries if entry.line.opaque}
-    for row, line in enumerate(code_lines(document)):
-        if row not in named and (found := _LOCATION.search(line)):
-            yield found[1]
-
-
-def _lists_named(
-    read: Read, folder: str, lists: Sequence[InstalledList], names: Sequence[str]
-) -> list[InstalledList]:
-    named = []
-    for wanted in lists:
-        found = re.fullmatch(f"{_EXTRA}|{_GROUP}", wanted.section or "")
-        if found and not set(found.groups()).isdisjoint(names):
-            named.append(wanted)
-    paths = _present(read, folder, [pattern.format(name) for name in names for pattern in _TEST_FILES])
-    return [*named, *map(InstalledList, paths)]
-
-
-def _lists_for_tox(read: Read, folder: str) -> list[InstalledList]:
+def _lists_for_tests(read: Read, folder: str, lists: Sequence[InstalledList]) -> list[InstalledList]:
+    for names in _NAMES_FOR_TESTS:
+        named = [
+            own for own in lists if (extra_of(own.section or "") or group_of(own.section or "")) in names
+        ]
+        files = [pattern.format(name) for name in names for pattern in _FILES_FOR_TESTS]
+        if found := [*named, *map(InstalledList, _present(read, folder, files))]:
+            return found
     return [InstalledList(path) for path in _present(read, folder, ["tox.ini"])]
 
 
 def _present(read: Read, folder: str, names: Sequence[str]) -> list[str]:
-    paths = []
-    for path in (inside_path(posixpath.join(folder, name)) for name in names):
-        with suppress(BadFile):
-            if path and read(path) is not None:
-                paths.append(path)
-    return paths
+    paths = (inside_path(posixpath.join(folder, name)) for name in names)
+    return [path for path in paths if path and read(path) is not None]
 
 
 def _is_managed_by_uv(read: Read, pyproject: str) -> bool:
-    if re.search(rb"(?m)^\[+tool\.uv\b", read(pyproject) or b""):
-        return True
-    return bool(read(pyproject) and _present(read, posixpath.dirname(pyproject), ["uv.lock"]))
+    text = read(pyproject) if pyproject else None
+    if not text:
+        return False
+    has_lock = _present(read, posixpath.dirname(pyproject), ["uv.lock"])
+    return bool(has_lock or re.search(rb"(?m)^\[+tool\.uv\b", text))
 
 
 def _is_installable(read: Read, folder: str) -> bool:
-    """As for uv, a pyproject.toml that names no build system only lists what an application needs."""
+    """A pyproject.toml may only list what an application needs, which runs from its own folder."""
     pyproject = read(posixpath.join(folder, "pyproject.toml")) or b""
     if re.search(rb"(?m)^package(-mode)? *= *false", pyproject):
         return False
-    has_own_code = re.search(rb"(?m)^\[(build-system|tool\.setuptools)\b|^dynamic *=", pyproject)
-    return bool(has_own_code or _present(read, folder, ["setup.py"]))
+    if re.search(rb"(?m)^\[(build-system|tool\.setuptools|project\.scripts)\b|^dynamic *=", pyproject):
+        return True
+    module = nearest_project(read, folder, ORIGIN).name.replace("-", "_")
+    return bool(_present(read, folder, ["setup.py", f"src/{module}/__init__.py", f"src/{module}.py"]))

@@ -160,6 +160,20 @@ def test_by_default_it_installs_the_project_and_its_tests(broken):
     assert '# Until: CI passes\n    "lib<2.0",\n]\ndocs' in after["pyproject.toml"]
 
 
+def test_a_workspace_member_is_built_and_its_namesake_never_installed(broken):
+    broken.release("member", "9.0", 1)
+    (broken.folder / "packages/member").mkdir(parents=True)
+    for path, text in broken.sources("member", "1.0", ["lib"]).items():
+        named = '[project]\nname = "member"\nversion = "1.0"\n' if path == "pyproject.toml" else ""
+        broken.write({f"packages/member/{path}": text + named})
+    project = '[project]\nname = "app"\n[project.optional-dependencies]\nmore = ["member"]\n'
+    project += '[dependency-groups]\ndev = ["app[more]"]\n[tool.uv.sources]\nmember = { workspace = true }\n'
+    broken.write({"pyproject.toml": project})
+    assert "cannot tell which member to install" in broken.bisect(CHECK, status=2).stderr
+    broken.write({"pyproject.toml": project + '[tool.uv.workspace]\nmembers = ["packages/*"]\n'})
+    assert broken.caps(f"import member; assert member.V == 1; {CHECK}") == ["lib<2.0"]
+
+
 def test_an_index_for_one_package_supplies_no_other(broken):
     with PackageIndex() as own:
         broken.release("private", "1.0", 1, "lib", index=own)

@@ -100,6 +100,11 @@ def test_published_metadata_is_the_last_resort():
     assert list(after(files, may_edit=lambda path: path != "test.txt")) == ["pyproject.toml"]
 
 
+def test_only_a_setup_pys_requirements_take_a_new_line():
+    before = "setup(\n packages=['app'],\n install_requires=[{}'bar'],\n extras_require={{'x': ['web']}},\n)"
+    assert code(after({"setup.py": before.format("")})["setup.py"]) == before.format("'foo<3.0', ")
+
+
 def test_uv_gets_a_constraint():
     lists = "pyproject.toml", "pyproject.toml:tool.uv.constraint-dependencies"
     (text,) = after({"pyproject.toml": PROJECT}, *lists).values()
