@@ -13,6 +13,7 @@ from driftbot._util.safe_text import explain
 
 _COMMANDS = {
     "scan": "Find the temporary pins and drifted copies here, with no config.",
+    "why": "Tell one package's story: its places, their reasons and their fate.",
     "plan": "Show what a run would do.",
     "apply": "Write the plan's edits into a working tree.",
     "run": "Plan, then open, update or close pull requests.",

@@ -47,10 +47,10 @@ def _entry(result: Result, findings: Sequence[Rated]) -> Object:
         "trial": result.plan.is_trial,
         "target": _target(snapshot),
         "upstreams": [_upstream(upstream) for upstream in snapshot.upstreams],
-        "decisions": [_decision(decision, snapshot) for decision in result.plan.decisions],
+        "decisions": [decision_object(decision, snapshot) for decision in result.plan.decisions],
         "findings": [finding_object(rated, advisor) for rated in findings],
         "diff": result.plan.diff,
-        "pull_request": _pull_request(result.proposal) if result.proposal else None,
+        "pull_request": pull_request_object(result.proposal) if result.proposal else None,
         "outcome": result.outcome,
         "url": result.url,
         "held": result.held,
@@ -74,7 +74,7 @@ def _upstream(file: TrackedFile) -> Object:
     return {"repo": file.repo.name, "branch": file.branch, "commit": file.commit or None, "file": file.file}
 
 
-def _decision(decision: Decision, snapshot: Snapshot) -> Object:
+def decision_object(decision: Decision, snapshot: Snapshot) -> Object:
     status = snapshot.status(decision.pin)
     return {
         "package": decision.package,
@@ -132,5 +132,5 @@ def finding_object(rated: Rated, advisor: Advisor) -> Object:
     }
 
 
-def _pull_request(proposal: Proposal) -> Object:
+def pull_request_object(proposal: Proposal) -> Object:
     return {"branch": proposal.branch, "title": proposal.title, "body": proposal.body}

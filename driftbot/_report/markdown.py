@@ -27,7 +27,7 @@ def render(results: Sequence[Result], view: View) -> str:
         parts += what_is_wrong(section, everything=view.everything)
         if section.has_pins:
             parts += how_pins_stand(section.overview, everything=view.everything)
-            parts += _endings(section.overview, view.done)
+            parts += _endings(section.overview, view)
     return "\n\n".join(parts) + "\n"
 
 
@@ -135,13 +135,15 @@ def _values(phrases: Sequence[str]) -> str:
     return "<br>".join(map(prose, phrases)) or "-"
 
 
-def _endings(overview: Overview, done: bool) -> Iterator[str]:
+def _endings(overview: Overview, view: View) -> Iterator[str]:
     if overview.is_at_rest:
         yield "No edits."
     for result in overview.results:
         if result.proposal:
             yield f"### {result.noun}: {code(result.proposal.title)}"
             yield block(redact(result.plan.diff), "diff")
-        if news := result.news(done=done):
+            if view.everything:
+                yield "\n".join(f"> {row}".rstrip() for row in redact(result.proposal.body).splitlines())
+        if news := result.news(done=view.done):
             sentence = prose(news[0].upper() + news[1:])
             yield f"{sentence} <{result.url}>" if result.url else sentence

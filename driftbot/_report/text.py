@@ -205,6 +205,10 @@ def _endings(overview: Overview, view: View) -> Iterator[Text]:
         if proposal := result.proposal:
             words = explain(f"{proposal.title} (from {proposal.branch})")
             yield Text.assemble((f"{result.noun}: ", "bold"), words)
+            if view.everything:
+                yield from (
+                    Text(printable(redact(f"  {row}".rstrip()))) for row in proposal.body.splitlines()
+                )
         if news := result.news(done=view.done):
             yield Text(explain(f"{news[0].upper()}{news[1:]} {result.url or ''}"))
         if result.proposal and result is not overview.results[-1]:

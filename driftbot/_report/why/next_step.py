@@ -1,0 +1,47 @@
+"""The one thing that a maintainer can do next about a place."""
+
+from datetime import date
+
+from driftbot._pins.comments import Label, written
+from driftbot._policy.auto_rules import TRIAL
+from driftbot._policy.decisions import Reason
+from driftbot._policy.refusals import RETRY_LABEL
+from driftbot._policy.temporary_caps import has_a_cap
+from driftbot._report import steering
+from driftbot._report.why.story import StoryPlace
+
+
+def next_step(place: StoryPlace, today: date) -> str | None:
+    """None where there is nothing to do."""
+    decision = place.decision
+    rule = place.snapshot.rules[decision.pin]
+    if not place.is_watched:
+        return "Add a watch with `auto = true` to the config." if decision.edit else None
+    if decision.reason is Reason.ON_TRIAL or decision.reason is Reason.CONDITION_MET:
+        where = "in the config" if steering.is_configured(rule) else "above the line"
+        later = f"To put it off, write `{steering.later(decision.pin, rule, today)}` {where}."
+        return f"`driftbot run` offers this, with the plan's other pull requests. {later}"
+    if decision.edit:
+        never = f"To stop it, write `{steering.NEVER}` above the line."
+        return f"`driftbot run` offers this, with the plan's other edits. {never}"
+    if decision.reason is Reason.REFUSED:
+        return f"Label that pull request `{RETRY_LABEL}` to have this offered again."
+    if _could_be_tried(place):
+        is_shared = any(entry.shares_comments for entry in decision.pin.entries)
+        line = written(Label.UNTIL, TRIAL, decision.package if is_shared else None)
+        return f"To have CI try it without the cap, write `{line}` above the line."
+    return None
+
+
+def _could_be_tried(place: StoryPlace) -> bool:
+    """Whether an `Until:` comment would count, and lifting the cap would change what is installed."""
+    decision, installs = place.decision, place.installs
+    if decision.reason is not Reason.NOT_MANAGED or decision.pin.stands_apart or decision.pin.generated:
+        return False
+    if place.snapshot.watch.pins or not (installs and installs.now and installs.without):
+        return False
+    entry = decision.pin.parts[0][0]
+    if entry.comments or entry.inline:
+        return False  # It may give a reason that CI cannot test.
+    lines = decision.target.listing.documents[entry.path].lines
+    return installs.without > installs.now and entry.can_annotate and has_a_cap(entry, lines)

@@ -1,0 +1,80 @@
+"""`driftbot why`."""
+
+import json
+import re
+
+import pytest
+
+from tests.world import MAIN
+
+FILES = {
+    "requirements.txt": "numba\nnumpy<2\n",
+    "docs/requirements.txt": "numpy\n",
+    "uv.lock": 'version = 1\n[[package]]\nname = "numpy"\nversion = "1.0"\nsource = { registry = "x" }\n',
+}
+
+
+@pytest.fixture
+def work(world, index, monkeypatch):
+    for version in ("1.0", "2.0", "3.0"):
+        index.publish("numpy", version)
+    index.publish("numba", "1.0", requires=["numpy<3"])
+    world.host.commit(MAIN, FILES, "Start the project")
+    monkeypatch.chdir(world.clone())
+    return world
+
+
+def told(world, *arguments):
+    return json.loads(world.cli("why", "NumPy", "--format", "json", *arguments).stdout)
+
+
+def test_it_tells_each_place_its_commit_and_what_would_be_installed(work):
+    story = told(work)
+    capped, bare = story["places"]
+    assert (capped["file"], capped["line"]) == ("requirements.txt", 2)
+    assert capped["commit"]["subject"] == "Start the project"
+    assert capped["installs"] | {"cell": None} == {
+        "cell": None,
+        "now": "1.0",
+        "without": "2.0",
+        "held_by": ["numba"],
+    }
+    assert (bare["file"], bare["commit"]) == ("docs/requirements.txt", None)
+    assert story["locked"] == {"uv.lock": ["1.0"]}
+    assert "numba 1.0 (which requires `numpy<3`)" in work.cli("why", "numpy").stdout
+
+
+def test_each_next_line_does_what_it_says(work):
+    def follow():
+        line = re.search("write `(.*?)` above the line", told(work)["places"][0]["next"])[1]
+        path = work.folder / "work/requirements.txt"
+        path.write_text(path.read_text().replace("numpy<2", f"{line}\nnumpy<2"))
+        return told(work)
+
+    tried = follow()
+    assert tried["places"][0]["reason"] == "on-trial"
+    planned = [entry["pull_request"] for entry in work.entries("plan", "--checkout", ".")]
+    assert tried["pull_requests"] == [pull for pull in planned if pull] != []
+    put_off = follow()
+    assert (put_off["places"][0]["action"], put_off["pull_requests"]) == ("keep", [])
+
+
+def test_a_place_that_the_config_leaves_out_is_told_too(work):
+    work.configure("", tracked=(), file="docs/requirements.txt")
+    places = told(work, "--config", work.folder / "driftbot.toml")["places"]
+    assert {place["file"]: place["watch"] for place in places} == {
+        "requirements.txt": None,
+        "docs/requirements.txt": "tests",
+    }
+
+
+def test_an_unknown_package_gets_the_nearest_name(work):
+    assert "no file here names nunpy; the nearest is numpy" in work.cli("why", "nunpy", status=2).stderr
+    assert "is no package name" in work.cli("why", "numpy<2", status=2).stderr
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_plan_shows_the_bodies_when_all_is_asked_for(world, form):
+    world.drifted()
+    assert "**Never:**" not in world.cli("plan", "--format", form).stdout
+    assert "**Never:**" in world.cli("plan", "--format", form, "--all").stdout
