@@ -21,6 +21,7 @@ BENCHMARKS = {
     "huge": scale.huge,
     "fleet": scale.fleet,
     "pins": scale.pins,
+    "temporary": scale.temporary,
     "sweeps": serving.sweeps,
     "webhook": serving.webhook,
     "install": installs.install,

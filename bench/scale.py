@@ -1,10 +1,12 @@
 """Large repositories, many watches and long files."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 
 from bench.measuring import driftbot, measure, median, size_of, verdict
 from driftbot._pins.cells import PLATFORMS
+from tests.package_index import PackageIndex
 from tests.world import APP, DRIFTBOT, FOLLOW, MAIN, NIGHTLY, World, watch_text
 
 
@@ -76,3 +78,35 @@ def pins(world: World) -> Iterator[str]:
         yield f"{count} pins: {costs[count]}"
     ratio = costs[5000].seconds / costs[500].seconds
     yield verdict(ratio <= 12, f"at most 12 times the time ({ratio:.1f})")
+
+
+_CONDITIONS = ("2020-01-01", "2999-01-01", "python>=3.11", "dvc>=9")
+_LONG_FILES = {
+    "requirements.txt": ("", "# Until: {until}\n{pin}\n"),
+    ".github/workflows/ci.yml": (
+        "jobs:\n  test:\n    steps:\n",
+        '      # Until: {until}\n      - run: pip install "{pin}"\n',
+    ),
+}
+
+
+def temporary(world: World) -> Iterator[str]:
+    """`plan` (text) on one file in which every pin has an `Until:`: a day that has come, one that has not, a
+    Python, or a release that is not out. Half are dropped. CPU time of one run with a warm cache."""
+    with PackageIndex() as index:
+        index.publish("dvc", "1")
+        world.env |= {"UV_DEFAULT_INDEX": index.url, "PIP_INDEX_URL": index.url}
+        for path, (start, each) in _LONG_FILES.items():
+            world.configure("", (), file=path)
+            seconds = {}
+            for count in (200, 2000):
+                texts = (each.format(until=_CONDITIONS[n % 4], pin=f"p{n}>=1,<2") for n in range(count))
+                world.host.commit(MAIN, {path: start + "".join(texts)})
+                cold, warm = driftbot(world, "plan"), driftbot(world, "plan")
+                assert len(re.findall(r"(?m)^\s*\+.*p\d+>=1", warm.output)) == count // 2
+                seconds[count] = warm.cpu_seconds
+                yield f"{count} in {path}: {warm.cpu_seconds:.2f} s ({cold.cpu_seconds:.2f} s cold)"
+            ratio = seconds[2000] / seconds[200]
+            yield verdict(
+                ratio <= 10 and seconds[2000] < 10, f"under 10 s, and at most 10 times ({ratio:.1f})"
+            )

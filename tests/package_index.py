@@ -6,6 +6,7 @@ import html
 import json
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote
 
@@ -29,6 +30,7 @@ class PackageIndex(ThreadingHTTPServer):
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}/simple/"
         self.projects, self.files, self.requests = {}, {}, []
         self.html = False
+        self.trickle = 0  # seconds between two bytes of a reply
         self.cache_control = None
         self.failing = None  # a pattern of paths that answer 503
         self.forbidden = None  # a pattern of paths that answer 403
@@ -88,6 +90,10 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Length": len(body)}).items():
             self.send_header(name, value)
         self.end_headers()
+        while self.server.trickle and body:
+            self.wfile.write(body[:1])
+            body = body[1:]
+            time.sleep(self.server.trickle)
         self.wfile.write(body)
 
     def do_HEAD(self):

@@ -1,8 +1,8 @@
 """HTTP reads from a package index, and `file:` ones from a folder laid out like one."""
 
 import io
-import time
 from collections.abc import Collection, Mapping
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +11,13 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 from driftbot import __version__
 from driftbot._index.settings import IndexSettings
 from driftbot._util import slow_imports
+from driftbot._util.deadline import within
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
 from driftbot._util.safe_text import redact
 
 _ATTEMPTS = 3
+_TIMEOUTS_FOR_A_REQUEST = 10
 _PAGE_BYTES = 2**27
 
 
@@ -62,10 +64,13 @@ class Web:
         """
         if url.startswith("file:"):
             return _read_file(url)
+        seconds = _TIMEOUTS_FOR_A_REQUEST * self._timeout
+        attempt = partial(within, seconds, lambda: self._attempt(url, headers, most, expected))
         try:
-            return retry(
-                lambda: self._attempt(url, headers, most, expected), on=_Unanswered, attempts=_ATTEMPTS
-            )
+            return retry(attempt, on=_Unanswered, attempts=_ATTEMPTS)
+        except TimeoutError:
+            error = ReadError(f"the package index took over {seconds:g} s to answer for {redact(url)}")
+            raise self._down.setdefault(urlsplit(url).netloc, error) from None
         except _Unanswered as fault:
             error = ReadError(f"the package index is down or out of reach: {redact(url)}: {fault}")
             raise self._down.setdefault(urlsplit(url).netloc, error) from None
@@ -82,7 +87,8 @@ class Web:
                 status = reply.status_code
                 if reply.ok or status in (404, 410, *expected):
                     return Reply(status, reply.url, reply.headers, self._body(reply, most) if most else b"")
-        except slow_imports.requests.RequestException as error:
+        # A redirect to what is no URL raises the second.
+        except (slow_imports.requests.RequestException, ValueError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise ReadError(
                     f"the certificate of the package index {redact(url)} is not trusted; "
@@ -95,11 +101,10 @@ class Web:
 
     def _body(self, reply: "slow_imports.requests.Response", most: int) -> bytes:
         body = io.BytesIO()
-        deadline = time.monotonic() + 10 * self._timeout
         for chunk in reply.iter_content(2**20):
             body.write(chunk)
-            if body.tell() > most or time.monotonic() > deadline:
-                raise ReadError(f"the package index sent too much, or too slowly, for {redact(reply.url)}")
+            if body.tell() > most:
+                raise ReadError(f"the package index sent too much for {redact(reply.url)}")
         return body.getvalue()
 
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import git as git
     import github as github
     import jinja2 as jinja2
+    import json5 as json5
     import packaging.metadata
     import patiencediff as patiencediff
     import poetry.core.constraints.generic

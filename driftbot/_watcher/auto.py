@@ -11,6 +11,7 @@ from driftbot._evidence.comments.reading import read_comments
 from driftbot._evidence.conditions.interface import Services
 from driftbot._evidence.history.reader import History
 from driftbot._evidence.shut_out import ShutOutReleases
+from driftbot._formats.cooldowns import cooldown_days
 from driftbot._formats.listing import Listing
 from driftbot._pins.deliberate import path_names_oldest
 from driftbot._pins.entry import Entry
@@ -31,6 +32,8 @@ from driftbot._watcher.revisions import Revision
 from driftbot._watcher.targets import file_matcher
 from driftbot._watcher.tested import is_a_clue, markers_in, tested_platforms, tested_pythons
 
+_USUAL_MIN_AGE = 3
+
 
 class AutoReader:
     """Reads for one watch on one base branch."""
@@ -46,7 +49,7 @@ class AutoReader:
         self._evidence = AutoEvidence()
 
     def completed_watch(self, lists: Sequence[Listing]) -> Watch:
-        """The watch with its Pythons and platforms, and with the upstreams that its comments name."""
+        """The watch with its Pythons, platforms and `min_age`, and the upstreams that its comments name."""
         watch, comments = self._watch, read_comments(lists, self._paths)
         pythons: Pythons | None = None
         if not (watch.python and watch.platforms):
@@ -57,6 +60,9 @@ class AutoReader:
                 watch = replace_keys(watch, python=list(pythons.versions))
             if not watch.platforms:
                 watch = replace_keys(watch, platforms=tested_platforms(read, clues.paths, markers))
+        if watch.min_age is None:
+            days = cooldown_days(self._base.read)
+            watch = replace_keys(watch, min_age=_USUAL_MIN_AGE if days is None else days)
         self._evidence = AutoEvidence(pythons, comments)
         return replace_keys(watch, upstream=[*watch.upstream, *self._named.upstreams(comments)])
 

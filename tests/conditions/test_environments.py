@@ -178,3 +178,16 @@ def test_a_release_must_run_on_an_inner_projects_oldest_python(project):
     project.publish("dvc", "4", python=">=3.11")
     files = {"a/pyproject.toml": pyproject('requires-python = ">=3.9"', until="dvc>=4")}
     assert why(plan(project, files)).startswith("on 3.9, no release")
+
+
+@pytest.mark.parametrize(
+    ("age", "config", "cooldown", "expected"),
+    [(2, "", None, "no"), (4, "", None, "yes"), (4, "", 7, "no"), (4, "min_age = 1", 7, "yes")],
+)
+def test_auto_waits_as_long_as_the_repositorys_other_bot(project, age, config, cooldown, expected):
+    project.publish("dvc", "4", uploaded=(datetime.now(UTC) - timedelta(days=age)).isoformat())
+    files = {"requirements.txt": "# Until: dvc>=4\nnumpy<2\n"}
+    if cooldown:
+        update = f"{{package-ecosystem: pip, cooldown: {{default-days: {cooldown}}}}}"
+        files[".github/dependabot.yml"] = f"updates: [{update}]\n"
+    assert answer(plan(project, files, f"auto = true\n{config}")) == expected

@@ -133,3 +133,10 @@ def test_the_config_form(project):
     project.publish("dvc", "3.67")
     project.plan("numpy>=1,<2\n", 'pins.numpy = { policy = "keep", until.released = "dvc>=3.67" }')
     assert project.applied() == "numpy>=1\n"
+
+
+def test_an_index_that_trickles_meets_a_deadline(project, monkeypatch):
+    monkeypatch.setenv("DRIFTBOT_API_TIMEOUT", "0.2")
+    project.index.trickle = 0.02
+    assert "took over 2 s" in project.plan(PIN, status=3)["errors"][0]
+    project.index.trickle = 0
