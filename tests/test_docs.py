@@ -87,7 +87,7 @@ def test_the_readmes_lines_fit_the_config_that_init_writes(world, index):
     run_examples(world, work, [("driftbot init", "…")])
     with (work / "driftbot.toml").open("a") as config:
         config.write(blocks(ROOT / "README.md", "toml")[0])
-    run_examples(world, work, [("driftbot plan --checkout .", "…+RUN pip install wheel==2\n…+scipy==2\n…")])
+    run_examples(world, work, [("driftbot plan --checkout .", "…+scipy==2\n…+RUN pip install wheel==2\n…")])
 
 
 RECIPES = {
