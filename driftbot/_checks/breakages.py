@@ -25,8 +25,13 @@ def breakages(checked: CheckedLists, edits: Sequence[Decision]) -> list[Breakage
 
 
 def _new_problems(before: CheckedLists, after: CheckedLists) -> list[Breakage]:
+    """Only the lists that the edits change are looked at, since a repository may have hundreds."""
+    changed = [
+        target for target in before.snapshot.targets if after.lists[target] is not before.lists[target]
+    ]
+    before, after = before.only(changed), after.only(changed)
     found = []
-    for target in before.snapshot.targets:
+    for target in changed:
         for cell in before.tested(target):
             for problem in new_or_worse(before.problems[target, cell], after.problems[target, cell]):
                 # A pin that leaves the index is in doubt. A new package may well be on the file's own.

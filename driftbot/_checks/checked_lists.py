@@ -49,6 +49,10 @@ class CheckedLists:
         installed_with = tuple(pins.after(edits) for pins in self.installed_with)
         return replace(self, lists={**self.lists, **edited}, installed_with=installed_with)
 
+    def only(self, files: Iterable[TrackedFile]) -> "CheckedLists":
+        """The check whose `problems` are those of these lists alone."""
+        return replace(self, lists={file: self.lists[file] for file in files})
+
     def is_excluded(self, file: TrackedFile, cell: Cell) -> bool:
         return is_excluded(self.check, file, cell)
 
