@@ -9,6 +9,7 @@ from driftbot._formats.listing import load_listing
 from driftbot._formats.lists import find_lists
 from driftbot._pins.cells import matrix_of
 from driftbot._pipeline.planning import Planner
+from driftbot._policy.grounds import ConfiguredReason
 from driftbot._policy.rule_book import rules_for
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import origins_in_doubt
@@ -19,6 +20,7 @@ from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 HEAD = "a" * 40
 SOURCE = f"# Source: up/lib ci.txt @ {HEAD} (nightly)\n"
 PYTHONS = 'python = ["3.11", "3.12", "3.13"]'
+GIVEN = ConfiguredReason("as given")
 MET, UNMET = "# Until: 2020-01-01\n", "# Until: 2999-01-01\n"
 
 
@@ -80,10 +82,10 @@ def _status(terms, fixed, upstreams):
     if terms.fault:
         evidence = [Evidence(Answer.UNKNOWN, terms.fault)]
     elif fixed:
-        evidence = [Evidence(Answer(a), "as given", u.where) for a, u in zip(fixed, upstreams, strict=False)]
+        evidence = [Evidence(Answer(a), GIVEN, u.where) for a, u in zip(fixed, upstreams, strict=False)]
     else:
         texts = [str(terms.configured.date)] if terms.configured else terms.comments
-        evidence = [Evidence(Answer("yes" if text.startswith("2020") else "no"), text) for text in texts]
+        evidence = [Evidence(Answer("yes" if text.startswith("2020") else "no"), GIVEN) for text in texts]
     conditions = registry.from_config(terms.configured) if terms.configured else []
     words = [condition.words() for condition in conditions]
     fixes = tuple(item.fix for item in words if item.fix)

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from driftbot._pins.comments import Origin
 from driftbot._pins.history import Commit
 from driftbot._pins.line import Line
+from driftbot._pins.pin import Place
 from driftbot._pins.values import Value
 from driftbot._policy.highest import Highest
 from driftbot._policy.tracked import TrackedFile
@@ -51,6 +52,12 @@ class Blocked(Fact, frozen=True):
 
     wanted: Why
     obstacle: Why
+
+
+class InstalledWith(Fact, frozen=True):
+    """These lines of other lists go into the same environment, and would rule the edit out."""
+
+    places: tuple[Place, ...]
 
 
 class RefusedIn(Fact, frozen=True):

@@ -6,36 +6,28 @@ from dataclasses import replace
 from driftbot._pins.entry import Entry, Spot
 from driftbot._pins.harm import Harm, harms
 from driftbot._pins.line import Line
-from driftbot._pins.pin import Pin
+from driftbot._pins.pin import Pin, Place
 from driftbot._pins.resync import lines_by_role
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.environments import Environments
+from driftbot._policy.grounds import Blocked, InstalledWith
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
-from driftbot._util.words import listed
 
 Group = tuple[Entry, ...]
 """One package's lines in several lists that go into one environment."""
 
 
 def groups_by_package(snapshot: Snapshot) -> dict[str, list[Group]]:
-    """A file is installed with those that it includes, and an extra with the project's dependencies."""
     groups: dict[str, list[Group]] = {}
-    main: dict[tuple[str, str], Pin] = {}
-    extras: list[Pin] = []
+    environments = Environments(snapshot)
     for target in snapshot.targets:
-        whole = target.listing.with_includes
-        for pin in whole.pins.values() if whole else ():
-            if len(pin.parts) > 1:
-                groups.setdefault(pin.package, []).append(pin.entries)
-        for pin in target.listing.pins.values():
-            section = pin.entries[0].section
-            if section == "project.dependencies":
-                main[pin.entries[0].path, pin.package] = pin
-            elif section.startswith("project.optional-dependencies."):
-                extras.append(pin)
-    for extra in extras:
-        if own := main.get((extra.entries[0].path, extra.package)):
-            groups.setdefault(extra.package, []).append(own.entries + extra.entries)
+        for package, pin in environments.always(target).pins.items():
+            own = target.listing.pins.get(package)
+            is_in_other_lists = own is None or len(pin.entries) > len(own.entries)
+            # An override replaces the other lines, so it contradicts none.
+            if is_in_other_lists and len(pin.parts) > 1 and not any(e.is_override for e in pin.entries):
+                groups.setdefault(package, []).append(pin.entries)
     return groups
 
 
@@ -60,14 +52,14 @@ def without_contradictions(
     result = list(decisions)
     while held := dict(_contradicting(snapshot, groups, result)):
         for index, others in held.items():
-            detail = f"{result[index].detail}, but it is installed with {others}, which would rule that out"
+            detail = Blocked(result[index].detail, InstalledWith(others))
             result[index] = result[index].held(Reason.UNSUPPORTED, detail)
     return result
 
 
 def _contradicting(
     snapshot: Snapshot, groups: Mapping[str, Sequence[Group]], decisions: Sequence[Decision]
-) -> Iterator[tuple[int, str]]:
+) -> Iterator[tuple[int, tuple[Place, ...]]]:
     """The index of each such decision, with the places of the lines beside it."""
     slots: dict[Spot, tuple[Line, ...]] = {}
     deciders: dict[Spot, int] = {}
@@ -83,4 +75,4 @@ def _contradicting(
                 continue
             for index in {deciders[entry.spot] for entry in group if entry.spot in deciders}:
                 others = [entry for entry in group if deciders.get(entry.spot) != index]
-                yield index, listed([f"{entry.path}:{entry.number}" for entry in others])
+                yield index, tuple(Place(entry.path, entry.number) for entry in others)

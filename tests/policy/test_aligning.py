@@ -102,7 +102,10 @@ def test_an_extra_is_not_raised_above_the_projects_own_cap():
     project = '[project]\ndependencies = ["foo<2"]\noptional-dependencies.all = ["foo==1"]\n'
     plan = planned_for_files({"pyproject.toml": project, "requirements.txt": "foo==2\n"}, ALIGN)
     assert not plan.changes
-    assert "installed with pyproject.toml:2" in describe(plan.decisions[1].detail)
+    assert describe(plan.decisions[1].detail) == (
+        "requirements.txt:1 has 2, which makes ==2 here, "
+        "but it is installed with pyproject.toml:2, which would rule that out"
+    )
 
 
 def test_a_version_that_is_dropped_raises_no_other_place():

@@ -68,6 +68,11 @@ def _blocked(fact: grounds.Blocked) -> str:
 
 
 @describe.register
+def _installed_with(fact: grounds.InstalledWith) -> str:
+    return f"it is installed with {listed(list(map(str, fact.places)))}, which would rule that out"
+
+
+@describe.register
 def _refusal(fact: grounds.RefusedIn) -> str:
     if fact.merged:
         what, how = "made this change, and it was undone", "label it"

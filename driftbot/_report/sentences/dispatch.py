@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from enum import Enum
 from functools import singledispatch
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from driftbot._util.fact import Why
 
@@ -11,21 +11,23 @@ Member = TypeVar("Member", bound=Enum)
 
 
 @singledispatch
-def describe(fact: Any) -> str:
+def describe(fact: object) -> str:
     """The fact as a clause in lower case, with no full stop. Nothing parses the result."""
-    return fact if isinstance(fact, str) else str(fact.describe())
+    if isinstance(fact, str):
+        return fact
+    raise NotImplementedError(f"no words are registered for {type(fact).__name__}")
 
 
 @singledispatch
 def summary(fact: Why) -> str:
     """The same without what `advice` repeats."""
-    return str(fact.summary()) if hasattr(fact, "summary") else describe(fact)
+    return describe(fact)
 
 
 @singledispatch
 def advice(fact: Why) -> str | None:
     """What to do, as an imperative clause, if the fields say more than the finding's kind does."""
-    return fact.advice() if hasattr(fact, "advice") else None
+    return None
 
 
 def fixed_sentences(sentences: Mapping[Member, str]) -> None:
