@@ -15,9 +15,9 @@ _SAYS_GENERATED = re.compile(
     \b(?:(?:auto)?generated|compiled|exported|created|frozen|locked)\b[^.\n]{{0,30}}?\b(?:{_TOOLS})\b
     | @generated\b
     | ^\W*(?:\w+:\ )?(?:this\ (?:\w+\ )?file\ (?:is|was|has\ been)\ )?(?:auto-?|automatically\ )generated\b
-    | \bfile\ (?:is|was)\ generated\b
+    | \bfile\ (?:is|was|has\ been)\ generated\b
     | \bgenerated\b[^\n]{{0,80}}(?:\n[^\n]{{0,20}})?\bdo\ not\ (?:edit|modify)\b
-    | \bdo\ not\ (?:edit|modify)\b[^\n]{{0,80}}(?:\n[^\n]{{0,20}})?generated\b
+    | \b(?:do\ not|don't)\ (?:edit|modify)\b[^\n]{{0,80}}(?:\n[^\n]{{0,20}})?generated\b
     """,
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )

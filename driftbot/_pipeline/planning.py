@@ -11,13 +11,13 @@ from driftbot._checks.repair import find_repairs
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
 from driftbot._policy.changes import changes_of
+from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.decisions import Decision
 from driftbot._policy.differences import findings_of
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import decide
-from driftbot._policy.temporary_caps import is_a_sample
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain

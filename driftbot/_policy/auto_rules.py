@@ -12,10 +12,11 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.history import LeftBehind
 from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value
+from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.rule import Rule
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.temporary_caps import Cap, CapStays, caps_of, is_a_sample
+from driftbot._policy.temporary_caps import Cap, CapStays, caps_of
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Fact

@@ -7,9 +7,9 @@ from packaging.version import Version
 
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Place
+from driftbot._policy.common_lines import lines_in_common
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.temporary_caps import lines_in_common
 from driftbot._util.fact import Fact
 
 _TOOL_FILES = (

@@ -1,13 +1,11 @@
 """Which caps are temporary, by their comments and their history, and which of those are due for a trial."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
 from functools import cached_property
 
-from driftbot._formats.listing import Listing
 from driftbot._pins.bounds import bounds_of
 from driftbot._pins.cells import EVERYWHERE, python_order
 from driftbot._pins.entry import Entry
@@ -15,13 +13,11 @@ from driftbot._pins.history import OriginState
 from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
 from driftbot._policy.auto_evidence import AutoEvidence
+from driftbot._policy.common_lines import lines_in_common
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import TemporaryCap
 
 DAYS_BEFORE_A_TRIAL = 30
-_SAMPLE_FOLDER = re.compile(
-    r"(?i)\{\{.*/|(?:^|/)(?:fixtures?|test[-_]?data|tests?/(?:data|assets|resources)|_?vendor(?:ed)?)/"
-)
 
 
 class CapStays(Enum):
@@ -180,19 +176,3 @@ def _is_for_older_pythons(line: Line) -> bool:
     cells = line.cells(EVERYWHERE)
     newest = max((cell.version for cell in EVERYWHERE), key=python_order)
     return bool(cells) and all(cell.version != newest for cell in cells)
-
-
-def is_a_sample(path: str) -> bool:
-    """Whether the file is a template, a test's input or another project's, and so not installed here."""
-    return bool(_SAMPLE_FOLDER.search(path))
-
-
-def lines_in_common(snapshot: Snapshot) -> Iterator[tuple[Listing, Pin, Entry]]:
-    """The lines that people keep, less those that are there to differ or are put away."""
-    for target in snapshot.targets:
-        for pin in target.listing.pins.values():
-            if pin.stands_apart:
-                continue
-            for entry in pin.entries:
-                if entry.path not in pin.generators and not is_a_sample(entry.path):
-                    yield target.listing, pin, entry

@@ -18,10 +18,11 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.history import LeftBehind
 from driftbot._pins.pin import Pin
 from driftbot._policy.auto_evidence import AutoEvidence
+from driftbot._policy.common_lines import is_a_sample, lines_in_common
 from driftbot._policy.pythons import Pythons
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.temporary_caps import has_a_cap, is_a_sample, lines_in_common
+from driftbot._policy.temporary_caps import has_a_cap
 from driftbot._session import Offline
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import explain
