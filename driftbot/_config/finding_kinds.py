@@ -30,6 +30,8 @@ class FindingKind(StrEnum):
     LEFT_BEHIND = "left-behind"
     LOW_FLOOR = "low-floor"
     CLASH = "clash"
+    BROKEN_BY_RELEASE = "broken-by-release"
+    SUSPECTS = "suspects"
     STALE_LOCK = "stale-lock"
     HELD_ELSEWHERE = "held-elsewhere"
     UNUSED_ACCEPT = "unused-accept"

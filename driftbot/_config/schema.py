@@ -181,6 +181,14 @@ class Trial(_Table, frozen=True):
     checks: Annotated[_Names, Meta(description="Globs of the checks that decide where no log does.")]
 
 
+class Breakage(_Table, frozen=True):
+    """Names the release that broke a job on the base, and offers its cap. It needs Actions: read."""
+
+    workflows: Annotated[list[Text], Meta(description="Globs of file names; [] turns it off.")] = field(
+        default_factory=lambda: ["*"]
+    )
+
+
 class Lock(_Table, frozen=True):
     """How locks are renewed when an edit changes their input."""
 
@@ -261,6 +269,7 @@ class Watch(_Table, frozen=True):
     pull_request: PullRequest = field(default_factory=PullRequest)
     dashboard: Annotated[bool | None, Meta(description="Overrides the top-level key.")] = None
     trial: Trial | None = None
+    breakage: Breakage | None = None
     max_open: Annotated[
         Annotated[int, Meta(ge=0)] | None,
         Meta(description="How many pull requests it may have open, a breakage aside. With auto: 3."),
@@ -288,15 +297,25 @@ class Watch(_Table, frozen=True):
         return self.pull_request.branch_template.format(watch=self.name, base=base, package=package or "")
 
     def trial_branch_for(self, base: str, package: str) -> str:
+        return f"{self._branch_of_package(base, package)}--trial"
+
+    def hold_branch_for(self, base: str, package: str) -> str:
+        return f"{self._branch_of_package(base, package)}--hold"
+
+    def draft_globs(self, base: str) -> list[str]:
+        """The branches of the drafts that CI decides."""
+        return [self.trial_branch_for(base, "*"), self.hold_branch_for(base, "*")]
+
+    def _branch_of_package(self, base: str, package: str) -> str:
         """It begins as the watch's other branches do, so a ruleset that allows those allows it."""
         if self.pull_request.per == "package":
-            return f"{self.branch_for(base, package)}--trial"
-        return f"{self.branch_for(base)}--{package}--trial"
+            return self.branch_for(base, package)
+        return f"{self.branch_for(base)}--{package}"
 
     def branch_globs(self, base: str) -> list[str]:
         """Every branch that its pull requests for this base can come from."""
         if self.pull_request.branch:
-            return [self.branch_for(base, "*"), self.trial_branch_for(base, "*")]
+            return [self.branch_for(base, "*"), *self.draft_globs(base)]
         # After a change of `per`, branches of the other kind are still there.
         names = [f"driftbot/{self.name}/{base}"]
         if self.auto:

@@ -34,6 +34,8 @@ class NewCap(NamedTuple):
     """When it was seen to fail."""
     required_by: tuple[str, ...] = ()
     """The packages that bring it in. A new line goes into a list that has one of them, if it can."""
+    seen: Version | None = None
+    """The release that was seen to fail, where that is a later one than the first to be shut out."""
 
     def __str__(self) -> str:
         return f"{self.package}<{self.release.public}"
@@ -46,7 +48,7 @@ class NewCap(NamedTuple):
         """The line above the cap. `before` is the value that a lift goes back to, or None for a new line."""
         # A job's name is other people's text, and the comment may stand in a script or a workflow.
         job = " ".join(re.sub(r"[^A-Za-z0-9_.,()/+=-]", " ", self.job).split())[:_LONGEST_JOB].rstrip()
-        text = f"# {self.package} {self.release} broke {job or 'CI'} on {self.day}"
+        text = f"# {self.package} {self.seen or self.release} broke {job or 'CI'} on {self.day}"
         if before is None:
             return f"{text}{_ADDED}."
         if has_ceiling(before):

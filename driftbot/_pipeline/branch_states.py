@@ -68,13 +68,19 @@ class BranchStates:
         return self._latest[1]
 
     def open_branches(self) -> set[str]:
-        """Those of the watch's pull requests that were open at the first look, on all its bases."""
-        return {pull.head.ref for pull, _ in self._open_pulls}
+        """Those of the watch's pull requests that were open at the first look, on any base, holds aside."""
+        return {pull.head.ref for pull, marker in self._open_pulls if not marker.hold}
+
+    def open_holds(self) -> list[Ours]:
+        return [ours for ours in self._open_on_base() if ours.marker.hold]
 
     def _open(self) -> list[PullRequestSlot]:
         """The pull requests that were open at the first look, among them any that are no longer wanted."""
-        own = [ours for ours in self._open_pulls if ours.pull.base.ref == self._snapshot.base]
-        return [PullRequestSlot(pull.head.ref, m.package, m.trial is not None) for pull, m in own]
+        others = [ours for ours in self._open_on_base() if not ours.marker.hold]
+        return [PullRequestSlot(pull.head.ref, m.package, m.trial is not None) for pull, m in others]
+
+    def _open_on_base(self) -> list[Ours]:
+        return [ours for ours in self._open_pulls if ours.pull.base.ref == self._snapshot.base]
 
     @cached_property
     def _open_pulls(self) -> list[Ours]:

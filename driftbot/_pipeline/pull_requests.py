@@ -9,6 +9,8 @@ from driftbot._evidence.ci.drafts import DraftEvidence
 from driftbot._evidence.ci.reader import CiReader
 from driftbot._github.api import Uncertain
 from driftbot._pipeline.branch_states import BranchStates
+from driftbot._pipeline.holds import Holds
+from driftbot._pipeline.splitting import shared_slot
 from driftbot._policy.holdups import Holdup, TooManyOpen
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
@@ -45,6 +47,7 @@ class PullRequests:
         branch_states: BranchStates,
         writer: Writer,
         ci: CiReader,
+        holds: Holds,
         allowance: Allowance,
         check_upstreams: Callable[[Snapshot], None],
         *,
@@ -54,6 +57,7 @@ class PullRequests:
         self._branch_states = branch_states
         self._writer = writer
         self._ci = ci
+        self._holds = holds
         self._allowance = allowance
         self._check_upstreams = check_upstreams
         self._write = write
@@ -64,23 +68,58 @@ class PullRequests:
 
     def settle(self) -> list[Result]:
         """Raises `Outdated` if the snapshot has to be read again."""
+        snapshot = self._branch_states.plans()[0].snapshot
+        errors = [] if snapshot.errors else self._settle_holds()
+        results = self._settle_plans()
+        if not (errors or self._holds.findings):
+            return results
+        # What belongs to no pull request goes with the watch's own entry.
+        shared = Plan(snapshot, (), (), (), branch_name=shared_slot(snapshot).branch)
+        own = next((r for r in results if r.plan.branch == shared.branch), Result(shared, None, Outcome.NONE))
+        more = replace(
+            own, stuck=[*own.stuck, *self._holds.findings], write_errors=[*own.write_errors, *errors]
+        )
+        self.settled[shared.branch] = more
+        return [*(result for result in results if result is not own), more]
+
+    def _settle_holds(self) -> list[str]:
+        """They go first, since CI is red meanwhile. Gives the failed reads, which hold up nothing else."""
+        errors = []
+        branches = self._holds.open_branches()
+        try:
+            branches += self._holds.new_branches()
+        except DriftbotError as error:
+            errors.append(explain(error))
+        for branch in branches:
+            while branch not in self.settled:
+                try:
+                    plan, verdict = self._holds.plan(branch, self._branch_states.state(branch))
+                except DriftbotError as error:
+                    errors.append(explain(error))
+                    break
+                self._note(self._attempt(plan, TrialEvidence(verdict)))
+        return errors
+
+    def _settle_plans(self) -> list[Result]:
         while True:
             plans = self._branch_states.plans()
             if plans[0].snapshot.errors:
                 return [self._writer.unsent(plans[0], Outcome.NONE)]
             for plan in self._in_turn(plans):
-                if plan.branch in self.settled:
-                    continue
-                result = self._attempt(plan)
-                if result is None:
+                if plan.branch not in self.settled and not self._note(self._attempt_with_evidence(plan)):
                     # What the new look has found may change every plan.
                     break
-                self.settled[plan.branch] = result
-                if result.outcome is Outcome.OPENED:
-                    self._allowance.left -= 1
             else:
                 order = {plan.branch: place for place, plan in enumerate(plans)}
                 return sorted(self.settled.values(), key=lambda result: order.get(result.plan.branch, -1))
+
+    def _note(self, result: Result | None) -> bool:
+        """Tells whether the pull request is settled."""
+        if result:
+            self.settled[result.plan.branch] = result
+            if result.outcome is Outcome.OPENED:
+                self._allowance.left -= 1
+        return result is not None
 
     def _in_turn(self, plans: list[Plan]) -> list[Plan]:
         """Under `max_open` the open ones go first, since one that closes frees its place."""
@@ -88,21 +127,25 @@ class PullRequests:
             return plans
         return sorted(plans, key=lambda plan: self._branch_states.state(plan.branch).open is None)
 
-    def _attempt(self, plan: Plan) -> Result | None:
-        """The pull request's result, or None after another look at it."""
-        state, attempts = self._branch_states.state(plan.branch), self._attempts[plan.branch]
+    def _attempt_with_evidence(self, plan: Plan) -> Result | None:
+        state = self._branch_states.state(plan.branch)
         try:
             evidence = self._evidence(plan, state)
         except DriftbotError as error:
             # A trial whose checks cannot be read does not hold up the other pull requests.
             unread = self._writer.predicted(plan, state, Step(Outcome.NONE))
             return replace(unread, write_errors=[explain(error)])
+        return self._attempt(plan, evidence)
+
+    def _attempt(self, plan: Plan, evidence: TrialEvidence) -> Result | None:
+        """The pull request's result, or None after another look at it."""
+        state, attempts = self._branch_states.state(plan.branch), self._attempts[plan.branch]
         plan, step = self._step(plan, state, evidence)
         result = self._writer.predicted(plan, state, step)
         if not attempts.may_try(step, state):
             return attempts.given_up(result)
         if rests_on_the_base(plan, state, step, write=self._write):
-            head = self._writer.base_head(plan.snapshot)
+            head = self._writer.base_head(plan)
             if head != self._branch_states.base:
                 self._branch_states.base_moved(head)
                 return None
@@ -134,7 +177,7 @@ class PullRequests:
         if step.needs_commit and edits_workflows(plan) and self._lacks_workflows():
             plan = without_workflows(plan)
             step = next_step(plan, state, evidence, now)
-        max_open = plan.snapshot.watch.max_open
+        max_open = None if plan.hold else plan.snapshot.watch.max_open
         if step.outcome is Outcome.OPENED and max_open is not None and self._count_open() >= max_open:
             step = Step(Outcome.NONE, TooManyOpen(max_open))
         return plan, self._allowance.limit(step)
@@ -145,7 +188,7 @@ class PullRequests:
         for branch, result in self.settled.items():
             if result.outcome is Outcome.CLOSED:
                 branches.discard(branch)
-            elif result.url:
+            elif result.url and not result.plan.hold:
                 branches.add(branch)
         return len(branches)
 

@@ -10,6 +10,7 @@ from driftbot._config.schema import Config, Watch
 from driftbot._evidence.ci.reader import CiReader
 from driftbot._local.process_lock import locked
 from driftbot._pipeline.branch_states import BranchStates
+from driftbot._pipeline.holds import Holds
 from driftbot._pipeline.planning import Planner
 from driftbot._pipeline.pull_requests import Allowance, PullRequests
 from driftbot._pipeline.splitting import split
@@ -117,10 +118,13 @@ class Run:
 
     def _on_github(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
         inspector = reading.inspectors.of(snapshot.watch.repo)
+        branch_states = BranchStates(snapshot, reading.planner, inspector, snapshot.commit)
+        ci = CiReader(reading.session, snapshot.watch.repo)
         pull_requests = PullRequests(
-            BranchStates(snapshot, reading.planner, inspector, snapshot.commit),
+            branch_states,
             Writer(reading.session, snapshot.watch.repo, inspector),
-            CiReader(reading.session, snapshot.watch.repo),
+            ci,
+            Holds(snapshot, reading.planner, ci, inspector, branch_states),
             self._allowance,
             reading.check_upstreams,
             write=self._write,

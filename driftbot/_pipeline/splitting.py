@@ -27,7 +27,7 @@ class PullRequestSlot(NamedTuple):
 def is_split(snapshot: Snapshot) -> bool:
     """Whether the watch can have several pull requests on one base."""
     watch = snapshot.watch
-    if watch.pull_request.per == "package" or watch.trial or watch.auto:
+    if watch.pull_request.per == "package" or watch.trial or watch.auto or watch.breakage:
         return True
     # A draft may be open from a time when the pin's other conditions were met.
     return any(status.trial or _asks_ci(terms) for terms, status in snapshot.statuses.items())

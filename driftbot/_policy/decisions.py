@@ -17,6 +17,7 @@ class Action(StrEnum):
     RESYNC = "resync"
     KEEP = "keep"
     DROP = "drop"
+    CAP = "cap"
 
 
 class Reason(StrEnum):
@@ -46,6 +47,7 @@ class Reason(StrEnum):
     UPSTREAM_REMOVED = "upstream-removed"
     ALIGNED = "aligned"
     ON_TRIAL = "on-trial"
+    BROKE_CI = "broke-ci"
     LEFT_BEHIND = "left-behind"
     DELIBERATE = "deliberate"
     IGNORED = "ignored"

@@ -80,6 +80,10 @@ class Environments:
             return _pin_set(file.listing)
         return self._always(file.listing)
 
+    def of_listing(self, listing: Listing) -> PinSet:
+        """The same for a list that is none of the snapshot's own."""
+        return self._always(listing)
+
     @cached_property
     def installed_with(self) -> tuple[PinSet, ...]:
         """What the config says goes into the same environment. A constraints file asks for no package."""

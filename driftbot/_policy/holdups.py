@@ -12,6 +12,7 @@ class Holdup(Enum):
 
     TOO_MANY_NEW = auto()
     NO_WORKFLOWS_PERMISSION = auto()
+    NO_ACTIONS_PERMISSION = auto()
 
 
 class TooManyOpen(Fact, frozen=True):

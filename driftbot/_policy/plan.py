@@ -7,6 +7,7 @@ from functools import cached_property
 from driftbot._formats.changes import FileChange
 from driftbot._pins.entry import Entry
 from driftbot._pins.values import Value
+from driftbot._policy.breakage import Hold
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.locks import RenewedLock, StaleLock
@@ -34,6 +35,8 @@ class Plan:
     split_from: "Plan | None" = None
     locks: Sequence[RenewedLock] = ()
     stale_locks: Sequence[StaleLock] = ()
+    hold: Hold | None = None
+    """Set in the plan of a draft that caps the releases which broke CI."""
 
     @property
     def whole(self) -> "Plan":
@@ -45,6 +48,11 @@ class Plan:
         """The branch that its pull request comes from."""
         return self.branch_name or self.snapshot.watch.branch_for(self.snapshot.base)
 
+    @property
+    def needs_ci(self) -> bool:
+        """Whether its pull request is a draft until CI has proved it."""
+        return self.is_trial or self.hold is not None
+
     @cached_property
     def trials(self) -> list[Decision]:
         """The drops that CI has to pass first."""
@@ -52,7 +60,9 @@ class Plan:
 
     @cached_property
     def trial_versions(self) -> dict[str, str]:
-        """The newest release of each package that those drops concern."""
+        """The newest release of each package that those drops concern, or that a hold caps."""
+        if self.hold:
+            return {cap.package: cap.bad for cap in self.hold.caps}
         versions: dict[str, str] = {}
         for decision in self.trials:
             status = self.snapshot.status(decision.pin)

@@ -32,6 +32,7 @@ _USUAL_SEVERITY = {
     FindingKind.NO_RELEASE: Severity.ERROR,
     FindingKind.UNRESOLVABLE: Severity.ERROR,
     FindingKind.CLASH: Severity.ERROR,
+    FindingKind.BROKEN_BY_RELEASE: Severity.ERROR,
     FindingKind.NO_WHEEL: Severity.WARNING,
     FindingKind.YANKED: Severity.WARNING,
     FindingKind.STUCK: Severity.WARNING,

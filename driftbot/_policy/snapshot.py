@@ -85,6 +85,8 @@ class Snapshot:
 
     def status(self, pin: Pin) -> UntilStatus | None:
         """How the pin's `until` stands. Of several, it is the one that is nearest to causing an edit."""
+        if pin not in self.rules:
+            return None  # It comes with a new cap.
         statuses = [self.statuses[terms] for terms in self.rules[pin].until if terms in self.statuses]
         met = [status for status in statuses if status.answer is Answer.YES or status.trial]
         unknown = [status for status in statuses if status.answer is Answer.UNKNOWN]

@@ -40,6 +40,16 @@ _UNTESTED = (
 )
 
 
+class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What holding some packages back did to a breakage's jobs, which go by their place in its list."""
+
+    held: tuple[str, ...]
+    mended: tuple[int, ...] = ()
+    unmended: tuple[int, ...] = ()
+    unheld: tuple[str, ...] = ()
+    """The packages that were capped too, but whose new release the jobs got all the same."""
+
+
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     """What CI says of one commit."""
 
@@ -55,6 +65,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     """It was reached without the runs or the logs, which need the permission Actions: read."""
     from_actions: bool = False
     """Whether finished runs of GitHub Actions are among what it rests on."""
+    attempt: Attempt | None = None
     seen: str = ""
     """A digest of the runs and checks that it rests on. While they stay the same, no log is read again."""
 

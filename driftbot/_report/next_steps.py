@@ -36,6 +36,8 @@ _USUAL_ADVICE = {
         'give {package} one version where its places share an environment; `policy = "align"` keeps it so'
     ),
     FindingKind.LIFTABLE: "lift the pin of {package} and run the tests",
+    FindingKind.BROKEN_BY_RELEASE: "cap {package}, or mend the job",
+    FindingKind.SUSPECTS: "read the job's log",
     FindingKind.STALE_LOCK: "renew the lock after the edit",
     FindingKind.UNUSED: "correct it or delete it",
     FindingKind.LEFT_BEHIND: "run `driftbot apply`, or write `# driftbot: ignore` if it is to differ",

@@ -34,6 +34,7 @@ _STYLES: dict[str, str] = {
     Severity.WARNING: "bold yellow",
     Action.RESYNC: "bold cyan",
     Action.DROP: "bold green",
+    Action.CAP: "bold magenta",
 }
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 _LABEL_WIDTH = 9

@@ -82,10 +82,14 @@ def _may_follow_tag(upstream: Upstream, tag: str) -> bool:
     return False
 
 
+def _is_base(watch: Watch, repo: payloads.Named, branch: str) -> bool:
+    is_default = DEFAULT_BRANCH in watch.branches and branch == repo.default_branch
+    return watch.repo.is_named(repo.full_name) and (is_default or is_among(branch, watch.branches))
+
+
 def _reads_branch(watch: Watch, push: payloads.Push, branch: str, last_read: LastRead) -> bool:
     repo = push.repository.full_name
-    is_default = DEFAULT_BRANCH in watch.branches and branch == push.repository.default_branch
-    if watch.repo.is_named(repo) and (is_default or is_among(branch, watch.branches)):
+    if _is_base(watch, push.repository, branch):
         return True
     for upstream in _upstreams_in(repo, watch):
         if isinstance(upstream.branches, list):
@@ -126,7 +130,11 @@ def _check_run_changed(event: payloads.CheckRunEvent, config: Config) -> list[st
 def _check_suite_changed(event: payloads.CheckSuiteEvent, config: Config) -> list[str]:
     if event.action != "completed":
         return []
-    return _on_trial(event.repository, event.check_suite.branches, config)
+    names = _on_trial(event.repository, event.check_suite.branches, config)
+    if event.check_suite.conclusion in ("failure", "timed_out"):
+        branch = event.check_suite.head_branch or ""
+        names += [w.name for w in config.watch if w.breakage and _is_base(w, event.repository, branch)]
+    return names
 
 
 def _status_changed(event: payloads.StatusEvent, config: Config) -> list[str]:
@@ -136,11 +144,11 @@ def _status_changed(event: payloads.StatusEvent, config: Config) -> list[str]:
 
 
 def _on_trial(repo: payloads.Named, branches: Sequence[str], config: Config) -> list[str]:
-    """The watches whose trial has its draft on one of these branches. The run reads the checks itself."""
+    """The watches that have a draft on one of these branches. The run reads the checks itself."""
     names = []
     for watch in config.watch:
         if watch.repo.is_named(repo.full_name):
-            drafts = [watch.trial_branch_for(base, "*") for base in watch.base_globs]
+            drafts = [glob for base in watch.base_globs for glob in watch.draft_globs(base)]
             if any(is_among(branch, drafts) for branch in branches):
                 names.append(watch.name)
     return names

@@ -51,6 +51,7 @@ class CheckSuite(Struct):
     """The check runs of one workflow or one CI service, on one commit."""
 
     head_branch: str | None = None
+    conclusion: str | None = None
     pull_requests: list[EventPull] = []
 
     @property

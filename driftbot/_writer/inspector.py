@@ -1,7 +1,9 @@
 """Reads driftbot's branches and pull requests from GitHub."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
 
@@ -18,6 +20,7 @@ from driftbot._writer.state import Branch, Ending, Finished, Ours, State
 
 # GitHub shows this login in place of a deleted account's.
 _GHOST = "ghost"
+_PAGES_OF_CLOSED = 20
 
 
 class RepositoryFacts(Struct):
@@ -71,6 +74,21 @@ class Inspector:
         """The watch's open pull requests to one base or to any, whichever branches they come from."""
         pulls = self._list(state="open", base=base) if base else self._list(state="open")
         return self._of_watch(pulls, watch)
+
+    def finished_holds(self, watch: str, base: str, since: datetime) -> list[Finished]:
+        """The watch's holds that have ended since then, unless a person has asked for them again."""
+        query = {"state": "closed", "base": base, "sort": "updated", "direction": "desc"}
+        pulls = []
+        for page in islice(self.api.each_page("/pulls", list[replies.Pull], **query), _PAGES_OF_CLOSED):
+            pulls += [pull for pull in page if pull.head.repo == pull.base.repo]
+            if not page or (page[-1].updated_at or "") < f"{since:%FT%TZ}":
+                break
+        wanted = [
+            pull for pull in pulls if pull.head.ref.endswith("--hold") and not pull.has_label(RETRY_LABEL)
+        ]
+        return [
+            Finished(ours, self._ending(ours)) for ours in self._of_watch(wanted, watch) if ours.marker.hold
+        ]
 
     def _of_watch(self, pulls: Sequence[replies.Pull], watch: str) -> list[Ours]:
         found = []

@@ -7,6 +7,7 @@ import zlib
 
 import msgspec
 
+from driftbot._policy.breakage import Hold
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Change, change_of
@@ -41,6 +42,7 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     no_rebase: bool = False
     """Its body says that it must not be rebased."""
     trial: TrialRecord | None = None
+    hold: Hold | None = None
     aligned_with: list[str] = []
     """The files that its aligned packages take their versions from."""
 
@@ -61,11 +63,15 @@ def marker_for(plan: Plan, commit: str) -> Marker:
         changes_for(plan),
         branch=plan.branch,
         package=plan.package,
+        hold=plan.hold,
         aligned_with=_aligned_with(plan),
     )
 
 
 def changes_for(plan: Plan) -> list[Change]:
+    """Closing a hold refuses its caps, and none of the watch's other edits."""
+    if plan.hold:
+        return []
     return [change_of(decision, plan.snapshot) for decision in plan.edited]
 
 
@@ -82,8 +88,8 @@ def pins_digest(plan: Plan) -> str:
         values = decision.values_after(plan.snapshot.matrix)
         by_cell = {str(cell): value.canonical for cell, value in values.items()}
         pins.append((decision.package, decision.action, by_cell))
-        if decision.edit and decision.edit.is_mirrored:
-            # A mirror also follows markers, and lines that hold in no tested cell.
+        if plan.hold or (decision.edit and decision.edit.is_mirrored):
+            # A mirror also follows markers, and lines that hold in no tested cell. A hold adds lines.
             pins.append(decision.after)
     return _digest(pins)
 

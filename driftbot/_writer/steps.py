@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from driftbot._policy import holdups
+from driftbot._policy.breakage import HoldEnded, HoldWaits
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL
@@ -62,11 +63,14 @@ def next_step(plan: Plan, state: State, ci: TrialEvidence, now: datetime) -> Ste
     held = holdups.Refused(refused) if refused else None
     if not plan.changes:
         if state.open:
-            return Step(Outcome.CLOSED, held)
+            ending = plan.hold.ending if plan.hold else None
+            return Step(Outcome.CLOSED, HoldEnded(ending) if ending else held)
         return Step(Outcome.REFUSED if refused else Outcome.NONE, held)
     if state.open is None:
         waiting = _bounced_too_often(plan, state) or _resting_trial(plan, state, ci, now)
         return waiting or Step(Outcome.OPENED, held)
+    if ci.verdict and plan.hold:
+        return _hold_step(plan, state, ci.verdict, now)
     if ci.verdict:
         return _trial_step(plan, state, ci, now)
     return Step(Outcome.UNCHANGED if _is_current(plan, state) else Outcome.UPDATED, held)
@@ -117,7 +121,19 @@ def _trial_step(plan: Plan, state: State, ci: TrialEvidence, now: datetime) -> S
     return _waiting(trial, holdups.DraftWaits(verdict, package, trials.next_try(trial, versions)), now)
 
 
-def _waiting(trial: TrialRecord, why: holdups.DraftWaits, now: datetime) -> Step:
+def _hold_step(plan: Plan, state: State, verdict: Verdict, now: datetime) -> Step:
+    """The plan has already drawn its conclusion from the verdict: other caps, or the same."""
+    assert plan.hold and state.open and state.open.marker.trial and state.branch
+    trial = state.open.marker.trial
+    if not _is_current(plan, state):
+        return Step(Outcome.UPDATED)
+    if verdict.status is Status.PASSED:
+        return Step(Outcome.UPDATED, trial=replace(trial, passed=state.branch.head, verdict=verdict))
+    step = _waiting(trial, HoldWaits(verdict, plan.hold.breakage), now)
+    return step._replace(stuck=step.stuck or verdict.status is Status.FAILED)
+
+
+def _waiting(trial: TrialRecord, why: holdups.DraftWaits | HoldWaits, now: datetime) -> Step:
     kept = trials.verdict_to_keep(trial, why.verdict, now)
     changed = None if kept == trial.verdict else replace(trial, verdict=kept)
     return Step(Outcome.UNCHANGED, why, trials.needs_a_person(trial, why.verdict, now), changed)

@@ -58,15 +58,17 @@ class Writer:
             return permissions.get("workflows") != "write"
         return predicting and bool(self._session.store.get(self._workflows_key, bool))
 
-    def base_head(self, snapshot: Snapshot) -> str:
+    def base_head(self, plan: Plan) -> str:
         """Where the base stands now. Raises `Outdated` unless it still holds the files that were read."""
+        snapshot = plan.snapshot
         assert snapshot.commit
         head = self._inspector.head(snapshot.base)
         if head is None:
             raise WriteError(f"GitHub's API shows no branch {snapshot.where}; check GITHUB_API_URL")
         if head == snapshot.commit:
             return head
-        clone, paths = self._session.clone(self._repo), _paths_read(snapshot)
+        clone = self._session.clone(self._repo)
+        paths = [*_paths_read(snapshot), *(change.path for change in plan.changes)]
         clone.load((commit, path) for commit in (snapshot.commit, head) for path in paths)
         for path in paths:
             if clone.read(head, path) != clone.read(snapshot.commit, path):

@@ -13,6 +13,7 @@ from driftbot._github.api import Rejected
 from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
 from driftbot._policy.verdict import TrialRecord
+from driftbot._report.proposal.hold import ending_note
 from driftbot._report.proposal.notes import blocked_comment, closing_note, with_notes, withdrawal_note
 from driftbot._report.result import Proposal
 from driftbot._util import log
@@ -79,7 +80,7 @@ class Writes:
 
     def _trial(self) -> TrialRecord | None:
         """Each new commit is a new try, until one has passed."""
-        if not self.plan.is_trial:
+        if not self.plan.needs_ci:
             return None
         earlier = self.state.open.marker.trial if self.state.open else None
         if earlier and earlier.passed:
@@ -137,12 +138,12 @@ class Writes:
             self._end_draft(pull)
         problems += self._ask_reviewers(pull)
         # The marker goes last, so that the next run does whatever a fault has left undone.
-        passed = replace(marker, trial=trial, unfinished=False)
+        passed = replace(marker, trial=trial, hold=self.plan.hold, unfinished=False)
         self._update(pull, proposal, passed)
         return problems
 
     def keep_verdict(self, ours: Ours, proposal: Proposal, trial: TrialRecord) -> Ours:
-        return self._update(ours.pull, proposal, replace(ours.marker, trial=trial))
+        return self._update(ours.pull, proposal, replace(ours.marker, trial=trial, hold=self.plan.hold))
 
     def _end_draft(self, pull: replies.Pull) -> None:
         variables = {"input": {"pullRequestId": pull.node_id}}
@@ -205,6 +206,10 @@ class Writes:
         marker = replace(marker, withdrawn=events.count("closed") + 1, trial=step.trial or marker.trial)
         if step.trial and step.why and proposal:
             note, rest = closing_note(step.trial, step.why), proposal.body
+        elif self.plan.hold and self.plan.hold.ending:
+            marker = replace(marker, hold=self.plan.hold)
+            # The first paragraph said how the search stood.
+            note, rest = ending_note(self.plan.hold), (pull.body or "").partition("\n\n")[2]
         else:
             note, rest = withdrawal_note(marker.changes, self.plan), pull.body or ""
         body = with_marker(f"{note}\n\n{rest}", marker)

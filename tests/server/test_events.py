@@ -139,6 +139,15 @@ class TestChecks:
         assert woken(ended.__name__, ended(where), watch_text(TRIAL)) == []
 
 
+def test_a_failure_on_the_base_and_the_checks_of_a_hold_wake_a_watch_for_breakages():
+    watch, ended = watch_text("breakage = {}"), check_suite(MAIN)
+    assert woken("check_suite", ended, watch) == []
+    ended["check_suite"]["conclusion"] = "failure"
+    assert woken("check_suite", ended, watch) == ["tests"]
+    assert woken("check_suite", ended, watch_text()) == []
+    assert woken("check_suite", check_suite(f"{APP}@{BRANCH}--numpy--hold"), watch) == ["tests"]
+
+
 def test_a_suite_with_no_branch_is_known_by_its_pull_request():
     suite = {"head_branch": None, "pull_requests": [{"head": {"ref": DRAFT}, "base": {"ref": "main"}}]}
     payload = check_suite(MAIN) | {"check_suite": suite}

@@ -30,6 +30,7 @@ class Saved:
         }
         for folder, saved in self._copies.items():
             folder.mkdir(exist_ok=True)
+            shutil.rmtree(saved, ignore_errors=True)
             shutil.copytree(folder, saved)
 
     def restore(self):

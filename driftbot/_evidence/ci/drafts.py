@@ -5,6 +5,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from driftbot._evidence.ci.hold_proof import judge_hold
 from driftbot._evidence.ci.job_lists import Repository
 from driftbot._evidence.ci.proof import LiftedCap, OnBase, judge_trial, unfinished
 from driftbot._evidence.ci.reader import CiReader
@@ -42,18 +43,43 @@ class DraftEvidence:
         def judge(found: CommitChecks) -> Verdict:
             locked = dict(self._locked_versions(lift, found.checks))
             shown = [job for job in found.checks if lift.shutting_out(lift.version_in(job))]
-            base = self.on_base(found, with_logs=shown + [j for j in found.checks if j.job_id in locked])
+            base = self._on_base(found, with_logs=shown + [j for j in found.checks if j.job_id in locked])
             return judge_trial(lift, found, base, locked)
 
-        verdict = self.verdict(head, kept, judge, lift.checks)
+        verdict = self._verdict(head, kept, judge, lift.checks)
         if verdict.status in (Status.NOT_STARTED, Status.NOT_SHOWN):
             workflows = [workflow for workflow, _ in self._installing_jobs]
             if verdict.status is Status.NOT_STARTED:
                 workflows = workflows or list(self._repository.workflows.values())
-            return self.with_cause(verdict, number, workflows)
+            return self._with_cause(verdict, number, workflows)
         return verdict
 
-    def verdict(
+    def of_hold(self, head: str, number: int, kept: Verdict | None) -> Verdict:
+        hold = self._plan.hold
+        assert hold
+        verdict = self._verdict(
+            head, kept, lambda found: judge_hold(hold, found, self._on_base(found)), hold.held
+        )
+        if verdict.status in (Status.NOT_STARTED, Status.SKIPPED):
+            return self._with_cause(verdict, number, self._broken_workflows)
+        return verdict
+
+    def why_jobs_do_not_run(self) -> Status | None:
+        """What keeps all of a hold's jobs from running on its draft, if the workflows tell."""
+        causes = [self._why_not_run(workflow) for workflow in self._broken_workflows]
+        return causes[0] if causes and all(causes) else None
+
+    def testing_jobs(self) -> tuple[str, ...]:
+        """The jobs that install an edited file and run for such a pull request, each as `workflow:job`."""
+        jobs = [(workflow, key) for workflow, key in self._installing_jobs if not self._why_not_run(workflow)]
+        return tuple(f"{workflow.name}:{key}" for workflow, key in jobs)
+
+    @property
+    def _broken_workflows(self) -> list[WorkflowFile]:
+        names = {job.workflow for job in self._plan.hold.breakage.jobs} if self._plan.hold else set()
+        return [workflow for name, workflow in self._repository.workflows.items() if name in names]
+
+    def _verdict(
         self, head: str, kept: Verdict | None, judge: Callable[[CommitChecks], Verdict], settings: object
     ) -> Verdict:
         """`judge` is given the finished checks with their logs. `settings` is all else that it goes by."""
@@ -71,7 +97,7 @@ class DraftEvidence:
         from_actions = any(check.job_id for check in found.checks)
         return replace(verdict, names=names, started=started, from_actions=from_actions, seen=seen)
 
-    def on_base(self, found: CommitChecks, with_logs: Iterable[Check] = ()) -> OnBase:
+    def _on_base(self, found: CommitChecks, with_logs: Iterable[Check] = ()) -> OnBase:
         """The base's side of the checks that have not passed, and with its log that of these jobs."""
         assert self._snapshot.commit
         base: dict[tuple[str, str], Check] = {}
@@ -85,25 +111,20 @@ class DraftEvidence:
                 base[job.key] = self._reader.with_log(other) if job.key in wanted else other
         return base
 
-    def with_cause(self, verdict: Verdict, number: int, workflows: Iterable[WorkflowFile]) -> Verdict:
+    def _with_cause(self, verdict: Verdict, number: int, workflows: Iterable[WorkflowFile]) -> Verdict:
         """The verdict with what keeps all these workflows from starting, if that can be told."""
         if self._reader.has_conflict(number):
             return Verdict(Status.CONFLICT)
-        causes = {workflow.name: self.why_not_run(workflow) for workflow in workflows}
+        causes = {workflow.name: self._why_not_run(workflow) for workflow in workflows}
         if not causes or None in causes.values():
             return verdict
         status = Status.PATH_FILTER if Status.PATH_FILTER in causes.values() else Status.NOT_ON_PULL_REQUESTS
         names = [name for name, cause in causes.items() if cause is status]
         return replace(verdict, status=status, names=tuple(names[:_MOST_NAMES]))
 
-    def why_not_run(self, workflow: WorkflowFile) -> Status | None:
+    def _why_not_run(self, workflow: WorkflowFile) -> Status | None:
         paths = [change.path for change in self._plan.changes]
         return workflow.why_not_run(self._snapshot.base, self._plan.branch, paths)
-
-    def testing_jobs(self) -> tuple[str, ...]:
-        """The jobs that install an edited file and run for such a pull request, each as `workflow:job`."""
-        jobs = [(workflow, key) for workflow, key in self._installing_jobs if not self.why_not_run(workflow)]
-        return tuple(f"{workflow.name}:{key}" for workflow, key in jobs)
 
     @cached_property
     def _repository(self) -> Repository:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import date
 from typing import ClassVar, Self
 
 from packaging.utils import canonicalize_name
@@ -17,10 +18,12 @@ from driftbot._pins.drop import only_constrains
 from driftbot._pins.entry import Entry
 from driftbot._pins.environment import may_hold
 from driftbot._pins.line import NAME, Line
+from driftbot._pins.new_cap import CapNote, cap_note
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.pin_set import PinSet
 from driftbot._policy.same_caps import lines_with_the_same_cap
 from driftbot._policy.until import Answer, Doubt, Evidence, Release, WantedTrial, WrittenUntil
+from driftbot._resolve.catalog import released_at
 from driftbot._resolve.resolution import Holder
 from driftbot._util.fact import Fact
 
@@ -40,6 +43,14 @@ class NothingToTry(Fact, frozen=True):
     """The pin shuts out no release that counts."""
 
     too_new: TooNew | None
+
+
+class BrokeCi(Fact, frozen=True):
+    """driftbot added the cap, which counts as a trial that failed on that day. Nothing has come out since."""
+
+    package: str
+    version: str
+    day: date
 
 
 class HeldElsewhere(Fact, frozen=True):
@@ -164,8 +175,12 @@ def _held_elsewhere(context: PinContext, install: Install, newest: Version) -> H
 def _wanted(
     context: PinContext, install: Install, version: Version, elsewhere: tuple[Entry, ...]
 ) -> Evidence:
-    others = []
-    for package in _named_packages(context):
+    others: list[tuple[str, str]] = []
+    if note := next(filter(None, map(cap_note, context.terms.entries)), None):
+        others = _parents(install)
+        if not _has_news_since(note, install, version, others):
+            return Evidence(Answer.NO, BrokeCi(context.package, str(note.release), note.day))
+    for package in sorted(set(_named_packages(context)) - dict(others).keys()):
         if admitted := install.aged_catalog.project(package).admitted(value_of()):
             others.append((package, str(admitted[0])))
     caps = tuple(dict.fromkeys(entry.line.value for entry in context.terms.entries))
@@ -173,6 +188,29 @@ def _wanted(
     doubts = tuple(dict.fromkeys(item.needs_trial for item in context.earlier if item.needs_trial))
     why = StillToBeTried(install.release(version), tuple(others), doubts)
     return Evidence(Answer.NO, with_left_out(why, [install]), trial=trial)
+
+
+def _parents(install: Install) -> list[tuple[str, str]]:
+    """The packages that require the lifted one, with the versions that would be installed."""
+    if install.resolution is None:
+        return []
+    names = sorted(install.resolution.required_by.get(install.package, ()))
+    return [(name, install.resolution.versions[name]) for name in names]
+
+
+def _has_news_since(
+    note: CapNote, install: Install, version: Version, parents: list[tuple[str, str]]
+) -> bool:
+    """Whether the package or one that requires it has had a release since the cap's own release failed."""
+    if version > note.release:
+        return True
+    broken = released_at(install.catalog.whole_project(install.package), note.release)
+    for name, own_version in parents:
+        released = released_at(install.catalog.whole_project(name), Version(own_version))
+        # The comment has only the day. A fix on that very day at least came after the release that it fixes.
+        if released and broken and released.date() >= note.day and released > broken:
+            return True
+    return False
 
 
 def _named_packages(context: PinContext) -> list[str]:

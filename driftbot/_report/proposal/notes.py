@@ -9,6 +9,7 @@ from driftbot._policy.verdict import Status, TrialRecord, Verdict
 from driftbot._report import sentences
 from driftbot._report.markup import code, log_block, prose
 from driftbot._report.names import some_of
+from driftbot._report.proposal.hold import hold_notes
 from driftbot._util.fact import Why
 from driftbot._util.safe_text import shorten
 
@@ -21,7 +22,11 @@ _DO_NOT_REBASE = (
 
 
 def with_notes(body: str, plan: Plan, trial: TrialRecord | None, *, no_rebase: bool) -> str:
-    notes = _trial_notes(trial, plan) if trial else []
+    notes = []
+    if trial and plan.hold:
+        notes = hold_notes(plan.hold, trial)
+    elif trial:
+        notes = _trial_notes(trial, plan)
     if no_rebase:
         notes.append(_DO_NOT_REBASE)
     return "\n\n".join((*notes, body))

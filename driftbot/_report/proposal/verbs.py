@@ -15,6 +15,7 @@ class Verb(StrEnum):
     ADD = "add"
     ALIGN = "align"
     RAISE = "raise"
+    CAP = "cap"
     UNCAP = "uncap"
     LOOSEN = "loosen"
     UNPIN = "unpin"
@@ -22,7 +23,12 @@ class Verb(StrEnum):
     STOP_TRACKING = "stop tracking"
 
 
-_BY_REASON = {Reason.REPAIRED: Verb.REPAIR, Reason.UPSTREAM_ADDED: Verb.ADD, Reason.ALIGNED: Verb.ALIGN}
+_BY_REASON = {
+    Reason.REPAIRED: Verb.REPAIR,
+    Reason.UPSTREAM_ADDED: Verb.ADD,
+    Reason.BROKE_CI: Verb.CAP,
+    Reason.ALIGNED: Verb.ALIGN,
+}
 
 
 def verb_of(decision: Decision) -> Verb:

@@ -2,6 +2,7 @@
 
 from driftbot._report.sentences import auto as auto
 from driftbot._report.sentences import blame as blame
+from driftbot._report.sentences import breakage as breakage
 from driftbot._report.sentences import choices as choices
 from driftbot._report.sentences import conditions as conditions
 from driftbot._report.sentences import decisions as decisions

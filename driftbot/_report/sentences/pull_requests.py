@@ -58,12 +58,17 @@ fixed_sentences(
         holdups.Holdup.NO_WORKFLOWS_PERMISSION: (
             "the edit of a workflow file needs the permission Workflows: write, which driftbot lacks"
         ),
+        holdups.Holdup.NO_ACTIONS_PERMISSION: (
+            "driftbot may not read the runs and logs of CI, so it cannot tell when a release breaks a job"
+        ),
     }
 )
 
 
 @advice.register
 def _way_past(fact: holdups.Holdup) -> str | None:
+    if fact is holdups.Holdup.NO_ACTIONS_PERMISSION:
+        return f"{_GRANT}, or set `breakage.workflows = []`"
     if fact is not holdups.Holdup.NO_WORKFLOWS_PERMISSION:
         return None
     return (

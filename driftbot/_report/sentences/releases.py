@@ -229,6 +229,14 @@ def _nothing_to_try(fact: trial.NothingToTry) -> str:
 
 
 @describe.register
+def _broke_ci(fact: trial.BrokeCi) -> str:
+    return (
+        f"{fact.package} {fact.version} broke CI on {fact.day}; the cap is tried after the next release of "
+        "it, or of a package that requires it"
+    )
+
+
+@describe.register
 def _held_elsewhere(fact: trial.HeldElsewhere) -> str:
     return f"a trial would prove nothing: {fact.release} is also shut out by {_in_the_way(fact.held)}"
 

@@ -1,0 +1,84 @@
+"""The plan of a draft that holds releases back."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from packaging.version import Version
+
+from driftbot._formats.changes import FileChange
+from driftbot._formats.listing import Read
+from driftbot._formats.lists import read_lists
+from driftbot._pins.edit import Addition, Edit
+from driftbot._pins.new_cap import NewCap, cap_note
+from driftbot._pins.pin import Pin
+from driftbot._policy.breakage import Breakage, Hold, ReleaseHeld, Suspect
+from driftbot._policy.capping import NoPlace, place_caps
+from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.plan import Plan
+from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.tracked import TrackedFile
+from driftbot._util.globs import path_matcher
+
+
+class Caps:
+    """Some suspects' caps, written where each of the breakage's jobs will meet them."""
+
+    def __init__(self, snapshot: Snapshot, breakage: Breakage, suspects: Sequence[Suspect]) -> None:
+        self._snapshot = snapshot
+        self._breakage = breakage
+        self._suspects = suspects
+        self._edited: dict[str, bytes] = {}
+        self._paths: dict[str, list[str]] = {}
+        causes: dict[str, NoPlace] = {}
+        may_edit = _files_of_watch(snapshot)
+        for job in {(job.lists, job.cell): job for job in reversed(breakage.jobs)}.values():
+            caps = [
+                NewCap(
+                    each.package, Version(each.cap), job.name, job.failed_at.date(), seen=Version(each.bad)
+                )
+                for each in suspects
+            ]
+            placed = place_caps(self._read, job.lists, caps, snapshot.where, job.cell, may_edit)
+            self._edited |= {change.path: change.new for change in placed.changes}
+            causes = placed.unplaced | causes
+            for package, place in placed.places.items():
+                self._paths.setdefault(package, []).append(place.path)
+        self.unplaced = {package: cause for package, cause in causes.items() if package not in self._paths}
+
+    def plan(self, hold: Hold) -> Plan:
+        read = self._snapshot.read
+        changes = tuple(FileChange(path, read(path), data) for path, data in sorted(self._edited.items()))
+        decisions: list[Decision] = []
+        for suspect in self._suspects:
+            for path in dict.fromkeys(self._paths.get(suspect.package, ())):
+                decisions += self._decisions(suspect, path)
+        return Plan(self._snapshot, decisions, (), changes, hold=hold)
+
+    def _read(self, path: str) -> bytes | None:
+        return self._edited[path] if path in self._edited else self._snapshot.read(path)
+
+    def _decisions(self, suspect: Suspect, path: str) -> Iterator[Decision]:
+        """They tell of the changes, which are not made from them."""
+        snapshot, package = self._snapshot, suspect.package
+        detail = ReleaseHeld(suspect, self._breakage.jobs[0].name)
+        old = [entry for pin in self._pins(snapshot.read, path, package) for entry in pin.entries]
+        for listing in read_lists(self._read, path, snapshot.where):
+            target = TrackedFile(snapshot.watch.repo, snapshot.base, snapshot.commit or "", path, listing)
+            for entry in listing.pins[package].entries if package in listing.pins else ():
+                if not cap_note(entry):
+                    continue
+                was = [e for e in old if (e.section, e.line.marker) == (entry.section, entry.line.marker)]
+                edit = Edit(Pin(package, (), home=path), addition=Addition((entry.line,), ()))
+                if was:
+                    edit = Edit(Pin(package, (was[0],)), {was[0]: (entry.line,)})
+                yield Decision(target, edit.pin, Action.CAP, Reason.BROKE_CI, detail, edit)
+
+    def _pins(self, read: Read, path: str, package: str) -> list[Pin]:
+        lists = read_lists(read, path, self._snapshot.where)
+        return [listing.pins[package] for listing in lists if package in listing.pins]
+
+
+def _files_of_watch(snapshot: Snapshot) -> Callable[[str], bool]:
+    """A cap anywhere else would never be tried again."""
+    if snapshot.watch.files:
+        return path_matcher(snapshot.watch.files, snapshot.watch.exclude)
+    return {path for target in snapshot.targets for path in target.listing.documents}.__contains__

@@ -1,0 +1,117 @@
+"""The words of a pull request that holds releases back."""
+
+from collections.abc import Iterator
+
+from driftbot._policy.breakage import Breakage, Hold, HoldEnded, HoldWaits
+from driftbot._policy.narrowing import MOST_PUSHES, is_narrowest
+from driftbot._policy.plan import Plan
+from driftbot._policy.refusals import RETRY_LABEL
+from driftbot._policy.verdict import TrialRecord, Verdict
+from driftbot._report import sentences
+from driftbot._report.markup import block, code, link, log_block, prose, table
+from driftbot._report.names import some_of
+from driftbot._report.proposal.length import MOST_ITEMS, bullets
+from driftbot._report.sentences.breakage import bisect_command
+from driftbot._util.safe_text import shorten
+
+_MOST_NAMES = 5
+_SEARCHING = (
+    "> **This draft looks for the release that broke CI, and needs no review yet.** If GitHub asks you to "
+    "approve its workflows, please do. driftbot marks it ready with the fewest caps that mend the job, and "
+    "closes it if none do."
+)
+_WHO_DECIDES = (
+    "driftbot itself installs nothing: **this project's CI decides.** To look for yourself, put the job's "
+    "test command in here:"
+)
+_FOOTER = (
+    "<sub>Close this pull request, and driftbot will not offer caps for this failure again. "
+    "Push a commit to it, and driftbot leaves it to you. Otherwise updates rewrite the title and this "
+    "text, so put notes in a comment.</sub>"
+)
+
+
+def hold_body(plan: Plan, hold: Hold) -> list[str]:
+    settings, breakage = plan.snapshot.watch.pull_request, hold.breakage
+    headings = settings.headings
+    paragraphs = [f"## {headings.why}", *_failure(plan, breakage)]
+    if settings.issue:
+        paragraphs.append(f"Related: {settings.issue}")
+    caps = [f"**Cap** {code(d.package)} in {code(d.file)}: {code(d.after[-1])}." for d in plan.edited]
+    lifting = (
+        f"Each cap has {code('Until: CI passes')} above it, so driftbot tries to lift it after the next "
+        "release of that package, or of one that requires it."
+    )
+    paragraphs += [f"## {headings.details}", bullets(caps), lifting]
+    paragraphs += [f"## {headings.method}", *_attempts(hold), f"## {headings.result}"]
+    workflow = code(breakage.jobs[0].workflow)
+    steering = (
+        f"- **Later:** close this, and label it {code(RETRY_LABEL)} when you want it back.\n"
+        f"- **Never:** leave {workflow} out of {code('breakage.workflows')} in the config."
+    )
+    return [*paragraphs, _WHO_DECIDES, block(bisect_command(breakage), "sh"), "---", _FOOTER, steering]
+
+
+def _failure(plan: Plan, breakage: Breakage) -> Iterator[str]:
+    first = breakage.jobs[0]
+    jobs = some_of([link(code(shorten(job.name, 60)), job.url) for job in breakage.jobs], _MOST_NAMES)
+    passed = link(f"last passed on {first.passed_at.date()}", first.passed_url)
+    yield (
+        f"{jobs} failed on {code(plan.snapshot.base)} on {first.failed_at.date()}, and {passed}. "
+        "In between these packages moved, although no commit edited their pins:"
+    )
+    rows = [
+        (code(each.package), code(each.good), code(each.bad), "yes" if each.named else "")
+        for each in breakage.suspects[:MOST_ITEMS]
+    ]
+    yield table(("Package", "Passed with", "Failed with", "Named by the error"), rows)
+    if len(breakage.suspects) > MOST_ITEMS:
+        yield f"So did {len(breakage.suspects) - MOST_ITEMS} more."
+    if breakage.is_resolved:
+        yield "The logs show no versions, so these were resolved as of each job's start."
+    if breakage.error:
+        yield log_block(breakage.error)
+
+
+def _attempts(hold: Hold) -> Iterator[str]:
+    if not hold.attempts:
+        yield "CI has not run with these caps yet."
+        return
+    rows = []
+    for attempt in hold.attempts:
+        result = "passed"
+        if attempt.unmended:
+            result = f"failed in {_names([hold.breakage.jobs[number].name for number in attempt.unmended])}"
+        if attempt.unheld:
+            result += f"; it never met the cap on {_names(list(attempt.unheld))}"
+        rows.append((_names(list(attempt.held)) or "nothing", result))
+    yield table(("Held back", "CI"), rows)
+
+
+def hold_notes(hold: Hold, trial: TrialRecord) -> list[str]:
+    """The top of the body."""
+    verdict = trial.verdict
+    if trial.passed and verdict:
+        releases = _names([f"{cap.package} {cap.bad}" for cap in hold.caps])
+        note = f"> **CI passes again with {releases} held back:** {_names(list(verdict.names))} passed on "
+        note += f"{code(trial.passed[:12])}."
+        if not is_narrowest(hold):
+            note += f" The search stops at {MOST_PUSHES} pushes, so fewer caps may do."
+        return [note]
+    if verdict is None and hold.why_not_run:
+        verdict = Verdict(hold.why_not_run, tuple(sorted({job.workflow for job in hold.breakage.jobs})))
+    if verdict is None:
+        return [_SEARCHING]
+    fact = HoldWaits(verdict, hold.breakage)
+    note = f"> **Please {prose(sentences.advice(fact) or '')}:** {prose(sentences.describe(fact))}."
+    return [note, log_block(verdict.error)] if verdict.error else [note]
+
+
+def ending_note(hold: Hold) -> str:
+    assert hold.ending
+    note = f"> **Closed by driftbot:** {prose(sentences.describe(HoldEnded(hold.ending)))}."
+    return "\n\n".join((note, *_attempts(hold))) if hold.attempts else note
+
+
+def _names(names: list[str]) -> str:
+    return some_of([code(shorten(name, 60)) for name in names], _MOST_NAMES)
