@@ -103,5 +103,5 @@ with tempfile.TemporaryDirectory() as folder:
     image = replay(Path(folder))
     assert image.run("id", "-u").strip() != "0", "the image runs as root"
     image.run("sh", "-c", 'touch "$DRIFTBOT_CACHE_DIR/writable"')
-    assert "repair networkx" in image.run(*image.entrypoint, "demo")
+    assert "Uncap units" in image.run(*image.entrypoint, "demo")
     print(f"{image.run(*image.entrypoint, '--version').strip()} ran its demo as user {image.user}")

@@ -42,7 +42,7 @@ def test_it_installs_from_a_git_url_and_runs_outside_the_checkout(tmp_path):
         cwd="origin",
     )
     shell(f"{sys.executable} -m venv venv; venv/bin/pip install -q git+file://$PWD/origin; rm -rf origin")
-    assert "unpin numpy" in shell("venv/bin/driftbot demo")
+    assert "Uncap units" in shell("venv/bin/driftbot demo")
 
 
 def run_the_action(world, command, arguments, workspace=None, **variables):

@@ -304,7 +304,10 @@ class Watch(_Table, frozen=True):
 
     def draft_globs(self, base: str) -> list[str]:
         """The branches of the drafts that CI decides."""
-        return [self.trial_branch_for(base, "*"), self.hold_branch_for(base, "*")]
+        stems = [self._branch_of_package(base, "*")]
+        if self.auto and not self.pull_request.branch:
+            stems.append(f"*{RENAMED_BRANCH.format(watch=self.name, base=base)}--*")
+        return [f"{stem}--{kind}" for stem in stems for kind in ("trial", "hold")]
 
     def _branch_of_package(self, base: str, package: str) -> str:
         """It begins as the watch's other branches do, so a ruleset that allows those allows it."""

@@ -15,15 +15,10 @@ def commit(host: Path, where: str, files: Mapping[str, str], days_ago: int = 0) 
     repository = BareRepository(host / f"{slug}.git", timeout=60)
     if not repository.exists():
         repository.create()
-    repository.add_sample_commit(branch, files, _ago(days_ago))
+    repository.add_sample_commit(branch, files, ago(days_ago))
 
 
-def check_out(host: Path, where: str, folder: Path) -> None:
-    slug, branch = where.split("@")
-    BareRepository(host / f"{slug}.git", timeout=60).check_out(branch, folder)
-
-
-def _ago(days: int) -> datetime:
+def ago(days: int) -> datetime:
     return datetime.now(UTC) - timedelta(days=days)
 
 
@@ -37,8 +32,10 @@ def wheel(name: str, version: str, requires: Sequence[str] = (), more: Sequence[
     return data.getvalue()
 
 
-def release(index: Path, name: str, version: str, tags: Sequence[str], requires: Sequence[str] = ()) -> None:
-    """Publish a source archive, and a wheel for each tag. They were uploaded yesterday."""
+def release(
+    index: Path, name: str, version: str, tags: Sequence[str], requires: Sequence[str], days_ago: int
+) -> None:
+    """Publish a source archive, and a wheel for each tag."""
     folder, stem = index / name, f"{name.replace('-', '_')}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     files = {f"{stem}-{tag}.whl": wheel(name, version, requires) for tag in tags} | {f"{stem}.tar.gz": b""}
@@ -46,5 +43,5 @@ def release(index: Path, name: str, version: str, tags: Sequence[str], requires:
         for filename, data in files.items():
             (folder / filename).write_bytes(data)
             page.write(
-                f'<a href="{filename}" data-upload-time="{_ago(1):%Y-%m-%dT%H:%M:%SZ}">{filename}</a>\n'
+                f'<a href="{filename}" data-upload-time="{ago(days_ago):%Y-%m-%dT%H:%M:%SZ}">{filename}</a>\n'
             )

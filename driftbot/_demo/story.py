@@ -1,118 +1,118 @@
-"""What happens to the sample repositories, step by step."""
+"""A cap's whole life, told on one screen."""
 
-from collections.abc import Iterator
+import tempfile
 from pathlib import Path
-from typing import NamedTuple
 
-from driftbot._demo.samples import commit, release
+from packaging.version import Version
+from rich.console import Console
+from rich.text import Text
 
-_APP, _NIGHTLY, _RELEASE = "sample/app@main", "sample/torch@nightly", "sample/torch@release/2.12"
-_OLDER, _SERVICE = "sample/torch@release/2.11", "sample/service@main"
-_CONFIG = """\
-version = 1
+from driftbot._demo.stage import Stage, Versions, Visit
+from driftbot._policy.breakage import BrokenByRelease, Hold
+from driftbot._policy.hold_plans import Caps
+from driftbot._policy.narrowing import after_attempt
+from driftbot._policy.plan import Plan
+from driftbot._policy.verdict import Status
+from driftbot._report import sentences
+from driftbot._report.proposal.title import title_of
+from driftbot._report.text import Item, print_items
 
-[[watch]]
-name = "tests"
-repo = "sample/app"
-file = "requirements-test.txt"
-python = ["3.12", "3.13"]
-upstream = [{{ repo = "sample/torch", branches = ["nightly", "release/2.12"], file = "ci.txt" }}]
-
-[watch.pins.numpy]
-policy = "follow"
-source = "sample/torch@nightly"
-until.pr = "sample/torch#101"
-until.probe = {{ file = "ops.py", contains = "fill = 247", lacks = "fill = -9" }}
-
-[[watch]]
-name = "wheels"
-repo = "sample/torch"
-branches = ["release/2.11"]
-file = "docs.txt"
-python = ["3.12", "3.13"]
-upstream = [{{ repo = "sample/torch", branches = ["release/*"], file = "docs.txt" }}]
-pins."*".policy = "repair"
-install_check = {{ transitive = true, index_url = "{index}" }}
-
-[[watch]]
-name = "image"
-repo = "sample/service"
-files = ["**"]
-python = ["3.12"]
-"""
-_DOCKERFILE = """\
-FROM python:3.12
-RUN pip install "numba>=0.60"
-# Remove the cap once numba supports numpy 2.3.
-RUN pip install "numpy>={floor},<2.3"
-"""
-_BROKEN, _FIXED = {"ops.py": "fill = -9\n"}, {"ops.py": "fill = 247\n"}
+_MARGIN = 13
 
 
-class Scene(NamedTuple):
-    """One step of the story, and the watch that is planned in it."""
-
-    caption: str
-    watch: str = "tests"
-    show_body: bool = False
-    checkout: str | None = None
-    """The branch to check out, if the step runs in a working tree."""
-    is_scan: bool = False
-    """Whether that working tree is scanned, and no watch is planned."""
+def show_story(console: Console) -> None:
+    console.print("The repository, its CI and the packages are samples. driftbot's decisions are real.")
+    with tempfile.TemporaryDirectory(prefix="driftbot-demo-") as folder:
+        _Story(console, Stage(Path(folder), "colours\ntables\n")).tell()
 
 
-def config_for(index: Path) -> str:
-    return _CONFIG.format(index=index.as_uri())
+def _error_with(versions: Versions) -> str:
+    """What the sample's tests say: tables cannot cope with units 2 before its release 1.1."""
+    is_broken = Version(versions["units"]) >= Version("2") and versions["tables"] == "1.0"
+    return "E   AssertionError: 1 km is not 1000 m" if is_broken else ""
 
 
-def scenes(host: Path, index: Path) -> Iterator[Scene]:
-    """Sets each scene up just before it is yielded."""
-    yield from _a_copied_pin(host)
-    yield from _a_missing_wheel(host, index)
-    yield from _a_forgotten_cap(host, index)
+class _Story:
+    """Sets each scene up, and shows what driftbot makes of it."""
 
+    def __init__(self, console: Console, stage: Stage) -> None:
+        self._console = console
+        self._stage = stage
 
-def _a_copied_pin(host: Path) -> Iterator[Scene]:
-    commit(host, _APP, {"requirements-test.txt": "pytest==9.0.3\nnumpy\n"})
-    commit(host, _NIGHTLY, _pins("1.26.2", "2.1.2") | _BROKEN)
-    commit(host, _RELEASE, {"ci.txt": "numpy==2.1.2\npytest==9.0.3\n"} | _BROKEN)
-    yield Scene("numpy is a bare name, and upstream pins it: copy the pins")
+    def tell(self) -> None:
+        stage = self._stage
+        self._scene(30, "1. requirements.txt asks for colours and tables, and tables brings in units")
+        stage.release("colours", "1.0")
+        stage.release("tables", "1.0", ["units"])
+        stage.release("units", "1.0")
+        with stage.visit() as visit:
+            self._run_ci(visit)
 
-    commit(host, _NIGHTLY, _pins("1.26.4", "2.1.2"))
-    yield Scene("Upstream moves: re-sync", show_body=True)
+        self._scene(20, "2. Two releases come out. Nobody has touched the code, and main turns red")
+        stage.release("colours", "1.1")
+        stage.release("units", "2.0")
+        with stage.visit() as visit:
+            self._run_ci(visit)
+            self._merge(self._narrowed(visit))
 
-    commit(host, _NIGHTLY, _pins("1.26.4", "2.5.1") | _FIXED)
-    yield Scene("The fix reaches nightly only, which moves to the numpy that breaks the release branch: keep")
+        self._scene(19, "4. The next day main is green, and there is nothing new to try")
+        with stage.visit() as visit:
+            self._run_ci(visit)
+            self._say_why_it_stays(visit)
 
-    commit(host, _RELEASE, _FIXED)
-    yield Scene("The fix reaches every branch: drop")
+        self._scene(5, "5. tables 1.1 comes out, so the cap gets a trial")
+        stage.release("tables", "1.1", ["units"])
+        with stage.visit() as visit:
+            self._merge(self._tried(visit))
 
+    def _narrowed(self, visit: Visit) -> Plan:
+        breakage = visit.breakage()
+        hold = Hold(breakage, tuple(suspect.package for suspect in breakage.first_to_hold))
+        self._say("driftbot", sentences.describe(BrokenByRelease(breakage, breakage.first_to_hold)))
+        self._scene(20, "3. A draft holds the suspects back, and the project's own CI narrows them down")
+        while True:
+            draft = Caps(visit.snapshot, breakage, hold.caps).plan(hold)
+            self._say("driftbot", f"draft: {title_of(draft)}")
+            self._run_ci(visit, draft)
+            attempt = visit.verdict(draft).attempt
+            assert attempt
+            before, hold = hold, after_attempt(hold, attempt)
+            if hold.held == before.held:
+                proof = BrokenByRelease(breakage, tuple(hold.caps), is_proven=True)
+                self._say("driftbot", f"ready for review: {sentences.describe(proof)}")
+                return draft
 
-def _a_missing_wheel(host: Path, index: Path) -> Iterator[Scene]:
-    linux = "manylinux_2_17_x86_64"
-    release(index, "scikit-image", "0.22.0", [f"cp312-cp312-{linux}"], ["networkx>=2.8"])
-    release(index, "scikit-image", "0.26.0", [f"cp31{n}-cp31{n}-{linux}" for n in (2, 3)], ["networkx>=3"])
-    for version in ("2.8.8", "3.5"):
-        release(index, "networkx", version, ["py3-none-any"])
-    commit(host, _OLDER, {"docs.txt": "networkx==2.8.8\n#Description: graphs\n\nscikit-image==0.22.0\n"})
-    commit(host, _RELEASE, {"docs.txt": "networkx==3.5\n#Description: graphs\n\nscikit-image==0.26.0\n"})
-    yield Scene("A pin has no wheel for Python 3.13, and a sibling branch has the fix: repair", "wheels")
+    def _say_why_it_stays(self, visit: Visit) -> None:
+        for decision in visit.plans[0].whole.decisions:
+            if status := visit.snapshot.status(decision.pin):
+                self._say("driftbot", sentences.describe(status.evidence[-1].why))
 
+    def _tried(self, visit: Visit) -> Plan:
+        (draft,) = [plan for plan in visit.plans if plan.is_trial]
+        self._say("driftbot", f"draft: {title_of(draft)}")
+        self._run_ci(visit, draft)
+        verdict = visit.verdict(draft)
+        assert verdict.status is Status.PASSED
+        self._say("driftbot", f"ready for review: the log shows {draft.package} {verdict.versions[0]}")
+        return draft
 
-def _a_forgotten_cap(host: Path, index: Path) -> Iterator[Scene]:
-    commit(host, _SERVICE, {"Dockerfile": _DOCKERFILE.format(floor="2.0")}, days_ago=400)
-    commit(host, _SERVICE, {"Dockerfile": _DOCKERFILE.format(floor="2.2")}, days_ago=30)
-    for version in ("2.2.6", "2.3.5"):
-        release(index, "numpy", version, ["py3-none-any"])
-    release(index, "numba", "0.61.2", ["py3-none-any"], ["numpy>=1.24,<2.3"])
-    caption = "In another project, `driftbot scan --write` finds an old cap in a Dockerfile"
-    yield Scene(caption, checkout=_SERVICE, is_scan=True)
+    def _run_ci(self, visit: Visit, draft: Plan | None = None) -> None:
+        versions = visit.installed(draft)
+        error = _error_with(versions)
+        visit.report(versions, error, draft)
+        installed = ", ".join(f"{package} {version}" for package, version in sorted(versions.items()))
+        self._say("CI", f"{'fails' if error else 'passes'} with {installed}")
 
-    release(index, "numba", "0.62.0", ["py3-none-any"], ["numpy>=1.24,<2.4"])
-    caption = "numba makes the release that the cap waited for: lift the cap, and keep the floor"
-    yield Scene(caption, "image", show_body=True, checkout=_SERVICE)
+    def _merge(self, draft: Plan) -> None:
+        self._say("you", "merge it:")
+        for line in draft.diff.splitlines()[3:]:
+            style = {"+": "green", "-": "red"}.get(line[0], "dim")
+            self._console.print(Text(" " * _MARGIN + line, style), soft_wrap=True)
+        self._stage.merge(draft)
 
+    def _scene(self, days_ago: int, caption: str) -> None:
+        self._stage.days_ago = days_ago
+        self._console.print(Text(f"\n{caption}", "bold"))
 
-def _pins(older: str, newer: str) -> dict[str, str]:
-    lines = (f'numpy=={older}; python_version < "3.13"', f'numpy=={newer}; python_version >= "3.13"')
-    return {"ci.txt": "\n".join((*lines, "pytest==9.0.3\n"))}
+    def _say(self, who: str, words: str) -> None:
+        print_items(self._console, [Item(f"   {who}", words)], _MARGIN)

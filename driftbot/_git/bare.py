@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from pathlib import Path
 
-from driftbot._git.command import GitFailed, run_git
+from driftbot._git.command import GitFailed
 from driftbot._git.objects import GitObjects
 
 
@@ -71,7 +71,3 @@ class BareRepository(GitObjects):
         for path, text in files.items():
             stream += f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n"
         self.git("fast-import", "--quiet", stdin=stream.encode())
-
-    def check_out(self, branch: str, folder: Path) -> None:
-        """Make a working tree of a sample repository, for the demo."""
-        run_git("clone", "--quiet", "--branch", branch, str(self.folder), str(folder), timeout=self._timeout)

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from driftbot._pins.bounds import has_ceiling
+from driftbot._pins.new_cap import cap_note
 from driftbot._policy.decisions import Action, Decision, Reason
 
 
@@ -33,6 +34,8 @@ _BY_REASON = {
 
 def verb_of(decision: Decision) -> Verb:
     assert decision.edit
+    if decision.action is Action.DROP and any(map(cap_note, decision.pin.entries)):
+        return Verb.UNCAP
     if not decision.edit.lines or decision.reason is Reason.UPSTREAM_REMOVED:
         return Verb.REMOVE
     if decision.reason in _BY_REASON:
