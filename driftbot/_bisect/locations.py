@@ -2,16 +2,15 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from packaging.markers import Marker
-
 from driftbot._bisect.installer import Built, Installer
+from driftbot._env.local_requirements import applies_here
 from driftbot._local.files import holds_installed_packages
-from driftbot._pins.cells import PLATFORMS, Cell
-from driftbot._pins.environment import Environment, may_hold
+from driftbot._pins.cells import Cell
+from driftbot._pins.environment import Environment
 from driftbot._pins.line import Line, parse_line
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.safe_text import redact
@@ -58,7 +57,7 @@ class Locations:
         `sources` has the folder or the address of packages that lines ask for by name alone.
         """
         required = self._requirements()
-        waiting = [*required, *(line for line in lines if may_hold(line, self._cell))]
+        waiting = [*required, *(line for line in lines if applies_here(line, self._cell))]
         while True:
             for line in waiting:
                 location = line.head if line.opaque == "a URL" else sources.get(line.package)
@@ -72,9 +71,9 @@ class Locations:
             required += waiting
         own = [parse_line(package) for package in self._built]
         extended = environment.requiring(*Environment.of_lines([*required, *own], self._cell).requirements)
-        hidden_by_variables = {line.package for line in lines if line.opaque == "a variable"}
+        told_by_a_build = {line.package for line in lines if line.opaque}
         # A build's metadata names a package from elsewhere like any other, and the index may have a namesake.
-        unknown = [item for item in environment.requirements if item.package not in hidden_by_variables]
+        unknown = [item for item in environment.requirements if item.package not in told_by_a_build]
         for requirement in (*unknown, *extended.requirements):
             if requirement.opaque and requirement.package not in self._built:
                 raise UsageError(
@@ -106,16 +105,10 @@ class Locations:
         return str(self._copies[root] / path.relative_to(root))
 
 
-def required_lines(built: Built, extras: Iterable[str], cell: Cell) -> list[Line]:
+def required_lines(built: Built, extras: Collection[str], cell: Cell) -> list[Line]:
     """The package's requirements that apply in the cell with these extras, without their markers."""
-    variables = PLATFORMS[cell.platform]._asdict()
-    variables |= {"python_version": cell.version, "python_full_version": f"{cell.version}.99"}
-    lines = []
-    for line in map(parse_line, built.requirements):
-        marker = Marker(line.marker) if line.marker else None
-        if marker is None or any(marker.evaluate(variables | {"extra": extra}) for extra in ("", *extras)):
-            lines.append(line.with_marker(""))
-    return lines
+    lines = map(parse_line, built.requirements)
+    return [line.with_marker("") for line in lines if applies_here(line, cell, extras)]
 
 
 def _copy(root: Path, copy: Path) -> None:

@@ -3,16 +3,18 @@
 import os
 import platform
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+from packaging.markers import Marker
 
 from driftbot._config.schema import InstallCheck
 from driftbot._formats.requirements import read_requirement
 from driftbot._git.checkout import Checkout
-from driftbot._pins.cells import Cell
+from driftbot._pins.cells import PLATFORMS, Cell
 from driftbot._pins.environment import Environment
 from driftbot._pins.line import Line
 from driftbot._policy.capping import InstalledList
@@ -76,6 +78,15 @@ def this_platform() -> str:
     return name
 
 
+def applies_here(line: Line, cell: Cell, extras: Collection[str] = ()) -> bool:
+    """Whether its marker holds. What the cell does not say is taken from this machine."""
+    variables = PLATFORMS[cell.platform]._asdict()
+    variables |= {"python_version": cell.version, "python_full_version": f"{cell.version}.99"}
+    return not line.marker or any(
+        Marker(line.marker).evaluate(variables | {"extra": e}) for e in ("", *extras)
+    )
+
+
 def environment_for(session: Session, local: LocalRequirements, cell: Cell) -> tuple[Resolver, Environment]:
     """The user has named these files, so the indexes that they name are asked, as an installer would."""
     settings = local.requested.pins.settings
@@ -87,8 +98,12 @@ def environment_for(session: Session, local: LocalRequirements, cell: Cell) -> t
     resolver = resolver_for(session, _for_this_machine(check))
     # pip takes its indexes together. An index that the project names for one package supplies no other.
     settings = settings._replace(main_index=None if merged else main, has_extra_index=False)
+    entries = []
+    for entry in local.requested.pins.entries:
+        if applies_here(entry.line, cell):
+            entries.append(replace(entry, line=entry.line.with_marker("")))
     # Without an index of their own, packages from a folder or a repository are passed over.
-    environment = PinSet(local.requested.pins.pins, settings._replace(main_index=None)).environment(cell)
+    environment = PinSet.of_entries(entries, settings._replace(main_index=None)).environment(cell)
     environment = environment._replace(settings=settings)
     environment = _without_conda_only(resolver, environment, local.requested.pins)
     return resolver, environment.requiring(*Environment.of_lines(local.added, cell).requirements)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -102,9 +102,7 @@ class _Gatherer:
         listing = _load(self._read, wanted)
         if wanted.section is None and wanted.path.endswith((*PROJECT_FILES[1:], ".ini")):
             # A setup.py's extras and tox's other environments are installed only on request.
-            for section in _sections(listing):
-                if is_always_installed(section, listing.document.data):
-                    self.add(InstalledList(wanted.path, section))
+            self._add_project(wanted.path, ())
             self._follow(listing.document)
             return
         self._lists.append(wanted)
@@ -148,18 +146,32 @@ class _Gatherer:
             extra for entry in entries if entry.line.package == project.name for extra in entry.line.extras
         }
         if extras:
-            for section in _sections(_load(self._read, InstalledList(path, EVERY_LIST))):
-                if is_always_installed(section, b"") or canonicalize_name(extra_of(section) or "") in extras:
-                    self.add(InstalledList(path, section))
+            self._add_project(path, extras)
         return [entry for entry in entries if entry.line.package != project.name]
+
+    def _add_location(self, location: str) -> None:
+        """A project's own files tell most of what it requires, without a build."""
+        self._locations.append(location)
+        folder, _, extras = location.rstrip("]").partition("[")
+        for path in _present(self._read, posixpath.join(self._folder, folder), PROJECT_FILES):
+            self._add_project(
+                path, {canonicalize_name(extra.strip()) for extra in extras.split(",") if extra}
+            )
+
+    def _add_project(self, path: str, extras: Collection[str]) -> None:
+        listing = _load(self._read, InstalledList(path, EVERY_LIST))
+        for section in _sections(listing):
+            is_asked_for = canonicalize_name(extra_of(section) or "") in extras
+            if is_asked_for or is_always_installed(section, listing.document.data):
+                self.add(InstalledList(path, section))
 
     def _follow(self, document: Document) -> None:
         """The indexes, folders and files that it hands to pip."""
         self._index_options += document.index_options
         named = {entry.first for entry in document.entries if entry.line.opaque}
         for row, line in enumerate(code_lines(document)):
-            if row not in named:
-                self._locations += _locations_in(line)
+            for location in [] if row in named else _locations_in(line):
+                self._add_location(location)
             # A requirements file's includes are part of its list already.
             for option, written in [] if document.includes else INCLUDE.findall(line):
                 name = [re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)]

@@ -1,6 +1,7 @@
 """What `bisect` prints: its progress, and its answer as text or JSON."""
 
 import json
+import re
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -19,7 +20,8 @@ _OUTCOMES = {Outcome.PASSES: "passes", Outcome.FAILS: "fails", Outcome.CANNOT_TE
 
 
 def opening_line(requested: Requested, added: Sequence[str], cell: Cell) -> str:
-    names = [*requested.locations, *dict.fromkeys(wanted.path for wanted in requested.lists), *added]
+    locations = [re.sub(r"^\.(?=\[|$)", "the project", location) for location in requested.locations]
+    names = [*locations, *dict.fromkeys(wanted.path for wanted in requested.lists), *added]
     return explain(f"Installing {listed(names)} on Python {cell.python}, as of:")
 
 

@@ -46,7 +46,7 @@ class NoFailure(NamedTuple):
 def as_text(found: Comparison | NoFailure) -> str:
     if isinstance(found, NoFailure):
         return _no_failure(found)
-    lines = [explain(f"good: {_side(found.good)}"), explain(f"bad:  {_side(found.bad)}"), *_notes(found)]
+    lines = [f"good: {_side(found.good)}", f"bad:  {_side(found.bad)}", *_notes(found)]
     if not found.changes:
         return "\n".join([*lines, "No package changed."])
     lines.append(f"{counted(len(found.changes), 'package')} changed, the likeliest first:")
@@ -76,7 +76,7 @@ def _no_failure(found: NoFailure) -> str:
 
 def _side(side: Side) -> str:
     parts = [side.name, spelled(side.time) if side.time else None, side.url]
-    return ", ".join(filter(None, parts))
+    return explain(", ".join(filter(None, parts)))
 
 
 def _notes(found: Comparison) -> Iterator[str]:

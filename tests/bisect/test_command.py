@@ -166,7 +166,7 @@ def test_a_workspace_member_is_built_and_its_namesake_never_installed(broken):
     for path, text in broken.sources("member", "1.0", ["lib"]).items():
         named = '[project]\nname = "member"\nversion = "1.0"\n' if path == "pyproject.toml" else ""
         broken.write({f"packages/member/{path}": text + named})
-    project = '[project]\nname = "app"\n[project.optional-dependencies]\nmore = ["member"]\n'
+    project = '[project]\nname = "app"\nversion = "1"\n[project.optional-dependencies]\nmore = ["member"]\n'
     project += '[dependency-groups]\ndev = ["app[more]"]\n[tool.uv.sources]\nmember = { workspace = true }\n'
     broken.write({"pyproject.toml": project})
     assert "cannot tell which member to install" in broken.bisect(CHECK, status=2).stderr

@@ -67,6 +67,7 @@ def test_the_projects_own_version_comes_last(world):
     ("path", "text"),
     [
         ("req.txt", "web\n"),
+        ("req.txt", "web; platform_version != 'x'\nmissing; platform_version == 'x'\n"),
         ("tox.ini", "[testenv]\ndeps = web\n[testenv:docs]\ndeps = missing\n"),
         ("environment.yml", "dependencies:\n  - python=3.11\n  - compilers\n  - web\n"),
         ("Dockerfile", "FROM python\nRUN pip install web\n"),

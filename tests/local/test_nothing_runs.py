@@ -25,7 +25,7 @@ ARGUMENTS = {
     "env": [["req.txt", "--against", NIGHTLY, "--python", "3.12"]],
     "init": [["--config", "new.toml"]],
     "why": [["six"]],
-    "changed": [["2021-01-01", "2022-01-01", "-r", "ci.txt"]],
+    "changed": [["2021-01-01", "2022-01-01", "-r", "a.in"]],
     "bisect": [["--with", "six; os_name == 'none'", "--good", "2021-01-01", "--", "true"]],
 }
 SERVICES = ("serve", "worker")

@@ -44,6 +44,7 @@ def test_a_project(files, expected):
             {"r.txt": "-e .[test]\ngit+https://host.example/lib@v1\n"},
             ".[test] git+https://host.example/lib@v1",
         ),
+        ({"r.txt": "-e .[tests]\n", "pyproject.toml": PROJECT + EXTRAS}, ".[tests] web runner"),
         ({"environment.yml": "dependencies:\n  - web\n  - pip:\n      - -e .\n"}, "web ."),
         (
             {
