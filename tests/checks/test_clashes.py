@@ -211,3 +211,8 @@ def test_going_back_to_a_release_whose_needs_are_unknown_hides_no_clash(index):
     assert describe(clash.fact).startswith(
         "sdk==9 in req.txt:1 clashes with aio<2 in installed_with (sdk>=3,<7 "
     )
+
+
+def test_installed_with_needs_no_transitive():
+    plan = checked_plan("sdk==9", 'install_check.installed_with = ["aio==1"]', python=["3.12"])
+    assert [clash.package for clash in clashes(plan)] == ["sdk"]

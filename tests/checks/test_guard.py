@@ -82,3 +82,14 @@ def test_an_edit_is_checked_in_every_list_that_includes_its_file(index):
     files = {"base.txt": "a==1\n", "test.txt": "-r base.txt\nplugin\n"}
     plan = checked_plan(files, f'{DEEP}\npins.a.policy = "follow"', "a==2", python=["3.12"])
     assert reasons(plan)["a"] == "would-break"
+
+
+@pytest.mark.parametrize("config", [DIRECT, DEEP])
+@pytest.mark.parametrize(("extra", "verdict"), [("dask", "keep would-break"), ("sql", "drop condition-met")])
+def test_a_lift_must_not_lose_an_extra(world, index, config, extra, verdict):
+    index.publish("ibis", "9", requires=['six; extra == "dask"', 'six; extra == "sql"'])
+    index.publish("ibis", "10", requires=['six; extra == "SQL"'])
+    index.publish("six", "1")
+    entry = check(world, f"# Until: 2020-01-01\nibis[{extra}]<10\n", config)
+    assert verdicts(entry) == {"ibis": verdict}
+    assert ("ibis 10 has no extra `dask`" in decision(entry, "ibis")["detail"]) == (extra == "dask")
