@@ -13,7 +13,7 @@ from packaging.version import Version
 from driftbot._bisect.attempts import Attempts, Past, Release, Runner, Setup
 from driftbot._bisect.ends import NobodyToBlame, check_bad_end, check_good_end, look_back
 from driftbot._bisect.halving import narrow, narrow_list
-from driftbot._bisect.timeline import extra_weights, moments_between, usable_releases
+from driftbot._bisect.timeline import extra_weights, moments_between, series_of, usable_releases
 from driftbot._evidence.ci.differences import VersionChange, version_changes
 from driftbot._policy.blame import Culprit, Flaky, NoCapMends, Outcome, Unproven, Verdict
 
@@ -35,6 +35,8 @@ class _Search:
         self._past = past
         self._attempts = attempts
         self._bad = bad
+        self._errors: dict[str, tuple[str, ...]] = {}
+        """What the command said with each culprit's first bad release."""
 
     def run(self, good: datetime | None) -> tuple[Culprit, ...]:
         check_bad_end(self._attempts, self._past, self._bad)
@@ -51,11 +53,13 @@ class _Search:
                 culprits[culprit.package] = culprit
             proof = self._attempts.outcome(self._with_caps(culprits))
             if proof is Outcome.PASSES:
-                return tuple(self._needed(culprits).values())
+                culprits = self._needed(culprits)
+                for package in culprits:
+                    culprits[package] = self._with_the_latest_break(package, culprits)
+                return tuple(culprits.values())
             passed, failed = failing.time, self._bad.time
-            if proof is Outcome.CANNOT_TELL or not self._attempts.passes(
-                self._with_caps(culprits).at(passed)
-            ):
+            next_start = self._with_caps(culprits).at(passed)
+            if proof is Outcome.CANNOT_TELL or not self._attempts.passes(next_start):
                 break
         raise NobodyToBlame(Unproven(tuple(name + culprit.bound for name, culprit in culprits.items())))
 
@@ -69,6 +73,21 @@ class _Search:
             if self._attempts.passes(self._with_caps(others)):
                 return self._needed(others)
         return culprits
+
+    def _with_the_latest_break(self, package: str, culprits: Mapping[str, Culprit]) -> Culprit:
+        """If the bad end fails in another way, 2.0 may have been mended by 2.1, and 3.0 be what is wrong."""
+        culprit = culprits[package]
+        free = self._with_caps({name: other for name, other in culprits.items() if name != package})
+        installed = self._versions(free).get(package)
+        if installed is None or self._attempts.run(free).error == self._errors[package]:
+            return culprit
+        releases = [release.version for release in usable_releases(self._past, package)]
+        earlier = [version for version in releases if series_of(version) < series_of(installed)]
+        if not earlier or earlier[-1] <= culprit.bad:
+            return culprit
+        if not self._attempts.passes(free.holding({package: _up_to(earlier[-1])})):
+            return culprit
+        return self._first_bad_release(package, earlier[-1], free)
 
     def _moment(self, passing: Setup, failing: Setup) -> tuple[Setup, Setup]:
         """The last time at which the command passes, and the first at which it fails."""
@@ -148,6 +167,7 @@ class _Search:
         versions = list(setups)
         mended, broken = setups[versions[last]], setups[versions[first]]
         self._check_repeatable(mended, broken)
+        self._errors[package] = self._attempts.run(broken).error
         good, bad = self._versions(mended).get(package, good), self._versions(broken).get(package, bad)
         first_bad = self._release(package, bad)
         return Culprit(

@@ -46,6 +46,11 @@ def usable_releases(past: Past, package: str, *installed: Version | None) -> lis
     return [release for release in releases if takes_prereleases or not release.version.is_prerelease]
 
 
+def series_of(version: Version) -> tuple[int, ...]:
+    """Before 1.0, the second number is the one that announces a break."""
+    return version.release[: 1 if version.major else 2]
+
+
 def _uploads(past: Past, early: Setup, late: Setup) -> Iterator[tuple[str, Release]]:
     """The releases that came between two times, and that may have been installed then."""
     before, after = past.resolve(early).versions, past.resolve(late).versions
@@ -63,8 +68,7 @@ def _major_releases(past: Past, package: str) -> set[Version]:
     """The first of each series, such as 2.0.0 and 0.28.0."""
     firsts: dict[tuple[int, ...], Version] = {}
     for release in usable_releases(past, package):
-        version = release.version
-        firsts.setdefault(version.release[: 1 if version.major else 2], version)
+        firsts.setdefault(series_of(release.version), release.version)
     return set(firsts.values())
 
 

@@ -47,7 +47,7 @@ class Imagined:
         self.tried[frozenset(versions.items())] += 1
         answer = self.command(**{package: version.major for package, version in versions.items()})
         outcome = {True: Outcome.PASSES, False: Outcome.FAILS, None: Outcome.CANNOT_TELL}[answer]
-        return Run(outcome, (self.error,))
+        return Run(outcome, (self.error.format(**versions),))
 
     def search(self, good=0, bad=1000):
         self.verdict = find_culprits(self, self, None if good is None else day(good), day(bad))
@@ -97,6 +97,11 @@ def test_a_false_lead_blames_nobody_else():
 def test_a_break_that_was_mended_since_gets_no_cap():
     index = Imagined(lambda a, b: a not in (2, 3) and b < 2, a=[0, 100, 200, 300], b=[0, 400])
     assert index.search() == {"b": 2}
+
+
+def test_of_two_breaks_of_one_package_the_one_that_lasts_is_named():
+    index = Imagined(lambda a: a in (1, 5, 6), "fault {a}", a=range(0, 700, 100))
+    assert index.search() == {"a": 7}
 
 
 def test_two_that_break_only_together_need_one_cap():

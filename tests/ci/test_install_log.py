@@ -21,6 +21,8 @@ def read(text):
         pytest.param("Installed 1 package in 2ms\n + zope-event==5.0", id="uv"),
         pytest.param("  - Updating zope-event (4.0 -> 5.0)", id="poetry"),
         pytest.param("  ✔ Install zope-event 5.0 successful", id="pdm"),
+        pytest.param("  \ufffd Installing zope-event (5.0)", id="poetry-on-windows"),
+        pytest.param("  v Install zope-event 5.0 successful", id="pdm-without-unicode"),
         pytest.param("py312: zope.event==5.0", id="tox"),
         pytest.param("  + zope.event   5.0  pyhd8ed1ab_0  conda-forge  22kB", id="mamba"),
         pytest.param("  zope.event   conda-forge/noarch::zope.event-5.0-pyhd8ed1ab_0", id="conda"),
