@@ -19,7 +19,7 @@ WILL_GO = re.compile(
 
 WILL_STAY = re.compile(
     r"(?i)(?:\bnot|n't|\bnever) (?:be |ever )?(?:unpin|remove|delete|drop|lift|relax|loosen)"
-    r"(?!.*\b(?:until|before|yet)\b)|\bnot temporary\b|\bpermanent"
+    r"(?!.*\b(?:until|before|yet)\b)|\bnot temporary\b|\bpermanent|\bfor (?:good(?!\s+\w)|ever)\b|\bforever\b"
 )
 
 FOR_A_WHILE = re.compile(

@@ -9,33 +9,13 @@ from packaging.version import Version
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
+from driftbot._pins.wording import FOR_A_WHILE, WILL_GO, WILL_STAY, plain_words
 
-_ADDRESS = re.compile(r"\w+://\S+")
 _ISSUE = re.compile(r"://\S+/(?:issues?|pull|bugs?|ticket)/\S*\d|[\w (]#\d{2,}")
 _VERSION = re.compile(r"(?i)(?<![\w.#-])(?:v|(?=\d+\.[\dx]))(\d{1,9}(?:\.\d{1,9}){0,4})")
 _MAJOR = re.compile(r"(?<![\w.-])([\w.-]+)[ <>=]+(\d{1,9})(?!\.?\d)")
 _NAME_AND_VERSION = re.compile(r"(?i)(?<![\w.-])([a-z][\w.-]*)([ <>=~!]+)\d[\w.,<>=!*]*(?<![.,])")
 _PYTHON = re.compile(r"(?i)\b(?:c?python|py)[ <>=]*[23]\.\d+")
-
-_WILL_GO = re.compile(
-    r"""(?ix)
-    \b un-?(?:pin(?:ning)?|cap|constrain) \b | \b be\ un-?(?:pinned|capped)
-    | \b (?:remove|delete|drop|lift|relax|loosen|revert) (?:d|ed|ped)? \b [^.]{0,60}?
-      \b (?:once|when|after|as\ soon\ as) \b
-    | \b (?:once|when|after) \b .{0,160}? \b (?:remove|delete|drop|lift|relax|loosen|revert)
-      \ (?:this|the\ (?:pin|cap|constraint|upper|limit|restriction))
-    | \b (?:todo|fixme) \b [^.]{0,60}? \b (?:remove|drop|lift|relax|loosen|revert) \b
-      (?: \W*$ | [.,;] | \ (?:this|it|me|in|if)\b
-        | [^.]{0,40}? \b (?:pin|cap|constraint|bound|limit|restriction|version) )
-    | \b te?mp(?:orar\w+)? \ (?:pin|cap|constrain|fix|limit|restrict|work|downgrad|exclu)
-    """
-)
-"""It says outright that the pin is to go, which holds for a pin of any shape."""
-
-_WILL_STAY = re.compile(
-    r"(?i)(?:\bnot|n't|\bnever) (?:be |ever )?(?:unpin|remove|delete|drop|lift|relax|loosen)"
-    r"(?!.*\b(?:until|before|yet)\b)|\bnot temporary\b|\bpermanent|\bfor (?:good(?!\s+\w)|ever)\b|\bforever\b"
-)
 
 _BY_CHOICE = re.compile(
     r"""(?ix)
@@ -59,19 +39,6 @@ _NEEDS_A_PERSON = re.compile(
     """
 )
 """It waits for work on the project's own code or machines, or for what no pull request's CI can test."""
-
-_FOR_A_WHILE = re.compile(
-    r"""(?ix)
-    \b (?: temporar(?:y|ily) (?!\ (?:file|dir|folder)) | for\ now | for\ the\ (?:time\ being|moment)
-      | (?<!at\ least\ ) untill? | till | pending | waiting\ (?:for|on) | blocked\ (?:by|on) | tracking\ issue
-      | not\ yet | n't\ yet | yet(?=\W*$|[.,;]) | hot-?fix | fixme ) \b
-    | \b todo \b [^.]{0,60}? \b (?<!\bon\ )
-      (?:upgrade|update|bump|migrate|support|fix|switch|allow|investigate) \b
-    | \b todo \W{0,3} (?:\w+:// | \S*\#\d)
-    | \b (?:upgrade|update|bump|switch) \w* \b [^.]{0,60}? \b (?:once|as\ soon\ as) \b
-    """
-)
-"""It says that a ceiling is there for a while."""
 
 _ABOUT_THE_INSTALLER = re.compile(r"(?i)\b(?:pip|pipx|uv|conda|apt|pypi)(?: install)? for now\b")
 _FOR_REPEATABLE_BUILDS = re.compile(
@@ -126,19 +93,19 @@ def is_temporary(comment: str, entry: Entry, packages: Collection[str]) -> bool:
 
     The repository's `packages` tell the versions of others from the pin's own.
     """
-    words = _ADDRESS.sub("http://link", comment).replace("\u2019", "'")
-    if _WILL_STAY.search(words):
+    words = plain_words(comment)
+    if WILL_STAY.search(words):
         return False
-    if _WILL_GO.search(words):
+    if WILL_GO.search(words):
         return True
     words = _ABOUT_THE_INSTALLER.sub("", words)
     if entry.line.value.exact and _FOR_REPEATABLE_BUILDS.search(words):
         return False
     if entry.line.opaque:
-        return bool(_FOR_A_WHILE.search(words))
+        return bool(FOR_A_WHILE.search(words))
     if entry.line.value.ceiling is None:
         return False
-    if _FOR_A_WHILE.search(words):
+    if FOR_A_WHILE.search(words):
         return True
     # An environment that tests the oldest versions keeps its caps for good.
     if _OLD_ON_PURPOSE.search(f"{entry.path} {entry.section}") or _PRECAUTION.search(words):
@@ -151,12 +118,12 @@ def is_temporary(comment: str, entry: Entry, packages: Collection[str]) -> bool:
 
 def is_lasting(comment: str) -> bool:
     """Whether a comment that does not make a cap temporary explains it as a choice or a precaution."""
-    words = _ADDRESS.sub("http://link", comment).replace("\u2019", "'")
-    return any(pattern.search(words) for pattern in (_WILL_STAY, _BY_CHOICE, _PRECAUTION))
+    words = plain_words(comment)
+    return any(pattern.search(words) for pattern in (WILL_STAY, _BY_CHOICE, _PRECAUTION))
 
 
 def needs_a_person(comment: str) -> bool:
-    return bool(_NEEDS_A_PERSON.search(_ADDRESS.sub("http://link", comment)))
+    return bool(_NEEDS_A_PERSON.search(plain_words(comment)))
 
 
 def _without_others_versions(words: str, package: str, packages: Collection[str]) -> str:
