@@ -2,7 +2,7 @@
 
 import pytest
 
-from driftbot._evidence.ci.install_log import InstallLog
+from driftbot._evidence.ci.install_log import InstallLog, read_install_log
 from driftbot._evidence.ci.job_lists import Repository
 from driftbot._evidence.ci.results import Check, CheckState
 from driftbot._evidence.ci.workflow_files import read_workflow
@@ -37,6 +37,8 @@ def workflow(text):
         ("cd sub; pip install -rreq.txt", "numpy", ""),
         ("pip install -e '.[test]'", "pytest six", ""),
         ("pip install --group docs .", "six sphinx", ""),
+        ('uv pip install "app[plot] @ ."', "matplotlib six", ""),
+        ("pip install -r /home/runner/work/app/app/sub/req.txt", "numpy", ""),
         ("uv run pytest", "ruff six", "uv.lock"),
         ("uv sync --no-dev --all-extras --no-extra plot", "pytest six", "uv.lock"),
         ("uv run --only-group docs sphinx-build", "sphinx", "uv.lock"),
@@ -77,3 +79,27 @@ def test_a_job_is_found_by_the_name_that_github_shows():
     file = workflow("jobs:\n  test: {}\n  b: {name: '${{ m.os }}'}\n  c: {name: 'Docs on ${{ m.os }}'}\n")
     shown = ["test (3.12)", "test / inner", "Docs on linux", "linux"]
     assert [file.job_called(name).key for name in shown] == ["test", "test", "c", "b"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        pytest.param("Collecting idna (from numpy->-r sub/req.txt (line 1))", id="pip-names-its-list"),
+        pytest.param("cd sub && python -m pip install -r req.txt", id="make-repeats-its-command"),
+        pytest.param(" + lib==1 (from file:///D:/a/app/app/sub)\n+ pip install -r req.txt", id="a-folder"),
+    ],
+)
+def test_the_output_tells_what_a_command_hides(line):
+    files = {path: text.encode() for path, text in FILES.items()}
+    log = read_install_log(["##[group]Run ./hidden", "##[endgroup]", *line.splitlines()])
+    installs = Repository(files.get, files, {}).installed_by(Check("test", CheckState.PASSED, log=log))
+    assert installs.packages == {"numpy"}
+
+
+def test_a_job_installs_what_the_workflows_and_actions_that_it_uses_do():
+    caller = workflow("jobs: {a: {uses: ./.github/workflows/inner.yml}}")
+    inner = workflow("jobs: {b: {steps: [{uses: ./setup}]}}")
+    action = b"runs: {steps: [{run: pip install -r req.txt}, {uses: ./setup}]}"
+    files = {"setup/action.yml": action, "req.txt": b"six"}
+    repository = Repository(files.get, files, {"inner.yml": inner})
+    assert repository.written_in(caller, caller.jobs[0]).packages == {"six"}

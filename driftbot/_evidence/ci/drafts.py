@@ -115,7 +115,9 @@ class DraftEvidence:
         """The verdict with what keeps all these workflows from starting, if that can be told."""
         if self._reader.has_conflict(number):
             return Verdict(Status.CONFLICT)
-        causes = {workflow.name: self._why_not_run(workflow) for workflow in workflows}
+        # One that other workflows call runs whenever they do.
+        starting = [workflow for workflow in workflows if workflow.triggers.keys() != {"workflow_call"}]
+        causes = {workflow.name: self._why_not_run(workflow) for workflow in starting}
         if not causes or None in causes.values():
             return verdict
         status = Status.PATH_FILTER if Status.PATH_FILTER in causes.values() else Status.NOT_ON_PULL_REQUESTS

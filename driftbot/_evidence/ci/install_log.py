@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from driftbot._evidence.ci.installers import InstalledVersions
-from driftbot._evidence.ci.log_lines import undecorated
+from driftbot._evidence.ci.log_lines import WORKSPACE, undecorated
 from driftbot._evidence.ci.machine import Machine
 from driftbot._util import limits
 from driftbot._util.safe_text import shorten
 
 _MOST_COMMANDS = 2_000
+_MOST_CLUES = 100
 _MOST_ERROR_LINES = 100
 _LAST_LINES = 8
 _LONGEST = 500
@@ -21,6 +22,9 @@ _STEP_FAILED = "##[error]"
 _EXIT = re.compile(r"Process completed with exit code \d+|The process .* failed with exit code")
 # tox and nox print each command that they run, and so does a shell under `set -x`.
 _ECHOED = re.compile(r"(?:[\w.-]+: [\w\[\]-]+> |nox > |\++ |\[command\])(.*\b(?:install|sync|run)\b.*)")
+_ECHOED_BY_MAKE = re.compile(r"((?:cd \S+ && )?(?:\S*python\S* -m |uv )?pip3? install .*)")
+_FROM_A_LIST = re.compile(r"[(>](?:from )?(-[rc] \S+) \(line \d+\)")
+_FROM_A_FOLDER = re.compile(rf"file:/+\S*?{WORKSPACE}([\w./-]+)")
 _ERROR = re.compile(
     r"(?:E {2,}|\u00d7|╰─[>▶]|(?:FAILED|ERROR|(?:fatal )?error|Error)\b)"
     r"|[\w.]*(?:Error|Exception)(?::|$)"
@@ -54,6 +58,8 @@ class InstallLog(Struct, frozen=True):
     platform: str | None = None
     is_from_an_installer: bool = False
     """Whether an installer or a runner speaks in it. If not, it is at most a list of packages."""
+    clues: tuple[str, ...] = ()
+    """What installers tell of the files that they read, worded as commands: `cd FOLDER` and `-r FILE`."""
 
     @property
     def shows_packages(self) -> bool:
@@ -82,6 +88,7 @@ class _LogReader:
         self._machine = Machine()
         self._commands: list[str] = []
         self._has_steps = False
+        self._clues: dict[str, None] = {}
         self._in_script = False
         self._frame: str | None = None
         self._last_lines: deque[str] = deque(maxlen=_LAST_LINES)
@@ -89,6 +96,7 @@ class _LogReader:
         self._errors: deque[str] = deque(maxlen=_MOST_ERROR_LINES)
 
     def read(self, line: str) -> None:
+        self._note_clues(line)
         self._machine.read(line.strip())
         if line.startswith(_STEP):
             self._start_step(line.removeprefix(_STEP))
@@ -110,7 +118,16 @@ class _LogReader:
             self._machine.python,
             self._machine.platform,
             installed.has_heard_an_installer or self._has_steps,
+            tuple(self._clues),
         )
+
+    def _note_clues(self, line: str) -> None:
+        if len(self._clues) >= _MOST_CLUES or len(line) > _LONGEST:
+            return
+        if "(line " in line and (found := _FROM_A_LIST.search(line)):
+            self._clues[found[1]] = None
+        elif "file:/" in line and (found := _FROM_A_FOLDER.search(line)):
+            self._clues[f"cd {found[2]}"] = None
 
     def _start_step(self, title: str) -> None:
         self._in_script = self._has_steps = True
@@ -152,7 +169,7 @@ class _LogReader:
                 self._step_errors.append(self._frame)
                 self._frame = None
             self._step_errors.append(text)
-        elif echoed := _ECHOED.match(text):
+        elif echoed := _ECHOED.match(text) or _ECHOED_BY_MAKE.match(text):
             self._add_command(echoed[1])
 
     def _fail_step(self, message: str) -> None:

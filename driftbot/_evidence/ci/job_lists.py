@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 
 from packaging.utils import canonicalize_name
 
+from driftbot._evidence.ci.log_lines import WORKSPACE
 from driftbot._evidence.ci.results import Check
-from driftbot._evidence.ci.workflow_files import WorkflowFile, WorkflowJob
+from driftbot._evidence.ci.workflow_files import WorkflowFile, WorkflowJob, read_workflow
 from driftbot._formats.interface import File
 from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.lists import may_hold_pins
@@ -24,6 +25,9 @@ _INSTALLS = re.compile(
     r"\b(?:install|sync|create|update|build)\b|--with-requirements|^environment-file:|^-[rc] ?\S|\.sh\b"
 )
 _PIP = re.compile(r"\bpip3? install\b")
+_NAMED_FOLDER = re.compile(r"""(?<![\w.-])[\w.-]+(\[[^\]]*\]|) ?@ ?(\.[\w./-]*)""")
+# What may stand before a path: the way to the checkout, a variable such as `{toxinidir}`, or an option.
+_BEFORE_A_PATH = re.compile(rf"^.*{WORKSPACE}|^.*[$}}][^/]*/|^-[rce](?=\S)")
 _FOLDER = re.compile(r"""(?:\bcd|--directory|--project|working-directory:)[ =]+["']?([\w./-]+)""")
 _LOCK_TOOL = re.compile(r"\b(uv|poetry|pdm|pipenv) (?:\S+ ){0,4}?(?<!pip )(?<!tool )(?:sync|run|install)\b")
 _LOCKS = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock", "pipenv": "Pipfile.lock"}
@@ -71,13 +75,28 @@ class Repository:
         """The log's commands count, since it has their variables filled in. The workflow stands in for it."""
         workflow = self.workflows.get(job.workflow)
         written = workflow.job_called(job.name) if workflow else None
-        commands = job.log.commands if job.log else ()
-        if written and not commands:
-            commands = written.commands
+        if workflow and written and not (job.log and job.log.commands):
+            return self.written_in(workflow, written)
+        commands = (*job.log.clues, *job.log.commands) if job.log else ()
         return _Search(self, written.folders if written else ()).run(commands, workflow)
 
     def written_in(self, workflow: WorkflowFile, job: WorkflowJob) -> JobInstalls:
-        return _Search(self, job.folders).run(job.commands, workflow)
+        """With what the repository's own workflows and actions do, where the job uses them."""
+        parts = [job]
+        seen: set[str] = set()
+        for part in parts:
+            for used in sorted(set(part.uses) - seen):
+                seen.add(used)
+                parts += self._jobs_in(used)
+        folders = [folder for part in parts for folder in part.folders]
+        return _Search(self, folders).run([command for part in parts for command in part.commands], workflow)
+
+    def _jobs_in(self, used: str) -> Sequence[WorkflowJob]:
+        found = self.workflows.get(posixpath.basename(used))
+        for path in (posixpath.join(used, "action.yml"), posixpath.join(used, "action.yaml")):
+            if path in self.paths:
+                found = read_workflow(path, self.read)
+        return found.jobs if found else ()
 
 
 class _Search:
@@ -115,18 +134,18 @@ class _Search:
         if tool and "--no-project" not in command:
             self._add_locked_project(tool[1], command)
         if _INSTALLS.search(command):
-            for word in re.findall(r"""[^\s"'=;]+""", command):
+            # `app[test] @ .` says the same as `.[test]`.
+            for word in re.findall(r"""[^\s"'=;]+""", _NAMED_FOLDER.sub(r" \2\1", command)):
                 self._read_word(word, command)
 
     def _read_word(self, word: str, command: str) -> None:
-        # A path may start with `{toxinidir}/` or `$GITHUB_WORKSPACE/`.
-        written, _, extras = re.sub(r"^.*[$}][^/]*/|^-[rce](?=\S)", "", word).rstrip("]").partition("[")
+        written, _, extras = _BEFORE_A_PATH.sub("", word).rstrip("]").partition("[")
         path = self._find(written)
         if path and path.endswith(".sh"):
             self._scripts.append(path)
         elif path and posixpath.basename(path) in PROJECT_FILES:
             self._add_project(posixpath.dirname(path), command, extras)
-        elif path and (may_hold_pins(path) or path.endswith((".txt", ".in"))):
+        elif path and (path.endswith((".txt", ".in")) or (may_hold_pins(path) and not path.endswith(".py"))):
             self._add(path)
         elif _PIP.search(command) and word.startswith("--group"):
             self._add_folder(".", command, extras)

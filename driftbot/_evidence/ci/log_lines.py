@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from driftbot._util import limits
 
 VERSION = r"[0-9][A-Za-z0-9.!+_-]{0,99}"
+WORKSPACE = r"/(?:work|_work|__w|a)/(?P<repository>[^/\s]+)/(?P=repository)/"
+"""The runner's way to the checkout ends in the repository's name, twice."""
 CONDA_BUILD = r"(?:[\w.]+_\w+|py\w+|h[0-9a-f]{7}\w*|[0-9]+|<pip>)"
 
 _COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[0-9;?]*[A-Za-z]")

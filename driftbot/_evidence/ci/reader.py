@@ -113,9 +113,13 @@ class CiReader:
         return self._api.get(f"/pulls/{number}", replies.Pull).mergeable is False
 
     def _log(self, job_id: int) -> InstallLog | None:
+        too_long = ("log too long", self._repo.url, job_id)
+        if self._store.get(too_long, bool):
+            return None
         try:
             return self.actions.log(job_id, lambda chunks: read_install_log(lines_of(chunks)))
         except LogTooLong:
+            self._store.put(too_long, True)
             return None
 
     def _runs_on(self, commit: str) -> tuple[list[WorkflowRun], bool]:

@@ -25,6 +25,8 @@ class WorkflowJob(NamedTuple):
     """The lines of its scripts, and its actions' inputs as a log shows them."""
     folders: tuple[str, ...]
     """Its working directories."""
+    uses: tuple[str, ...]
+    """The paths of the repository's own workflows and actions that it uses."""
     may_continue_on_error: bool
 
     def is_called(self, shown: str) -> bool:
@@ -70,7 +72,7 @@ def is_workflow_file(path: str) -> bool:
 
 
 def read_workflow(path: str, read: Read) -> WorkflowFile | None:
-    """None if it is no YAML."""
+    """None if it is no YAML. A composite action is read as a workflow of one job."""
     try:
         root = parse_yaml(DocumentBuilder(File(path, read(path) or b"", "")))
     except BadFile:
@@ -78,6 +80,8 @@ def read_workflow(path: str, read: Read) -> WorkflowFile | None:
     on = root["on"]
     triggers = {event: Node() for event in _texts(on)} | {event: on[event] for event in on.pairs}
     jobs = [_job(key, root["jobs"][key], root) for key in root["jobs"].pairs]
+    if "runs" in root.pairs:
+        jobs.append(_job("runs", root["runs"], root))
     return WorkflowFile(path, triggers, tuple(jobs))
 
 
@@ -88,8 +92,10 @@ def _job(key: str, job: Node, root: Node) -> WorkflowJob:
         commands += step["run"].text.replace("\\\n", " ").splitlines()
         commands += [f"{name}: {step['with'][name].text}" for name in step["with"].pairs]
     folders = dict.fromkeys(filter(None, (holder["working-directory"].text for holder in holders)))
+    used = [holder["uses"].text for holder in (job, *job["steps"].items)]
+    uses = tuple(path.removeprefix("./") for path in used if path.startswith("./"))
     may_continue = job["continue-on-error"].text.lower() not in ("", "false")
-    return WorkflowJob(key, job["name"].text, tuple(commands), tuple(folders), may_continue)
+    return WorkflowJob(key, job["name"].text, tuple(commands), tuple(folders), uses, may_continue)
 
 
 def _takes_branch(filters: Node, branch: str) -> bool:
