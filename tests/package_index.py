@@ -56,7 +56,7 @@ class PackageIndex(ThreadingHTTPServer):
             {
                 "filename": file,
                 "url": f"../../files/{quote(file)}",
-                "hashes": {},
+                "hashes": {"sha256": hashlib.sha256(files[file]).hexdigest()},
                 "requires-python": python,
                 "yanked": yanked,
                 "upload-time": uploaded,
@@ -69,7 +69,7 @@ class PackageIndex(ThreadingHTTPServer):
             body = {"meta": {"api-version": "1.0"}, "name": name, "files": self.projects[name]}
             return "application/vnd.pypi.simple.v1+json", json.dumps(body).encode()
         links = (
-            f'<a href="{file["url"]}#sha256=0"'
+            f'<a href="{file["url"]}#sha256={file.get("hashes", {}).get("sha256", 0)}"'
             + (
                 f' data-requires-python="{html.escape(file["requires-python"])}"'
                 if file["requires-python"]

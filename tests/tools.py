@@ -13,6 +13,12 @@ NODE_MODULES = (
 
 needs_node = pytest.mark.skipif(not (NODE_MODULES or EVERYTHING), reason="DRIFTBOT_TEST_NODE is not set")
 
+LOCK_TOOLS = os.environ.get("DRIFTBOT_TEST_LOCK_TOOLS")
+"""A folder to fetch Poetry, PDM, Pipenv and older releases of uv into."""
+needs_lock_tools = pytest.mark.skipif(
+    not (LOCK_TOOLS or EVERYTHING), reason="DRIFTBOT_TEST_LOCK_TOOLS is not set"
+)
+
 
 def needs(program):
     return pytest.mark.skipif(not (shutil.which(program) or EVERYTHING), reason=f"{program} is not installed")

@@ -28,7 +28,10 @@ def wheel(name: str, version: str, requires: Sequence[str] = (), more: Sequence[
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         text = "\n".join((*headers, *(f"Requires-Dist: {line}" for line in requires), ""))
-        archive.writestr(f"{name.replace('-', '_')}-{version}.dist-info/METADATA", text)
+        folder = f"{name.replace('-', '_')}-{version}.dist-info"
+        archive.writestr(f"{folder}/METADATA", text)
+        archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"{folder}/RECORD", "")
     return data.getvalue()
 
 

@@ -56,6 +56,8 @@ def _line(dependency: Dependency) -> Line | None:
     version = dependency.version.strip()
     if version in ("", "*"):
         version = ""
+    elif version[0].isdigit():
+        version = f"=={version}"
     elif not version.startswith(tuple("<>=!~")):
         return None
     if not dependency.fields.keys().isdisjoint(("path", "file")):

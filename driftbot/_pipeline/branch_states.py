@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from driftbot._pipeline.planning import Planner
-from driftbot._pipeline.splitting import PullRequestSlot, is_split, package_slot, shared_slot, split
+from driftbot._pipeline.splitting import PullRequestSlot, is_split, package_slot, shared_slot
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
@@ -50,7 +50,7 @@ class BranchStates:
         self.state(shared_slot(self._snapshot).branch)
         while True:
             known = len(self._states)
-            plans = split(self.whole(), self._open())
+            plans = self._planner.split(self.whole(), self._open())
             if plans[0].snapshot.errors:
                 return plans
             for plan in plans:

@@ -1,7 +1,7 @@
 """From a snapshot to a plan: the policy decides, the install check objects, and the edits are worked out."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from driftbot._checks.checked_lists import check_lists
 from driftbot._checks.edit_groups import only_together
@@ -10,6 +10,9 @@ from driftbot._checks.guard import guarded
 from driftbot._checks.repair import find_repairs
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
+from driftbot._pipeline.lock_renewals import LockRenewals
+from driftbot._pipeline.locking import lockable, with_locks
+from driftbot._pipeline.splitting import PullRequestSlot, split
 from driftbot._policy.changes import changes_of
 from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.decisions import Decision
@@ -21,6 +24,7 @@ from driftbot._policy.table import decide
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
+from driftbot._watcher.revisions import Revision
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,31 @@ class Planner:
     session: Session
     only_guards: bool = False
     """Whether the install check only holds edits back, and looks for no faults in the lists as they are."""
+    base_of: Callable[[Snapshot], Revision] | None = None
+    """Gives the repository that a snapshot was read from. Without it, locks are not looked at."""
+    _renewals: dict[tuple[str, str], LockRenewals] = field(default_factory=dict)
 
     def plan(self, snapshot: Snapshot, refusals: Sequence[Refusal] = ()) -> Plan:
         try:
-            return self._plan(snapshot, refusals)
+            plan = self._plan(snapshot, refusals)
+            renewals = self._renewals_for(snapshot)
+            return lockable(plan, renewals) if renewals else plan
         except DriftbotError as error:
             return self.failed(snapshot, error)
+
+    def split(self, plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
+        """One plan for each pull request, each with the locks that its own edits concern."""
+        parts = split(plan, open_slots)
+        renewals = self._renewals_for(plan.snapshot)
+        return [with_locks(part, renewals) for part in parts] if renewals else parts
+
+    def _renewals_for(self, snapshot: Snapshot) -> LockRenewals | None:
+        if self.base_of is None or snapshot.errors or self.session.is_offline:
+            return None
+        key = snapshot.watch.name, snapshot.base
+        if key not in self._renewals:
+            self._renewals[key] = LockRenewals(self.session, snapshot, self.base_of(snapshot))
+        return self._renewals[key]
 
     def failed(self, snapshot: Snapshot, error: DriftbotError) -> Plan:
         """The plan of a watch that needed something which could not be read: it changes nothing."""

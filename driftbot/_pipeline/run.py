@@ -13,7 +13,6 @@ from driftbot._pipeline.branch_states import BranchStates
 from driftbot._pipeline.holds import Holds
 from driftbot._pipeline.planning import Planner
 from driftbot._pipeline.pull_requests import Allowance, PullRequests
-from driftbot._pipeline.splitting import split
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
@@ -97,7 +96,7 @@ class Run:
         """Where a read has failed, there are no credentials, or the target is hosted elsewhere."""
         settings = self._session.settings
         outcome = Outcome.NONE if settings.has_credentials and not self._tree else None
-        results = self._unsent(split(reading.planner.plan(snapshot)), outcome)
+        results = self._unsent(reading.planner.split(reading.planner.plan(snapshot)), outcome)
         if not self._write:
             return results
         error = f"{snapshot.watch.repo} is not on {settings.server_url}; use `driftbot apply` there"
@@ -110,7 +109,7 @@ class Run:
         )
         plan = branch_states.whole()
         if not (plan.changes or plan.trials) or _rests_on_the_checkout(plan):
-            return self._unsent(split(plan))
+            return self._unsent(reading.planner.split(plan))
         try:
             return self._unsent(branch_states.plans())
         except DriftbotError as error:
@@ -186,7 +185,9 @@ class _Reading:
         self.session = session
         self.rereads = rereads
         self.watcher = Watcher(session, config, datetime.now(UTC).date(), tree, ages=ages)
-        self.planner = Planner(session, only_guards=tree is not None and tree.is_scan)
+        self.planner = Planner(
+            session, only_guards=tree is not None and tree.is_scan, base_of=self.watcher.base_of
+        )
         self.inspectors = Inspectors(session)
 
     def check_upstreams(self, snapshot: Snapshot) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import NamedTuple
 
 from driftbot._formats.changes import FileChange
@@ -23,7 +24,6 @@ class RenewedLock:
     """A lock that its tool has made again from the edited files. It may have come out the same."""
 
     change: FileChange
-    tool: str
     moves: tuple[Move, ...]
 
     @property
@@ -43,6 +43,55 @@ class StaleLock:
     command: str
     """What renews it, when it is run at the top of the repository."""
     why: Why
+    packages: frozenset[str]
+    """Those whose edits change its input."""
+
+
+class NotRenewed(Enum):
+    """Why a lock is stale, where that needs no more words."""
+
+    TURNED_OFF = auto()
+    OTHER_KIND = auto()
+    UNKNOWN_COMMAND = auto()
+    """Its header names no command that can be read, and the usual one does not give the same file."""
+    WOULD_RECORD_MACHINE = auto()
+
+
+class ToolFailed(Fact, frozen=True):
+    """The tool could not be fetched, ended with an error, or ran out of time. That may pass."""
+
+    tool: str
+    error: str
+
+
+class BuildNeeded(Fact, frozen=True):
+    """A package tells what it requires only when its code is run."""
+
+    package: str
+
+
+class UnknownOption(Fact, frozen=True):
+    """The command in the lock's header has an option that driftbot does not hand on."""
+
+    option: str
+
+
+class UnknownLockVersion(Fact, frozen=True):
+    """No release of the tool that driftbot can drive writes this version of its format."""
+
+    version: str
+
+
+class InputOutside(Fact, frozen=True):
+    """The lock is made from something that is not in the repository."""
+
+    path: str
+
+
+class InputStale(Fact, frozen=True):
+    """The lock is made from another, which is stale."""
+
+    path: str
 
 
 class LockLeftStale(Fact, frozen=True):
@@ -63,7 +112,7 @@ class UnsolvableLock(Fact, frozen=True):
     """After the edit, no set of versions fits. `explanation` is the tool's own."""
 
     path: str
-    explanation: str
+    explanation: Why
 
 
 class TooYoungToLock(Fact, frozen=True):
@@ -71,6 +120,26 @@ class TooYoungToLock(Fact, frozen=True):
 
     path: str
     releases: tuple[str, ...]
+
+
+class EditedPin(NamedTuple):
+    """Where a plan edits a package."""
+
+    package: str
+    path: str
+    section: str
+    is_lifted: bool
+    """Whether the edit lets in newer releases, to which the lock should then move."""
+
+
+@dataclass
+class Renewal:
+    """What becomes of the locks with one set of edits."""
+
+    renewed: list[RenewedLock] = field(default_factory=list)
+    stale: list[StaleLock] = field(default_factory=list)
+    obstacle: UnsolvableLock | TooYoungToLock | None = None
+    """Why the edits cannot be made at all."""
 
 
 def changed_locks(locks: Iterable[RenewedLock]) -> list[FileChange]:

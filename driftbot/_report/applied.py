@@ -1,7 +1,8 @@
 """What `apply` says of the edits that it has written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from driftbot._policy.plan import Plan
 from driftbot._report import sentences
 from driftbot._report.result import Result
 from driftbot._util.safe_text import explain
@@ -21,9 +22,18 @@ def applied_lines(result: Result) -> list[str]:
         return []
     if not result.plan.changes:
         return [f"{result.plan.snapshot.watch.name}: no edits"]
-    return [
+    edits = [
         explain(
             f"{decision.file}: {decision.action} {decision.package}: {sentences.describe(decision.detail)}"
         )
         for decision in result.plan.edited
     ]
+    return [*edits, *map(explain, _lock_lines(result.plan))]
+
+
+def _lock_lines(plan: Plan) -> Iterator[str]:
+    for lock in plan.locks:
+        if lock.change.new != lock.change.old:
+            yield f"{lock.path}: renewed: {sentences.moves(lock.moves)}"
+    for stale in plan.stale_locks:
+        yield f"{stale.path}: stale: {sentences.describe(stale.why)}; run `{stale.command}`"

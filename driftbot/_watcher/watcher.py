@@ -106,6 +106,11 @@ class Watcher:
                 snapshot = self._with_conditions(snapshot)
             yield snapshot
 
+    def base_of(self, snapshot: Snapshot) -> Revision:
+        """The target as the snapshot was read from it."""
+        watch = snapshot.watch
+        return self._working_revision(watch) or self._remotes.branch(watch.repo, snapshot.base)
+
     def moved(self, snapshot: Snapshot) -> TrackedFile | None:
         """An upstream that is no longer as it was read, if there is one."""
         with self._session.afresh() as session:

@@ -45,6 +45,8 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     hold: Hold | None = None
     aligned_with: list[str] = []
     """The files that its aligned packages take their versions from."""
+    stale_locks: list[str] = []
+    """The locks that its commit could not renew."""
 
     def __str__(self) -> str:
         packed = base64.b64encode(zlib.compress(msgspec.json.encode(self), 9)).decode()
@@ -65,6 +67,7 @@ def marker_for(plan: Plan, commit: str) -> Marker:
         package=plan.package,
         hold=plan.hold,
         aligned_with=_aligned_with(plan),
+        stale_locks=[lock.path for lock in plan.stale_locks][:_MOST_FILES],
     )
 
 
@@ -95,7 +98,10 @@ def pins_digest(plan: Plan) -> str:
 
 
 def files_digest(plan: Plan) -> str:
-    return _digest([(change.path, change.old) for change in plan.changes])
+    """A lock counts however its renewal ends, since that changes with the index."""
+    locks = {lock.path: lock.change.old for lock in plan.locks} | {s.path: s.old for s in plan.stale_locks}
+    edited = [(change.path, change.old) for change in plan.changes if change.path not in locks]
+    return _digest([*edited, *sorted(locks.items())])
 
 
 def read_marker(body: str | None) -> Marker | None:

@@ -203,4 +203,6 @@ def _is_current(plan: Plan, state: State) -> bool:
     for stored, wanted in zip(marker.changes, changes_for(plan), strict=False):
         if stored.until is not None and stored.until != wanted.until:
             return False
+    if any(lock.path in marker.stale_locks for lock in plan.locks):
+        return False
     return marker.pins == pins_digest(plan) and marker.files == files_digest(plan)

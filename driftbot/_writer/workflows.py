@@ -6,6 +6,7 @@ from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import stuck
 from driftbot._policy.holdups import Holdup
+from driftbot._policy.locks import changed_locks
 from driftbot._policy.plan import Plan
 from driftbot._report import sentences
 from driftbot._util.errors import WriteError
@@ -38,4 +39,7 @@ def without_workflows(plan: Plan) -> Plan:
             findings.append(stuck(decision.pin, plan.snapshot.where, _WHY, sentences.advice(_WHY)))
             decision = decision.held(Reason.UNSUPPORTED, _WHY)
         decisions.append(decision)
-    return replace(plan, decisions=decisions, findings=findings, changes=changes_of(decisions))
+    if not any(decision.edit for decision in decisions):
+        plan = replace(plan, locks=(), stale_locks=())
+    changes = (*changes_of(decisions), *changed_locks(plan.locks))
+    return replace(plan, decisions=decisions, findings=findings, changes=changes)

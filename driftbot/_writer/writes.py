@@ -74,7 +74,11 @@ class Writes:
         marker = replace(marker_for(self.plan, pushed.head), no_rebase=pushed.no_rebase, trial=trial)
         if current:
             marker = replace(marker, unfinished=current.marker.unfinished)
-            return self._update(current.pull, proposal, marker)
+            updated = self._update(current.pull, proposal, marker)
+            was_a_draft_for_its_locks = current.marker.stale_locks and not (settings.draft or trial)
+            if was_a_draft_for_its_locks and not marker.stale_locks and updated.pull.draft:
+                self._end_draft(updated.pull)
+            return updated
         has_reviewers = bool(settings.reviewers) and not trial
         return self._open(proposal, replace(marker, unfinished=bool(settings.labels) or has_reviewers))
 

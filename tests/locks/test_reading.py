@@ -97,7 +97,7 @@ name = "own"
 url = "https://own.example/simple"
 
 [packages]
-a = "==1"
+a = "1"
 b = "*"
 "c.d" = {version = "<2", extras = ["x"], index = "own"}
 e = {git = "https://git.example/e"}

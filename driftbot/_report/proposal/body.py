@@ -12,6 +12,7 @@ from driftbot._report.proposal.edits import by_package
 from driftbot._report.proposal.footer import footer
 from driftbot._report.proposal.hold import hold_body
 from driftbot._report.proposal.length import BODY_CHARACTERS, cut_to, length_of
+from driftbot._report.proposal.locks import commands_to_run, what_moved
 from driftbot._report.proposal.why import opening
 
 _A_PART = BODY_CHARACTERS // 4
@@ -27,7 +28,8 @@ def body_of(plan: Plan, server_url: str, today: date) -> str:
     settings = snapshot.watch.pull_request
     headings = settings.headings
 
-    start = cut_to([f"## {headings.why}", *opening(plan, server_url, today), *cautions(plan)], _A_PART)
+    why = [f"## {headings.why}", *opening(plan, server_url, today), *what_moved(plan), *cautions(plan)]
+    start = [*cut_to(list(commands_to_run(plan)), _A_PART // 2), *cut_to(why, _A_PART)]
     if settings.issue:
         start.append(f"Related: {settings.issue}")
 

@@ -17,3 +17,4 @@ from driftbot._report.sentences.conditions import progress as progress
 from driftbot._report.sentences.dispatch import advice as advice
 from driftbot._report.sentences.dispatch import describe as describe
 from driftbot._report.sentences.dispatch import summary as summary
+from driftbot._report.sentences.locks import moves as moves

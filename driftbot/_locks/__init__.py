@@ -1,0 +1,1 @@
+"""Renews locks with their real tools: changed files in, changed files or an error out."""

@@ -1,0 +1,1 @@
+"""Requirements files that a resolver wrote: by pip-compile, `uv pip compile` or `uv export`."""

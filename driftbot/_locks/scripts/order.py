@@ -1,0 +1,39 @@
+"""What driftbot tells a script, and how the script answers."""
+
+import json
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+NEEDS_BUILD = "driftbot does not build"
+NO_SOLUTION = "No solution found when resolving"
+"""uv's own words. The scripts use them too."""
+UNKNOWN_VERSION = "99999.0.99999"
+"""It stands for a version that only a build would tell, and meets any floor. No lock may record it."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """One renewal. `Job` explains `upgrades` and `hidden`."""
+
+    lock: str
+    upgrades: list[str]
+    hidden: dict[str, list[str]]
+    versions: dict[str, str]
+    """The version of each package that is locked, and of the repository's own projects."""
+    may_build: bool
+    python: str = ""
+    executable: str = ""
+    """The version and the path that python_for_uv.py gives as its own."""
+
+
+def read_order() -> Order:
+    return Order(**json.loads(Path(sys.argv[1]).read_text()))
+
+
+def give_up(words: str) -> NoReturn:
+    """End at once, from any thread. A tool would catch an exception, and carry on with a wrong answer."""
+    os.write(2, f"\n{words}\n".encode(errors="replace"))
+    os._exit(1)

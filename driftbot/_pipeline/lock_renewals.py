@@ -1,0 +1,122 @@
+"""Connects `_locks` to one snapshot: its repository's files, its settings and its index."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from driftbot._formats.changes import FileChange
+from driftbot._formats.locks.names import possible_locks
+from driftbot._formats.locks.packages import LockedPackage
+from driftbot._pins.cells import python_order
+from driftbot._pins.values import highest
+from driftbot._policy.changes import changes_of
+from driftbot._policy.decisions import Decision
+from driftbot._policy.locks import EditedPin, Renewal
+from driftbot._policy.snapshot import Snapshot
+from driftbot._resolve.catalog import released_at
+from driftbot._session import Session
+from driftbot._util.errors import BadFile
+from driftbot._watcher.revisions import Revision
+
+if TYPE_CHECKING:
+    from driftbot._locks.renewal import Renewer
+
+
+class LockRenewals:
+    """Renews the locks for each set of edits once. Nothing is read until there is an edit."""
+
+    def __init__(self, session: Session, snapshot: Snapshot, base: Revision) -> None:
+        self._session = session
+        self._snapshot = snapshot
+        self._base = base
+        self._reading = threading.RLock()
+        self._renewer = cache(self._make_renewer)
+        self._renewals: dict[frozenset[FileChange], Renewal] = {}
+
+    def of(self, edited: Sequence[Decision]) -> Renewal:
+        with self._reading:
+            renewer = self._renewer() if edited else None
+        if renewer is None:
+            return Renewal()
+        changes = changes_of(edited)
+        key = frozenset(changes)
+        if key not in self._renewals:
+            pins = [pin for decision in edited for pin in _edited_pins(decision)]
+            self._renewals[key] = renewer.renew(changes, pins)
+        return self._renewals[key]
+
+    def _make_renewer(self) -> "Renewer | None":
+        """None if the repository has no lock."""
+        paths = set(self._base.paths())
+        possible = possible_locks(paths)
+        if not possible:
+            return None
+        files = self._base.files(lambda path: path in possible or path.endswith(("pyproject.toml", ".in")))
+
+        @cache
+        def read(path: str) -> bytes | None:
+            with self._reading:
+                return files.read(path) if path in paths else None
+
+        # Few runs get this far, so the others do not import the tools.
+        locks = import_module("driftbot._locks.finding").find_locks(possible, read)
+        if not locks:
+            return None
+        renewal, scratch = import_module("driftbot._locks.renewal"), import_module("driftbot._locks.scratch")
+        watch = self._snapshot.watch
+        machine = scratch.Machine(
+            self._session.settings.cache.resolve(),
+            self._session.index(watch.install_check).urls,
+            self._whole_repository if watch.lock.build else None,
+        )
+        pythons = sorted({cell.version for cell in self._snapshot.matrix}, key=python_order)
+        renewer: Renewer = renewal.Renewer(
+            locks, read, machine, pythons, watch.lock.renew, self._young_releases
+        )
+        return renewer
+
+    def _whole_repository(self) -> dict[str, bytes]:
+        files = self._base.files(lambda _: True)
+        whole = {}
+        for path in files.paths:
+            # A file that is too large to read is data, which the metadata does not rest on.
+            with suppress(BadFile):
+                whole[path] = files.read(path) or b""
+        return whole
+
+    def _young_releases(self, package: LockedPackage) -> list[str]:
+        """An index that may not be asked, or that gives no upload times, has none."""
+        days, check = self._snapshot.min_age, self._snapshot.watch.install_check
+        if not days or package.path or package.url:
+            return []
+        index = self._session.index(check)
+        if package.index_url:
+            named = self._session.named_index(check, package.index_url)
+            if named is None:
+                return []
+            index = named
+        cutoff = datetime.now(UTC) - timedelta(days=days)
+        project = index.project(package.name)
+        times = {version: released_at(project, version) for version in project.releases}
+        return [str(version) for version, time in times.items() if time and time > cutoff]
+
+
+def _edited_pins(decision: Decision) -> Iterator[EditedPin]:
+    assert decision.edit
+    for part in decision.edit.parts:
+        yield EditedPin(decision.package, part.path, part.section, _lifts(decision))
+    if decision.edit.addition:
+        document = decision.target.listing.document
+        yield EditedPin(decision.package, document.path, document.section or "", is_lifted=False)
+
+
+def _lifts(decision: Decision) -> bool:
+    """Whether a ceiling goes or rises. A floor that is raised moves the lock only as far as it must."""
+    assert decision.edit
+    before = highest(line.value for line in decision.pin.lines)
+    after = highest(line.value for line in decision.edit.lines)
+    return bool(decision.pin.lines) and before is not None and (after is None or not after.is_subset(before))

@@ -1,0 +1,28 @@
+"""What a pull request says of the locks that its edits concern."""
+
+import re
+from collections.abc import Iterator
+
+from driftbot._policy.plan import Plan
+from driftbot._report import sentences
+from driftbot._report.markup import code, prose
+from driftbot._report.proposal.length import bullets
+from driftbot._util.safe_text import one_line
+
+
+def commands_to_run(plan: Plan) -> Iterator[str]:
+    """The body opens with these, since the pull request cannot be merged without them."""
+    if not plan.stale_locks:
+        return
+    commands = "\n".join(one_line(lock.command) for lock in plan.stale_locks)
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", commands))])
+    yield "**Before you merge, run this on the branch and push the result:**"
+    yield f"{fence}sh\n{commands}\n{fence}"
+    causes = [(lock.path, sentences.describe(lock.why)) for lock in plan.stale_locks]
+    yield bullets([f"{code(path)} is stale: {prose(cause)}." for path, cause in causes])
+
+
+def what_moved(plan: Plan) -> Iterator[str]:
+    if changed := [lock for lock in plan.locks if lock.change.new != lock.change.old]:
+        yield "Renewed in the same commit:"
+        yield bullets([f"{code(lock.path)}: {sentences.moves(lock.moves, code)}" for lock in changed])
