@@ -4,6 +4,7 @@ from driftbot._formats.changes import apply_edits
 from driftbot._formats.lists import read_lists
 from driftbot._pins.comments import Label, Origin
 from driftbot._pins.edit import Edit, Retired
+from driftbot._pins.tags import Tag
 from driftbot._pins.values import value_of
 
 ORIGIN = Origin("up/lib", "ci.txt", "a" * 40, "main")
@@ -38,6 +39,12 @@ def pins(path, text, patterns=()):
     return [str(entry.line) for entry in entries(path, text, patterns)]
 
 
+def tag_for(slots):
+    """The likeliest tag, as if it existed, where the version is one."""
+    wanted = [entry.wanted_tag(line) for entry, (line,) in slots.items() if line != entry.line]
+    return Tag(wanted[0].names[0], "b" * 40) if any(wanted) else None
+
+
 def rewritten(path, text, value, *, only="foo", source=None, retire=False, patterns=()):
     """The file with this value for a package, or for all if `only` is None. None if it does not fit."""
     edits = []
@@ -49,6 +56,6 @@ def rewritten(path, text, value, *, only="foo", source=None, retire=False, patte
             if not all(entry.can_hold(line) for entry, (line,) in slots.items()):
                 return None
             retired = dict.fromkeys(pin.entries, Retired([Label.UNTIL])) if retire else {}
-            edits.append((listing, Edit(pin, slots, source=source, retired=retired)))
+            edits.append((listing, Edit(pin, slots, source=source, retired=retired, tag=tag_for(slots))))
     (change,) = apply_edits(edits)
     return change.new if isinstance(text, bytes) else change.text

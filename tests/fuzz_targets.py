@@ -20,7 +20,7 @@ from driftbot._report.proposal import propose
 from driftbot._report.result import Result
 from driftbot._util.errors import BadFile
 from driftbot._writer.marker import marker_for
-from tests.any_format import ORIGIN, PRE_COMMIT, entries, lists
+from tests.any_format import ORIGIN, PRE_COMMIT, entries, lists, tag_for
 from tests.locks.samples import LOCKS
 from tests.pure import planned
 
@@ -79,7 +79,11 @@ def read_as_source(path, data):
 
 def edit_any_format(path, data):
     """Each entry that takes a new value reads back with it, and every other stays as it was."""
-    value = value_of("==22" if path.endswith(".cmake") else ">=22,<23")
+    for value in ("==22.10", ">=22,<23"):
+        _edit_every_pin(path, data, value_of(value))
+
+
+def _edit_every_pin(path, data, value):
     try:
         listings = lists(path, data, PATTERNS)
     except BadFile:
@@ -89,7 +93,7 @@ def edit_any_format(path, data):
         for pin in listing.pins.values():
             slots = {entry: (entry.line.with_value(value),) for entry in pin.entries}
             if not pin.opaque and all(entry.can_hold(line) for entry, (line,) in slots.items()):
-                edits.append((listing, Edit(pin, slots, source=ORIGIN)))
+                edits.append((listing, Edit(pin, slots, source=ORIGIN, tag=tag_for(slots))))
                 wanted += [line for (line,) in slots.values()]
             else:
                 wanted += [entry.line for entry in pin.entries]
@@ -155,6 +159,52 @@ TARGETS = {
     "pre-commit": [
         partial(edit_any_format, PRE_COMMIT),
         b"repos:\n- hooks:\n  - id: a\n    additional_dependencies: [foo==1,\n      'b<2']\n",
+    ],
+    "hook-revision": [
+        partial(edit_any_format, PRE_COMMIT),
+        b"repos:\n- repo: https://github.com/psf/black\n  rev: 24.1.0\n  hooks: [{entry: uvx b@1}]\n",
+        b"repos:\n- repo: git@github.com:psf/black\n  rev: '" + b"a" * 40 + b"' # frozen: v1.0 # c\n",
+    ],
+    "powershell": [
+        partial(edit_any_format, "ci.ps1"),
+        b"$V = '1'\nif ($a) { & \"$(b)\" -m pip install `\n foo==$V 'c<2' > x }\n<# #>\n@'\n\n'@\n",
+        b"$t = @('a==1', \"b\")\npip install @t d>=1,!=2; iex 'uvx e@1'\n",
+    ],
+    "batch": [
+        partial(edit_any_format, "ci.bat"),
+        b'set "V=1"\nrem c\nif a==b (call pip install ^\n foo==%V% "c<2" d>=1 2>nul) else uvx e@1\n:x\n',
+    ],
+    "gitlab": [
+        partial(edit_any_format, ".gitlab-ci.yml"),
+        b"variables: {V: 1}\n.a: &a\n- pip install foo==$V\nb:\n script: [*a, 'uvx c@1 $[[ d ]]']\n",
+    ],
+    "azure": [
+        partial(edit_any_format, "azure-pipelines.yml"),
+        b"variables: [{name: v, value: 1}]\nsteps:\n- script: pip install a==$(v)\n- pwsh: uvx b==1\n",
+    ],
+    "circleci": [
+        partial(edit_any_format, ".circleci/config.yml"),
+        b"jobs:\n a:\n  steps:\n  - run: uvx a@1 << parameters.b >>\n  - run: {command: pip install c==1}\n",
+    ],
+    "travis": [
+        partial(edit_any_format, ".travis.yml"),
+        b"env: {global: [V=1], jobs: [A=b==1]}\ninstall:\n- pip install foo==$V $A 'c<2'\n",
+    ],
+    "readthedocs": [
+        partial(edit_any_format, ".readthedocs.yaml"),
+        b"build:\n jobs:\n  a:\n  - pip install foo==1\n commands: [uvx b@1]\n",
+    ],
+    "noxfile": [
+        partial(edit_any_format, "noxfile.py"),
+        b"A = ['a==1']\ndef t(s):\n s.install(*A, 'b<2',\n  f'c=={v}')\n if x: s.run('uvx', 'd@1')\n",
+    ],
+    "python-script": [
+        partial(edit_any_format, "a.py"),
+        b"'a'\n# /// script\n# dependencies = ['a==1',\n#  # c\n#  \"b<2\"]\n# ///\n",
+    ],
+    "tox-commands": [
+        partial(edit_any_format, "tox.ini"),
+        b"[a]\ncommands = - pip install a==1 \\\n 'b<2' # c\n x: sh -c 'uvx d@1'\n",
     ],
     "setup-py": [
         partial(edit_any_format, "setup.py"),

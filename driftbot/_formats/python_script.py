@@ -30,7 +30,7 @@ class PythonScript(EmbeddedFormat):
         return path.endswith((".py", ".pyw"))
 
     def is_worth_parsing(self, file: File) -> bool:
-        return b"# /// script" in file.data
+        return b"# /// script" in file.data.replace(b"\0", b"")
 
     def read(self, builder: DocumentBuilder) -> None:
         """The code holds no pins."""

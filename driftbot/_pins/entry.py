@@ -52,6 +52,8 @@ class Entry:
     """The indexes that its own command or list names, as in `--index-url URL`."""
     is_unquoted: bool = False
     """Whether a shell takes its bound for a redirection, so that the bound has no effect."""
+    is_used_again: bool = False
+    """Whether its version stands in a variable that does more than install this package."""
     published: bool = False
     """Whether it is published metadata, which the project's users install from."""
     deliberate: Deliberate | None = None

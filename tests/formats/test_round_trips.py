@@ -25,6 +25,18 @@ FILES = {
     "justfile": ("justfile", "# é\na:\n    uv run --with FOO --with b==1 {{x}}\n", None),
     "workflow": (WORKFLOW, step("- name: é😀\n  run: |\n    pip install b==1 FOO"), yaml.safe_load),
     "pre-commit": (PRE_COMMIT, hook("name: é\nadditional_dependencies: [FOO, b==1]"), yaml.safe_load),
+    "GitLab": (".gitlab-ci.yml", "é:\n  script:\n  - pip install FOO b==1\n", yaml.safe_load),
+    "Azure": ("azure-pipelines.yml", "name: é\nsteps:\n- script: pip install FOO b==1\n", yaml.safe_load),
+    "CircleCI": (".circleci/config.yml", "é:\n- run: |\n    pip install FOO b==1\n", yaml.safe_load),
+    "Travis": (".travis.yml", "# é\ninstall: pip install FOO b==1\n", yaml.safe_load),
+    "Read the Docs": (".readthedocs.yaml", "# é\nbuild:\n commands:\n - uvx --with FOO b\n", yaml.safe_load),
+    "PowerShell": ("ci.ps1", "# é\nif ($a) {\n\t& pip install b==1 `\n\t\tFOO  # c\n}\n", None),
+    "batch": ("ci.bat", "rem é\nif exist a (\n\tpip install b==1 ^\n\t\tFOO\n)\n", None),
+    "pwsh step": (WORKFLOW, step("- name: é\n  shell: pwsh\n  run: pip install FOO"), yaml.safe_load),
+    "cmd step": (WORKFLOW, step("- name: é\n  shell: cmd\n  run: pip install FOO"), yaml.safe_load),
+    "noxfile": ("noxfile.py", "def a(s):\n\ts.install('é', 'FOO', 'b==1')\n", parse_python),
+    "script metadata": ("a.py", "# é\n# /// script\n# dependencies = ['FOO', 'b==1']\n# ///\n", parse_python),
+    "tox's commands": ("tox.ini", "# é\n[testenv]\ncommands =\n\tpip install FOO b==1\n", None),
     "conda": ("env.yml", "name: é\ndependencies:\n- b=1\n- pip:\n  - FOO # c\n", yaml.safe_load),
     "conda's own": ("env.yml", "name: é\ndependencies:\n- b=1\n- FOO # c\n", yaml.safe_load),
     "setup.py": ("setup.py", "setup(name='é', install_requires=[\n  'b==1', 'FOO'])\n", parse_python),
@@ -82,7 +94,7 @@ def test_an_edit_changes_the_version_and_the_comment_only(kind, saved_as):
         data = rewritten(path, data, value, source=ORIGIN)
         (entry,) = (entry for entry in entries(path, data) if entry.line.package == "foo")
         text = as_text(data)
-        rest, comments = re.subn(r"[ \t]*# Source.*\n", "", text)
+        rest, comments = re.subn(r"[ \t]*(#|# #|rem) Source.*\n", "", text)
         assert entry.line.value.same(value_of(value))
         assert entry.annotations.source == ORIGIN
         assert comments == 1
@@ -90,6 +102,33 @@ def test_an_edit_changes_the_version_and_the_comment_only(kind, saved_as):
         assert ("\r\n" in text) is not bool(re.search(r"(?<!\r)\n", text))
         if other_parser:
             other_parser(text)
+
+
+EXACT_ONLY = {
+    "ARG": ("Dockerfile", "# é\nARG V=VERSION\nRUN pip install foo==$V\n"),
+    "env": (WORKFLOW, "env:\n  V: VERSION # é\n" + step("- run: pip install foo==${{ env.V }}")),
+    "make": ("Makefile", "V := VERSION\né:\n\tuvx foo@$(V)\n"),
+    "set": ("ci.bat", "rem é\nset V=VERSION\npip install foo==%V%\n"),
+    "uvx": ("ci.ps1", "uvx foo@VERSION é\n"),
+    "rev": (PRE_COMMIT, "repos:\n- repo: https://github.com/psf/black\n  rev: VERSION # é\n"),
+    "frozen": (
+        PRE_COMMIT,
+        f"repos:\n- repo: git@github.com:psf/black\n  rev: {'b' * 40} # frozen: VERSION\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+@pytest.mark.parametrize("kind", EXACT_ONLY)
+def test_an_edit_of_a_bare_version_changes_no_other_byte(kind, saved_as):
+    path, template = EXACT_ONLY[kind]
+    save = SAVED_AS[saved_as]
+    chance = random.Random(f"{kind} {saved_as}")
+    data = save(template.replace("VERSION", "1.0.0"))
+    for _ in range(5):
+        version = ".".join(str(chance.randrange(2, 300)) for _ in range(chance.randrange(3, 5)))
+        data = rewritten(path, data, f"=={version}", only=None)
+        assert data == save(template.replace("VERSION", version))
 
 
 def as_yaml(style):

@@ -80,6 +80,7 @@ def test_a_value_that_cannot_be_told_is_no_version(path, text):
         ("ci.sh", "V=1\npip install foo==$V foo-tools==$V\n"),
         ("ci.sh", 'V=1\npip install foo==$V\n[ "$V" = 1 ] && patch\n'),
         ("ci.sh", "V=1\npip install foo==$V\necho $V > version\n"),
+        (WORKFLOW, RUN + "    env: {V: 1}\n  b:\n    env: {V: 1}\n"),
         (WORKFLOW, "env: {V: &v '1', W: *v}\n" + RUN),
     ],
 )

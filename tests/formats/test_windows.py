@@ -19,6 +19,7 @@ INSTALL = "pip install foo==1"
         ("a.ps1", f"$a = @{{b = 1; c = @(1,\n2)}}\nInvoke-Checked {{ {INSTALL} }}"),
         ("a.ps1", 'Start-Process py -ArgumentList "-m", "pip", "install", "foo==1" -Wait'),
         ("a.ps1", "$tools = @(\n  'b'\n  'foo==1'\n)\npip install @tools"),
+        ("a.ps1", "pip install b ` foo==1"),
         ("a.ps1", f'Invoke-Expression "{INSTALL}"'),
         ("a.ps1", "pip install \u201cfoo==1\u201d"),
         ("a.bat", '@"%PYTHON%\\python.exe" -m pip install ^\n  foo==1 2>nul || exit /b 1'),

@@ -56,6 +56,7 @@ class FoundRequirement:
     on_index: bool = True
     is_conda: bool = False
     is_unquoted: bool = False
+    is_used_again: bool = False
     index_options: tuple[str, ...] = ()
     installer: str = ""
     """Whose variables count for it, if that is known: `PIP` or `UV`."""
@@ -172,6 +173,7 @@ class DocumentBuilder:
             deliberate=deliberate,
             on_index=requirement.on_index and not (requirement.is_conda or index_options),
             is_unquoted=requirement.is_unquoted,
+            is_used_again=requirement.is_used_again,
             is_conda=requirement.is_conda,
             index_options=index_options,
             shares_comments=shares_comments,

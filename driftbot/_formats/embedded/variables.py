@@ -14,6 +14,7 @@ from driftbot._formats.text import MappedText, Span, as_yaml_string
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
 from driftbot._util import limits
+from driftbot._util.errors import BadFile
 
 TEMPLATE = r"\$?\{\{(?:[^{}]|\{\w*\})*+\}\}"
 """An expression that GitHub or just replaces before a shell sees the script."""
@@ -124,22 +125,28 @@ class Variables:
         return self._key(name) in self._uses
 
     def finish(self) -> None:
+        if len(self._uses) > limits.VARIABLES:
+            raise BadFile(
+                f"{self._builder.file.where}: install commands may use {limits.VARIABLES} variables at most"
+            )
         for name, uses in self._uses.items():
-            definitions = self._definitions.get(name, [])
+            self._add(name, self._definitions.get(name, []), uses)
+
+    def _add(self, name: str, definitions: list[Definition], uses: list[_Use]) -> None:
+        mentions = Mentions.SET
+        if _has_one_value(definitions, uses):
             mentions = self._other_mentions(name, definitions, uses)
-            has_one_value = _has_one_value(definitions, uses) and mentions is not Mentions.SET
-            is_shared = mentions is Mentions.READ or any(item.is_shared for item in definitions)
-            is_free = has_one_value and not is_shared
-            versions = [use for use in uses if use.requirement]
-            if len(versions) < len(uses):
-                for definition in definitions:
-                    self._add_requirements(definition, uses, is_editable=is_free and not versions)
-            lines = {_line_with(use, definitions[0]) for use in versions} if has_one_value else {None}
-            if None in lines:
-                self._add_opaque(definitions, versions)
-            else:
-                is_editable = is_free and len({(x.package, x.specifier) for x in lines if x}) == 1
-                self._add_versions(definitions, versions, is_editable=is_editable)
+        is_free = mentions is Mentions.NONE and all(_serves_only(item, uses) for item in definitions)
+        versions = [use for use in uses if use.requirement]
+        if len(versions) < len(uses):
+            for definition in definitions:
+                self._add_requirements(definition, uses, is_editable=is_free and not versions)
+        lines = {None} if mentions is Mentions.SET else {_line_with(use, definitions[0]) for use in versions}
+        if None in lines:
+            self._add_opaque(definitions, versions)
+        else:
+            is_for_one = len({(line.package, line.specifier) for line in lines if line}) == 1
+            self._add_versions(definitions, versions, is_editable=is_free and is_for_one)
 
     def _key(self, name: str) -> str:
         return name.lower() if self._ignores_case else name
@@ -148,8 +155,6 @@ class Variables:
         return self._key(next(filter(None, reference.groups()[1:])))
 
     def _other_mentions(self, name: str, definitions: list[Definition], uses: list[_Use]) -> Mentions:
-        if not definitions:
-            return Mentions.NONE
         known = [use.span for use in uses]
         known += [Span(item.name.span.start, item.words[-1].span.stop) for item in definitions]
         return other_mentions(self._builder, name, known, self.harmless, ignores_case=self._ignores_case)
@@ -157,7 +162,9 @@ class Variables:
     def _add_requirements(self, definition: Definition, uses: list[_Use], *, is_editable: bool) -> None:
         """The variable holds whole arguments, as in `pip install $TOOLS`."""
         section = self._builder.new_section(f"variable {definition.name.text}")
-        items = [item for word in definition.words for item in word.pieces(_ITEM)]
+        items: list[MappedText] = []
+        for word in definition.words:
+            items += [word] if _is_plain_requirement(word.text) else word.pieces(_ITEM)
         index_options = index_options_among(item.text for item in items)
         for item in items:
             line = line_of(item.text)
@@ -196,7 +203,9 @@ class Variables:
                     section = self._builder.new_section(f"variable {definition.name.text}")
                     requirement = replace(requirement, section=section)
                 taken.add((requirement.section, requirement.line.package))
-                self._builder.add(requirement if is_editable else replace(requirement, version_spans=[]))
+                if not is_editable:
+                    requirement = replace(requirement, version_spans=[], is_used_again=True)
+                self._builder.add(requirement)
 
     def _versions(self, definition: Definition, uses: list[_Use]) -> Iterator[FoundRequirement]:
         """One for each package. It joins the list of the first command that installs it."""
@@ -235,11 +244,24 @@ class Variables:
         return definition.comment_lines or [CommentLine(row, takes_first_comment=False)]
 
 
+def _is_plain_requirement(text: str) -> bool:
+    """Such as an array's item `"numpy < 2"`, whose spaces part nothing."""
+    line = line_of(text)
+    return line is not None and not line.opaque
+
+
 def _has_one_value(definitions: list[Definition], uses: list[_Use]) -> bool:
+    if len(definitions) > limits.LINES_PER_PIN:
+        return False
     values = {tuple(word.text for word in definition.words) for definition in definitions}
     if len(values) != 1 or not all(definition.is_certain for definition in definitions):
         return False
     return all(use.can_be_told and any(_reaches(item, use) for item in definitions) for use in uses)
+
+
+def _serves_only(definition: Definition, uses: list[_Use]) -> bool:
+    """One that no install command sees is there for something else, such as a script that its job runs."""
+    return not definition.is_shared and any(_reaches(definition, use) for use in uses)
 
 
 def _reaches(definition: Definition, use: _Use) -> bool:

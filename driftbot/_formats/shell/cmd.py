@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from driftbot._formats.embedded.variables import without_templates
-from driftbot._formats.shell.syntax import Assignment, Block, Command, Word
+from driftbot._formats.shell.syntax import Assignment, Block, Command, Unparsed, Word
 from driftbot._formats.text import MappedText
+from driftbot._util import limits
 
 _SPACE = re.compile(r"(?:[^\S\n]|\^\n)*+")
 _COMMENT = re.compile(r"(?i)(?:rem(?![\w.-])|:).*")
@@ -16,10 +17,10 @@ _CONDITION = re.compile(
     rf"|{_OPERAND} *(?:==|(?:equ|neq|lss|leq|gtr|geq) ) *{_OPERAND})|else(?![\w.-])"
 )
 # What stands before a command, and changes nothing about its words.
-_PREFIX = re.compile(r'(?i)@|call +(?!:)|for [^(\n]*\((?:"[^"\n]*"|[^")])*+\) *do(?!\w)')
+_PREFIX = re.compile(r'(?i)@|call +(?!:)|for [^(\n]*\((?:"[^"\n]*"|[^"()])*+\) *do(?!\w)')
 _REDIRECTION = re.compile(r'\d?(?:>>?|<)(?:&\d|[ =]*(?:"[^"\n]*"|[^\s"&|<>)])*+)')
 # What follows the name in an unquoted `x>=1` or `x<2`.
-_BOUND = re.compile(r"[<>](?:=[\w%]|\d)[\w.*+%,<>=!~]*+")
+_BOUND = re.compile(r"[<>](?:=[\w%]|\d)[\w.*+%,<>=!~]*+(?![^\s&|)])")
 _QUOTED_OR_ESCAPED = r'"[^"\n]*"?|\^.|\^\n(?=\S)'
 
 
@@ -71,6 +72,8 @@ class Cmd:
             if character == "\n":
                 self._line_start, self._condition = self._position, ""
             elif character == "(":
+                if len(self._open) == limits.DATA_NESTING:
+                    raise Unparsed(start, f"brackets may nest {limits.DATA_NESTING} deep at most")
                 self._open.append((start, self._condition))
                 self._condition = ""
             elif character == ")" and self._open:

@@ -14,7 +14,7 @@ from driftbot._util import limits
 
 # PowerShell takes typographic quotes for plain ones.
 _PLAIN_MARKS = str.maketrans("\u201c\u201d\u201e\u2018\u2019\u201a\u201b\xa0", "\"\"\"'''' ")
-_SPACE = re.compile(r"(?:[^\S\n]|`\n|<#(?s:.*?)#>|#.*)*+")
+_SPACE = re.compile(r"(?:[^\S\n]|`\s|<#(?s:.*?)(?:#>|\Z)|#.*)*+")
 _ASSIGNMENT = re.compile(r"(?i)(?:\[[\w.\[\]]+\] *)*+\$(?:env:|script:|global:)?(\w+) *([+?-]*)=")
 _OPENING = re.compile(r"@?[({]")
 _CLOSERS = {"(": ")", "{": "}"}
