@@ -41,6 +41,7 @@ class Obstacle(Enum):
     NO_HARMLESS_MARKER = auto()
     OTHER_LINES = auto()
     NEEDS_MORE_THAN_A_VERSION = auto()
+    USED_AGAIN = auto()
     CANNOT_ADD_LINES = auto()
     IN_AN_INCLUDED_FILE = auto()
     RULED_OUT_BY_AN_INCLUDE = auto()

@@ -19,7 +19,7 @@ def why_unwritable(edit: Edit) -> Why | None:
         if not entry.can_split and not _changes_only_versions(entry.line, slot):
             return Obstacle.NEEDS_MORE_THAN_A_VERSION
         if not all(map(entry.can_hold, slot)):
-            return CannotWrite(slot[0])
+            return Obstacle.USED_AGAIN if entry.is_used_again else CannotWrite(slot[0])
     return None
 
 

@@ -2,8 +2,10 @@
 
 import pytest
 
+from driftbot._report.sentences import describe
+from driftbot._util.errors import BadFile
 from tests.any_format import ORIGIN, WORKFLOW, entries, lists, pins, rewritten, step
-from tests.pure import applied_to_files
+from tests.pure import applied_to_files, planned_for_files
 
 ALIGN = 'pins.foo.policy = "align"'
 RUN = step("- run: pip install foo==${{ env.V }}")
@@ -145,3 +147,15 @@ def test_uv_takes_an_exact_version_after_an_at_sign(command):
 )
 def test_other_at_signs_are_no_pin(command):
     assert pins("ci.sh", command) == []
+
+
+def test_the_decision_says_why_such_a_variable_stays():
+    files = {"Dockerfile": "ARG V=1\nFROM a:$V\nRUN pip install foo==$V\n", "requirements.txt": "foo==2\n"}
+    decision = planned_for_files(files, ALIGN).decisions[0]
+    assert decision.reason == "unsupported"
+    assert "used for more than installing" in describe(decision.detail)
+
+
+def test_too_many_variables_are_refused():
+    with pytest.raises(BadFile, match="200 variables at most"):
+        pins("ci.sh", "".join(f"pip install a==$V{number}\n" for number in range(201)))

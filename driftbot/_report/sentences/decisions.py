@@ -42,6 +42,7 @@ fixed_sentences(
         Obstacle.NEEDS_MORE_THAN_A_VERSION: (
             "only its version can be changed here, and this needs other lines or markers"
         ),
+        Obstacle.USED_AGAIN: "its variable is used for more than installing this package",
         Obstacle.CANNOT_ADD_LINES: "no line can be added to a file of this kind",
         Obstacle.IN_AN_INCLUDED_FILE: "its lines stand in a file that this one includes",
         Obstacle.RULED_OUT_BY_AN_INCLUDE: "a file that this one includes rules that out",
