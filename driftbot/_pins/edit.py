@@ -208,11 +208,13 @@ class Edit:
         """The pin as the next plan will read it."""
         parts = {entry: part for part in self.parts for entry in part.entries}
         entries = []
+        passed_on: tuple[str, ...] = ()
         for entry in self.pin.entries:
             if entry not in parts:
                 entries.append(entry)
                 continue
-            comments = tuple(parts[entry].comments_after(entry))
+            comments = (*passed_on, *parts[entry].comments_after(entry))
+            passed_on = () if self.slot(entry) else tuple(filter(entry.own_label, comments))
             inline = parts[entry].inline_after(entry)
             for line in self.slot(entry):
                 # In a command, a bare name is no pin.

@@ -32,6 +32,7 @@ Decide = Callable[[Case], Decision]
 
 def condition_met(case: Case, decide: Decide) -> Decision | None:
     met = {terms: status for terms, status in case.statuses.items() if status.answer is Answer.YES}
+    met = {terms: status for terms, status in met.items() if not _is_below_a_half_met_line(case, terms)}
     if not met:
         return None
     detail = ConditionsMet(tuple(met.values()))
@@ -69,6 +70,23 @@ def lift_of(case: Case, terms: WrittenUntil, decide: Decide) -> Edit | None:
     return _Lift(replace(case, rule=replace(case.rule, until=(terms,))), [terms], decide).edit()
 
 
+def _is_below_a_half_met_line(case: Case, terms: WrittenUntil) -> bool:
+    """Whether, without their own comment, the lines would come under a met one that has to stay.
+
+    It has to if its line still waits for an `Until:` at its end. The next plan would lift their floors too.
+    """
+    if not terms.comments or terms.configured or not terms.entries[0].annotations.until:
+        return False
+    (part,) = (part for part in case.pin.parts if terms.entries[0] in part)
+    above = part[: part.index(terms.entries[0])]
+    for other, status in case.statuses.items():
+        line = other.entries[0]
+        is_half_met = status.answer is not Answer.YES and any(e.answer is Answer.YES for e in status.evidence)
+        if is_half_met and line in above and line.inline_until and line.annotations.until:
+            return True
+    return False
+
+
 def _asked(case: Case, statuses: Sequence[UntilStatus]) -> list[TrackedFile]:
     branches = {branch for status in statuses for branch in status.by_branch()}
     return [upstream for upstream in case.snapshot.upstreams if upstream.where in branches]
@@ -85,9 +103,13 @@ class _Lift:
     def edit(self) -> Edit | None:
         """None means that there is nothing left to lift."""
         edit = self._written(comments_go=True)
-        if edit and not self._is_configured and self._would_come_back(edit):
-            return self._written(comments_go=False)
-        return edit
+        if edit is None or self._is_configured or not self._would_come_back(edit):
+            return edit
+        # Were the comments to stay, the next plan would take them from above the lines that stay with them.
+        gentler = self._written(comments_go=True, lines_stay=True)
+        if gentler and gentler.slots != edit.slots and not self._would_come_back(gentler):
+            return gentler
+        return self._written(comments_go=False)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -108,12 +130,17 @@ class _Lift:
     def _governed(self) -> list[Entry]:
         return [e for terms in self.met for e in terms.entries if e.path not in self.case.pin.generators]
 
-    def _written(self, *, comments_go: bool) -> Edit | None:
+    def _written(self, *, comments_go: bool, lines_stay: bool = False) -> Edit | None:
         pin = self.case.pin
         values: dict[Entry, Value | None] = {}
         for terms in self.met:
             values |= self._values(terms, comments_go)
-        anchored = [e for e in pin.entries if _has_until(e) and not (comments_go and e in self._governed)]
+        freed = self._governed if comments_go and not lines_stay else []
+        anchored = [entry for entry in pin.entries if _has_until(entry) and entry not in freed]
+        for terms in self.met:
+            # A comment that stays keeps a line, or the next plan would read it as speaking of others.
+            if terms.comments and self._head_of(terms.entries[0]) in anchored and not terms.configured:
+                anchored += self._liftable(terms)[:1]
         edit = drop(pin, values, self.case.matrix, anchored)
         retired = self._retired(edit, comments_go)
         only_tidies = all(edit.slot(entry) == (entry.line,) for entry in pin.entries)
@@ -124,6 +151,12 @@ class _Lift:
             edit = self.case.target.listing.without_outdated_prose(edit)
         keeps_prose = (prose_of(e) and not edit.retired.get(e, Retired()).prose for e in self._governed)
         return replace(edit, leaves_prose=any(keeps_prose))
+
+    def _head_of(self, entry: Entry) -> Entry:
+        """The line above which the entry's `Until:` comments stand, or else the entry itself."""
+        (part,) = (part for part in self.case.pin.parts if entry in part)
+        above = reversed(part[: part.index(entry) + 1])
+        return next((other for other in above if other.annotations.until), entry)
 
     def _is_worth_tidying(self, comments_go: bool) -> bool:
         """With no version to lift, comments alone are taken out only from above the bare name."""
@@ -169,7 +202,9 @@ class _Lift:
 
     def _would_come_back(self, edit: Edit) -> bool:
         """Whether the `Until:` comment is all that keeps the config from pinning the package again."""
-        if self._next_decision(edit).edit:
+        # A `Source:` counts only above a pin's first line, which another may now have become.
+        wakes_a_source = edit.pin_after.annotations.source not in (None, self.case.pin.annotations.source)
+        if wakes_a_source or self._next_decision(edit).edit:
             return True
         if (
             without_ceilings(self.entries)
