@@ -18,7 +18,9 @@ from driftbot._policy.findings import FindingKind
 from driftbot._report.result import Outcome
 from driftbot._util import limits
 from tests import therock
+from tests.any_format import PRE_COMMIT, hook
 from tests.pure import MET, SOURCE, edited
+from tests.scan.test_pre_commit import LOCK
 from tests.world import MAIN, ROOT
 
 DOCS = ROOT / "docs"
@@ -94,10 +96,14 @@ RECIPES = {
     "temporary": ({"a/tox.ini": f"[testenv]\ndeps =\n    {MET}    six>=1,<2\n"}, ["six>=1"]),
     "tools": (
         {
-            "Dockerfile": "ARG CMAKE_VERSION=3.1\nRUN pip install wheel==1\n",
+            "Dockerfile": "ARG CMAKE_VERSION=3.1\nRUN pip install wheel==1 cmake==$CMAKE_VERSION\n",
             "requirements.txt": "cmake==4\nwheel==2",
         },
         ["cmake==4", "wheel==2"],
+    ),
+    "hooks": (
+        {PRE_COMMIT: hook("additional_dependencies: [ruff==1]"), "uv.lock": LOCK.format(2)},
+        ["ruff==2"],
     ),
     "tests": ({"requirements-test.txt": "numpy\n"}, ["numpy==2.1"]),
     "docs": ({"docs/requirements.txt": "sphinx>=7,<8\n"}, ["sphinx>=7"]),

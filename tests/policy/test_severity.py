@@ -8,15 +8,20 @@ from tests.pure import UNMET, planned
 from tests.report.showing import accept
 
 KINDS = {
-    "error": "marker-overlap requires-python no-release unresolvable clash",
-    "warning": "no-wheel yanked stuck conflict drifted-copy liftable unquoted unread-include",
+    "error": "marker-overlap requires-python no-release unresolvable clash broken-by-release",
+    "warning": "no-wheel yanked stuck conflict drifted-copy liftable unquoted unread-include "
+    "unused stale-lock left-behind",
     "note": "overridden loose disagreement marker-gap installable-again index-option upstream-removed "
-    "unreadable inconsistent unused-accept",
+    "unreadable inconsistent unused-accept low-floor suspects held-elsewhere",
 }
 
 
 def of_kind(kind, fact=None):
     return Finding(FindingKind(kind), "numpy", "acme/app@main", (), fact or Stuck("why"))
+
+
+def rated(kind, fact=None):
+    return rate(of_kind(kind, fact), planned("numpy\n", config="").snapshot)
 
 
 def only_finding(target, upstream, config, **keys):
@@ -27,14 +32,14 @@ def only_finding(target, upstream, config, **keys):
 
 @pytest.mark.parametrize("kind", list(FindingKind))
 def test_each_kind_has_its_severity(kind):
-    assert kind in KINDS[rate(of_kind(kind)).severity].split()
+    assert kind in KINDS[rated(kind).severity].split()
 
 
 def test_a_missing_wheel_is_an_error_where_nothing_can_be_built_either():
     class NothingToBuild(Stuck):
         fails_install = True
 
-    assert rate(of_kind("no-wheel", NothingToBuild("why"))).severity is Severity.ERROR
+    assert rated("no-wheel", NothingToBuild("why")).severity is Severity.ERROR
 
 
 @pytest.mark.parametrize(
@@ -47,8 +52,8 @@ def test_a_missing_wheel_is_an_error_where_nothing_can_be_built_either():
     ],
 )
 def test_an_overridden_pin_is_an_error_if_the_config_keeps_it(comment, config, severity):
-    rated = only_finding(f"{comment}pytest==9\n", "pytest==7\n", config, installed_before_upstream=True)
-    assert rated.severity == severity
+    found = only_finding(f"{comment}pytest==9\n", "pytest==7\n", config, installed_before_upstream=True)
+    assert found.severity == severity
 
 
 @pytest.mark.parametrize(
@@ -79,7 +84,7 @@ def test_what_an_entry_accepts(kind, package, accepted):
     ],
 )
 def test_what_fails(kind, fail_on, failed):
-    assert fails([rate(of_kind(kind))], [fail_on]) is failed
+    assert fails([rated(kind)], [fail_on]) is failed
 
 
 def test_an_accepted_finding_fails_nothing():

@@ -23,14 +23,25 @@ pins.six.policy = "follow"
 HOOKS = "repos: [{{repo: '{repo}', rev: v1, hooks: [{{id: driftbot, language: system}}]}}]\n"
 
 
+def confined(world):
+    """pre-commit drops most of git's variables. These still keep it from GitHub and from your own config."""
+    home = world.folder / "home"
+    return (os.environ | world.github.env(http_git=True)) | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "GIT_ALLOW_PROTOCOL": "file:http",
+        "HOME": str(home),
+        "XDG_CONFIG_HOME": str(home),
+        "PRE_COMMIT_HOME": str(home / "pre-commit"),
+    }
+
+
 def test_the_hook_stops_a_commit_that_leaves_a_copy_behind(world, tmp_path):
     manifest = ".pre-commit-hooks.yaml"
     hooks = commit(tmp_path / "hooks", {manifest: (ROOT / manifest).read_text()})
     git(hooks, "tag", "v1")
     files = {"driftbot.toml": CONFIG, ".pre-commit-config.yaml": HOOKS.format(repo=hooks)}
     work = commit(tmp_path / "work", files | {"docs/requirements.txt": "six==1\n"})
-    env = os.environ | world.github.env(http_git=True) | {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
+    env = confined(world)
 
     def staged(changes):
         git(write(work, changes), "add", "--all")
@@ -69,11 +80,9 @@ def test_the_recipe_keeps_a_hooks_revision_in_step_with_the_lock(world, tmp_path
     own = f"repos:\n- {{repo: '{hooks}', rev: v1, hooks: [{{id: driftbot-apply, language: system}}]}}\n"
     files = {"driftbot.toml": recipe, config: own + RUFF.format("0.5.0"), "uv.lock": LOCK.format("0.5.0")}
     work = commit(tmp_path / "work", files)
-    env = os.environ | world.github.env(http_git=True) | {"PRE_COMMIT_HOME": str(tmp_path / "home")}
-    env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
-    # pre-commit itself fetches the hook from the stand-in too, and can reach nothing else.
+    env = confined(world)
+    # pre-commit itself fetches ruff's hook, from the stand-in's folder.
     env |= {
-        "GIT_ALLOW_PROTOCOL": "file:http",
         "GIT_CONFIG_COUNT": "1",
         "GIT_CONFIG_KEY_0": f"url.{world.host.path(ruff)}.insteadOf",
         "GIT_CONFIG_VALUE_0": f"https://github.com/{ruff}",
