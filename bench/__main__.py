@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import history, installs, network, peer, scale, scanning, serving
+from bench import history, installations, installs, network, peer, scale, scanning, serving
 from bench.measuring import Unavailable, cpu_ticks
 from tests.standin import GitHub
 from tests.world import ROOT, World
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "pins": scale.pins,
     "temporary": scale.temporary,
     "sweeps": serving.sweeps,
+    "organisation": installations.organisation,
     "webhook": serving.webhook,
     "install": installs.install,
 }

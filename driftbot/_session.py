@@ -66,6 +66,9 @@ class Offline(ReadError):
 class Session:
     """Hands out a run's clones, API clients and package indexes, each made once and closed at the end."""
 
+    is_confined = False
+    """Whether it works for a repository's own config, which the machine's owner has not vouched for."""
+
     def __init__(
         self,
         settings: Settings,
@@ -80,6 +83,8 @@ class Session:
         self._holds = {} if holds is None else holds
         self.progress = progress
         self.store = Store(settings.cache)
+        self.common_cache = settings.cache
+        """Where to keep what comes from package indexes, which is the same for every repository."""
         self.closing = ExitStack()
         self._lock = threading.RLock()
         self._clones: dict[Repo, Clone] = {}
@@ -120,7 +125,10 @@ class Session:
                 log.warning("fetching without a token", repo=repo.name, cause=error)
                 return None
 
-        return self._clones.setdefault(repo, Clone(repo, self.settings, renew))
+        return self._clones.setdefault(repo, Clone(repo, self.settings, renew, self._admit))
+
+    def _admit(self, repo: Repo) -> None:
+        """Raises `NoAccess` for a repository that this session may not read."""
 
     def index(self, check: InstallCheck | None) -> Index:
         """The package index that the check names, else the one that the user's pip or uv would ask."""
@@ -140,7 +148,7 @@ class Session:
     @cached_property
     def _indexes(self) -> Indexes:
         self._go_online()
-        indexes = Indexes(self.store, self.settings.api_timeout)
+        indexes = Indexes(Store(self.common_cache), self.settings.api_timeout, main_only=self.is_confined)
         self.closing.callback(indexes.close)
         return indexes
 
@@ -161,6 +169,28 @@ class Session:
             self._apis[key] = self._api(f"/repos/{slug}", sign_in)
         return self._apis[key]
 
+    def app_api(self) -> Api:
+        """Requests as the App itself."""
+        if not self._app:
+            raise UsageError("to look after the App's installations, set DRIFTBOT_APP_ID and a private key")
+        return self._app
+
+    def installation_api(self, installation: replies.Installation) -> Api:
+        """Requests as one installation, outside any repository."""
+
+        def sign_in(stale: bool) -> "Auth":
+            token: Auth = slow_imports.github.Auth.Token(self._token_of(installation, stale=stale))
+            return token
+
+        owner = installation.account.login if installation.account else ""
+        api = Api(self.settings, "", sign_in, self.hold_of(owner))
+        self.closing.callback(api.close)
+        return api
+
+    def hold_of(self, owner: str) -> Hold:
+        """A token has one rate limit; an App has one for each account that it is installed on."""
+        return self._hold(f"/repos/{owner.lower()}" if self.settings.app else "")
+
     def actions(self, slug: str) -> Actions:
         return Actions(self.api(slug), self.settings)
 
@@ -176,13 +206,12 @@ class Session:
             raise Offline("it cannot be read offline")
 
     def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
-        # A token has one limit; an App has one for each account that it is installed on.
-        account = prefix.lower().rpartition("/")[0] if self.settings.app else ""
+        hold = self.hold_of(prefix.split("/")[2]) if prefix else self._hold("")
         anonymous = None
         if prefix and self.settings.has_credentials:
             anonymous = Api(self.settings, prefix, lambda _stale: None, self._hold("anonymous"))
             self.closing.callback(anonymous.close)
-        api = Api(self.settings, prefix, sign_in, self._hold(account), anonymous)
+        api = Api(self.settings, prefix, sign_in, hold, anonymous)
         self.closing.callback(api.close)
         return api
 
@@ -205,13 +234,18 @@ class Session:
         return token
 
     def _app_token(self, slug: str, *, stale: bool) -> str | None:
+        installation = self._installation(slug)
+        return self._token_of(installation, stale=stale) if installation else None
+
+    def _token_scope(self, installation: replies.Installation) -> dict[str, object]:
+        return {"permissions": installation.permissions}
+
+    def _token_of(self, installation: replies.Installation, *, stale: bool) -> str:
         assert self._app
         with self._lock:
-            if (installation := self._installation(slug)) is None:
-                return None
             if stale or installation.id not in self._tokens:
                 path = f"/app/installations/{installation.id}/access_tokens"
-                body = {"permissions": installation.permissions}
+                body = self._token_scope(installation)
                 token = self._app.write("POST", path, body, replies.Token, repeatable=True).token
                 keep_secret(token)
                 self._tokens[installation.id] = token

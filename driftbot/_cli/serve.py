@@ -16,6 +16,7 @@ from driftbot._server.server import run_server
 def serve(config_name: str | None, host: str, port: int) -> None:
     """Run the GitHub App: POST /webhook, GET /healthz and GET /metrics.
 
+    With no config, it looks after every repository where the App is installed.
     It runs the jobs too, unless DRIFTBOT_QUEUE_URL leaves them to `driftbot worker`.
     """
     run_server(config_name, host, port, os.environ)

@@ -49,8 +49,10 @@ def parse_config(
         raise UsageError(f"{where}: {shape_fault(table, error)}") from None
     except UnicodeError:
         raise UsageError(f"{where}: a key or a value is not UTF-8; save the file as UTF-8") from None
+    if not (config.watch or config.installations):
+        raise UsageError(f"{where}: the config lacks the key 'watch'; it needs at least one [[watch]]")
     watches = []
-    for index, (watch, written) in enumerate(zip(config.watch, table["watch"], strict=True)):
+    for index, (watch, written) in enumerate(zip(config.watch, table.get("watch", []), strict=True)):
         watches.append(_completed(watch, written, f"{where}: watch[{index}]", home))
     config = replace(config, watch=watches)
     # Later checks rely on the earlier ones, so only the first fault is asked for.

@@ -330,7 +330,10 @@ class Config(_Table, frozen=True):
     """driftbot's config."""
 
     version: Literal[1]
-    watch: Annotated[list[Watch], Meta(min_length=1)]
+    watch: Annotated[list[Watch], Meta(min_length=1)] = []
+    installations: Annotated[
+        bool, Meta(description="`serve` and `run` also look after every repository that has the App.")
+    ] = False
     sweep: Annotated[Text, Meta(description="When `serve` looks at every watch: cron, in UTC.")] = "0 * * * *"
     max_new_pull_requests: Annotated[int, Meta(ge=0, description="How many one run may open.")] = 5
     dashboard: Annotated[bool, Meta(description="Keep one issue in each target repository.")] = False
@@ -361,5 +364,9 @@ def json_schema() -> dict[str, Any]:
     schema["$defs"]["Watch"] |= {
         "if": {"properties": {"auto": {"const": True}}, "required": ["auto"]},
         "else": {"required": list(REQUIRED_WITHOUT_AUTO)},
+    }
+    schema["$defs"]["Config"] |= {
+        "if": {"properties": {"installations": {"const": True}}, "required": ["installations"]},
+        "else": {"required": ["watch"]},
     }
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

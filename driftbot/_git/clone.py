@@ -14,7 +14,7 @@ from driftbot._git.cache import GitCache
 from driftbot._git.command import GitFailed
 from driftbot._git.commit_source import RemoteCommits
 from driftbot._git.refs import GitRef, RefKind
-from driftbot._git.server import GitServer, Renew
+from driftbot._git.server import Admit, GitServer, Renew
 from driftbot._git.tree_entry import TreeEntry
 from driftbot._local.process_lock import digest
 from driftbot._local.store import Store
@@ -55,10 +55,10 @@ class NotAFile(BadFile):
 class Clone:
     """The refs and files of one repository. It remembers what it has read, so each run makes its own."""
 
-    def __init__(self, repo: Repo, settings: Settings, renew: Renew) -> None:
+    def __init__(self, repo: Repo, settings: Settings, renew: Renew, admit: Admit | None = None) -> None:
         self._repo = repo
         self._settings = settings
-        self._server = GitServer(repo, settings, renew)
+        self._server = GitServer(repo, settings, renew, admit)
         self._cache = GitCache(settings.cache, digest(repo.url), settings.git_timeout)
         self._tag_cache = GitCache(settings.cache, digest(repo.url, "tags"), settings.git_timeout)
         self._store = Store(settings.cache)

@@ -17,6 +17,8 @@ from driftbot._util.safe_text import keep_secret
 
 Renew = Callable[[str | None], str | None]
 """Gives an App's token, if there is an App. It is given the token that the server turned down, if any."""
+Admit = Callable[[Repo], None]
+"""Is called before git is, and raises `NoAccess` for a repository that may not be read."""
 
 _NO_ENTRY = re.compile("could not read (Username|Password)|Authentication failed|unable to get password")
 _NOT_FOUND = re.compile("repository '.*' not found")
@@ -51,7 +53,8 @@ class _HeaderUnwanted(ReadError):
 class GitServer:
     """The far end of one repository. What it sends goes into the `BareRepository` that is given."""
 
-    def __init__(self, repo: Repo, settings: Settings, renew: Renew) -> None:
+    def __init__(self, repo: Repo, settings: Settings, renew: Renew, admit: Admit | None = None) -> None:
+        self._admit = admit
         self._repo = repo
         self._server_url = settings.server_url
         self._renew = renew
@@ -117,6 +120,8 @@ class GitServer:
         lines: Iterable[str] = (),
         config: Sequence[Setting] = (),
     ) -> str:
+        if self._admit:
+            self._admit(self._repo)
         # Only these calls know the remote, so no other can go to the network for a missing object.
         config = [
             *config,

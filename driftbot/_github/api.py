@@ -14,7 +14,7 @@ from driftbot import __version__
 from driftbot._config.settings import Settings
 from driftbot._github import replies
 from driftbot._github.rejections import RejectionCause, advice_for, cause_of
-from driftbot._github.response import Response
+from driftbot._github.response import Quota, Response
 from driftbot._util import log, slow_imports
 from driftbot._util.deadline import within
 from driftbot._util.errors import DriftbotError, ReadError, WriteError
@@ -57,6 +57,8 @@ class Hold:
 
     def __init__(self) -> None:
         self._until = 0.0
+        self.quota: Quota | None = None
+        """As the latest reply gave it."""
 
     def start(self, seconds: float) -> None:
         self._until = time.time() + seconds
@@ -64,6 +66,13 @@ class Hold:
     @property
     def left(self) -> float:
         return max(0.0, self._until - time.time())
+
+    @property
+    def is_near(self) -> bool:
+        """Whether it has begun, or less than a tenth of this hour's requests is left."""
+        if self.quota and self.quota.reset > time.time() and self.quota.remaining < self.quota.limit / 10:
+            return True
+        return bool(self.left)
 
 
 @dataclass
@@ -134,13 +143,13 @@ class Api:
             items += page
         return items
 
-    def each_page(self, path: str, kind: type[T], /, **query: object) -> Iterator[T]:
-        for number in range(1, _MOST_PAGES + 1):
+    def each_page(self, path: str, kind: type[T], most: int = _MOST_PAGES, /, **query: object) -> Iterator[T]:
+        for number in range(1, most + 1):
             page, response = self._read(path, kind, {**query, "per_page": _PAGE, "page": number})
             yield page
             if not response.has_next_page:
                 return
-        raise ReadError(f"GET {self._prefix}{path} lists more than {_MOST_PAGES * _PAGE:,} items")
+        raise ReadError(f"GET {self._prefix}{path} lists more than {most * _PAGE:,} items")
 
     def write(self, verb: str, path: str, body: object, kind: type[T], *, repeatable: bool = False) -> T:
         """Unless it is `repeatable`, a write whose reply is lost raises `Uncertain` and is not sent again."""
@@ -257,7 +266,10 @@ class Api:
             response = Response(status, headers, msgspec.json.decode(text) if text else None)
         except msgspec.DecodeError:
             response = Response(status, headers, text)
-        return response.from_graphql() if request.path == _GRAPHQL else response
+        if request.path == _GRAPHQL:  # It has a quota of its own.
+            return response.from_graphql()
+        self._hold.quota = response.quota or self._hold.quota
+        return response
 
     def _connect(self, *, stale: bool) -> "Requester":
         if not self._settings.api_url.startswith("http"):

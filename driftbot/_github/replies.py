@@ -170,6 +170,9 @@ class Installation(Struct):
 
     id: int
     permissions: dict[str, str] = {}
+    account: User | None = None
+    app_slug: str = ""
+    suspended_at: str | None = None
 
 
 class Token(Struct):

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from http import HTTPStatus
+from typing import NamedTuple
 
 from driftbot._util.safe_text import shorten
 
@@ -14,6 +15,14 @@ _GRAPHQL_STATUSES = {
     "RATE_LIMIT": HTTPStatus.TOO_MANY_REQUESTS,
     "RATE_LIMITED": HTTPStatus.TOO_MANY_REQUESTS,
 }
+
+
+class Quota(NamedTuple):
+    """The requests that one identity has for an hour, those that are left, and when the hour ends."""
+
+    limit: int
+    remaining: int
+    reset: int
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,13 @@ class Response:
     @property
     def has_next_page(self) -> bool:
         return 'rel="next"' in self.headers.get("link", "")
+
+    @property
+    def quota(self) -> Quota | None:
+        numbers = [self.headers.get(f"x-ratelimit-{name}", "") for name in ("limit", "remaining", "reset")]
+        if not all(number.isdecimal() for number in numbers):
+            return None
+        return Quota(*map(int, numbers))
 
     @property
     def message(self) -> str:

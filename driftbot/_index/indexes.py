@@ -16,9 +16,12 @@ from driftbot._util.safe_text import redact
 class Indexes:
     """A run's indexes, shared by the watches that have the same settings."""
 
-    def __init__(self, store: Store, timeout: float) -> None:
+    def __init__(self, store: Store, timeout: float, *, main_only: bool = False) -> None:
+        """`main_only` leaves out the user's extra indexes, which is where private packages are kept."""
         self._store = store
         self._settings = index_settings(os.environ)
+        if main_only:
+            self._settings = self._settings._replace(extra=())
         self._web = Web(timeout, self._settings)
         self._indexes: dict[tuple[str, ...], Index] = {}
 

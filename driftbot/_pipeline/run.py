@@ -42,8 +42,13 @@ class Run:
         write: bool,
         tree: WorkingTree | None = None,
         ages: bool = False,
+        pull_requests: bool = True,
     ) -> None:
-        """With `ages`, every temporary pin's age is looked up, as it is for a dashboard."""
+        """With `ages`, every temporary pin's age is looked up, as it is for a dashboard.
+
+        Without `pull_requests`, none is read or written.
+        """
+        self._has_pull_requests = pull_requests
         self._ages = ages
         self._session = session
         self._config = config
@@ -80,6 +85,8 @@ class Run:
     def _results(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
         if self._tree and self._tree.is_scan:
             return [Result(reading.planner.plan(snapshot), None)]
+        if not self._has_pull_requests:
+            return self._unsent(reading.planner.split(reading.planner.plan(snapshot)), Outcome.NONE)
         if snapshot.errors or not (self._session.settings.has_credentials and snapshot.watch.repo.slug):
             return self._without_github(snapshot, reading)
         if snapshot.watch.auto and not snapshot.watch.pull_request.branch:

@@ -60,24 +60,30 @@ class Overview:
 
 def overviews(results: Sequence[Result]) -> list[Overview]:
     """In the order of the config."""
-    results_of: dict[tuple[str, str], list[Result]] = {}
-    findings_of: dict[tuple[str, str], list[Rated]] = {}
+    results_of: dict[tuple[str, ...], list[Result]] = {}
+    findings_of: dict[tuple[str, ...], list[Rated]] = {}
     for result, findings in zip(results, rated_findings(results), strict=True):
-        key = (result.plan.snapshot.watch.name, result.plan.snapshot.base)
+        key = (*_watch_of(result), result.plan.snapshot.base)
         results_of.setdefault(key, []).append(result)
         findings_of.setdefault(key, []).extend(findings)
     return [Overview(own[0].plan.snapshot, own, findings_of[key]) for key, own in results_of.items()]
 
 
+def _watch_of(result: Result) -> tuple[str, str]:
+    """A name alone will not do, since each installed repository has a config of its own."""
+    watch = result.plan.snapshot.watch
+    return watch.repo.url, watch.name
+
+
 def rated_findings(results: Sequence[Result]) -> list[list[Rated]]:
     """Each result's findings, the gravest first. Those about a watch's config go with its first result."""
-    by_watch: dict[str, list[Result]] = {}
+    by_watch: dict[tuple[str, str], list[Result]] = {}
     for result in results:
-        by_watch.setdefault(result.plan.snapshot.watch.name, []).append(result)
+        by_watch.setdefault(_watch_of(result), []).append(result)
     rated = []
     for result in results:
         snapshot, findings = result.plan.snapshot, result.findings
-        siblings = by_watch[snapshot.watch.name]
+        siblings = by_watch[_watch_of(result)]
         if result is siblings[0] and _saw_everything(siblings):
             findings += unused_config([sibling.plan.snapshot for sibling in siblings])
             findings += unused_accepts(

@@ -16,7 +16,7 @@ from huey.signals import SIGNAL_ERROR
 from driftbot._git.command import stop_all
 from driftbot._server.events import EVERY_WATCH
 from driftbot._server.jobs import Jobs
-from driftbot._server.ledger import QUEUE_FAULTS
+from driftbot._server.ledger import QUEUE_FAULTS, SWEEP
 from driftbot._util import log
 
 _IDLE_SECONDS = 0.1
@@ -111,7 +111,7 @@ class Background:
     def _keep_time(self) -> bool:
         config, now = self._jobs.config, datetime.now(UTC)
         if self._swept is None or next(CronSim(config.current.sweep, self._swept)) <= now:
-            self._jobs.request([EVERY_WATCH], "sweep")
+            self._jobs.request([EVERY_WATCH], SWEEP)
             self._swept = now
         # Events are matched against this process's config, and the jobs may be running elsewhere.
         is_cheap_to_read = config.source.address is None and config.fault is None

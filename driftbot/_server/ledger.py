@@ -20,6 +20,8 @@ from driftbot._util import log
 from driftbot._util.errors import UsageError
 
 QUEUE_FAULTS = (RedisError, sqlite3.Error, OSError)
+SWEEP = "sweep"
+"""The cause of a run that no event has asked for."""
 _LEASE_SECONDS = 15
 
 
@@ -33,13 +35,15 @@ class Mark(StrEnum):
 
 
 class Record(msgspec.Struct):
-    """How a watch's runs have gone."""
+    """How the runs of a watch, or of an installed repository, have gone."""
 
     runs: int = 0
     failed_runs: int = 0
     failures_in_a_row: int = 0
     last_success: float | None = None
     tracked: list[str] | None = None
+    config: bytes | None = None
+    """An installed repository's own config, which tells the events that concern it."""
 
 
 def open_huey(queue_url: str | None, cache: Path, config: str) -> Any:
@@ -74,16 +78,21 @@ class Ledger:
     def mark(self, watch: str, cause: str) -> bool:
         """Have the watch wait for a run. False if it does already."""
         key = f"{Mark.WAITING}:{watch}"
-        if self._storage.has_data_for_key(key):  # A read is cheaper than a write that is turned down.
-            return False
+        if earlier := self._get(key):  # A read is cheaper than a write that is turned down.
+            if earlier.decode() != SWEEP or cause == SWEEP:
+                return False
+            # An event does not wait for the sweep's turn.
+            self._storage.put_data(key, cause.encode())
+            return True
         return bool(self._storage.put_if_empty(key, cause.encode()))
 
     def marked(self, mark: Mark) -> list[str]:
         return list(self._all(mark))
 
-    def due(self) -> list[str]:
-        """The watches that have either mark, those that are owed a run first."""
-        return list(self._all(Mark.OWED) | self._all(Mark.WAITING))
+    def due(self) -> dict[str, str]:
+        """The watches that have either mark, each with its cause. Those that are owed a run come first."""
+        marks = self._all(Mark.OWED) | self._all(Mark.WAITING)
+        return {watch: cause.decode() for watch, cause in marks.items()}
 
     def start(self, watch: str) -> str | None:
         """The cause of the run that is due, if one is. An event from now on makes the watch wait again."""
@@ -97,8 +106,14 @@ class Ledger:
 
     def finish(self, watch: str, record: Record | None = None) -> None:
         if record:
-            self._storage.put_data(f"record:{watch}", msgspec.json.encode(record))
+            self.keep(watch, record)
         self._storage.delete_data(f"{Mark.OWED}:{watch}")
+
+    def keep(self, watch: str, record: Record) -> None:
+        self._storage.put_data(f"record:{watch}", msgspec.json.encode(record))
+
+    def forget(self, watch: str) -> None:
+        self._storage.delete_data(f"record:{watch}")
 
     def record(self, watch: str) -> Record:
         return msgspec.json.decode(self._get(f"record:{watch}") or b"{}", type=Record)

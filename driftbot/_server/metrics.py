@@ -8,6 +8,7 @@ from prometheus_client.registry import Collector
 
 from driftbot._server.jobs import Jobs
 from driftbot._server.ledger import QUEUE_FAULTS, Record
+from driftbot._util.names import is_slug
 
 
 class Metrics(Collector):
@@ -30,7 +31,7 @@ class Metrics(Collector):
         try:
             records, due = self._jobs.ledger.records(), self._jobs.ledger.due()
         except QUEUE_FAULTS:
-            records, due = None, []
+            records, due = None, {}
         yield GaugeMetricFamily("driftbot_queue_up", "Whether the queue answers.", records is not None)
         if records is None:
             return
@@ -46,9 +47,12 @@ class Metrics(Collector):
         failed = CounterMetricFamily(
             "driftbot_failed_runs", "Runs that ended with an error.", labels=["watch"]
         )
-        for watch in config.current.watch:
-            record = records.get(watch.name, Record())
-            success.add_metric([watch.name], record.last_success or 0)
-            runs.add_metric([watch.name], record.runs)
-            failed.add_metric([watch.name], record.failed_runs)
+        names = [watch.name for watch in config.current.watch]
+        if config.current.installations:
+            names += sorted(filter(is_slug, records))
+        for name in names:
+            record = records.get(name, Record())
+            success.add_metric([name], record.last_success or 0)
+            runs.add_metric([name], record.runs)
+            failed.add_metric([name], record.failed_runs)
         yield from (success, runs, failed)

@@ -102,3 +102,13 @@ class InstallationEvent(Struct):
     """An installation, its permissions or its repositories have changed."""
 
     installation: EventInstallation
+    action: str = ""
+    repositories_added: list[Named] = []
+    repositories_removed: list[Named] = []
+
+
+class RepositoryEvent(Struct):
+    """Any event in a repository. Only a push has a `ref` that starts with `refs/`."""
+
+    repository: Named
+    ref: str | None = None

@@ -19,6 +19,7 @@ from driftbot._server.webhook import Routes
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 from driftbot._util.safe_text import keep_secret
+from driftbot._watcher.config_source import NO_CONFIG, servers_config
 
 
 def run_server(config_name: str | None, host: str, port: int, environ: Mapping[str, str]) -> None:
@@ -26,7 +27,8 @@ def run_server(config_name: str | None, host: str, port: int, environ: Mapping[s
     secret = _webhook_secret(environ)
     settings = read_settings(environ)
     has_own_worker = not settings.queue_url
-    jobs = open_jobs(config_name, settings, writes=has_own_worker, resume=False)
+    source = servers_config(config_name, settings.server_url)
+    jobs = open_jobs(source, settings, writes=has_own_worker, resume=False)
     listener = _listen(host, port)
     app = Routes(jobs, secret).app()
     server = _http_server(app, settings.request_timeout)
@@ -36,7 +38,8 @@ def run_server(config_name: str | None, host: str, port: int, environ: Mapping[s
     background = Background(jobs)
     background.start_sweeps()
     if has_own_worker:
-        background.start_child([f"--config={jobs.config.source.name}", *log.options()])
+        config_option = "--no-config" if source is NO_CONFIG else f"--config={source.name}"
+        background.start_child([config_option, *log.options()])
     gc.freeze()  # A full collection of all that is imported would hold up every answer.
     log.info("listening", host=host, port=listener.getsockname()[1])
     try:

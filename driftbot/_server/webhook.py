@@ -19,6 +19,7 @@ from driftbot._server.events import EVERY_WATCH, concerned
 from driftbot._server.jobs import Jobs
 from driftbot._server.ledger import QUEUE_FAULTS
 from driftbot._server.metrics import Metrics
+from driftbot._server.repository_events import repositories_concerned
 from driftbot._util import log
 
 _MOST_BYTES = 25 * 2**20
@@ -102,6 +103,8 @@ class Routes:
             )
             if EVERY_WATCH in watches:
                 config.pushed_to = True
+            if config.current.installations:
+                watches += repositories_concerned(event, payload, ledger, self._jobs.settings.server_url)
             self._jobs.request(watches, delivery)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             raise _Refused(HTTPStatus.BAD_REQUEST, "the payload is not a JSON object") from None

@@ -11,9 +11,12 @@ from driftbot._git.command import stop_all
 from driftbot._server.background import Background
 from driftbot._server.jobs import open_jobs
 from driftbot._util import log
+from driftbot._watcher.config_source import NO_CONFIG, servers_config
 
 
-def run_worker(config_name: str | None, environ: Mapping[str, str], *, attached: bool) -> None:
+def run_worker(
+    config_name: str | None, environ: Mapping[str, str], *, attached: bool, no_config: bool
+) -> None:
     """Work until SIGTERM or SIGINT. An `attached` worker is a server's child, and ends with it."""
     told_to_stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -21,7 +24,9 @@ def run_worker(config_name: str | None, environ: Mapping[str, str], *, attached:
     if attached:
         os.nice(10)  # The server's answers come first.
         threading.Thread(target=_end_with_parent, daemon=True).start()
-    background = Background(open_jobs(config_name, read_settings(environ), writes=True, resume=True))
+    settings = read_settings(environ)
+    source = NO_CONFIG if no_config else servers_config(config_name, settings.server_url)
+    background = Background(open_jobs(source, settings, writes=True, resume=True))
     background.start_worker()
     log.info("waiting for jobs", pid=os.getpid())
     told_to_stop.wait()

@@ -1,6 +1,7 @@
 """Bounds on input, each far above what real projects need. docs/limits.md lists them."""
 
 FILE_BYTES = 2 * 2**20
+OWN_CONFIG_BYTES = 100_000
 SOURCE_BYTES = 16 * 2**20
 LOG_BYTES = 64 * 2**20
 LINE_CHARACTERS = 100_000

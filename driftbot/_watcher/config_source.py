@@ -23,7 +23,7 @@ from driftbot._watcher.remotes import Remotes
 
 DEFAULT_PATHS = (Path("driftbot.toml"), Path(".github/driftbot.toml"))
 _AUTO_NAME = "the auto config"
-_NO_CONFIG = "there is no driftbot.toml or .github/driftbot.toml"
+_NOT_THERE = "there is no driftbot.toml or .github/driftbot.toml"
 
 
 class Address(NamedTuple):
@@ -82,6 +82,27 @@ class ConfigSource:
         return self.parse(self.read(session), session.settings)
 
 
+class NoConfig(ConfigSource):
+    """What a server has that is given none."""
+
+    def read(self, session: Session) -> bytes:
+        return b"version = 1\ninstallations = true\n"
+
+    @property
+    def identity(self) -> str:
+        return self.name
+
+
+NO_CONFIG = NoConfig("no config")
+
+
+def servers_config(given: str | None, server_url: str) -> ConfigSource:
+    """Without one, a server looks after the App's installations."""
+    if given is None and not usual_config([Path()]):
+        return NO_CONFIG
+    return find_config(given, server_url)
+
+
 def find_config(given: str | None, server_url: str, folders: tuple[Path, ...] = (Path(),)) -> ConfigSource:
     """The config that was given, or else the first in one of the usual places."""
     if given is not None:
@@ -89,7 +110,7 @@ def find_config(given: str | None, server_url: str, folders: tuple[Path, ...] = 
         return ConfigSource(given, address if address and address.path else None)
     if path := usual_config(folders):
         return ConfigSource(str(path))
-    raise UsageError(f"{_NO_CONFIG}; give --config, or run `driftbot init`")
+    raise UsageError(f"{_NOT_THERE}; give --config, or run `driftbot init`")
 
 
 def usual_config(folders: Iterable[Path]) -> Path | None:
@@ -111,7 +132,7 @@ def config_or_auto(session: Session, given: str | None, checkout: Path) -> Confi
         return _remote_config_or_auto(session, repo)
     if top is None:
         raise UsageError(
-            f"{_NO_CONFIG}, and this is no git checkout; give --config, or use `driftbot init` in one"
+            f"{_NOT_THERE}, and this is no git checkout; give --config, or use `driftbot init` in one"
         )
     if path := usual_config([top]):
         return ConfigSource(str(path)).load(session)

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.server.organisation import Organisation
 from tests.service import NO_SWEEPS, Redis, Service
 
 
@@ -24,3 +25,8 @@ def redis(tmp_path):
     server = Redis(tmp_path)
     yield server
     server.stop()
+
+
+@pytest.fixture
+def org(world, index):
+    return Organisation(world, index)

@@ -8,6 +8,7 @@ import pytest
 from driftbot._config.settings import read_settings
 from driftbot._server.jobs import open_jobs
 from driftbot._util import log
+from driftbot._watcher.config_source import ConfigSource
 from tests.service import work
 from tests.world import APP, BRANCH, FOLLOW, watch_text
 
@@ -17,7 +18,9 @@ def queue(world):
     """Opens the jobs of a config."""
     world.drifted()
     log.configure(level="warning", format="json")
-    return lambda config=None: open_jobs(config, read_settings(world.env), writes=True, resume=False)
+    return lambda config="driftbot.toml": open_jobs(
+        ConfigSource(config), read_settings(world.env), writes=True, resume=False
+    )
 
 
 def sweep(jobs):

@@ -7,6 +7,7 @@ import pytest
 from driftbot._config.settings import read_settings
 from driftbot._server.events import concerned
 from driftbot._server.jobs import open_jobs
+from driftbot._watcher.config_source import ConfigSource
 from tests.service import check_run, push, status, tag_push, work
 from tests.standin.auth import APP_PERMISSIONS
 from tests.standin.host import submodule
@@ -25,7 +26,7 @@ def deliver(world):
 
     def deliver(event, payload):
         assert event in MANIFEST["default_events"]
-        jobs = open_jobs(None, settings, writes=True, resume=False)
+        jobs = open_jobs(ConfigSource("driftbot.toml"), settings, writes=True, resume=False)
         watches = concerned(event, json.dumps(payload).encode(), jobs.config.current, None, lambda _: ())
         jobs.request(watches, "a delivery")
         work(jobs)

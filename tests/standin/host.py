@@ -104,6 +104,7 @@ class Host:
         self.lock = threading.RLock()
         self.on_change = lambda by: None
         self._known = {}
+        self._names = set()
 
     def path(self, repo):
         return self.root / f"{repo}.git"
@@ -121,7 +122,10 @@ class Host:
 
     def find(self, repo):
         """The repository's name as it was created, or None. GitHub ignores letter case."""
-        return next((name for name in self.names() if name.lower() == repo.lower()), None)
+        if repo in self._names and self.path(repo).exists() and not self.path(repo).is_symlink():
+            return repo
+        self._names = set(self.names())
+        return next((name for name in self._names if name.lower() == repo.lower()), None)
 
     def run(self, repo, *args, stdin=None, env=None):
         done = subprocess.run(

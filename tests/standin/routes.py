@@ -194,6 +194,8 @@ def create_token(c, installation):
     if not owners:
         raise not_found()
     auth.check_address(c.gh, "the App", owners[0])
+    if owners[0] in c.gh.suspended:
+        raise Refused(403, "This installation has been suspended")
     permissions, names = c.body.get("permissions"), c.body.get("repositories")
     if not set(permissions or ()) <= set(granted(c.gh)):
         raise Refused(422, "The permissions requested are not granted to this installation.")
@@ -535,6 +537,8 @@ def list_issues(c):
 @route("POST issues", "issues", 201)
 def create_issue(c):
     (title,) = c.fields("title")
+    if not c.shape.repository()["has_issues"]:
+        raise Refused(410, "Issues are disabled for this repo")
     c.check_text("Issue")
     issue = c.gh.open_issue(c.repo, title, c.body.get("body"), c.login)
     for name in names(c.body.get("labels", []) if c.can_push else []):

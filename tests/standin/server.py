@@ -12,11 +12,12 @@ import subprocess
 import threading
 import time
 import traceback
+from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, quote, unquote, urlencode
 
-from . import actions, auth, checks, faults, mutations, openapi, routes, rulesets  # noqa: F401 (they add routes)
+from . import actions, auth, checks, faults, installations, mutations, openapi, routes, rulesets  # noqa: F401 (they add routes)
 from .forge import Forge, Refused
 from .host import GIT_ENV
 from .shapes import number
@@ -53,6 +54,9 @@ class GitHub(Forge):
         self.private, self.uninstalled, self.denied, self.verified = set(), set(), set(), set()
         self.requests, self.git_requests, self.violations = [], [], []
         self.ip_allow_lists = set()  # The owners whose list lacks this machine.
+        self.suspended = set()  # The owners who have suspended the App.
+        self.settings = {}  # For some repositories, fields such as `archived`.
+        self.spent = Counter()  # The requests of each owner's installation. Only the headers tell of it.
         self.anonymous_git = True  # False throttles every fetch that comes without a token.
         self.api_versions = ["2022-11-28", "2026-03-10"]
         self.default_api_version = "2022-11-28"
@@ -196,6 +200,9 @@ class GitHub(Forge):
                     thing.pop("merge_commit_sha", None)
         limit = 5000 if request.authorization else self.anonymous_limit
         left = limit - 1 if request.authorization else max(limit - self._anonymous, 0)
+        if owner := getattr(self.tokens.get(secret(request)), "owner", None):
+            self.spent[owner] += 1
+            left = max(limit - self.spent[owner], 1)
         quota = {"Limit": limit, "Remaining": left, "Reset": int(time.time()) + 3600}
         return status, {f"X-RateLimit-{name}": value for name, value in quota.items()} | headers, body
 

@@ -94,6 +94,7 @@ class Shapes:
             "has_issues": True,
             "html_url": self.web,
             "clone_url": f"{self.web}.git",
+            **self.gh.settings.get(self.repo, {}),
         }
 
     def installation(self, permissions):
@@ -102,7 +103,8 @@ class Shapes:
         return {
             **links(url, "access_tokens repositories html"),
             **fill("id target_id", number(owner)),
-            **fill("single_file_name suspended_by suspended_at", None),
+            **fill("single_file_name suspended_by", None),
+            "suspended_at": DATES["updated_at"] if owner in self.gh.suspended else None,
             **DATES,
             # The description wants an account to be a user and an enterprise at once.
             "account": self.user(owner) | fill("name slug", owner) | DATES,
