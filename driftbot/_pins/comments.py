@@ -33,6 +33,10 @@ _DIRECTIVE = re.compile(
     """
 )
 
+TRIAL = "CI passes"
+"""The condition that asks for a trial."""
+_TRIAL_PUT_OFF = re.compile(r"CI\s+passes,?\s+after\s+(\d{4}-\d\d-\d\d.*)", re.IGNORECASE)
+
 
 class Label(StrEnum):
     """Which of driftbot's comments a line is, as it is written."""
@@ -177,3 +181,14 @@ def names_package(lines: Iterable[str], package: str) -> bool:
     spelling = any_spelling(package)
     pattern = re.compile(rf"(?<!\w)(?<!\w[-.]){spelling}(?!\w|[-.][a-z_])", re.IGNORECASE)
     return any(pattern.search(line) for line in lines)
+
+
+def one_condition_each(texts: Iterable[str]) -> tuple[str, ...]:
+    """`CI passes after 2027-03-01` stands for two `Until:` lines: the date, and the trial."""
+    conditions: list[str] = []
+    for text in texts:
+        if put_off := _TRIAL_PUT_OFF.fullmatch(text):
+            conditions += [put_off[1], TRIAL]
+        else:
+            conditions.append(text)
+    return tuple(conditions)

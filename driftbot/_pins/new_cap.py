@@ -13,8 +13,6 @@ from driftbot._pins.bounds import has_ceiling, uncapped
 from driftbot._pins.entry import Entry
 from driftbot._pins.values import Value, value_of
 
-UNTIL = "CI passes"
-
 _LONGEST_JOB = 60
 _ADDED = "; this line is only for the cap"
 _NOTE = re.compile(

@@ -7,7 +7,7 @@ from datetime import date
 from msgspec.structs import replace as replace_keys
 
 from driftbot._config.schema import PinConfig
-from driftbot._pins.comments import Origin
+from driftbot._pins.comments import TRIAL, Origin
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import LeftBehind
 from driftbot._pins.pin import Pin
@@ -20,8 +20,6 @@ from driftbot._policy.temporary_caps import Cap, CapStays, caps_of
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Fact
-
-TRIAL = "CI passes"
 
 
 class InAnotherWatch(Fact, frozen=True):

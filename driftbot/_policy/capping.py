@@ -12,11 +12,12 @@ from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.new_names import UV_CONSTRAINTS, is_command, with_name_added
 from driftbot._formats.sections import is_always_installed
 from driftbot._pins.cells import Cell
+from driftbot._pins.comments import TRIAL
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.edit import Edit, Retired
 from driftbot._pins.entry import Entry
 from driftbot._pins.markers import reach_of
-from driftbot._pins.new_cap import UNTIL, NewCap, cap_note
+from driftbot._pins.new_cap import NewCap, cap_note
 from driftbot._pins.pin import Pin, Place
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.writable import why_unwritable
@@ -254,7 +255,7 @@ def _value_before(entry: Entry) -> Value | None:
 
 def _edit(entry: Entry, cap: NewCap, before: Value | None = None) -> Edit:
     line = entry.line.with_value(cap.applied_to(entry.line.value))
-    edit = Edit(Pin(cap.package, (entry,)), {entry: (line,)}, until=UNTIL, note=cap.comment(before))
+    edit = Edit(Pin(cap.package, (entry,)), {entry: (line,)}, until=TRIAL, note=cap.comment(before))
     if earlier := cap_note(entry):
         return replace(edit, retired={entry: Retired(prose=(earlier.comment,))})
     return edit

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from msgspec.structs import replace
 
 from driftbot._config.schema import PinConfig, Until, Watch
-from driftbot._pins.comments import Origin, is_loose_source
+from driftbot._pins.comments import Origin, is_loose_source, one_condition_each
 from driftbot._pins.deliberate import Oldest
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
@@ -189,10 +189,10 @@ def _commented(above: tuple[str, ...], entries: list[Entry]) -> Iterator[Written
     """A line with an `Until:` at its end waits for that one as well as for those above."""
     plain = tuple(entry for entry in entries if not entry.inline_until)
     if above and plain:
-        yield WrittenUntil(plain, comments=above)
+        yield WrittenUntil(plain, comments=one_condition_each(above))
     for entry in entries:
         if entry.inline_until:
-            yield WrittenUntil((entry,), comments=(*above, entry.inline_until.text))
+            yield WrittenUntil((entry,), comments=one_condition_each((*above, entry.inline_until.text)))
 
 
 def untracked_names(watch: Watch, upstreams: Sequence[TrackedFile], own: TrackedFile) -> list[str]:

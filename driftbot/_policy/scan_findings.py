@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from driftbot._pins.bounds import without_label
 from driftbot._pins.cells import Matrix
+from driftbot._pins.comments import TRIAL
 from driftbot._pins.pin import Place
 from driftbot._pins.values import value_of
-from driftbot._policy.auto_rules import TRIAL
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.grounds import PassedOver

@@ -59,6 +59,18 @@ def test_each_next_line_does_what_it_says(work):
     assert (put_off["places"][0]["action"], put_off["pull_requests"]) == ("keep", [])
 
 
+def test_a_trial_that_was_put_off_is_still_a_trial_when_its_day_has_come(work):
+    path = work.folder / "work/requirements.txt"
+    path.write_text("numba\n# Until: CI passes\nnumpy<2\n")
+    line = re.search("write `(.*?)` above the line", told(work)["places"][0]["next"])[1]
+    path.write_text(f"numba\n{line}\nnumpy<2\n")
+    assert told(work)["places"][0]["reason"] == "kept-by-policy"
+    path.write_text(f"numba\n{re.sub('[0-9]{4}', '2020', line)}\nnumpy<2\n")
+    story = told(work)
+    assert story["places"][0]["reason"] == "on-trial"
+    assert [pull["title"] for pull in story["pull_requests"]] == ["Trial: Uncap numpy"]
+
+
 def test_a_place_that_the_config_leaves_out_is_told_too(work):
     work.configure("", tracked=(), file="docs/requirements.txt")
     places = told(work, "--config", work.folder / "driftbot.toml")["places"]

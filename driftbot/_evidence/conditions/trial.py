@@ -13,7 +13,7 @@ from driftbot._evidence.conditions.install import HeldBack, Install, TooNew, res
 from driftbot._evidence.conditions.installed import CannotRead, installs_of, lift_of, with_left_out
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
 from driftbot._evidence.conditions.requirement_text import OPERATOR
-from driftbot._pins.comments import names_package
+from driftbot._pins.comments import TRIAL, names_package
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.entry import Entry
 from driftbot._pins.environment import may_hold
@@ -72,7 +72,7 @@ class StillToBeTried(Fact, frozen=True):
 class CiPasses(Fact, frozen=True):
     """It is never met by itself. When nothing else is missing, its answer asks for a trial."""
 
-    form: ClassVar[CommentForm | None] = CommentForm("CI passes", _COMMENT)
+    form: ClassVar[CommentForm | None] = CommentForm(TRIAL, _COMMENT)
 
     @classmethod
     def from_config(cls, until: Until) -> Self | None:

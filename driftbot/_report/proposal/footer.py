@@ -1,8 +1,9 @@
 """The end of a pull request: how to say no, later and never."""
 
+from collections.abc import Sequence
 from datetime import date
 
-from driftbot._policy.decisions import Reason
+from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._report import steering
@@ -16,7 +17,7 @@ _HANDING_OVER = (
 
 
 def footer(plan: Plan, today: date) -> list[str]:
-    never = f"write {code(steering.NEVER)} above the pin."
+    never = f"write {code(steering.NEVER)} above {_the_pins(plan.edited)}."
     return ["---", _HANDING_OVER, f"- **Later:** {_later(plan, today)}\n- **Never:** {never}"]
 
 
@@ -28,7 +29,11 @@ def _later(plan: Plan, today: date) -> str:
             f"({code('# Until: DATE')} above the pin would lift the pin on that day.)"
         )
     pin, rule = lifts[0].pin, plan.snapshot.rules[lifts[0].pin]
-    line = code(steering.later(pin, rule, today))
+    line = code(steering.later(lifts[0], rule, today))
     if steering.is_configured(rule):
         return f"set {line} for {code(pin.package)} under {code('pins')} in the config."
-    return f"write {line} above the pin."
+    return f"write {line} above {_the_pins(lifts)}."
+
+
+def _the_pins(decisions: Sequence[Decision]) -> str:
+    return "the pin" if len(decisions) == 1 else "each pin"

@@ -2,8 +2,7 @@
 
 from datetime import date
 
-from driftbot._pins.comments import Label, written
-from driftbot._policy.auto_rules import TRIAL
+from driftbot._pins.comments import TRIAL
 from driftbot._policy.decisions import Reason
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.temporary_caps import has_a_cap
@@ -19,7 +18,7 @@ def next_step(place: StoryPlace, today: date) -> str | None:
         return "Add a watch with `auto = true` to the config." if decision.edit else None
     if decision.reason is Reason.ON_TRIAL or decision.reason is Reason.CONDITION_MET:
         where = "in the config" if steering.is_configured(rule) else "above the line"
-        later = f"To put it off, write `{steering.later(decision.pin, rule, today)}` {where}."
+        later = f"To put it off, write `{steering.later(decision, rule, today)}` {where}."
         return f"`driftbot run` offers this, with the plan's other pull requests. {later}"
     if decision.edit:
         never = f"To stop it, write `{steering.NEVER}` above the line."
@@ -27,8 +26,7 @@ def next_step(place: StoryPlace, today: date) -> str | None:
     if decision.reason is Reason.REFUSED:
         return f"Label that pull request `{RETRY_LABEL}` to have this offered again."
     if _could_be_tried(place):
-        is_shared = any(entry.shares_comments for entry in decision.pin.entries)
-        line = written(Label.UNTIL, TRIAL, decision.package if is_shared else None)
+        line = steering.until_line(decision.pin, TRIAL)
         return f"To have CI try it without the cap, write `{line}` above the line."
     return None
 
