@@ -12,6 +12,7 @@ from driftbot._locks.interface import Job
 from driftbot._locks.moves import moves_between
 from driftbot._locks.scratch import Machine
 from driftbot._locks.scripts.order import UNKNOWN_VERSION
+from driftbot._policy.findings import Unreadable
 from driftbot._policy.locks import (
     EditedPin,
     InputStale,
@@ -79,7 +80,7 @@ class Renewer:
             else:
                 renewed = RenewedLock(FileChange(path, lock.data, lock.data), ())
         except (CannotRenew, BadFile) as error:
-            why = error.why if isinstance(error, CannotRenew) else explain(error)
+            why = error.why if isinstance(error, CannotRenew) else Unreadable(explain(error))
             command = lock.tool.command(lock.file, self.read, upgrades)
             renewal.stale.append(StaleLock(path, lock.data, command, why, frozenset(p.package for p in pins)))
         else:

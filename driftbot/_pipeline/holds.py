@@ -30,7 +30,6 @@ from driftbot._policy.narrowing import after_attempt
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.verdict import Status, Verdict
-from driftbot._report import sentences
 from driftbot._util.fact import Fact
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import Ending, Finished, Ours, State
@@ -63,7 +62,7 @@ class Holds:
             if not is_denied(error):
                 raise
             why = Holdup.NO_ACTIONS_PERMISSION
-            self.findings.append(stuck(None, self._snapshot.where, why, sentences.advice(why)))
+            self.findings.append(stuck(None, self._snapshot.where, why))
         return list(self._new)
 
     def plan(self, branch: str, state: State) -> tuple[Plan, Verdict | None]:

@@ -12,7 +12,6 @@ class Stuck(Fact, frozen=True):
     """A managed pin cannot move without a person."""
 
     why: Why
-    way_out: Why | None = None
 
 
 @dataclass(frozen=True)
@@ -57,5 +56,5 @@ def unreadable(path: str, cause: str, where: str) -> Finding:
     return Finding(FindingKind.UNREADABLE, "", where, (), Unreadable(cause), place=Place(path, None))
 
 
-def stuck(pin: Pin | None, where: str, why: Why, advice: Why | None = None) -> Finding:
-    return Finding(FindingKind.STUCK, pin.package if pin else "", where, (), Stuck(why, advice), pin)
+def stuck(pin: Pin | None, where: str, why: Why) -> Finding:
+    return Finding(FindingKind.STUCK, pin.package if pin else "", where, (), Stuck(why), pin)

@@ -112,7 +112,7 @@ class UnsolvableLock(Fact, frozen=True):
     """After the edit, no set of versions fits. `explanation` is the tool's own."""
 
     path: str
-    explanation: Why
+    explanation: str
 
 
 class TooYoungToLock(Fact, frozen=True):

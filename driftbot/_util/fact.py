@@ -19,5 +19,5 @@ class Fact(msgspec.Struct, frozen=True, tag=True):
         return frozenset()
 
 
-Why = Fact | Enum | str
+Why = Fact | Enum
 """What an answer or a decision rests on. A fact that needs no fields is a member of an enum."""

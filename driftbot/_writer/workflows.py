@@ -36,7 +36,7 @@ def without_workflows(plan: Plan) -> Plan:
     for decision in plan.decisions:
         # A trial goes whole or not at all: with the cap still in a workflow, green checks prove nothing.
         if decision.edit and (is_workflow(decision.file) or plan.needs_ci):
-            findings.append(stuck(decision.pin, plan.snapshot.where, _WHY, sentences.advice(_WHY)))
+            findings.append(stuck(decision.pin, plan.snapshot.where, _WHY))
             decision = decision.held(Reason.UNSUPPORTED, _WHY)
         decisions.append(decision)
     if not any(decision.edit for decision in decisions):

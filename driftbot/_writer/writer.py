@@ -10,11 +10,11 @@ from driftbot._policy.decisions import Reason
 from driftbot._policy.findings import Finding, stuck
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._report import sentences
 from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, WriteError
+from driftbot._util.fact import Why
 from driftbot._util.safe_text import explain
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import Ending, Ours, State
@@ -43,7 +43,7 @@ class Writer:
         """The result as it will be once the step is taken."""
         pull = state.open.pull if state.open else state.stranger
         url = pull.html_url if pull else None
-        findings = _stuck_findings(plan, state, step) if step.stuck else []
+        findings = _stuck_findings(plan, state, step.why) if step.stuck and step.why else []
         return replace(self.unsent(plan, step.outcome), url=url, why=step.why, stuck=findings)
 
     def lacks_workflows(self, *, predicting: bool) -> bool:
@@ -146,10 +146,9 @@ def _submodules_followed(snapshot: Snapshot) -> list[str]:
     return [ref.submodule for ref in refs if isinstance(ref, Ref) and ref.submodule]
 
 
-def _stuck_findings(plan: Plan, state: State, step: Step) -> list[Finding]:
+def _stuck_findings(plan: Plan, state: State, why: Why) -> list[Finding]:
     pins = dict.fromkeys(decision.pin for decision in (*plan.edited, *state.offered(plan.decisions)))
-    where, why = plan.snapshot.where, step.why or ""
-    return [stuck(pin, where, why, sentences.advice(why)) for pin in pins or [None]]
+    return [stuck(pin, plan.snapshot.where, why) for pin in pins or [None]]
 
 
 def rests_on_the_base(plan: Plan, state: State, step: Step, *, write: bool) -> bool:

@@ -13,8 +13,6 @@ Member = TypeVar("Member", bound=Enum)
 @singledispatch
 def describe(fact: object) -> str:
     """The fact as a clause in lower case, with no full stop. Nothing parses the result."""
-    if isinstance(fact, str):
-        return fact
     raise NotImplementedError(f"no words are registered for {type(fact).__name__}")
 
 

@@ -96,7 +96,7 @@ def _stuck(fact: Stuck) -> str:
 
 @advice.register
 def _way_out(fact: Stuck) -> str | None:
-    return describe(fact.way_out) if fact.way_out else None
+    return advice(fact.why)
 
 
 @describe.register

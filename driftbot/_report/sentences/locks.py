@@ -65,7 +65,7 @@ def _no_trial(fact: locks.NoTrialWithStaleLock) -> str:
 
 @describe.register
 def _unsolvable(fact: locks.UnsolvableLock) -> str:
-    return f"the edit is held back, as {fact.path} could not be solved with it: {describe(fact.explanation)}"
+    return f"the edit is held back, as {fact.path} could not be solved with it: {fact.explanation}"
 
 
 @describe.register
