@@ -15,7 +15,7 @@ from driftbot._git.clone import Clone
 from driftbot._git.command import stop_all
 from driftbot._github import replies
 from driftbot._github.actions import Actions
-from driftbot._github.api import Api, Hold, Rejected
+from driftbot._github.api import Api, RateLimitHold, Rejected
 from driftbot._github.rejections import RejectionCause
 from driftbot._index.index import Index
 from driftbot._index.indexes import Indexes
@@ -73,7 +73,7 @@ class Session:
         self,
         settings: Settings,
         progress: Callable[[str], None] = lambda _: None,
-        holds: dict[str, Hold] | None = None,
+        holds: dict[str, RateLimitHold] | None = None,
         *,
         offline: bool = False,
     ) -> None:
@@ -187,7 +187,7 @@ class Session:
         self.closing.callback(api.close)
         return api
 
-    def hold_of(self, owner: str) -> Hold:
+    def hold_of(self, owner: str) -> RateLimitHold:
         """A token has one rate limit; an App has one for each account that it is installed on."""
         return self._hold(f"/repos/{owner.lower()}" if self.settings.app else "")
 
@@ -215,8 +215,8 @@ class Session:
         self.closing.callback(api.close)
         return api
 
-    def _hold(self, account: str) -> Hold:
-        return self._holds.setdefault(account, Hold())
+    def _hold(self, account: str) -> RateLimitHold:
+        return self._holds.setdefault(account, RateLimitHold())
 
     def _installation(self, slug: str) -> replies.Installation | None:
         assert self._app

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from packaging.version import Version
 
-from driftbot._policy.blame import Outcome
+from driftbot._policy.blame import RunOutcome
 
 
 class Setup(NamedTuple):
@@ -33,7 +33,7 @@ class Resolved(NamedTuple):
     """Why it does not resolve, if it does not."""
 
 
-class Release(NamedTuple):
+class InstalledRelease(NamedTuple):
     version: Version
     time: datetime
     """From when on it can be installed. A project's `exclude-newer` may make that later than its upload."""
@@ -41,10 +41,10 @@ class Release(NamedTuple):
     is_yanked: bool
 
 
-class Run(NamedTuple):
+class CommandRun(NamedTuple):
     """One try of one set of versions."""
 
-    outcome: Outcome
+    outcome: RunOutcome
     error: tuple[str, ...] = ()
     has_started: bool = True
     """Whether it came as far as running the command."""
@@ -55,12 +55,12 @@ class Past(Protocol):
 
     def resolve(self, setup: Setup) -> Resolved: ...
 
-    def releases(self, package: str) -> Sequence[Release]:
+    def releases(self, package: str) -> Sequence[InstalledRelease]:
         """Those that can be installed here, the lowest version first."""
 
 
 class Runner(Protocol):
-    def run(self, setup: Setup, versions: Mapping[str, Version], *, is_repeat: bool) -> Run:
+    def run(self, setup: Setup, versions: Mapping[str, Version], *, is_repeat: bool) -> CommandRun:
         """Install exactly these versions afresh, and run the command."""
 
 
@@ -70,26 +70,26 @@ class Attempts:
     def __init__(self, past: Past, runner: Runner) -> None:
         self._past = past
         self._runner = runner
-        self._runs: dict[frozenset[tuple[str, Version]], Run] = {}
+        self._runs: dict[frozenset[tuple[str, Version]], CommandRun] = {}
         self._repeated: set[frozenset[tuple[str, Version]]] = set()
         self.count = 0
         """How often the command has been run."""
-        self.latest: Outcome | None = None
+        self.latest: RunOutcome | None = None
 
-    def run(self, setup: Setup) -> Run:
+    def run(self, setup: Setup) -> CommandRun:
         resolved = self._past.resolve(setup)
         if resolved.conflict:
-            return Run(Outcome.CANNOT_TELL, (resolved.conflict,), has_started=False)
+            return CommandRun(RunOutcome.CANNOT_TELL, (resolved.conflict,), has_started=False)
         key = frozenset(resolved.versions.items())
         if key not in self._runs:
             self._runs[key] = self._run_afresh(setup, resolved, is_repeat=False)
         return self._runs[key]
 
-    def outcome(self, setup: Setup) -> Outcome:
+    def outcome(self, setup: Setup) -> RunOutcome:
         return self.run(setup).outcome
 
     def passes(self, setup: Setup) -> bool:
-        return self.outcome(setup) is Outcome.PASSES
+        return self.outcome(setup) is RunOutcome.PASSES
 
     def is_repeatable(self, setup: Setup) -> bool:
         """Whether a second run ends as the first did. There is never a third."""
@@ -100,7 +100,7 @@ class Attempts:
         self._repeated.add(key)
         return self._run_afresh(setup, resolved, is_repeat=True).outcome is first
 
-    def _run_afresh(self, setup: Setup, resolved: Resolved, *, is_repeat: bool) -> Run:
+    def _run_afresh(self, setup: Setup, resolved: Resolved, *, is_repeat: bool) -> CommandRun:
         run = self._runner.run(setup, resolved.versions, is_repeat=is_repeat)
         self.count += run.has_started
         self.latest = run.outcome

@@ -12,13 +12,13 @@ from typing import NamedTuple
 from driftbot._bisect.installer import Installer
 from driftbot._bisect.locations import Locations
 from driftbot._bisect.past import IndexThroughTime
-from driftbot._bisect.runner import Command, CommandRunner
+from driftbot._bisect.runner import CommandRunner, UserCommand
 from driftbot._bisect.search import find_culprits
 from driftbot._bisect.uv_sources import uv_sources
 from driftbot._env.local_requirements import LocalRequirements, environment_for, this_platform
 from driftbot._pins.cells import Cell
 from driftbot._pins.new_cap import NewCap
-from driftbot._policy.blame import Verdict
+from driftbot._policy.blame import Blame
 from driftbot._policy.capping import PlacedCaps, place_caps
 from driftbot._policy.requested import ORIGIN
 from driftbot._report.bisect import opening_line
@@ -30,7 +30,7 @@ _MOST_WORDS_IN_A_COMMENT = 4
 class Question(NamedTuple):
     """Which release, between these times, broke this command?"""
 
-    command: Command
+    command: UserCommand
     good: datetime | None
     bad: datetime
     python: str | None
@@ -38,7 +38,7 @@ class Question(NamedTuple):
 
 def bisect(
     session: Session, local: LocalRequirements, question: Question, show: Callable[[str], None]
-) -> tuple[Verdict, Cell]:
+) -> tuple[Blame, Cell]:
     """The answer, and the Python and platform for which it holds."""
     with TemporaryDirectory(prefix="driftbot-") as folder:
         scratch = Path(folder).resolve()
@@ -57,14 +57,14 @@ def bisect(
         return find_culprits(past, runner, question.good, question.bad), cell
 
 
-def write_caps(local: LocalRequirements, question: Question, verdict: Verdict, cell: Cell) -> PlacedCaps:
+def write_caps(local: LocalRequirements, question: Question, verdict: Blame, cell: Cell) -> PlacedCaps:
     job, day = _name_of(question.command.words), question.bad.date()
     placed = place_caps(local.checkout.read, local.requested.lists, _caps(verdict, job, day), ORIGIN, cell)
     local.checkout.write(placed.changes)
     return placed
 
 
-def _caps(verdict: Verdict, job: str, day: date) -> list[NewCap]:
+def _caps(verdict: Blame, job: str, day: date) -> list[NewCap]:
     return [NewCap(c.package, c.first_shut_out, job, day, c.required_by) for c in verdict.culprits]
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from driftbot._bisect.attempts import Attempts, Past, Setup
-from driftbot._policy.blame import EndUntestable, FailsAtGoodEnd, NeverPasses, Outcome, PassesAtBadEnd
+from driftbot._policy.blame import EndUntestable, FailsAtGoodEnd, NeverPasses, PassesAtBadEnd, RunOutcome
 from driftbot._util.fact import Fact
 
 _DAYS_BACK = (14, 90, 365, 730, 1096)
@@ -20,17 +20,17 @@ class NobodyToBlame(Exception):
 
 def check_bad_end(attempts: Attempts, past: Past, bad: Setup) -> None:
     run = attempts.run(bad)
-    if run.outcome is Outcome.CANNOT_TELL:
+    if run.outcome is RunOutcome.CANNOT_TELL:
         raise NobodyToBlame(EndUntestable("--bad", bad.time, " ".join(run.error)))
-    if run.outcome is Outcome.PASSES:
+    if run.outcome is RunOutcome.PASSES:
         raise NobodyToBlame(PassesAtBadEnd(bad.time, _yanked_since(past, bad)))
 
 
 def check_good_end(attempts: Attempts, past: Past, good: Setup, bad: Setup) -> None:
     run = attempts.run(good)
-    if run.outcome is Outcome.CANNOT_TELL:
+    if run.outcome is RunOutcome.CANNOT_TELL:
         raise NobodyToBlame(EndUntestable("--good", good.time, " ".join(run.error)))
-    if run.outcome is Outcome.FAILS:
+    if run.outcome is RunOutcome.FAILS:
         is_same = past.resolve(good).versions == past.resolve(bad).versions
         raise NobodyToBlame(FailsAtGoodEnd(good.time, is_same))
 
@@ -42,9 +42,9 @@ def look_back(attempts: Attempts, bad: Setup) -> tuple[datetime, datetime]:
     for days in _DAYS_BACK:
         time = bad.time - timedelta(days=days)
         outcome = attempts.outcome(bad.at(time))
-        if outcome is Outcome.PASSES:
+        if outcome is RunOutcome.PASSES:
             return time, failing
-        if outcome is Outcome.FAILS:
+        if outcome is RunOutcome.FAILS:
             failing = time
         elif not has_searched_a_gap:
             has_searched_a_gap = True
@@ -60,11 +60,11 @@ def _search_gap(attempts: Attempts, too_old: datetime, failing: datetime) -> tup
     while failing - too_old > _FINEST_STEP and attempts.count < most_runs:
         time = too_old + (failing - too_old) / 2
         match attempts.outcome(Setup(time)):
-            case Outcome.PASSES:
+            case RunOutcome.PASSES:
                 return time, failing
-            case Outcome.FAILS:
+            case RunOutcome.FAILS:
                 failing = time
-            case Outcome.CANNOT_TELL:
+            case RunOutcome.CANNOT_TELL:
                 too_old = time
     return None, failing
 

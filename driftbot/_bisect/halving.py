@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, groupby
 from typing import TypeVar
 
-from driftbot._policy.blame import Outcome
+from driftbot._policy.blame import RunOutcome
 
 Step = TypeVar("Step")
 
@@ -15,7 +15,7 @@ def narrow(
     passing: Step,
     failing: Step,
     between: Callable[[Step, Step], Sequence[Step]],
-    outcome: Callable[[Step], Outcome],
+    outcome: Callable[[Step], RunOutcome],
     weight: Callable[[Step], float] = lambda _: 1,
 ) -> tuple[Step, Step]:
     """The closest pair of a passing and a failing step. Steps that cannot tell may lie between them.
@@ -29,16 +29,16 @@ def narrow(
             break
         step = _middle(steps, [weight(step) for step in (*steps, failing)])
         match outcome(step):
-            case Outcome.PASSES:
+            case RunOutcome.PASSES:
                 passing = step
-            case Outcome.FAILS:
+            case RunOutcome.FAILS:
                 failing = step
-            case Outcome.CANNOT_TELL:
+            case RunOutcome.CANNOT_TELL:
                 skipped.append(step)
     return passing, failing
 
 
-def narrow_list(steps: Sequence[Step], outcome: Callable[[Step], Outcome]) -> tuple[int, int]:
+def narrow_list(steps: Sequence[Step], outcome: Callable[[Step], RunOutcome]) -> tuple[int, int]:
     """The same for a list whose first step passes and whose last fails. It gives their positions."""
     return narrow(0, len(steps) - 1, lambda low, high: range(low + 1, high), lambda at: outcome(steps[at]))
 

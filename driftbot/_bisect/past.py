@@ -6,7 +6,7 @@ from functools import cache
 
 from packaging.version import Version
 
-from driftbot._bisect.attempts import Release, Resolved, Setup
+from driftbot._bisect.attempts import InstalledRelease, Resolved, Setup
 from driftbot._bisect.installer import BuildFailed, Built, Installer
 from driftbot._bisect.locations import required_lines
 from driftbot._pins.environment import Environment, Requirement
@@ -33,10 +33,10 @@ class IndexThroughTime:
     def resolve(self, setup: Setup) -> Resolved:
         return self._resolved(setup)
 
-    def releases(self, package: str) -> list[Release]:
+    def releases(self, package: str) -> list[InstalledRelease]:
         return self._releases(package)
 
-    def _read_releases(self, package: str) -> list[Release]:
+    def _read_releases(self, package: str) -> list[InstalledRelease]:
         project = self._catalog.whole_project(package)
         system = self._resolver.system(self._environment.cell)
         settings = self._environment.settings
@@ -46,7 +46,7 @@ class IndexThroughTime:
             file = project.offer(version, system)
             if file and (uploaded := uploaded_at(file)):
                 time = uploaded + wait if isinstance(wait, timedelta) else uploaded
-                releases.append(Release(version, time, uploaded.date(), file.is_yanked))
+                releases.append(InstalledRelease(version, time, uploaded.date(), file.is_yanked))
         return releases
 
     def indexes(self, package: str) -> tuple[str, ...]:

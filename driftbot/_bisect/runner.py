@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
-from driftbot._bisect.attempts import Run, Setup
+from driftbot._bisect.attempts import CommandRun, Setup
 from driftbot._bisect.installer import BuildFailed, Installer, variables_for_children
 from driftbot._bisect.past import IndexThroughTime
 from driftbot._bisect.processes import run_to_end
 from driftbot._evidence.ci.install_log import read_install_log
-from driftbot._policy.blame import Outcome
+from driftbot._policy.blame import RunOutcome
 from driftbot._report.bisect import attempt_line, why_stopped
 from driftbot._util.errors import UsageError
 
@@ -23,7 +23,7 @@ _OUTPUT_BYTES = 200_000
 _LAST_LINES = 5
 
 
-class Command(NamedTuple):
+class UserCommand(NamedTuple):
     """What the user wants run."""
 
     words: Sequence[str]
@@ -36,7 +36,7 @@ class CommandRunner:
 
     def __init__(
         self,
-        command: Command,
+        command: UserCommand,
         installer: Installer,
         past: IndexThroughTime,
         locations: Mapping[str, str],
@@ -52,15 +52,15 @@ class CommandRunner:
         self._is_first = True
         self._build_is_the_failure = False
 
-    def run(self, setup: Setup, versions: Mapping[str, Version], *, is_repeat: bool) -> Run:
+    def run(self, setup: Setup, versions: Mapping[str, Version], *, is_repeat: bool) -> CommandRun:
         try:
             self._install(setup, versions)
             run = self._run_command()
         except BuildFailed as error:
             # An old release that no longer builds says nothing, unless a failed build is what is looked for.
             self._build_is_the_failure |= self._is_first
-            outcome = Outcome.FAILS if self._build_is_the_failure else Outcome.CANNOT_TELL
-            run = Run(outcome, (str(error),), has_started=False)
+            outcome = RunOutcome.FAILS if self._build_is_the_failure else RunOutcome.CANNOT_TELL
+            run = CommandRun(outcome, (str(error),), has_started=False)
         self._is_first = False
         self._show(
             attempt_line(
@@ -79,7 +79,7 @@ class CommandRunner:
         for package, location in self._locations.items():
             self._installer.install([location], self._past.indexes(package), None)
 
-    def _run_command(self) -> Run:
+    def _run_command(self) -> CommandRun:
         temporary, log = self._scratch / "tmp", self._scratch / "command.log"
         shutil.rmtree(temporary, ignore_errors=True)
         temporary.mkdir(exist_ok=True)
@@ -90,12 +90,12 @@ class CommandRunner:
         except OSError as error:
             raise UsageError(f"cannot run {self._command.words[0]}: {error.strerror}") from None
         if status == 0:
-            return Run(Outcome.PASSES)
+            return CommandRun(RunOutcome.PASSES)
         if status is None:
-            return Run(Outcome.FAILS, (why_stopped(self._command.seconds),))
+            return CommandRun(RunOutcome.FAILS, (why_stopped(self._command.seconds),))
         if status == _CANNOT_TELL:
-            return Run(Outcome.CANNOT_TELL, (why_stopped(None),))
-        return Run(Outcome.FAILS, _error_in(log))
+            return CommandRun(RunOutcome.CANNOT_TELL, (why_stopped(None),))
+        return CommandRun(RunOutcome.FAILS, _error_in(log))
 
     def _variables(self, temporary: Path) -> dict[str, str]:
         """They keep pip and uv out of the user's environment, and Python's caches out of the checkout."""

@@ -10,24 +10,24 @@ from functools import partial
 
 from packaging.version import Version
 
-from driftbot._bisect.attempts import Attempts, Past, Release, Runner, Setup
+from driftbot._bisect.attempts import Attempts, InstalledRelease, Past, Runner, Setup
 from driftbot._bisect.ends import NobodyToBlame, check_bad_end, check_good_end, look_back
 from driftbot._bisect.halving import narrow, narrow_list
 from driftbot._bisect.timeline import extra_weights, moments_between, series_of, usable_releases
 from driftbot._evidence.ci.differences import VersionChange, version_changes
-from driftbot._policy.blame import Culprit, Flaky, NoCapMends, Outcome, Unproven, Verdict
+from driftbot._policy.blame import Blame, Culprit, Flaky, NoCapMends, RunOutcome, Unproven
 
 _MOST_ROUNDS = 10
 
 
-def find_culprits(past: Past, runner: Runner, good: datetime | None, bad: datetime) -> Verdict:
+def find_culprits(past: Past, runner: Runner, good: datetime | None, bad: datetime) -> Blame:
     attempts = Attempts(past, runner)
     error = attempts.run(Setup(bad)).error
     try:
         culprits = _Search(past, attempts, Setup(bad)).run(good)
     except NobodyToBlame as end:
-        return Verdict((), end.why, attempts.count, error)
-    return Verdict(culprits, None, attempts.count, error)
+        return Blame((), end.why, attempts.count, error)
+    return Blame(culprits, None, attempts.count, error)
 
 
 class _Search:
@@ -52,14 +52,14 @@ class _Search:
             for culprit in self._culprits_between(passing, failing):
                 culprits[culprit.package] = culprit
             proof = self._attempts.outcome(self._with_caps(culprits))
-            if proof is Outcome.PASSES:
+            if proof is RunOutcome.PASSES:
                 culprits = self._needed(culprits)
                 for package in culprits:
                     culprits[package] = self._with_the_latest_break(package, culprits)
                 return tuple(culprits.values())
             passed, failed = failing.time, self._bad.time
             next_start = self._with_caps(culprits).at(passed)
-            if proof is Outcome.CANNOT_TELL or not self._attempts.passes(next_start):
+            if proof is RunOutcome.CANNOT_TELL or not self._attempts.passes(next_start):
                 break
         raise NobodyToBlame(Unproven(tuple(name + culprit.bound for name, culprit in culprits.items())))
 
@@ -115,14 +115,14 @@ class _Search:
         moved = tuple(change.package for change in self._changes(passing, failing))
         no_cap_mends = NobodyToBlame(NoCapMends(passing.time, failing.time, moved))
 
-        def holding(packages: list[str]) -> Outcome:
+        def holding(packages: list[str]) -> RunOutcome:
             return self._attempts.outcome(failing.holding({name: _up_to(before[name]) for name in packages}))
 
         suspects = self._suspects(passing, failing)
-        if holding(suspects) is not Outcome.PASSES:
+        if holding(suspects) is not RunOutcome.PASSES:
             raise no_cap_mends
         held: list[str] = []
-        while suspects and holding(held) is not Outcome.PASSES:
+        while suspects and holding(held) is not RunOutcome.PASSES:
             # The shortest start of the list that mends it ends with a culprit.
             choices = [[*held, *suspects[:count]] for count in range(len(suspects), -1, -1)]
             shortest, _ = narrow_list(choices, holding)
@@ -131,9 +131,9 @@ class _Search:
         for package in list(held):
             others = [name for name in held if name != package]
             match holding(others):
-                case Outcome.PASSES:
+                case RunOutcome.PASSES:
                     held = others
-                case Outcome.CANNOT_TELL:
+                case RunOutcome.CANNOT_TELL:
                     raise no_cap_mends
         return held
 
@@ -180,14 +180,14 @@ class _Search:
         )
 
     def _check_repeatable(self, mended: Setup, broken: Setup) -> None:
-        if not self._attempts.passes(mended) or self._attempts.outcome(broken) is not Outcome.FAILS:
+        if not self._attempts.passes(mended) or self._attempts.outcome(broken) is not RunOutcome.FAILS:
             raise NobodyToBlame(Flaky(broken.time))
         # The latest outcome is asked for first, which catches a command that fails every other time.
-        sides = (mended, broken) if self._attempts.latest is Outcome.PASSES else (broken, mended)
+        sides = (mended, broken) if self._attempts.latest is RunOutcome.PASSES else (broken, mended)
         if not all(map(self._attempts.is_repeatable, sides)):
             raise NobodyToBlame(Flaky(broken.time))
 
-    def _release(self, package: str, version: Version) -> Release | None:
+    def _release(self, package: str, version: Version) -> InstalledRelease | None:
         return next((release for release in self._past.releases(package) if release.version == version), None)
 
     def _versions(self, setup: Setup) -> Mapping[str, Version]:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from packaging.version import Version
 
-from driftbot._bisect.attempts import Past, Release, Setup
+from driftbot._bisect.attempts import InstalledRelease, Past, Setup
 
 _MOST_PRIME_SUSPECTS = 6
 
@@ -39,7 +39,7 @@ def extra_weights(past: Past, early: Setup, late: Setup, named: Collection[str])
     return weights
 
 
-def usable_releases(past: Past, package: str, *installed: Version | None) -> list[Release]:
+def usable_releases(past: Past, package: str, *installed: Version | None) -> list[InstalledRelease]:
     """Pre-releases count only for a package of which one gets installed."""
     takes_prereleases = any(version and version.is_prerelease for version in installed)
     releases = [release for release in past.releases(package) if not release.is_yanked]
@@ -51,7 +51,7 @@ def series_of(version: Version) -> tuple[int, ...]:
     return version.release[: 1 if version.major else 2]
 
 
-def _uploads(past: Past, early: Setup, late: Setup) -> Iterator[tuple[str, Release]]:
+def _uploads(past: Past, early: Setup, late: Setup) -> Iterator[tuple[str, InstalledRelease]]:
     """The releases that came between two times, and that may have been installed then."""
     before, after = past.resolve(early).versions, past.resolve(late).versions
     for package in sorted(before.keys() | after.keys()):

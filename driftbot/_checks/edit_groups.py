@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from driftbot._checks.breakages import Breakage, breakages
 from driftbot._checks.checked_lists import CheckedLists
+from driftbot._checks.new_faults import NewFault, new_faults
 from driftbot._policy.decisions import Decision
 
 _Group = frozenset[str]
@@ -20,8 +20,8 @@ def only_together(
     for pair in companions:
         groups = _joined(groups, pair)
 
-    def broken_by(packages: Collection[str]) -> list[Breakage]:
-        return breakages(checked, [decision for decision in edits if decision.package in packages])
+    def broken_by(packages: Collection[str]) -> list[NewFault]:
+        return new_faults(checked, [decision for decision in edits if decision.package in packages])
 
     # Only through its dependencies can one package's edit need another's.
     unchecked = list(groups) if checked.check.transitive else []
@@ -29,7 +29,7 @@ def only_together(
         group = unchecked.pop(0)
         if group not in groups or not (found := broken_by(group)):
             continue
-        named = {package for breakage in found for package in breakage.cause.pins}
+        named = {package for fault in found for package in fault.cause.pins}
         needed = [other for other in groups if other != group and other & named]
         if not needed or broken_by(group.union(*needed)):
             needed = [other for other in groups if other != group]

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from driftbot._checks.breakages import Breakage, breakages
 from driftbot._checks.checked_lists import CheckedLists
 from driftbot._checks.faults import Problem
+from driftbot._checks.new_faults import NewFault, new_faults
 from driftbot._checks.results import Clash, EditWouldBreak
 from driftbot._pins.cells import Cell, grouped
 from driftbot._pins.pin import Pin
@@ -30,11 +30,11 @@ def guarded(checked: CheckedLists, decisions: Sequence[Decision]) -> list[Decisi
 def _held_back(checked: CheckedLists, edits: Sequence[Decision]) -> dict[Pin, Decision]:
     held: dict[Pin, Decision] = {}
     # The edits that are left may have needed one that was held back, so they are checked again.
-    while edits and (found := breakages(checked, edits)):
+    while edits and (found := new_faults(checked, edits)):
         causes: dict[Pin, dict[Cell, Problem | Clash]] = {}
-        for breakage in found:
-            for decision in _to_blame(checked, edits, breakage):
-                causes.setdefault(decision.pin, {}).setdefault(breakage.cell, breakage.cause)
+        for fault in found:
+            for decision in _to_blame(checked, edits, fault):
+                causes.setdefault(decision.pin, {}).setdefault(fault.cell, fault.cause)
         for decision in edits:
             if decision.pin in causes:
                 held[decision.pin] = _held(checked, decision, causes[decision.pin])
@@ -48,28 +48,28 @@ def _held(checked: CheckedLists, decision: Decision, causes: Mapping[Cell, Probl
     return decision.held(Reason.WOULD_BREAK, fact)
 
 
-def _to_blame(checked: CheckedLists, edits: Sequence[Decision], breakage: Breakage) -> Sequence[Decision]:
-    changing = [decision for decision in edits if _changes(checked, decision, breakage)]
-    if named := [decision for decision in changing if decision.package in breakage.cause.pins]:
+def _to_blame(checked: CheckedLists, edits: Sequence[Decision], fault: NewFault) -> Sequence[Decision]:
+    changing = [decision for decision in edits if _changes(checked, decision, fault)]
+    if named := [decision for decision in changing if decision.package in fault.cause.pins]:
         return named
     # An edit narrowed some other package's versions, so each is tried alone.
     breaking_alone = []
     for decision in changing:
-        broken = {(found.target, found.cell) for found in breakages(checked, [decision])}
-        if (breakage.target, breakage.cell) in broken:
+        broken = {(found.target, found.cell) for found in new_faults(checked, [decision])}
+        if (fault.target, fault.cell) in broken:
             breaking_alone.append(decision)
     return breaking_alone or changing or edits
 
 
-def _changes(checked: CheckedLists, decision: Decision, breakage: Breakage) -> bool:
+def _changes(checked: CheckedLists, decision: Decision, fault: NewFault) -> bool:
     """Whether the edit changes any line that is installed in the broken cell."""
     assert decision.edit
-    lists = [checked.lists[breakage.target]]
-    if isinstance(breakage.cause, Clash):
+    lists = [checked.lists[fault.target]]
+    if isinstance(fault.cause, Clash):
         lists += checked.installed_with
     if not any(pins.after([decision.edit]) is not pins for pins in lists):
         return False
-    matrix, cell = checked.snapshot.matrix, breakage.cell
+    matrix, cell = checked.snapshot.matrix, fault.cell
     before = {(line.value, line.extras) for line in decision.pin.lines if cell in line.cells(matrix)}
     after = {(line.value, line.extras) for line in decision.edit.lines if cell in line.cells(matrix)}
     return before != after

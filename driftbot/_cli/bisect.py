@@ -8,7 +8,7 @@ import click
 
 from driftbot._bisect import command as bisecting
 from driftbot._bisect.processes import stopping_cleanly
-from driftbot._bisect.runner import Command
+from driftbot._bisect.runner import UserCommand
 from driftbot._cli.common import log_options
 from driftbot._cli.status import ExitStatus
 from driftbot._config.settings import read_settings
@@ -68,7 +68,7 @@ def bisect(
     good_time = _time("--good", good)
     if good_time and good_time >= bad_time:
         raise UsageError("--good must be earlier than --bad; a date means the end of that day")
-    question = bisecting.Question(Command(words, timeout), good_time, bad_time, python)
+    question = bisecting.Question(UserCommand(words, timeout), good_time, bad_time, python)
     placed = None
     with stopping_cleanly(), Session(read_settings(os.environ)) as session:
         local = read_requirements(session, files, added)

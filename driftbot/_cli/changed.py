@@ -7,9 +7,9 @@ import click
 from driftbot._cli.common import log_options, open_session
 from driftbot._cli.jobs import check_python, workflow_options
 from driftbot._env.changed import Comparer, source_of
-from driftbot._env.ci_logs import Workflow
+from driftbot._env.ci_logs import WorkflowRuns
 from driftbot._pins.cells import PLATFORMS
-from driftbot._report.changed import Comparison, NoFailure, as_json, as_text
+from driftbot._report.changed import InstallComparison, NoFailure, as_json, as_text
 from driftbot._util.errors import UsageError
 
 _RENDERERS = {"text": as_text, "json": as_json}
@@ -48,11 +48,11 @@ def changed(
     """
     if len(sides) != (0 if workflow else 2):
         raise UsageError("give either GOOD and BAD, or --workflow")
-    found: Comparison | NoFailure
+    found: InstallComparison | NoFailure
     with open_session() as session:
         comparer = Comparer(session, files, python, platform)
         if workflow:
-            runs = Workflow(session, workflow, repo, base, job)
+            runs = WorkflowRuns(session, workflow, repo, base, job)
             passed, failed = runs.pass_and_failure()
             found = comparer.compare(passed, failed) if failed else NoFailure(runs.name, runs.base)
         else:

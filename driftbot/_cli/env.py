@@ -6,7 +6,7 @@ import click
 
 from driftbot._cli.common import config_option, log_options, open_session, watch_option
 from driftbot._cli.jobs import check_python, workflow_options
-from driftbot._env.ci_logs import Workflow, is_address, job_with_versions, jobs_at
+from driftbot._env.ci_logs import WorkflowRuns, is_address, job_with_versions, jobs_at
 from driftbot._env.comparison import examine
 from driftbot._env.pasted import load_pasted, pasted_of
 from driftbot._env.report import RENDERERS
@@ -57,7 +57,7 @@ def env(
     with open_session() as session:
         if pasted is None:
             if passed:
-                jobs = Workflow(session, passed, repo, base, job).newest_pass()
+                jobs = WorkflowRuns(session, passed, repo, base, job).newest_pass()
             else:
                 jobs = jobs_at(session, file or "").named(job)
             ci_job, log = job_with_versions(jobs)

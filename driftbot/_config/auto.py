@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from driftbot._config.repos import Repo
-from driftbot._config.schema import DEFAULT_BRANCH, Breakage, InstallCheck, Watch
+from driftbot._config.schema import DEFAULT_BRANCH, BreakageConfig, InstallCheck, Watch
 
 AUTO_CONFIG = """\
 version = 1
@@ -29,7 +29,7 @@ def with_auto_defaults(watch: Watch, written: Mapping[str, Any], own_repo: Calla
         "platforms": [],
         "install_check": InstallCheck(),
         "max_open": 3,
-        "breakage": Breakage(),
+        "breakage": BreakageConfig(),
     }
     if "repo" not in written:
         defaults["repo"] = own_repo()

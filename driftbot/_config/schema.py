@@ -181,7 +181,7 @@ class Trial(_Table, frozen=True):
     checks: Annotated[_Names, Meta(description="Globs of the checks that decide where no log does.")]
 
 
-class Breakage(_Table, frozen=True):
+class BreakageConfig(_Table, frozen=True):
     """Names the release that broke a job on the base, and offers its cap. It needs Actions: read."""
 
     workflows: Annotated[list[Text], Meta(description="Globs of file names; [] turns it off.")] = field(
@@ -269,7 +269,7 @@ class Watch(_Table, frozen=True):
     pull_request: PullRequest = field(default_factory=PullRequest)
     dashboard: Annotated[bool | None, Meta(description="Overrides the top-level key.")] = None
     trial: Trial | None = None
-    breakage: Breakage | None = None
+    breakage: BreakageConfig | None = None
     max_open: Annotated[
         Annotated[int, Meta(ge=0)] | None,
         Meta(description="How many pull requests it may have open, a breakage aside. With auto: 3."),

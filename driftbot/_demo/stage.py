@@ -78,16 +78,16 @@ class Stage:
         )
 
     @contextmanager
-    def visit(self) -> Iterator["Visit"]:
+    def visit(self) -> Iterator["DemoRun"]:
         """One run of driftbot, which reads everything afresh."""
         with _SampleSession(self._settings, self._index, self._actions) as session:
             results = Run(session, self._config, write=False).over(self._config.watch)
             if results[0].errors:
                 raise ReadError(results[0].errors[0])
-            yield Visit(session, [result.plan for result in results], self._actions, self.days_ago)
+            yield DemoRun(session, [result.plan for result in results], self._actions, self.days_ago)
 
 
-class Visit:
+class DemoRun:
     """What one run makes of the base. A `draft` is the plan of a pull request."""
 
     def __init__(self, session: Session, plans: list[Plan], actions: SampleActions, days_ago: int) -> None:

@@ -7,7 +7,7 @@ from packaging.version import Version
 from rich.console import Console
 from rich.text import Text
 
-from driftbot._demo.stage import Stage, Versions, Visit
+from driftbot._demo.stage import DemoRun, Stage, Versions
 from driftbot._policy.breakage import BrokenByRelease, Hold
 from driftbot._policy.hold_plans import Caps
 from driftbot._policy.narrowing import after_attempt
@@ -65,7 +65,7 @@ class _Story:
         with stage.visit() as visit:
             self._merge(self._tried(visit))
 
-    def _narrowed(self, visit: Visit) -> Plan:
+    def _narrowed(self, visit: DemoRun) -> Plan:
         breakage = visit.breakage()
         hold = Hold(breakage, tuple(suspect.package for suspect in breakage.first_to_hold))
         self._say("driftbot", sentences.describe(BrokenByRelease(breakage, breakage.first_to_hold)))
@@ -82,12 +82,12 @@ class _Story:
                 self._say("driftbot", f"ready for review: {sentences.describe(proof)}")
                 return draft
 
-    def _say_why_it_stays(self, visit: Visit) -> None:
+    def _say_why_it_stays(self, visit: DemoRun) -> None:
         for decision in visit.plans[0].whole.decisions:
             if status := visit.snapshot.status(decision.pin):
                 self._say("driftbot", sentences.describe(status.evidence[-1].why))
 
-    def _tried(self, visit: Visit) -> Plan:
+    def _tried(self, visit: DemoRun) -> Plan:
         (draft,) = [plan for plan in visit.plans if plan.is_trial]
         self._say("driftbot", f"draft: {title_of(draft)}")
         self._run_ci(visit, draft)
@@ -96,7 +96,7 @@ class _Story:
         self._say("driftbot", f"ready for review: the log shows {draft.package} {verdict.versions[0]}")
         return draft
 
-    def _run_ci(self, visit: Visit, draft: Plan | None = None) -> None:
+    def _run_ci(self, visit: DemoRun, draft: Plan | None = None) -> None:
         versions = visit.installed(draft)
         error = _error_with(versions)
         visit.report(versions, error, draft)

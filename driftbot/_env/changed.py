@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from driftbot._env.ci_logs import JOBS_READ, Jobs, is_address, jobs_at
+from driftbot._env.ci_logs import JOBS_READ, LoggedJobs, is_address, jobs_at
 from driftbot._env.local_requirements import environment_for, read_requirements, this_platform
 from driftbot._env.pasted import read_input, read_pasted
 from driftbot._evidence.ci.differences import version_changes
@@ -15,7 +15,7 @@ from driftbot._evidence.ci.install_log import InstallLog, read_install_log
 from driftbot._github.actions import Job
 from driftbot._pins.cells import Cell
 from driftbot._report.bisect import why_unresolved
-from driftbot._report.changed import Comparison, Side
+from driftbot._report.changed import InstallComparison, Side
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.times import moment_of
@@ -25,7 +25,7 @@ class LogFile(NamedTuple):
     path: str
 
 
-Source = datetime | LogFile | Jobs
+Source = datetime | LogFile | LoggedJobs
 
 
 def source_of(session: Session, text: str, job: str | None) -> Source:
@@ -49,7 +49,7 @@ class Comparer:
     python: str | None
     platform: str | None
 
-    def compare(self, good: Source, bad: Source) -> Comparison:
+    def compare(self, good: Source, bad: Source) -> InstallComparison:
         """Of two runs' jobs, it takes the first pair in which anything moved."""
         pairs = _pairs(good, bad)
         first: tuple[Side, Side] | None = None
@@ -81,7 +81,7 @@ class Comparer:
             raise UsageError(f"the log of {silent.name} shows no installed version")
         return side._replace(is_resolved=True)
 
-    def _compared(self, good: Side, bad: Side, other_jobs: Sequence[str]) -> Comparison:
+    def _compared(self, good: Side, bad: Side, other_jobs: Sequence[str]) -> InstallComparison:
         logs = [side.log for side in (good, bad) if side.log]
         cell = None
         if any(side.log is None or side.is_resolved for side in (good, bad)):
@@ -93,7 +93,7 @@ class Comparer:
         # The project's own version may move with every commit, and most errors name it.
         own = {package for log in logs for package in log.local}
         changes.sort(key=lambda change: change.package in own)
-        return Comparison(good, bad, changes, cell, other_jobs)
+        return InstallComparison(good, bad, changes, cell, other_jobs)
 
     def _versions(self, side: Side, cell: Cell | None) -> dict[str, str]:
         if side.log and not side.is_resolved:
@@ -126,12 +126,15 @@ def _pairs(good: Source, bad: Source) -> list[tuple[Job | None, Job | None]]:
     """The jobs to compare. First come those that passed on the good side and failed on the bad."""
     good_jobs: list[Job | None] = [None]
     bad_jobs: list[Job | None] = [None]
-    if isinstance(good, Jobs):
+    if isinstance(good, LoggedJobs):
         good_jobs = [job for job in good.jobs if job.has_passed] or [*good.jobs]
-    if isinstance(bad, Jobs):
+    if isinstance(bad, LoggedJobs):
         bad_jobs = [job for job in bad.jobs if job.has_failed] or [*bad.jobs]
     pairs = [(one, other) for other in bad_jobs for one in good_jobs]
-    if not (isinstance(good, Jobs) and isinstance(bad, Jobs)) or len(good.jobs) == len(bad.jobs) == 1:
+    if (
+        not (isinstance(good, LoggedJobs) and isinstance(bad, LoggedJobs))
+        or len(good.jobs) == len(bad.jobs) == 1
+    ):
         return pairs
     pairs = [(one, other) for one, other in pairs if one and other and one.name == other.name]
     if pairs:

@@ -28,7 +28,7 @@ _RUNS_SEARCHED = 30
 JOBS_READ = 10
 
 
-class Jobs(NamedTuple):
+class LoggedJobs(NamedTuple):
     """One job, or the jobs of one run."""
 
     actions: Actions
@@ -40,7 +40,7 @@ class Jobs(NamedTuple):
             raise ReadError(f"GitHub no longer has the log of {job.name} ({job.html_url})")
         return log
 
-    def named(self, pattern: str | None) -> "Jobs":
+    def named(self, pattern: str | None) -> "LoggedJobs":
         """Those that `--job` asks for."""
         if pattern is None:
             return self
@@ -53,7 +53,7 @@ def is_address(text: str) -> bool:
     return "://" in text
 
 
-def jobs_at(session: Session, address: str) -> Jobs:
+def jobs_at(session: Session, address: str) -> LoggedJobs:
     """The address only names the job. It is asked for through the API, so no other host gets the token."""
     server = session.settings.server_url
     path = address.removeprefix(server).removeprefix("https://github.com")
@@ -69,13 +69,13 @@ def jobs_at(session: Session, address: str) -> Jobs:
     else:
         jobs = []
     if finished := [job for job in jobs if job.has_passed or job.has_failed]:
-        return Jobs(actions, finished)
+        return LoggedJobs(actions, finished)
     if jobs:
         raise ReadError(f"no job at {redact(address)} has passed or failed yet")
     raise ReadError(f"GitHub has nothing at {redact(address)}; it may have expired, or need another token")
 
 
-def job_with_versions(found: Jobs) -> tuple[Job, InstallLog]:
+def job_with_versions(found: LoggedJobs) -> tuple[Job, InstallLog]:
     """Of a run's jobs, the first that installed torch, or else the first that installed anything."""
     shown = []
     for job in found.jobs[:JOBS_READ]:
@@ -90,7 +90,7 @@ def job_with_versions(found: Jobs) -> tuple[Job, InstallLog]:
     return shown[0]
 
 
-class Workflow:
+class WorkflowRuns:
     """The runs of one workflow on one branch. Both default to those of the working folder's repository."""
 
     def __init__(
@@ -104,10 +104,10 @@ class Workflow:
         if not re.fullmatch(r"[\w. -]+\.ya?ml", self.name):
             raise UsageError(f"{file} is no workflow's file name, such as ci.yml")
 
-    def newest_pass(self) -> Jobs:
+    def newest_pass(self) -> LoggedJobs:
         return self._passed_in(self._passing_run(self._runs()))
 
-    def pass_and_failure(self) -> tuple[Jobs, Jobs | None]:
+    def pass_and_failure(self) -> tuple[LoggedJobs, LoggedJobs | None]:
         """The newest pass, and the first failure after it. With `--job`, only those jobs count."""
         runs = self._runs()
         passing = self._passing_run(runs)
@@ -116,7 +116,7 @@ class Workflow:
         for run in later:
             may_have_failed = self._job or run.conclusion in ("failure", "timed_out")
             if may_have_failed and (failed := [job for job in self._jobs(run) if job.has_failed]):
-                return passed, Jobs(self._actions, failed)
+                return passed, LoggedJobs(self._actions, failed)
         return passed, None
 
     def _runs(self) -> list[WorkflowRun]:
@@ -124,9 +124,9 @@ class Workflow:
             return runs
         raise ReadError(f"{self.name} has no finished run on {self.base}")
 
-    def _passed_in(self, run: WorkflowRun) -> Jobs:
+    def _passed_in(self, run: WorkflowRun) -> LoggedJobs:
         if jobs := [job for job in self._jobs(run) if job.has_passed]:
-            return Jobs(self._actions, jobs)
+            return LoggedJobs(self._actions, jobs)
         raise ReadError(f"no job ran in the newest passing run of {self.name} ({run.html_url})")
 
     def _passing_run(self, runs: Sequence[WorkflowRun]) -> WorkflowRun:

@@ -12,7 +12,7 @@ from driftbot._formats.dockerfile import Dockerfile
 from driftbot._formats.ini import Ini
 from driftbot._formats.interface import File, Format
 from driftbot._formats.justfile import Justfile
-from driftbot._formats.locks.format import LockFile
+from driftbot._formats.locks.format import LockFormat
 from driftbot._formats.makefile import Makefile
 from driftbot._formats.noxfile import Noxfile
 from driftbot._formats.pipfile import Pipfile
@@ -26,7 +26,7 @@ from driftbot._formats.windows import BatchFile, PowerShellScript
 
 # The first one that takes a path reads it, so those that take any `.yml` or `.in` file come last.
 FORMATS: dict[str, Format] = {
-    "lock": LockFile(),
+    "lock": LockFormat(),
     "pyproject": Pyproject(),
     "pipfile": Pipfile(),
     "setup.py": SetupPy(),

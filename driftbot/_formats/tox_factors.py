@@ -17,7 +17,7 @@ _ANY_PYTHON = re.compile(r"(?!py$)(?:py|pypy|cpython|jython|graalpy)(?:[2-9][\d.
 _PLATFORMS = ("linux", "darwin", "win32")
 
 
-class Condition(NamedTuple):
+class FactorMeaning(NamedTuple):
     """What some factors mean for a requirement."""
 
     marker: str = ""
@@ -38,27 +38,27 @@ class Factors:
             if len(pythons) > 1:
                 self._beside_a_python.update(pythons)
 
-    def condition(self, written: str) -> Condition:
+    def condition(self, written: str) -> FactorMeaning:
         """For what stands before a line's colon, or for an environment's name."""
         groups = [[self._test(factor) for factor in name.split("-")] for name in expanded(written)]
         markers = [all_of(*(test.marker for test in group)) for group in groups]
         says_more = any(test.says_more for group in groups for test in group)
         if not markers or not all(markers) or len(set(markers)) > 50:
-            return Condition("", says_more=bool(written))
-        return Condition(any_of(*markers), says_more)
+            return FactorMeaning("", says_more=bool(written))
+        return FactorMeaning(any_of(*markers), says_more)
 
-    def _test(self, factor: str) -> Condition:
+    def _test(self, factor: str) -> FactorMeaning:
         name = factor.removeprefix("!")
         operator = "==" if name == factor else "!="
         if name in _PLATFORMS:
-            return Condition(f'sys_platform {operator} "{name}"')
+            return FactorMeaning(f'sys_platform {operator} "{name}"')
         found = _NAMED_PYTHON.fullmatch(name)
         if name not in self._beside_a_python:
             found = found or _DOTTED_PYTHON.fullmatch(name)
         is_special = found is not None and bool(found[4] or found[1] == "pypy")
         if found is None or (is_special and name != factor):
-            return Condition("", says_more=True)
-        return Condition(f'python_version {operator} "{found[2]}.{found[3]}"', is_special)
+            return FactorMeaning("", says_more=True)
+        return FactorMeaning(f'python_version {operator} "{found[2]}.{found[3]}"', is_special)
 
 
 def expanded(written: str) -> list[str]:

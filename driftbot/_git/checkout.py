@@ -19,7 +19,7 @@ from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.names import inside_path
 
 
-class Refused(ReadError):
+class GitRefuses(ReadError):
     """The folder is in a repository that git will not read, as when it belongs to another user."""
 
 
@@ -100,7 +100,7 @@ class Checkout:
                 return False
             # git's own words hold the cure, such as the command that marks the folder as safe.
             words = " ".join(error.output.removeprefix("fatal: ").replace("'\n", "'. ").split())
-            raise Refused(f"git refuses to read {self.root}: {words}") from None
+            raise GitRefuses(f"git refuses to read {self.root}: {words}") from None
         return True
 
     def is_committed(self, path: str, data: bytes) -> bool:

@@ -52,7 +52,7 @@ class Uncertain(WriteError):
     """A write may or may not have taken effect. Look before sending it again."""
 
 
-class Hold:
+class RateLimitHold:
     """A rate limit that was too long to wait for. Until it lifts, nothing is sent."""
 
     def __init__(self) -> None:
@@ -98,7 +98,7 @@ class Api:
         settings: Settings,
         prefix: str,
         sign_in: Callable[[bool], "Auth | None"],
-        hold: Hold,
+        hold: RateLimitHold,
         anonymous: "Api | None" = None,
     ) -> None:
         """`sign_in` is told whether what it gave before has been turned down.

@@ -40,7 +40,7 @@ class Repository(Struct):
     node_id: str = ""
 
 
-class Side(Struct):
+class PullSide(Struct):
     """The head or the base of a pull request."""
 
     ref: str
@@ -71,8 +71,8 @@ class Issue(Struct, kw_only=True):
 class Pull(Issue, kw_only=True):
     """A pull request."""
 
-    head: Side
-    base: Side
+    head: PullSide
+    base: PullSide
     merged_at: str | None = None
     merge_commit_sha: str | None = None
     commits: int = 0
@@ -138,7 +138,7 @@ class ChangedFile(Struct):
     changes: int = 1
 
 
-class Commit(Struct):
+class CommitReply(Struct):
     """A commit with what GitHub adds: its changed files and its author's account."""
 
     sha: str
@@ -155,7 +155,7 @@ class CommitRange(Struct):
     ahead_by: int
     behind_by: int
     merge_base_commit: Sha
-    commits: list[Commit]
+    commits: list[CommitReply]
     files: list[ChangedFile] = []
 
 

@@ -3,14 +3,14 @@
 from driftbot._evidence.comments.addresses import FileAddress
 from driftbot._formats.listing import Listing
 from driftbot._init.config_text import UpstreamDraft, auto_config_text
-from driftbot._init.repository import Repository
+from driftbot._init.repository import CheckoutFacts
 from driftbot._util.errors import ReadError
 
 _MOST_UPSTREAMS = 3
 """With more, the config would not fit on a screen. `auto` follows a `Source:` comment in any case."""
 
 
-def auto_watch_text(repository: Repository, folder: str | None) -> str:
+def auto_watch_text(repository: CheckoutFacts, folder: str | None) -> str:
     """`folder` leads from the config to the checkout, if the config stands outside it."""
     files = list(repository.lists)
     # The config leaves these to `auto`. They are worked out here for the notes.
@@ -26,7 +26,11 @@ def auto_watch_text(repository: Repository, folder: str | None) -> str:
 
 
 def _take_if_sure(
-    repository: Repository, address: FileAddress, file: str, target: Listing, upstreams: list[UpstreamDraft]
+    repository: CheckoutFacts,
+    address: FileAddress,
+    file: str,
+    target: Listing,
+    upstreams: list[UpstreamDraft],
 ) -> None:
     """Add the upstream that a comment names, or else note why it is left out."""
 

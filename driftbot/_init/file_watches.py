@@ -11,14 +11,14 @@ from driftbot._formats.listing import Listing, load_sections
 from driftbot._formats.lists import read_lists
 from driftbot._init.config_text import WatchDraft
 from driftbot._init.proposals import proposals_for
-from driftbot._init.repository import Repository, is_editable_whole
+from driftbot._init.repository import CheckoutFacts, is_editable_whole
 from driftbot._util.errors import UsageError
 
 _USUAL = re.compile(r"(?i)(requirements|constraints)[^/]*(/[^/]+)?$")
 _ORIGIN = "the checkout's"
 
 
-def file_watches(repository: Repository, folder: str) -> list[WatchDraft]:
+def file_watches(repository: CheckoutFacts, folder: str) -> list[WatchDraft]:
     """`folder` leads from the config to the checkout."""
     given = [repository.finder.address_from_flag(text) for text in repository.choices.upstreams]
     base = repository.base()
@@ -35,7 +35,7 @@ def file_watches(repository: Repository, folder: str) -> list[WatchDraft]:
     return watches
 
 
-def _only_candidate(repository: Repository) -> str:
+def _only_candidate(repository: CheckoutFacts) -> str:
     """The one file that `--upstream` can be for."""
     paths = list(repository.lists)
     naming_one = [path for path in paths if repository.addresses_in(path)]
@@ -50,7 +50,7 @@ def _only_candidate(repository: Repository) -> str:
 
 
 def _watches_of(
-    repository: Repository, file: str, common: WatchDraft
+    repository: CheckoutFacts, file: str, common: WatchDraft
 ) -> Iterator[tuple[WatchDraft, Listing]]:
     """A watch for each section whose comments name an upstream, or else for the usual one."""
     read = repository.checkout.read

@@ -10,7 +10,7 @@ from driftbot._init.config_text import (
     settings,
     upstream_lines,
 )
-from driftbot._init.repository import Repository
+from driftbot._init.repository import CheckoutFacts
 from driftbot._init.submodules import Submodule
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
@@ -21,7 +21,7 @@ _MOST = 10
 """How many proposals of one sort are made. `scan` has the rest."""
 
 
-def proposals_for(repository: Repository, watch: WatchDraft, file: str) -> list[CommentedSettings]:
+def proposals_for(repository: CheckoutFacts, watch: WatchDraft, file: str) -> list[CommentedSettings]:
     pins = []
     for listing in repository.lists.get(file, ()):
         for pin in listing.whole.pins.values():
@@ -54,7 +54,7 @@ def _following(watch: WatchDraft, pins: Sequence[Pin]) -> CommentedSettings:
     return CommentedSettings(explanation, lines)
 
 
-def _endings(repository: Repository, watch: WatchDraft, pins: Sequence[Pin]) -> list[CommentedSettings]:
+def _endings(repository: CheckoutFacts, watch: WatchDraft, pins: Sequence[Pin]) -> list[CommentedSettings]:
     """One for each package that only prose calls temporary."""
     endings = []
     for package in dict.fromkeys(pin.package for pin in pins):
@@ -66,7 +66,9 @@ def _endings(repository: Repository, watch: WatchDraft, pins: Sequence[Pin]) -> 
     return endings
 
 
-def _ending(repository: Repository, watch: WatchDraft, entry: Entry, *, is_alone: bool) -> CommentedSettings:
+def _ending(
+    repository: CheckoutFacts, watch: WatchDraft, entry: Entry, *, is_alone: bool
+) -> CommentedSettings:
     comment = repository.comments[entry]
     explanation = [f"{entry.path}:{entry.number} says of {entry.line}: {shorten(comment.text, 160)}"]
     if not is_alone:

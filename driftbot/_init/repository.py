@@ -27,7 +27,7 @@ class Choices:
     platforms: Sequence[str]
 
 
-class Repository:
+class CheckoutFacts:
     """A checkout's lists and comments, its new files included. `notes` says where each guess came from."""
 
     def __init__(self, session: Session, checkout: Checkout, choices: Choices, today: date) -> None:

@@ -12,7 +12,7 @@ from driftbot._git.checkout import Checkout
 from driftbot._init.auto_watch import auto_watch_text
 from driftbot._init.config_text import config_text
 from driftbot._init.file_watches import file_watches
-from driftbot._init.repository import Choices, Repository
+from driftbot._init.repository import CheckoutFacts, Choices
 from driftbot._session import Session
 from driftbot._util.errors import UsageError, WriteError
 from driftbot._util.names import inside_path
@@ -30,7 +30,9 @@ def write_config(session: Session, path: Path | None, choices: Choices) -> str:
         raise UsageError("`init` must be run inside a git checkout")
     path = _free_path(path, top)
     choices = replace(choices, files=[_from_top(file, top) for file in choices.files])
-    repository = Repository(session, Checkout(top, settings.git_timeout), choices, datetime.now(UTC).date())
+    repository = CheckoutFacts(
+        session, Checkout(top, settings.git_timeout), choices, datetime.now(UTC).date()
+    )
     home = path.absolute().parent.resolve()
     folder = os.path.relpath(top, home)
     if choices.files or choices.upstreams:
@@ -66,7 +68,7 @@ def _from_top(file: str, top: Path) -> str:
     return path
 
 
-def _summary(path: Path, top: Path, repository: Repository) -> str:
+def _summary(path: Path, top: Path, repository: CheckoutFacts) -> str:
     lines = [f"Wrote {path}. Worked out:"]
     lines += [f"  - {explain(note)}" for note in repository.notes[:_MOST_NOTES]]
     if more := repository.notes[_MOST_NOTES:]:

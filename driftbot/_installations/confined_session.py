@@ -6,7 +6,7 @@ from dataclasses import replace
 from driftbot._config.repos import Repo, locate
 from driftbot._git.server import NoAccess
 from driftbot._github import replies
-from driftbot._github.api import Api, Hold
+from driftbot._github.api import Api, RateLimitHold
 from driftbot._github.installations import Installed, RepositorySettings
 from driftbot._session import Session
 
@@ -39,7 +39,7 @@ class ConfinedSession(Session):
         # Every request signs in alike, so one client serves a repository.
         return super().api(slug)
 
-    def hold_of(self, owner: str) -> Hold:
+    def hold_of(self, owner: str) -> RateLimitHold:
         return super().hold_of(self.installed.owner)
 
     def may_read(self, repo: Repo) -> bool:

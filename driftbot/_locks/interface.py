@@ -30,7 +30,7 @@ class LockFile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class LockJob:
     """One lock to renew."""
 
     lock: LockFile
@@ -60,5 +60,5 @@ class LockTool(Protocol):
     def command(self, lock: LockFile, read: Read, upgrades: Sequence[str]) -> str:
         """What a person would run at the top of the repository, to do what `renew` does."""
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         """The lock's new text. Raises `CannotRenew`, or `ReadError`."""

@@ -11,7 +11,7 @@ from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks import projects
 from driftbot._locks.compiled.header import header_of
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import WHOLE_FILE, Inputs, Job, LockFile
+from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
 from driftbot._policy.locks import NotRenewed
 
 _PROJECT_SECTIONS = (*projects.STANDARD_SECTIONS, *(f"tool.{tool}." for tool in ("pixi", "pdm", "uv")))
@@ -68,7 +68,7 @@ class OtherKind:
         words = {"name": shlex.quote(name), "stem": shlex.quote(name.rpartition(".")[0])}
         return projects.run_in(lock.folder, kind.command.format(packages=" ".join(upgrades), **words).strip())
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         raise CannotRenew(NotRenewed.OTHER_KIND)
 
 

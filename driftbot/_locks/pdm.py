@@ -9,16 +9,16 @@ from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks import projects
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import Inputs, Job, LockFile
-from driftbot._locks.programs import Release, fetched
+from driftbot._locks.interface import Inputs, LockFile, LockJob
+from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._policy.locks import UnknownLockVersion
 
 _LAST_TO_WRITE = {
-    "4.4": Release("pdm==2.10.4", "2023-11-26"),
-    "4.4.1": Release("pdm==2.15.4", "2024-06-01"),
-    "4.4.2": Release("pdm==2.16.1", "2024-06-28"),
-    "4.5.0": Release("pdm==2.27.0", "2026-05-23"),
-    "4.5.1": Release("pdm==2.29.4", "2026-10-29"),
+    "4.4": ToolRelease("pdm==2.10.4", "2023-11-26"),
+    "4.4.1": ToolRelease("pdm==2.15.4", "2024-06-01"),
+    "4.4.2": ToolRelease("pdm==2.16.1", "2024-06-28"),
+    "4.5.0": ToolRelease("pdm==2.27.0", "2026-05-23"),
+    "4.5.1": ToolRelease("pdm==2.29.4", "2026-10-29"),
 }
 """By the lock's version. Each has been broken by a later release of one of its libraries."""
 _SECTIONS = (*projects.STANDARD_SECTIONS, "tool.pdm.")
@@ -42,7 +42,7 @@ class Pdm:
             command += f" -L {shlex.quote(name)}"
         return projects.run_in(lock.folder, command)
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         lock = job.lock
         order = projects.order_for(job, self.packages(lock), projects.local_paths(lock))
         libraries = fetched(_release(lock), job.machine)
@@ -58,7 +58,7 @@ class Pdm:
             return scratch.text(lock.path)
 
 
-def _release(lock: LockFile) -> Release:
+def _release(lock: LockFile) -> ToolRelease:
     found = re.search(r'(?m)^lock_version = "(.*)"', lock.text)
     lock_version = found[1] if found else "1"
     if lock_version not in _LAST_TO_WRITE:

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks import projects
-from driftbot._locks.interface import WHOLE_FILE, Inputs, Job, LockFile
-from driftbot._locks.programs import Release, fetched
+from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
+from driftbot._locks.programs import ToolRelease, fetched
 
-_PIPENV = Release("pipenv==2026.14.2")
+_PIPENV = ToolRelease("pipenv==2026.14.2")
 """Every release since 2018 writes the same format."""
 
 
@@ -31,7 +31,7 @@ class Pipenv:
     def command(self, lock: LockFile, read: Read, upgrades: Sequence[str]) -> str:
         return projects.run_in(lock.folder, " ".join(["pipenv upgrade --lock-only", *upgrades]))
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         lock, pipfile = job.lock, job.lock.beside("Pipfile")
         order = projects.order_for(job, self.packages(lock), projects.local_paths(lock))
         libraries = fetched(_PIPENV, job.machine)

@@ -8,8 +8,8 @@ from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks import projects
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import Inputs, Job, LockFile
-from driftbot._locks.programs import Release, fetched
+from driftbot._locks.interface import Inputs, LockFile, LockJob
+from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._policy.locks import UnknownLockVersion
 
 _LAST_TO_WRITE = {"2.0": "poetry==1.8.5", "2.1": "poetry>=2,<3"}
@@ -37,10 +37,10 @@ class Poetry:
         is_poetry_2 = _lock_version(lock) == "2.1"
         return projects.run_in(lock.folder, "poetry lock" if is_poetry_2 else "poetry lock --no-update")
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         lock = job.lock
         order = projects.order_for(job, self.packages(lock), projects.local_paths(lock))
-        libraries = fetched(Release(_requirement(lock)), job.machine)
+        libraries = fetched(ToolRelease(_requirement(lock)), job.machine)
         variables = {"POETRY_CACHE_DIR": str(job.machine.cache_of("poetry"))}
         with job.machine.scratch("Poetry", projects.manifests_and_lock(job, lock)) as scratch:
             scratch.run(scratch.script("poetry_lock", order, libraries), lock.folder, variables)

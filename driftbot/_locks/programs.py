@@ -14,7 +14,7 @@ from driftbot._util import log, slow_imports
 from driftbot._util.safe_text import without_password
 
 
-class Release(NamedTuple):
+class ToolRelease(NamedTuple):
     """A tool to fetch."""
 
     requirement: str
@@ -26,7 +26,7 @@ def shipped_uv() -> str:
     return str(slow_imports.uv.find_uv_bin())
 
 
-def fetched(release: Release, machine: Machine) -> Path:
+def fetched(release: ToolRelease, machine: Machine) -> Path:
     """The folder that holds the tool and its libraries. Only wheels are taken, so no build runs."""
     name = re.split(r"\W", release.requirement)[0]
     folder = machine.cache / "lock-tools" / f"{name}-{digest(*release, sys.implementation.cache_tag)[:12]}"
@@ -37,7 +37,7 @@ def fetched(release: Release, machine: Machine) -> Path:
     return folder
 
 
-def _install(release: Release, folder: Path, machine: Machine) -> None:
+def _install(release: ToolRelease, folder: Path, machine: Machine) -> None:
     unfinished = folder.with_name(f"{folder.name}.unfinished")
     shutil.rmtree(unfinished, ignore_errors=True)
     command = [shipped_uv(), "pip", "install", release.requirement, f"--target={unfinished}"]
@@ -53,6 +53,6 @@ def _install(release: Release, folder: Path, machine: Machine) -> None:
             # What uv cannot solve here is no fault of the project's.
             raise CannotRenew(error.why) from None
         # The index may give no upload times, or that day's libraries no wheels for this Python.
-        _install(Release(release.requirement), folder, machine)
+        _install(ToolRelease(release.requirement), folder, machine)
     else:
         unfinished.rename(folder)

@@ -14,7 +14,7 @@ from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage, read_toml
 from driftbot._formats.locks.readers import read_lock
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import WHOLE_FILE, Inputs, Job, LockFile
+from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
 from driftbot._locks.scripts.order import UNKNOWN_VERSION, Order
 from driftbot._policy.locks import InputOutside
 from driftbot._util.errors import BadFile
@@ -103,14 +103,14 @@ def project_files(read: Read, paths: Iterable[str]) -> dict[str, bytes]:
     return {path: data for path in wanted if path and (data := read(path)) is not None}
 
 
-def manifests_and_lock(job: Job, lock: LockFile) -> dict[str, bytes]:
+def manifests_and_lock(job: LockJob, lock: LockFile) -> dict[str, bytes]:
     for package in locked_packages(lock):
         inside(lock.folder, package.path)
     files = project_files(job.read, local_paths(lock))
     return files | {lock.path: lock.text.encode(errors="surrogateescape")}
 
 
-def order_for(job: Job, packages: Iterable[LockedPackage], folders: Iterable[str]) -> Order:
+def order_for(job: LockJob, packages: Iterable[LockedPackage], folders: Iterable[str]) -> Order:
     """What the scripts are told. A dynamic version is the one in the lock, or else in the source."""
     versions = {}
     for folder in folders:

@@ -8,7 +8,7 @@ from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks.errors import CannotRenew, NeedsBuild, NoSolution
 from driftbot._locks.finding import FoundLock
-from driftbot._locks.interface import Job
+from driftbot._locks.interface import LockJob
 from driftbot._locks.moves import moves_between
 from driftbot._locks.scratch import Machine
 from driftbot._locks.scripts.order import UNKNOWN_VERSION
@@ -69,7 +69,9 @@ class Renewer:
         if not (pins or stale_inputs or renewed_inputs):
             return
         upgrades = sorted({pin.package for pin in pins if pin.is_lifted})
-        job = Job(lock.file, _overlaid(files, self.read), self.read, self.machine, upgrades, {}, self.pythons)
+        job = LockJob(
+            lock.file, _overlaid(files, self.read), self.read, self.machine, upgrades, {}, self.pythons
+        )
         try:
             if not self.is_on:
                 raise CannotRenew(NotRenewed.TURNED_OFF)
@@ -87,7 +89,7 @@ class Renewer:
             renewal.renewed.append(renewed)
             files[path] = renewed.change.new
 
-    def _renewed(self, lock: FoundLock, job: Job, pins: list[EditedPin]) -> RenewedLock:
+    def _renewed(self, lock: FoundLock, job: LockJob, pins: list[EditedPin]) -> RenewedLock:
         before = lock.tool.packages(lock.file)
         try:
             text = _made(lock, job)
@@ -105,7 +107,7 @@ class Renewer:
         )
 
     def _without_young_releases(
-        self, lock: FoundLock, job: Job, before: list[LockedPackage], text: str
+        self, lock: FoundLock, job: LockJob, before: list[LockedPackage], text: str
     ) -> tuple[str, list[LockedPackage]]:
         """The tools' own cut-offs are recorded in the lock, or also take out what is locked already."""
         known = {(package.name, package.version) for package in before}
@@ -128,7 +130,7 @@ class Renewer:
         raise _Obstacle(TooYoungToLock(lock.file.path, tuple(f"{p.name} {p.version}" for p in young)))
 
 
-def _made(lock: FoundLock, job: Job) -> str:
+def _made(lock: FoundLock, job: LockJob) -> str:
     """Even where builds are allowed, they are the last resort."""
     try:
         return lock.tool.renew(replace(job, machine=replace(job.machine, whole_repository=None)))

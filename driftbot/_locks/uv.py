@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import tomlkit
 
-from driftbot._locks.interface import Job
+from driftbot._locks.interface import LockJob
 from driftbot._locks.projects import toml_at, value_at
 from driftbot._locks.scratch import Scratch
 from driftbot._locks.scripts.order import Order
@@ -15,7 +15,7 @@ from driftbot._locks.scripts.order import Order
 _BUILD_VARIABLES = "extra-build-variables"
 
 
-def upgrade_options(job: Job) -> list[str]:
+def upgrade_options(job: LockJob) -> list[str]:
     options = [f"--upgrade-package={package}" for package in job.upgrades]
     for package, versions in job.hidden.items():
         options.append(f"--upgrade-package={package}!={',!='.join(versions)}")
@@ -26,7 +26,7 @@ def shown_upgrades(upgrades: Sequence[str]) -> str:
     return "".join(f" -P {package}" for package in upgrades)
 
 
-def run_uv(job: Job, scratch: Scratch, command: Sequence[str], folder: str, order: Order) -> None:
+def run_uv(job: LockJob, scratch: Scratch, command: Sequence[str], folder: str, order: Order) -> None:
     """uv's own `--no-build` still runs the project's backend, and passes over releases without a wheel.
 
     So uv is given scripts/python_for_uv.py as its only Python, and no build can start.

@@ -12,8 +12,8 @@ from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks import projects
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import Inputs, Job, LockFile
-from driftbot._locks.programs import Release, fetched, shipped_uv
+from driftbot._locks.interface import Inputs, LockFile, LockJob
+from driftbot._locks.programs import ToolRelease, fetched, shipped_uv
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._pins.cells import PYTHONS
 from driftbot._policy.locks import UnknownLockVersion
@@ -39,7 +39,7 @@ class UvLock:
     def command(self, lock: LockFile, read: Read, upgrades: Sequence[str]) -> str:
         return projects.run_in(lock.folder, f"uv lock{shown_upgrades(upgrades)}")
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         lock = job.lock
         packages = self.packages(lock)
         files = projects.manifests_and_lock(job, lock)
@@ -52,7 +52,7 @@ class UvLock:
             return scratch.text(lock.path)
 
 
-def uv_for(lock: LockFile, job: Job) -> str:
+def uv_for(lock: LockFile, job: LockJob) -> str:
     """A uv that writes the lock's revision, and that the project's `required-version` admits."""
     if (format_version := _top_value(lock, "version")) != "1":
         raise CannotRenew(UnknownLockVersion(format_version))
@@ -65,7 +65,7 @@ def uv_for(lock: LockFile, job: Job) -> str:
         return shipped_uv()
     else:
         requirement = f"uv{required}"
-    return str(fetched(Release(requirement), job.machine) / "bin/uv")
+    return str(fetched(ToolRelease(requirement), job.machine) / "bin/uv")
 
 
 def python_for(lock: LockFile) -> str:
@@ -99,7 +99,7 @@ def _required_version(lock: LockFile, read: Read) -> SpecifierSet:
     return _specifiers(str(_settings(lock, read).get("required-version", "")))
 
 
-def _recorded_options(job: Job, packages: Sequence[LockedPackage]) -> list[str]:
+def _recorded_options(job: LockJob, packages: Sequence[LockedPackage]) -> list[str]:
     """What the lock was made with, by a flag or a variable, and the project's settings do not say."""
     settings = _settings(job.lock, job.read)
     head = job.lock.text.partition("[[package]]")[0]

@@ -12,7 +12,7 @@ class WantedTag(NamedTuple):
 
 
 class Tag(NamedTuple):
-    """One that exists."""
+    """A tag that exists, and the commit that it names."""
 
     name: str
     commit: str

@@ -19,7 +19,7 @@ from driftbot._util import log
 from driftbot._util.errors import DriftbotError
 from driftbot._util.retrying import back_off
 from driftbot._util.safe_text import explain
-from driftbot._writer.attempts import Attempts
+from driftbot._writer.attempts import WriteAttempts
 from driftbot._writer.state import State
 from driftbot._writer.steps import Step, TrialEvidence, last_try, next_step
 from driftbot._writer.workflows import NeedsWorkflows, edits_workflows, without_workflows
@@ -61,7 +61,7 @@ class PullRequests:
         self._allowance = allowance
         self._check_upstreams = check_upstreams
         self._write = write
-        self._attempts: dict[str, Attempts] = defaultdict(Attempts)
+        self._attempts: dict[str, WriteAttempts] = defaultdict(WriteAttempts)
         self._workflows_refused = False
         self.settled: dict[str, Result] = {}
         """By branch. If `settle` raises, this tells how far it came."""
@@ -195,7 +195,7 @@ class PullRequests:
     def _lacks_workflows(self) -> bool:
         return self._workflows_refused or self._writer.lacks_workflows(predicting=not self._write)
 
-    def _carry_out(self, result: Result, state: State, step: Step, attempts: Attempts) -> Result | None:
+    def _carry_out(self, result: Result, state: State, step: Step, attempts: WriteAttempts) -> Result | None:
         assert self._branch_states.base
         try:
             return attempts.succeeded(self._writer.carry_out(result, state, step, self._branch_states.base))

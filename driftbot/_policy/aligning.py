@@ -19,7 +19,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._util.fact import Fact
 
 
-class ShutOut(Fact, frozen=True):
+class CappedBelow(Fact, frozen=True):
     """One of a package's places admits no version as high as another place asks for."""
 
     ours: Value
@@ -33,7 +33,7 @@ def aligned(case: Case) -> Decision | None:
     raised = {cell: raised_to(case.values[cell], highest.version) for cell, highest in behind.items()}
     for cell, value in raised.items():
         if value is None:
-            return case.keep(Reason.UNSUPPORTED, ShutOut(case.values[cell], behind[cell]))
+            return case.keep(Reason.UNSUPPORTED, CappedBelow(case.values[cell], behind[cell]))
     changes = {cell: value for cell, value in raised.items() if value and value != case.values[cell]}
     if not changes and case.pin.annotations.until:
         return case.keep(Reason.KEPT_BY_POLICY, Ground.AWAITS_ITS_CONDITION)
@@ -76,6 +76,6 @@ def conflicts(snapshot: Snapshot, pin: Pin, highest_by_cell: HighestByCell) -> I
     facts = {}
     for cell, highest in _behind(values, highest_by_cell).items():
         if raised_to(values[cell], highest.version) is None:
-            facts[cell] = ShutOut(values[cell], highest)
+            facts[cell] = CappedBelow(values[cell], highest)
     for fact, cells in grouped(facts).items():
         yield Finding(FindingKind.CONFLICT, pin.package, snapshot.where, tuple(cells), fact, pin)

@@ -9,7 +9,7 @@ from packaging.version import Version
 from driftbot._util.fact import Fact
 
 
-class Outcome(Enum):
+class RunOutcome(Enum):
     """How one set of versions fared."""
 
     PASSES = auto()
@@ -81,7 +81,7 @@ class Unproven(Fact, frozen=True):
     caps: tuple[str, ...]
 
 
-class Verdict(NamedTuple):
+class Blame(NamedTuple):
     """Either there are culprits, all proven, or there is a reason why not."""
 
     culprits: tuple[Culprit, ...]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from driftbot._pins.cells import Cell
-from driftbot._policy.blame import Culprit, Flaky, Outcome, Verdict
+from driftbot._policy.blame import Blame, Culprit, Flaky, RunOutcome
 from driftbot._policy.capping import PlacedCaps
 from driftbot._policy.requested import Requested
 from driftbot._report.sentences import describe
@@ -16,7 +16,7 @@ from driftbot._util.times import spelled
 from driftbot._util.words import counted, listed
 
 _ERROR_LINES = 6
-_OUTCOMES = {Outcome.PASSES: "passes", Outcome.FAILS: "fails", Outcome.CANNOT_TELL: "cannot tell"}
+_OUTCOMES = {RunOutcome.PASSES: "passes", RunOutcome.FAILS: "fails", RunOutcome.CANNOT_TELL: "cannot tell"}
 
 
 def opening_line(requested: Requested, added: Sequence[str], cell: Cell) -> str:
@@ -26,7 +26,12 @@ def opening_line(requested: Requested, added: Sequence[str], cell: Cell) -> str:
 
 
 def attempt_line(
-    time: datetime, bounds: Sequence[tuple[str, str]], outcome: Outcome, *, was_built: bool, is_repeat: bool
+    time: datetime,
+    bounds: Sequence[tuple[str, str]],
+    outcome: RunOutcome,
+    *,
+    was_built: bool,
+    is_repeat: bool,
 ) -> str:
     remarks = []
     if bounds:
@@ -50,7 +55,7 @@ def why_unresolved(resolution: Resolution) -> str:
     return resolution.deadlocks[0].explanation
 
 
-def as_text(verdict: Verdict, placed: PlacedCaps | None) -> str:
+def as_text(verdict: Blame, placed: PlacedCaps | None) -> str:
     if verdict.why_not:
         lines = [explain(f"No release is to blame: {describe(verdict.why_not).rstrip('.')}.")]
         if verdict.error and not isinstance(verdict.why_not, Flaky):
@@ -85,7 +90,7 @@ def _accusation(culprit: Culprit) -> str:
     return " ".join(sentences)
 
 
-def as_json(verdict: Verdict, placed: PlacedCaps | None) -> str:
+def as_json(verdict: Blame, placed: PlacedCaps | None) -> str:
     places = placed.places if placed else {}
     culprits = []
     for culprit in verdict.culprits:

@@ -26,7 +26,7 @@ class Side(NamedTuple):
     """Whether a job's versions are the resolver's as of its start, because the logs show none."""
 
 
-class Comparison(NamedTuple):
+class InstallComparison(NamedTuple):
     good: Side
     bad: Side
     changes: Sequence[VersionChange]
@@ -43,7 +43,7 @@ class NoFailure(NamedTuple):
     base: str
 
 
-def as_text(found: Comparison | NoFailure) -> str:
+def as_text(found: InstallComparison | NoFailure) -> str:
     if isinstance(found, NoFailure):
         return _no_failure(found)
     lines = [f"good: {_side(found.good)}", f"bad:  {_side(found.bad)}", *_notes(found)]
@@ -60,7 +60,7 @@ def as_text(found: Comparison | NoFailure) -> str:
     return "\n".join(lines)
 
 
-def as_json(found: Comparison | NoFailure) -> str:
+def as_json(found: InstallComparison | NoFailure) -> str:
     if isinstance(found, NoFailure):
         document = {"format": 1, "changes": [], "notes": [_no_failure(found)]}
     else:
@@ -79,7 +79,7 @@ def _side(side: Side) -> str:
     return explain(", ".join(filter(None, parts)))
 
 
-def _notes(found: Comparison) -> Iterator[str]:
+def _notes(found: InstallComparison) -> Iterator[str]:
     if found.bad.is_resolved:
         yield "The logs show no versions, so both sides are resolved as of each job's start."
     if found.cell:

@@ -32,7 +32,7 @@ _TRIPLES = {
 }
 
 
-class Failure(NamedTuple):
+class NoFit(NamedTuple):
     """Why no set of versions fits."""
 
     explanation: str
@@ -65,7 +65,7 @@ class UvAnswer(NamedTuple):
 
     asked: frozenset[str]
     """The packages whose pages it rests on."""
-    failure: Failure | None
+    failure: NoFit | None
     versions: Mapping[str, Version]
     required_by: dict[str, list[str]]
 
@@ -155,7 +155,7 @@ class Uv:
             )
 
 
-def _failure(errors: str, view: "IndexView") -> Failure:
+def _failure(errors: str, view: "IndexView") -> NoFit:
     """uv gives its reasons only in prose. Any failure that is not a conflict is an error."""
     _, is_conflict, reasons = errors.partition("No solution found when resolving dependencies")
     if not is_conflict:
@@ -171,7 +171,7 @@ def _failure(errors: str, view: "IndexView") -> Failure:
     for package, version in re.findall(rf"({_NAME})==(\S+) was yanked", text):
         if (package, Version(version)) in view.exact:
             pinned_yanks.add(f"{package}=={version}")
-    return Failure(
+    return NoFit(
         _shortened(text), required, unavailable & view.asked, missing & view.asked, frozenset(pinned_yanks)
     )
 

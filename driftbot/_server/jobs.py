@@ -6,7 +6,7 @@ from itertools import islice
 
 from driftbot._config.schema import Config, Watch
 from driftbot._config.settings import Settings
-from driftbot._github.api import Hold
+from driftbot._github.api import RateLimitHold
 from driftbot._pipeline.run import Run
 from driftbot._policy.findings import FindingKind
 from driftbot._report import sentences
@@ -36,7 +36,7 @@ class Jobs:
         self.huey = open_huey(settings.queue_url, settings.cache, config.source.identity)
         self.ledger = Ledger(self.huey, settings.cache, config.source.identity)
         self.settings = settings
-        self._holds: dict[str, Hold] = {}
+        self._holds: dict[str, RateLimitHold] = {}
         self._repositories = RepositoryJobs(settings, self.ledger, self._holds, self._finish)
         # Huey stores a task under its module and name: these must stay for the tasks that are queued.
         self._look = self.huey.task(name="look")(self.look)

@@ -69,7 +69,7 @@ class CheckSuiteEvent(Struct):
     repository: Named
 
 
-class CheckRun(Struct):
+class EventCheckRun(Struct):
     """One check, such as a job of a workflow."""
 
     check_suite: CheckSuite
@@ -79,7 +79,7 @@ class CheckRunEvent(Struct):
     """A check run has started or ended."""
 
     action: str
-    check_run: CheckRun
+    check_run: EventCheckRun
     repository: Named
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from driftbot._config.schema import Config
 from driftbot._config.settings import Settings
-from driftbot._github.api import Hold
+from driftbot._github.api import RateLimitHold
 from driftbot._installations.listing import find_installed, list_installed
 from driftbot._installations.sweep import has_requests_to_spare
 from driftbot._installations.visit import visit
@@ -23,13 +23,15 @@ Finish = Callable[[str, Sequence[Result], bool], None]
 class RepositoryJobs:
     """Does what is due under `owner/repo`, `owner/*` and `*/*`."""
 
-    def __init__(self, settings: Settings, ledger: Ledger, holds: dict[str, Hold], finish: Finish) -> None:
+    def __init__(
+        self, settings: Settings, ledger: Ledger, holds: dict[str, RateLimitHold], finish: Finish
+    ) -> None:
         self._settings = settings
         self._ledger = ledger
         self._holds = holds
         self._finish = finish
 
-    def hold_of(self, name: str) -> Hold:
+    def hold_of(self, name: str) -> RateLimitHold:
         """The rate limit of its account. Another account's is no reason to wait."""
         with Session(self._settings, holds=self._holds) as session:
             return session.hold_of(name.partition("/")[0])

@@ -18,7 +18,7 @@ from driftbot._util.errors import BadFile
 from driftbot._util.names import is_branch
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
-from driftbot._watcher.sources.published_package import Release
+from driftbot._watcher.sources.published_package import ReleaseRevision
 
 _SHORT_ID = re.compile("[0-9a-f]{4,39}")
 
@@ -31,7 +31,7 @@ def read_baseline(
     if not files:
         return None
     load: Callable[[str | None], Listing]
-    if isinstance(release := reader.revision_of(files[0]), Release):
+    if isinstance(release := reader.revision_of(files[0]), ReleaseRevision):
         load = partial(load_listing, partial(release.read_at, origin.commit), origin.file, origin.repo)
     elif checkout and all(file.same_repo for file in files):
         load = partial(load_listing, partial(checkout.read_at, origin.commit), origin.file, origin.repo)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Read
-from driftbot._git.checkout import Checkout, Refused
+from driftbot._git.checkout import Checkout, GitRefuses
 from driftbot._git.clone import Clone
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._util import log
@@ -121,7 +121,7 @@ class WorkingRevision:
     def commit(self) -> str:
         try:
             return self.checkout.commit() or ""
-        except Refused as error:
+        except GitRefuses as error:
             # The files can be planned and edited all the same, as root must in a container.
             log.warning("the checkout's commit is not known", cause=error)
             return ""

@@ -14,7 +14,7 @@ _MOST_LOST_REPLIES = 3
 
 
 @dataclass
-class Attempts:
+class WriteAttempts:
     """The faults that one run has met so far while it wrote one pull request."""
 
     fault: DriftbotError = field(default_factory=lambda: DriftbotError("the base branch keeps moving"))

@@ -69,7 +69,7 @@ class Branches:
             orphaned=only_below_ours and _has_lost_base(own, finished_heads, ahead),
         )
 
-    def _merged_cleanly_into(self, commit: replies.Commit, ahead: Collection[str]) -> str | None:
+    def _merged_cleanly_into(self, commit: replies.CommitReply, ahead: Collection[str]) -> str | None:
         """The branch's side of a merge of the base, if the merge holds what git makes of it and no more."""
         own = [parent.sha for parent in commit.parents if parent.sha in ahead]
         base = [parent.sha for parent in commit.parents if parent.sha not in ahead]
@@ -119,7 +119,7 @@ class Branches:
 
 
 def _has_lost_base(
-    own: set[str], finished_heads: Collection[str], ahead: Mapping[str, replies.Commit]
+    own: set[str], finished_heads: Collection[str], ahead: Mapping[str, replies.CommitReply]
 ) -> bool:
     """We commit only on top of the base, or of what grew from our commits or a finished pull request.
 
@@ -130,7 +130,7 @@ def _has_lost_base(
     return any(roots.isdisjoint(_with_ancestors([sha], ahead)) for sha in parents - roots)
 
 
-def _with_ancestors(heads: Collection[str], commits: Mapping[str, replies.Commit]) -> set[str]:
+def _with_ancestors(heads: Collection[str], commits: Mapping[str, replies.CommitReply]) -> set[str]:
     found, queue = set(), list(heads)
     for sha in queue:
         if sha in commits and sha not in found:

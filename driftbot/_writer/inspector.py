@@ -175,8 +175,8 @@ class Inspector:
         key = ("pull commits", self._repo.url, pull.number, pull.created_at, pull.head.sha)
         commits = self._session.store.remember(
             key,
-            list[replies.Commit],
-            lambda: self.api.pages(f"/pulls/{pull.number}/commits", list[replies.Commit]),
+            list[replies.CommitReply],
+            lambda: self.api.pages(f"/pulls/{pull.number}/commits", list[replies.CommitReply]),
         )
         opener = pull.user.login if pull.user else _GHOST
         for commit in commits:

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from driftbot._bisect.attempts import Release, Resolved, Run
+from driftbot._bisect.attempts import CommandRun, InstalledRelease, Resolved
 from driftbot._bisect.search import find_culprits
-from driftbot._policy.blame import Flaky, NeverPasses, Outcome, Unproven
+from driftbot._policy.blame import Flaky, NeverPasses, RunOutcome, Unproven
 
 START = datetime(2020, 1, 1, tzinfo=UTC)
 
@@ -31,7 +31,7 @@ class Imagined:
 
     def releases(self, package):
         days = enumerate(self.days[package], 1)
-        return [Release(Version(str(number)), day(at), day(at).date(), False) for number, at in days]
+        return [InstalledRelease(Version(str(number)), day(at), day(at).date(), False) for number, at in days]
 
     def resolve(self, setup):
         versions = {}
@@ -46,8 +46,8 @@ class Imagined:
     def run(self, setup, versions, *, is_repeat):
         self.tried[frozenset(versions.items())] += 1
         answer = self.command(**{package: version.major for package, version in versions.items()})
-        outcome = {True: Outcome.PASSES, False: Outcome.FAILS, None: Outcome.CANNOT_TELL}[answer]
-        return Run(outcome, (self.error.format(**versions),))
+        outcome = {True: RunOutcome.PASSES, False: RunOutcome.FAILS, None: RunOutcome.CANNOT_TELL}[answer]
+        return CommandRun(outcome, (self.error.format(**versions),))
 
     def search(self, good=0, bad=1000):
         self.verdict = find_culprits(self, self, None if good is None else day(good), day(bad))

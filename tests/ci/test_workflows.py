@@ -3,7 +3,7 @@
 import pytest
 
 from driftbot._evidence.ci.install_log import InstallLog, read_install_log
-from driftbot._evidence.ci.job_lists import Repository
+from driftbot._evidence.ci.job_lists import CommitFiles
 from driftbot._evidence.ci.results import Check, CheckState
 from driftbot._evidence.ci.workflow_files import read_workflow
 
@@ -53,7 +53,7 @@ def workflow(text):
 def test_what_a_job_installs(commands, packages, locks):
     files = {path: text.encode() for path, text in FILES.items()}
     job = Check("test", CheckState.PASSED, log=InstallLog(commands=tuple(commands.splitlines())))
-    installs = Repository(files.get, files, {}).installed_by(job)
+    installs = CommitFiles(files.get, files, {}).installed_by(job)
     assert (sorted(installs.packages), sorted(installs.locks)) == (packages.split(), locks.split())
 
 
@@ -92,7 +92,7 @@ def test_a_job_is_found_by_the_name_that_github_shows():
 def test_the_output_tells_what_a_command_hides(line):
     files = {path: text.encode() for path, text in FILES.items()}
     log = read_install_log(["##[group]Run ./hidden", "##[endgroup]", *line.splitlines()])
-    installs = Repository(files.get, files, {}).installed_by(Check("test", CheckState.PASSED, log=log))
+    installs = CommitFiles(files.get, files, {}).installed_by(Check("test", CheckState.PASSED, log=log))
     assert installs.packages == {"numpy"}
 
 
@@ -101,5 +101,5 @@ def test_a_job_installs_what_the_workflows_and_actions_that_it_uses_do():
     inner = workflow("jobs: {b: {steps: [{uses: ./setup}]}}")
     action = b"runs: {steps: [{run: pip install -r req.txt}, {uses: ./setup}]}"
     files = {"setup/action.yml": action, "req.txt": b"six"}
-    repository = Repository(files.get, files, {"inner.yml": inner})
+    repository = CommitFiles(files.get, files, {"inner.yml": inner})
     assert repository.written_in(caller, caller.jobs[0]).packages == {"six"}

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from driftbot._git.checkout import Checkout, Refused
+from driftbot._git.checkout import Checkout, GitRefuses
 from tests.standin import executable, submodule, symlink
 from tests.world import MAIN
 
@@ -70,7 +70,7 @@ def test_a_folder_outside_git_has_no_commit(tmp_path):
 
 @pytest.mark.parametrize("question", ["commit", "branch", "remotes", "paths", "submodules"])
 def test_a_refusal_is_passed_on_with_its_cure(refused, question):
-    with pytest.raises(Refused, match=f"dubious ownership.*safe.directory {refused}"):
+    with pytest.raises(GitRefuses, match=f"dubious ownership.*safe.directory {refused}"):
         getattr(Checkout(refused, 10), question)()
 
 

@@ -13,7 +13,7 @@ from uv import find_uv_bin
 
 from driftbot._index.settings import index_settings
 from driftbot._locks.interface import LockFile
-from driftbot._locks.programs import Release, fetched
+from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._locks.registry import tool_for
 from driftbot._locks.scratch import Machine
 from tests.world import MAIN
@@ -79,7 +79,7 @@ class Project:
             cache.mkdir(exist_ok=True)
             (self.tools / "lock-tools").mkdir(parents=True, exist_ok=True)
             (cache / "lock-tools").symlink_to(self.tools / "lock-tools")
-        release = Release(requirement) if isinstance(requirement, str) else requirement
+        release = ToolRelease(requirement) if isinstance(requirement, str) else requirement
         return fetched(release, Machine(self.tools, [REAL_INDEX]))
 
     def run(self, *command, folder="", **variables):

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from driftbot._evidence.ci.hold_proof import judge_hold
-from driftbot._evidence.ci.job_lists import Repository
+from driftbot._evidence.ci.job_lists import CommitFiles
 from driftbot._evidence.ci.proof import LiftedCap, OnBase, judge_trial, unfinished
 from driftbot._evidence.ci.reader import CiReader
 from driftbot._evidence.ci.results import Check, CheckState, CommitChecks
@@ -22,9 +22,9 @@ from driftbot._policy.verdict import Status, Verdict
 _MOST_NAMES = 30
 
 
-def repository_of(reader: CiReader, snapshot: Snapshot) -> Repository:
+def repository_of(reader: CiReader, snapshot: Snapshot) -> CommitFiles:
     assert snapshot.commit
-    return Repository(snapshot.read, reader.paths(snapshot.commit), reader.workflows(snapshot.commit))
+    return CommitFiles(snapshot.read, reader.paths(snapshot.commit), reader.workflows(snapshot.commit))
 
 
 class DraftEvidence:
@@ -129,7 +129,7 @@ class DraftEvidence:
         return workflow.why_not_run(self._snapshot.base, self._plan.branch, paths)
 
     @cached_property
-    def _repository(self) -> Repository:
+    def _repository(self) -> CommitFiles:
         return repository_of(self._reader, self._snapshot)
 
     @cached_property

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from driftbot._evidence.ci.installers import InstalledVersions
 from driftbot._evidence.ci.log_lines import WORKSPACE, undecorated
-from driftbot._evidence.ci.machine import Machine
+from driftbot._evidence.ci.machine import RunnerFacts
 from driftbot._util import limits
 from driftbot._util.safe_text import shorten
 
@@ -85,7 +85,7 @@ class _LogReader:
 
     def __init__(self) -> None:
         self._installed = InstalledVersions()
-        self._machine = Machine()
+        self._machine = RunnerFacts()
         self._commands: list[str] = []
         self._has_steps = False
         self._clues: dict[str, None] = {}

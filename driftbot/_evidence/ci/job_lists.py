@@ -64,7 +64,7 @@ class JobInstalls:
 
 
 @dataclass(frozen=True)
-class Repository:
+class CommitFiles:
     """The files of one commit, in which a job's commands are looked up."""
 
     read: Read
@@ -102,7 +102,7 @@ class Repository:
 class _Search:
     """Goes through one job's commands."""
 
-    def __init__(self, repository: Repository, folders: Sequence[str]) -> None:
+    def __init__(self, repository: CommitFiles, folders: Sequence[str]) -> None:
         self._read = repository.read
         self._paths = repository.paths
         self._folders = [*folders, ""]

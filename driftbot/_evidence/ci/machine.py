@@ -18,7 +18,7 @@ _PLATFORMS = {
 }
 
 
-class Machine:
+class RunnerFacts:
     """Takes a log line by line. The last statement counts."""
 
     def __init__(self) -> None:

@@ -42,7 +42,7 @@ def landing_of_pull(ref: PullRef, pull: replies.Pull, api: Api, clone: Clone) ->
     else:
         sha = _commit_of_event("closed", ref, api)
     files = api.pages(f"/pulls/{ref.number}/files", list[replies.ChangedFile])
-    commit = api.find(f"/commits/{sha}", replies.Commit) if sha else None
+    commit = api.find(f"/commits/{sha}", replies.CommitReply) if sha else None
     if not pull.merged_at and not (commit and _holds_whole(commit, ref)):
         commit = _commit_with_trailer(ref, pull, files, api)
         if not (commit or sha or pull.has_label("Merged")):
@@ -62,7 +62,7 @@ def landing_of_pull(ref: PullRef, pull: replies.Pull, api: Api, clone: Clone) ->
 
 def landing_of_commit(issue: PullRef, sha: str, api: Api, clone: Clone) -> LandedFix | None:
     """The commit that closed an issue. None if it is another repository's."""
-    commit = api.find(f"/commits/{sha}", replies.Commit)
+    commit = api.find(f"/commits/{sha}", replies.CommitReply)
     if commit is None:
         return None
     _fill_in_patches(commit.files, commit, clone)
@@ -82,11 +82,11 @@ def text_at(clone: Clone, commit: str, path: str) -> str | None:
     return None if data is None else data.decode(errors="replace")
 
 
-def _holds_whole(commit: replies.Commit, ref: PullRef) -> bool:
+def _holds_whole(commit: replies.CommitReply, ref: PullRef) -> bool:
     return commit_messages.holds_whole(commit.commit.message, ref)
 
 
-def _date(commit: replies.Commit) -> str | None:
+def _date(commit: replies.CommitReply) -> str | None:
     return commit.commit.committer.date if commit.commit.committer else None
 
 
@@ -97,27 +97,27 @@ def _commit_of_event(kind: str, ref: PullRef, api: Api) -> str | None:
 
 def _commit_with_trailer(
     ref: PullRef, pull: replies.Pull, files: list[replies.ChangedFile], api: Api
-) -> replies.Commit | None:
+) -> replies.CommitReply | None:
     """Search the default branch, where a bot lands even a pull request whose base is a scratch branch."""
     if not files:
         return None
     since = {"since": pull.created_at} if pull.created_at else {}
-    later = api.pages("/commits", list[replies.Commit], path=files[0].filename, **since)
+    later = api.pages("/commits", list[replies.CommitReply], path=files[0].filename, **since)
     return next((commit for commit in later if commit_messages.lands(commit.commit.message, ref)), None)
 
 
-def _parts(ref: PullRef, pull: replies.Pull, commit: replies.Commit, api: Api) -> list[str]:
+def _parts(ref: PullRef, pull: replies.Pull, commit: replies.CommitReply, api: Api) -> list[str]:
     if len(commit.parents) > 1:
         merged = api.find(f"/compare/{commit.parents[0].sha}...{commit.sha}", replies.CommitRange)
         return [part.sha for part in merged.commits] if merged else []
     if pull.commits < 2 or _holds_whole(commit, ref):
         return []
     # A rebase gives them new ids, and puts them right below the one that GitHub names.
-    rebased = api.get("/commits", list[replies.Commit], sha=commit.sha, per_page=min(pull.commits, 100))
+    rebased = api.get("/commits", list[replies.CommitReply], sha=commit.sha, per_page=min(pull.commits, 100))
     return [part.sha for part in rebased]
 
 
-def _fill_in_patches(files: list[replies.ChangedFile], commit: replies.Commit, clone: Clone) -> None:
+def _fill_in_patches(files: list[replies.ChangedFile], commit: replies.CommitReply, clone: Clone) -> None:
     """GitHub leaves out the patch of a large file. Work it out from the commit that holds the change."""
     if not commit.parents:
         return

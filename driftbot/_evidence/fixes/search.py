@@ -207,7 +207,7 @@ class FixSearch:
                 return None if self._survives(file, data) else changed
             if not later:
                 break
-            moves = api.get(f"/commits/{later[0].sha}", replies.Commit).files
+            moves = api.get(f"/commits/{later[0].sha}", replies.CommitReply).files
             moved = next((move for move in moves if move.previous_filename == path), None)
             if moved is None or not _is_readable(moved):
                 break
@@ -221,13 +221,13 @@ class FixSearch:
             return only_moved or blob_id(data) == file.sha or (text == fixed and "\0" not in text)
         return fixed is not None and lines_survive(file.patch, text, fixed)
 
-    def _later_commits(self, api: Api, path: str) -> list[replies.Commit]:
+    def _later_commits(self, api: Api, path: str) -> list[replies.CommitReply]:
         """The commits to a file since the change landed, the newest first."""
         since = {"since": self.landing.date} if self.landing.date else {}
-        commits = api.pages("/commits", list[replies.Commit], sha=self.place.commit, path=path, **since)
+        commits = api.pages("/commits", list[replies.CommitReply], sha=self.place.commit, path=path, **since)
         return list(takewhile(lambda commit: commit.sha != self.landing.commit, commits))
 
-    def _is_revert(self, commit: replies.Commit) -> bool:
+    def _is_revert(self, commit: replies.CommitReply) -> bool:
         landing = self.landing
         own = [sha for sha in (landing.commit, *landing.parts) if sha]
         if commit.sha in own:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -12,6 +12,7 @@ from driftbot._evidence.fixes.issues import ClosableIssue, Closers, closers_of
 from driftbot._evidence.fixes.landed import LandedFix, landing_of_commit, landing_of_pull
 from driftbot._evidence.fixes.search import FixSearch, FixVerdict, SearchedRevision
 from driftbot._github import replies
+from driftbot._pins.tags import Tag
 from driftbot._policy.until import Answer, Evidence
 from driftbot._session import Session
 from driftbot._util.fact import Fact
@@ -41,13 +42,6 @@ class NoFix(Fact, frozen=True):
 
     ref: PullRef
     state: TicketState
-
-
-class Tag(NamedTuple):
-    """A tag, and the commit that it names."""
-
-    name: str
-    commit: str
 
 
 class _Lineage(msgspec.Struct):

@@ -16,7 +16,7 @@ _LONGEST_STRETCH = 4096
 _SUBJECT_CHARACTERS = 200
 
 
-class Step(NamedTuple):
+class CommitChanges(NamedTuple):
     """A commit, and how it differs from its first parent."""
 
     commit: LoggedCommit
@@ -26,7 +26,7 @@ class Step(NamedTuple):
 class Stretch(NamedTuple):
     """Commits that follow each other's first parents, the newest first."""
 
-    steps: list[Step]
+    steps: list[CommitChanges]
     next: str | None
     """The commit behind the last. It is None where the history ends."""
 
@@ -58,7 +58,7 @@ class CommitLog:
             else:
                 self.is_cut = True
         changes = self._changes([(commit.id, next(iter(commit.parents), "")) for commit in commits])
-        return Stretch(list(map(Step, commits, changes)), following)
+        return Stretch(list(map(CommitChanges, commits, changes)), following)
 
     def header(self, commit: str) -> LoggedCommit:
         return self._source.use(lambda objects: objects.first_parent_log(commit, 1))[0]

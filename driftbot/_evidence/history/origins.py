@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from driftbot._evidence.history.commit_log import CommitLog, Step, cited
+from driftbot._evidence.history.commit_log import CommitChanges, CommitLog, cited
 from driftbot._evidence.history.file_versions import FileVersion, FileVersions, is_capped, limit_of
 from driftbot._evidence.history.moves import Moves
 from driftbot._git.objects import BlobChange, LoggedCommit
@@ -133,7 +133,7 @@ class OriginFinder:
                     _add(remaining, search)
         return remaining
 
-    def _needed(self, steps: Sequence[Step], searches: _ByPath) -> Iterator[BlobChange]:
+    def _needed(self, steps: Sequence[CommitChanges], searches: _ByPath) -> Iterator[BlobChange]:
         for step in steps:
             if any(change.path in searches for change in step.changes):
                 yield from self._of_interest(step.changes, searches)
@@ -150,7 +150,7 @@ class OriginFinder:
     def _may_have_lost_a_cap(self, change: BlobChange) -> bool:
         return change.old is not None and self._versions.may_hold_pins(change.path)
 
-    def _pass(self, step: Step, searches: _ByPath) -> None:
+    def _pass(self, step: CommitChanges, searches: _ByPath) -> None:
         """Take the searches from a commit to its parents."""
         commit = step.commit
         changes = self._of_interest(step.changes, searches)

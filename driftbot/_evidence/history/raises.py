@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import msgspec
 from packaging.utils import canonicalize_name
 
-from driftbot._evidence.history.commit_log import CommitLog, Step, cited, day_of
+from driftbot._evidence.history.commit_log import CommitChanges, CommitLog, cited, day_of
 from driftbot._evidence.history.file_versions import FileVersions, is_capped, names_in
 from driftbot._git.objects import BlobChange, LoggedCommit
 from driftbot._pins.drop import is_named_constraints
@@ -133,7 +133,7 @@ class RaiseFinder:
             self._recent.times[commit] = seconds
         self._recent.raises += [found for found in earlier.raises if found.commit.id in self._recent.times]
 
-    def _read(self, steps: Sequence[Step]) -> None:
+    def _read(self, steps: Sequence[CommitChanges]) -> None:
         pin_files = [self._pin_files(step) for step in steps]
         self._versions.load(change for changes in pin_files for change in changes)
         for step, changes in zip(steps, pin_files, strict=True):
@@ -141,7 +141,7 @@ class RaiseFinder:
             if day_of(step.commit.committed):
                 self._recent.raises += self._raises_of(step.commit, changes)
 
-    def _pin_files(self, step: Step) -> list[BlobChange]:
+    def _pin_files(self, step: CommitChanges) -> list[BlobChange]:
         inside = (change for change in step.changes if change.new and not change.path.startswith("../"))
         return [change for change in inside if self._versions.may_hold_pins(change.path)]
 

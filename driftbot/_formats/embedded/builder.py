@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from driftbot._formats.comment_blocks import comment_rows_above
 from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
-from driftbot._formats.embedded.indexes import IndexSettings
+from driftbot._formats.embedded.indexes import IndexVariables
 from driftbot._formats.embedded.scopes import Scopes
 from driftbot._formats.embedded.tagged import TaggedVersion
 from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, ListLayout
@@ -77,7 +77,7 @@ class DocumentBuilder:
         self.lines = tuple(lf_lines(self.text))
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.scopes = Scopes()
-        self.indexes = IndexSettings()
+        self.indexes = IndexVariables()
         self._comment_marks = comment_marks
         self._requirements: dict[tuple[Span, str], FoundRequirement] = {}
         self._packages: dict[int, set[str]] = {}

@@ -27,7 +27,7 @@ class _Setting(NamedTuple):
     value: str
 
 
-class IndexSettings:
+class IndexVariables:
     """A format notes here where each variable holds."""
 
     def __init__(self) -> None:

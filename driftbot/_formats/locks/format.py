@@ -13,7 +13,7 @@ from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 _NAME_LINE = re.compile(rf'(?m)^(?:name = "({NAME})"|[ \t]*"({NAME})": \{{)')
 
 
-class LockFile(EmbeddedFormat):
+class LockFormat(EmbeddedFormat):
     """uv.lock, poetry.lock, pdm.lock, Pipfile.lock and pylock.toml. They are read, and never edited."""
 
     def takes(self, path: str) -> bool:

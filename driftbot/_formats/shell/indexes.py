@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from driftbot._formats.embedded.indexes import INDEX_VARIABLES, IndexSettings
+from driftbot._formats.embedded.indexes import INDEX_VARIABLES, IndexVariables
 from driftbot._formats.embedded.variables import TEMPLATE
 from driftbot._formats.shell.installers import is_speaker
 from driftbot._formats.shell.syntax import Command
@@ -17,7 +17,7 @@ _PIP_CONFIG = re.compile(
 
 
 def note_indexes(
-    settings: IndexSettings,
+    settings: IndexVariables,
     code: MappedText,
     commands: Sequence[Command],
     functions: Sequence[Span],

@@ -55,7 +55,7 @@ OF_NO_EFFECT = {
 """They say how that one run went, and nothing about what the file holds."""
 
 
-class Command(NamedTuple):
+class HeaderCommand(NamedTuple):
     """A command's arguments, after the program's name."""
 
     files: list[str]
@@ -91,9 +91,9 @@ def arguments_of(command: str, program: str) -> list[str] | None:
         return None
 
 
-def read_command(arguments: list[str], known: Mapping[str, Takes]) -> Command:
+def read_command(arguments: list[str], known: Mapping[str, Takes]) -> HeaderCommand:
     """An option that is not known is taken for a flag, and `check_options` refuses it."""
-    command = Command([], [])
+    command = HeaderCommand([], [])
     words = iter(arguments)
     for word in words:
         if word == ">":
@@ -117,13 +117,13 @@ def _option(word: str, following: Iterator[str], known: Mapping[str, Takes]) -> 
     return name, value
 
 
-def check_options(command: Command, known: Mapping[str, Takes]) -> None:
+def check_options(command: HeaderCommand, known: Mapping[str, Takes]) -> None:
     for name, _ in command.options:
         if name not in known:
             raise CannotRenew(UnknownOption(shorten(name, 60)))
 
 
-def working_folders(lock: LockFile, command: Command) -> list[str]:
+def working_folders(lock: LockFile, command: HeaderCommand) -> list[str]:
     """Where the command may have been run, the likeliest first."""
     folders = list(folders_up(lock.folder))
     for output in command.values("--output-file"):

@@ -15,7 +15,7 @@ from driftbot._locks import projects
 from driftbot._locks.compiled import header, layout
 from driftbot._locks.compiled.recipe import HANDED_ON, INDEX_OPTIONS, KNOWN, Recipe, recipe_of, sources_of
 from driftbot._locks.errors import CannotRenew, NoSolution
-from driftbot._locks.interface import Inputs, Job, LockFile
+from driftbot._locks.interface import Inputs, LockFile, LockJob
 from driftbot._locks.moves import moves_between
 from driftbot._locks.programs import shipped_uv
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
@@ -62,7 +62,7 @@ class PipCompile:
             written = f"{program} {shlex.join([*recipe.command.files, '-o', output])}"
         return projects.run_in(recipe.folder, written + shown_upgrades(upgrades))
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         recipe = recipe_of(job.lock, job.read)
         header.check_options(recipe.command, KNOWN)
         unedited = replace(job, read=job.read_unedited, upgrades=(), hidden={})
@@ -80,7 +80,7 @@ class PipCompile:
             raise CannotRenew(NotRenewed.UNKNOWN_COMMAND)
         return self._compile(job, recipe, target)
 
-    def _compile(self, job: Job, recipe: Recipe, target: _Target) -> str:
+    def _compile(self, job: LockJob, recipe: Recipe, target: _Target) -> str:
         lock = job.lock
         sources = sources_of(recipe, job.read)
         if sources.outside:
@@ -118,13 +118,13 @@ def _has_annotations(lock: LockFile) -> bool:
     return ".in" in lock.text and re.search(r"(?m)^ +# (?:via|  ) -r \S+\.in$", lock.text) is not None
 
 
-def _is_universal(job: Job, recipe: Recipe) -> bool:
+def _is_universal(job: LockJob, recipe: Recipe) -> bool:
     if recipe.command.values("--universal"):
         return True
     return recipe.is_by_uv and _uv_setting(job, recipe, "universal") is True
 
 
-def _uv_setting(job: Job, recipe: Recipe, key: str) -> object:
+def _uv_setting(job: LockJob, recipe: Recipe, key: str) -> object:
     """What the settings that uv would find say for `uv pip`."""
     for folder in projects.folders_up(recipe.folder):
         pyproject = projects.toml_at(job.read, posixpath.join(folder, "pyproject.toml"))
@@ -134,7 +134,7 @@ def _uv_setting(job: Job, recipe: Recipe, key: str) -> object:
     return None
 
 
-def _likeliest_target(job: Job, recipe: Recipe, differences: Callable[[_Target], int]) -> _Target:
+def _likeliest_target(job: LockJob, recipe: Recipe, differences: Callable[[_Target], int]) -> _Target:
     """A header seldom says what the file is for, and the bot's own machine must not decide.
 
     So it is the Python and platform for which the unedited files give the old file again, or come nearest.
@@ -187,7 +187,7 @@ def _layout_options(lock: LockFile, recipe: Recipe) -> list[str]:
     return [*options, "--index-strategy=unsafe-best-match"]
 
 
-def _index_options(job: Job, recipe: Recipe, files: dict[str, bytes]) -> list[str]:
+def _index_options(job: LockJob, recipe: Recipe, files: dict[str, bytes]) -> list[str]:
     """The indexes that the old file lists. Where nothing names one, the machine's is asked."""
     if recipe.command.values(*INDEX_OPTIONS, "--no-index"):
         return []

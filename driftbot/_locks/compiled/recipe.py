@@ -10,7 +10,7 @@ from driftbot._formats.listing import Read
 from driftbot._formats.registry import FORMATS
 from driftbot._locks import projects
 from driftbot._locks.compiled import header
-from driftbot._locks.compiled.header import Command, flags, with_values
+from driftbot._locks.compiled.header import HeaderCommand, flags, with_values
 from driftbot._locks.interface import WHOLE_FILE, LockFile
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
@@ -51,7 +51,7 @@ class Recipe(NamedTuple):
     """All that is known of how a file was compiled."""
 
     folder: str
-    command: Command
+    command: HeaderCommand
     is_by_uv: bool
     is_guessed: bool
     """The header names no command that can be read, so the files come from the `# via` comments."""
@@ -89,8 +89,8 @@ def recipe_of(lock: LockFile, read: Read) -> Recipe:
     return next((recipe for recipe in recipes if _finds_its_files(recipe, read)), recipes[0])
 
 
-def _from_comments(lock: LockFile) -> Command:
-    command = Command([], [])
+def _from_comments(lock: LockFile) -> HeaderCommand:
+    command = HeaderCommand([], [])
     for option, named, manifest in dict.fromkeys(_NAMED_IN_VIA.findall(lock.text)):
         if option == "-c":
             command.options.append(("--constraint", named))
@@ -131,7 +131,7 @@ def _add_project(sources: Sources, read: Read, folder: str, sections: tuple[str,
         sources.lists[path] = (*sources.lists.get(path, ()), *own)
 
 
-def _sections(command: Command) -> tuple[str, ...]:
+def _sections(command: HeaderCommand) -> tuple[str, ...]:
     sections = ["tool.uv.constraint-dependencies", "tool.uv.override-dependencies"]
     if command.files:
         sections += ["project.dependencies", "tool.poetry.dependencies"]

@@ -9,9 +9,9 @@ from driftbot._formats.locks.packages import LockedPackage
 from driftbot._formats.locks.readers import is_lock
 from driftbot._locks import projects
 from driftbot._locks.compiled import header, layout
-from driftbot._locks.compiled.header import Command, flags, with_values
+from driftbot._locks.compiled.header import HeaderCommand, flags, with_values
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import WHOLE_FILE, Inputs, Job, LockFile
+from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
 from driftbot._locks.moves import moves_between
 from driftbot._locks.uv import run_uv, without_build_variables
 from driftbot._locks.uv_lock import python_for, uv_for
@@ -56,7 +56,7 @@ class UvExport:
             written += f" -o {posixpath.basename(lock.path)}"
         return projects.run_in(folder, written)
 
-    def renew(self, job: Job) -> str:
+    def renew(self, job: LockJob) -> str:
         header.check_options(_command(job.lock), _KNOWN)
         origins = _origins(job.lock, job.read)
         if not origins:
@@ -69,7 +69,7 @@ class UvExport:
     def _differences(self, lock: LockFile, text: str) -> int:
         return len(moves_between(self.packages(lock), self.packages(lock._replace(text=text))))
 
-    def _export(self, job: Job, source: LockFile, folder: str) -> str:
+    def _export(self, job: LockJob, source: LockFile, folder: str) -> str:
         lock = job.lock
         files = without_build_variables(projects.manifests_and_lock(job, source))
         order = replace(projects.order_for(job, (), ()), python=python_for(source))
@@ -91,7 +91,7 @@ def _arguments(lock: LockFile) -> list[str] | None:
     return header.arguments_of(header.written_command(lock), "uv export")
 
 
-def _command(lock: LockFile) -> Command:
+def _command(lock: LockFile) -> HeaderCommand:
     return header.read_command(_arguments(lock) or [], _KNOWN)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from driftbot._formats.idle_comments import Idleness
 from driftbot._pins.values import Value
-from driftbot._policy.aligning import ShutOut
+from driftbot._policy.aligning import CappedBelow
 from driftbot._policy.differences import (
     Difference,
     Disagreement,
@@ -68,7 +68,7 @@ def _gone_upstream(fact: GoneUpstream) -> str:
 
 
 @describe.register
-def _shut_out(fact: ShutOut) -> str:
+def _shut_out(fact: CappedBelow) -> str:
     return f"{fact.ours} here rules out {fact.highest.version}, which {fact.highest.place} asks for"
 
 

@@ -29,7 +29,7 @@ from driftbot._watcher.sources.interface import Choice
 
 
 @dataclass(frozen=True)
-class Release:
+class ReleaseRevision:
     """A release as a revision. It has one file, with the empty path, which lists what it requires."""
 
     package: str
@@ -116,7 +116,7 @@ class PublishedPackage:
     def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
         resolver = resolver_for(remotes.session, snapshot.watch.install_check)
         followers = _followers(snapshot) - {self.package}
-        releases: dict[Version, Release] = {}
+        releases: dict[Version, ReleaseRevision] = {}
         for environment in self._environments(snapshot):
             if release := self._installed(resolver, environment, followers):
                 releases.setdefault(release.version, release)
@@ -139,7 +139,9 @@ class PublishedPackage:
                 raise ReadError(f"{self.package} does not come from an index here, so its release is unknown")
             yield environment.requiring(Requirement(self.package, value_of(), tuple(sorted(self.extras))))
 
-    def _installed(self, resolver: Resolver, environment: Environment, followers: set[str]) -> Release | None:
+    def _installed(
+        self, resolver: Resolver, environment: Environment, followers: set[str]
+    ) -> ReleaseRevision | None:
         catalog, system = resolver.catalog(environment), resolver.system(environment.cell)
         if catalog.doubtful_index(self.package) is not None:
             raise ReadError(
@@ -149,7 +151,7 @@ class PublishedPackage:
         newest = catalog.project(self.package).choose(wanted, system)
         if newest is None:
             return None
-        release = Release(self.package, self.extras, newest, catalog, system)
+        release = ReleaseRevision(self.package, self.extras, newest, catalog, system)
         if wanted.exact:
             return release
         # A copy of one of the release's requirements would hold the package at the release it came from.
