@@ -1,7 +1,6 @@
 """What would have been installed at a past time: the resolver's answer, completed by builds."""
 
 from contextlib import suppress
-from datetime import timedelta
 from functools import cache
 
 from packaging.version import Version
@@ -39,13 +38,11 @@ class IndexThroughTime:
     def _read_releases(self, package: str) -> list[InstalledRelease]:
         project = self._catalog.whole_project(package)
         system = self._resolver.system(self._environment.cell)
-        settings = self._environment.settings
-        wait = dict(settings.exclude_newer_of).get(package, settings.exclude_newer)
         releases = []
         for version in reversed(project.releases):
             file = project.offer(version, system)
             if file and (uploaded := uploaded_at(file)):
-                time = uploaded + wait if isinstance(wait, timedelta) else uploaded
+                time = uploaded + self._catalog.delay(package)
                 releases.append(InstalledRelease(version, time, uploaded.date(), file.is_yanked))
         return releases
 

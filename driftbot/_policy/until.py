@@ -103,6 +103,8 @@ class WantedTrial:
     """What the pin's lines admit today. A release that one of them does not admit is shut out."""
     elsewhere: tuple[Entry, ...] = ()
     """The watch's other lines that have the same cap, and are lifted in the same trial."""
+    news: tuple["Release", ...] = ()
+    """The releases that make it worth a try now."""
 
     def __str__(self) -> str:
         return ", ".join(f"{package} {version}" for package, version in self.versions)

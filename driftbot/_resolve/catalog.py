@@ -64,6 +64,11 @@ class Catalog:
             moments.append(written)
         return min(moments, default=None)
 
+    def delay(self, package: str) -> timedelta:
+        """How long after its upload the project's own installs first see a release."""
+        written = self._cutoffs.get(package, self._settings.exclude_newer)
+        return written if isinstance(written, timedelta) else timedelta()
+
     def whole_project(self, package: str) -> Project:
         """All the package's releases, those after the cutoff too."""
         if self.unnamed_index(package) is not None:

@@ -43,8 +43,11 @@ def test_the_suspect_that_the_error_names_is_held_first_and_ci_proves_it(red, wo
     )
     comment = f"# numpy 2.0 broke test on {days_ago(7)[:10]}.\n# Until: CI passes\n"
     assert world.offered(pull.head) == f"flask\n{comment}numpy<2.0\nsix\n"
+    assert pull.body.startswith("> **`test` fails on `main`. This draft tries `numpy<2.0`,")
     assert red.narrow() == [["numpy<2.0"]]
-    assert pull.body.startswith("> **CI passes again with `numpy 2.0` held back:**")
+    assert pull.body.startswith(
+        "> **`numpy 2.0` broke `test` on `main`.** With `numpy<2.0` in `req.txt`, `test` passed again on"
+    )
     writes = len(world.github.writes)
     assert "numpy 2.0 broke `test`" in world.cli("plan").stdout
     assert len(world.github.writes) == writes
@@ -231,3 +234,36 @@ def test_the_cap_is_tried_after_a_release_of_a_package_that_requires_it(project,
     project.publish("flask", "1.1", days=5)
     project.run()
     assert world.offered(world.pulls[1].head) == "flask\nnumpy\nsix\n"
+    assert "since it broke CI: flask 1.1 (released" in world.pulls[1].body
+
+
+def test_a_release_from_before_the_caps_day_has_been_tried_already(project, world):
+    """`bisect --write` names the first bad release, although the newest one failed too."""
+    project.publish("numpy", "2.0")
+    project.publish("numpy", "2.1", days=7)
+    world.target(f"# numpy 2.0 broke pytest on {days_ago(6)[:10]}.\n# Until: CI passes\nnumpy<2.0\n")
+    assert says_nothing(project)
+    project.publish("numpy", "2.2", days=5)
+    project.run()
+    assert f"a trial with numpy 2.2 (released {days_ago(5)[:10]})" in world.pulls[0].body
+
+
+@pytest.mark.parametrize(
+    ("install", "options"),
+    [
+        ("pip install '.[test]'", ""),
+        ("pip install -e . -r req.txt", "--with . -r req.txt "),
+        (
+            "pip install '.[test]' -r req.txt",
+            "--with . -r pyproject.toml:project.optional-dependencies.test -r req.txt ",
+        ),
+    ],
+)
+def test_the_bisect_command_installs_what_the_job_does(project, world, install, options):
+    text = '[project]\nname = "app"\ndependencies = ["numpy"]\noptional-dependencies.test = ["six"]\n'
+    world.host.commit(MAIN, {"pyproject.toml": text})
+    world.configure("auto = true", tracked=(), file=None)
+    world.github.run_workflow(MAIN, {"test": passed("numpy-1.0")}, date=days_ago(9))
+    world.github.run_workflow(MAIN, {"test": failed("numpy-2.0", install=install)}, date=days_ago(7))
+    project.run()
+    assert f"driftbot bisect {options}--good" in world.pulls[0].body

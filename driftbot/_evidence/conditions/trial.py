@@ -176,15 +176,17 @@ def _wanted(
     context: PinContext, install: Install, version: Version, elsewhere: tuple[Entry, ...]
 ) -> Evidence:
     others: list[tuple[str, str]] = []
+    news = [install.release(version)]
     if note := next(filter(None, map(cap_note, context.terms.entries)), None):
         others = _parents(install)
-        if not _has_news_since(note, install, version, others):
+        news = list(_news_since(note, install, [(context.package, str(version)), *others]))
+        if not news:
             return Evidence(Answer.NO, BrokeCi(context.package, str(note.release), note.day))
     for package in sorted(set(_named_packages(context)) - dict(others).keys()):
         if admitted := install.aged_catalog.project(package).admitted(value_of()):
             others.append((package, str(admitted[0])))
     caps = tuple(dict.fromkeys(entry.line.value for entry in context.terms.entries))
-    trial = WantedTrial(((context.package, str(version)), *others), caps, elsewhere)
+    trial = WantedTrial(((context.package, str(version)), *others), caps, elsewhere, tuple(news))
     doubts = tuple(dict.fromkeys(item.needs_trial for item in context.earlier if item.needs_trial))
     why = StillToBeTried(install.release(version), tuple(others), doubts)
     return Evidence(Answer.NO, with_left_out(why, [install]), trial=trial)
@@ -198,19 +200,20 @@ def _parents(install: Install) -> list[tuple[str, str]]:
     return [(name, install.resolution.versions[name]) for name in names]
 
 
-def _has_news_since(
-    note: CapNote, install: Install, version: Version, parents: list[tuple[str, str]]
-) -> bool:
-    """Whether the package or one that requires it has had a release since the cap's own release failed."""
-    if version > note.release:
-        return True
-    broken = released_at(install.catalog.whole_project(install.package), note.release)
-    for name, own_version in parents:
-        released = released_at(install.catalog.whole_project(name), Version(own_version))
-        # The comment has only the day. A fix on that very day at least came after the release that it fixes.
-        if released and broken and released.date() >= note.day and released > broken:
-            return True
-    return False
+def _news_since(note: CapNote, install: Install, versions: list[tuple[str, str]]) -> Iterator[Release]:
+    """Those of these releases that came after the cap's own failure, which already tested the older ones."""
+    catalog = install.catalog
+    broken = released_at(catalog.whole_project(install.package), note.release)
+    for package, version in versions:
+        released = released_at(catalog.whole_project(package), Version(version))
+        is_recent = released is not None and (released + catalog.delay(package)).date() >= note.day
+        if package == install.package:
+            is_news = Version(version) > note.release and (is_recent or released is None)
+        else:
+            # The comment has only the day. A fix on that very day at least came after what it fixes.
+            is_news = bool(is_recent and released and broken and released > broken)
+        if is_news:
+            yield Release(package, version, released.date() if released else None)
 
 
 def _named_packages(context: PinContext) -> list[str]:

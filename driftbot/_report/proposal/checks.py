@@ -36,8 +36,8 @@ def result(plan: Plan) -> str:
             globs = listed([code(glob) for glob in watch.trial.checks])
             written = f" If no log shows it, the checks that match {globs} decide."
         return (
-            f"{checked} driftbot itself installs nothing: **this project's CI decides.** The draft is marked "
-            "ready once the jobs whose logs show the new release have passed, and no check fails that passes "
+            f"{checked} driftbot itself installs nothing: **this project's CI decides.** A trial passes "
+            "when the jobs whose logs show the new release have passed, and no check fails that passes "
             f"on the base.{written}"
         )
     return (

@@ -6,7 +6,7 @@ from driftbot._policy.breakage import Breakage, Hold, HoldEnded, HoldWaits
 from driftbot._policy.narrowing import MOST_PUSHES, is_narrowest
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL
-from driftbot._policy.verdict import TrialRecord, Verdict
+from driftbot._policy.verdict import Attempt, TrialRecord, Verdict
 from driftbot._report import sentences
 from driftbot._report.markup import block, code, link, log_block, prose, table
 from driftbot._report.names import some_of
@@ -15,14 +15,11 @@ from driftbot._report.sentences.breakage import bisect_command
 from driftbot._util.safe_text import shorten
 
 _MOST_NAMES = 5
-_SEARCHING = (
-    "> **This draft looks for the release that broke CI, and needs no review yet.** If GitHub asks you to "
-    "approve its workflows, please do. driftbot marks it ready with the fewest caps that mend the job, and "
-    "closes it if none do."
-)
+APPROVE = "If GitHub asks you to approve its workflows, please do."
 _WHO_DECIDES = (
-    "driftbot itself installs nothing: **this project's CI decides.** To look for yourself, put the job's "
-    "test command in here:"
+    "driftbot itself installs nothing: **this project's CI decides.** If the job may be flaky, re-run it "
+    "on the base: this closes itself if it passes there. To look for yourself, put the job's test command in "
+    "here:"
 )
 _FOOTER = (
     "<sub>Close this pull request, and driftbot will not offer caps for this failure again. "
@@ -77,40 +74,70 @@ def _attempts(hold: Hold) -> Iterator[str]:
     if not hold.attempts:
         yield "CI has not run with these caps yet."
         return
-    rows = []
-    for attempt in hold.attempts:
-        result = "passed"
-        if attempt.unmended:
-            result = f"failed in {_names([hold.breakage.jobs[number].name for number in attempt.unmended])}"
-        if attempt.unheld:
-            result += f"; it never met the cap on {_names(list(attempt.unheld))}"
-        rows.append((_names(list(attempt.held)) or "nothing", result))
-    yield table(("Held back", "CI"), rows)
+    yield table(("Held back", "CI"), [(_held(attempt), _result(hold, attempt)) for attempt in hold.attempts])
 
 
-def hold_notes(hold: Hold, trial: TrialRecord) -> list[str]:
+def _held(attempt: Attempt) -> str:
+    return _names(list(attempt.held)) or "nothing"
+
+
+def _result(hold: Hold, attempt: Attempt) -> str:
+    result = "passed"
+    if attempt.unmended:
+        result = f"failed in {_names([hold.breakage.jobs[number].name for number in attempt.unmended])}"
+    if attempt.unheld:
+        result += f"; it never met the cap on {_names(list(attempt.unheld))}"
+    return result
+
+
+def hold_notes(plan: Plan, hold: Hold, trial: TrialRecord) -> list[str]:
     """The top of the body."""
     verdict = trial.verdict
     if trial.passed and verdict:
         releases = _names([f"{cap.package} {cap.bad}" for cap in hold.caps])
-        note = f"> **CI passes again with {releases} held back:** {_names(list(verdict.names))} passed on "
-        note += f"{code(trial.passed[:12])}."
+        # A job that has another fault too is not among those that the caps mend.
+        mended = _names(list(verdict.names))
+        files = _names([decision.file for decision in plan.edited])
+        note = (
+            f"> **{releases} broke {mended} on {code(plan.snapshot.base)}.** With {_caps(hold)} in "
+            f"{files}, {mended} passed again on {code(trial.passed[:12])}."
+        )
         if not is_narrowest(hold):
             note += f" The search stops at {MOST_PUSHES} pushes, so fewer caps may do."
         return [note]
     if verdict is None and hold.why_not_run:
         verdict = Verdict(hold.why_not_run, tuple(sorted({job.workflow for job in hold.breakage.jobs})))
     if verdict is None:
-        return [_SEARCHING]
+        return [_searching(plan, hold)]
     fact = HoldWaits(verdict, hold.breakage)
     note = f"> **Please {prose(sentences.advice(fact) or '')}:** {prose(sentences.describe(fact))}."
     return [note, log_block(verdict.error)] if verdict.error else [note]
+
+
+def _searching(plan: Plan, hold: Hold) -> str:
+    note = (
+        f"> **{_jobs(hold)} fails on {code(plan.snapshot.base)}. This draft tries {_caps(hold)}, and needs "
+        "no review yet.**"
+    )
+    if hold.attempts:
+        last = hold.attempts[-1]
+        note += f" With {_held(last)} held back, CI {_result(hold, last)}."
+    ending = "driftbot marks it ready with the fewest caps that make the job pass, and closes it if none do."
+    return f"{note} {ending} {APPROVE}"
 
 
 def ending_note(hold: Hold) -> str:
     assert hold.ending
     note = f"> **Closed by driftbot:** {prose(sentences.describe(HoldEnded(hold.ending)))}."
     return "\n\n".join((note, *_attempts(hold))) if hold.attempts else note
+
+
+def _jobs(hold: Hold) -> str:
+    return _names([job.name for job in hold.breakage.jobs])
+
+
+def _caps(hold: Hold) -> str:
+    return _names([f"{suspect.package}<{suspect.cap}" for suspect in hold.caps])
 
 
 def _names(names: list[str]) -> str:

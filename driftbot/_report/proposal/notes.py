@@ -9,7 +9,7 @@ from driftbot._policy.verdict import Status, TrialRecord, Verdict
 from driftbot._report import sentences
 from driftbot._report.markup import code, log_block, prose
 from driftbot._report.names import some_of
-from driftbot._report.proposal.hold import hold_notes
+from driftbot._report.proposal.hold import APPROVE, hold_notes
 from driftbot._util.fact import Why
 from driftbot._util.safe_text import shorten
 
@@ -24,7 +24,7 @@ _DO_NOT_REBASE = (
 def with_notes(body: str, plan: Plan, trial: TrialRecord | None, *, no_rebase: bool) -> str:
     notes = []
     if trial and plan.hold:
-        notes = hold_notes(plan.hold, trial)
+        notes = hold_notes(plan, plan.hold, trial)
     elif trial:
         notes = _trial_notes(trial, plan)
     if no_rebase:
@@ -35,7 +35,9 @@ def with_notes(body: str, plan: Plan, trial: TrialRecord | None, *, no_rebase: b
 def _trial_notes(trial: TrialRecord, plan: Plan) -> list[str]:
     verdict, package = trial.verdict, plan.package or ""
     if trial.passed:
-        return [f"> **The trial passed:** {_proof(trial, package)}. {_tried(trial)}"]
+        passed = f"> **The trial passed:** {_proof(trial, package)}."
+        is_all_told = verdict and verdict.versions and len(trial.versions) == 1
+        return [passed if is_all_told else f"{passed} {_tried(trial)}"]
     if verdict and verdict.status is Status.FAILED:
         again = "It stays a draft, and runs again after a new release, at most once a week."
         failed = f"> **The trial failed** in {some_names(verdict.names)}. {again} {_tried(trial)}"
@@ -46,10 +48,10 @@ def _trial_notes(trial: TrialRecord, plan: Plan) -> list[str]:
     if plan.snapshot.watch.auto:
         failing = "it closes itself"
     waiting = (
-        "> **This is a trial, and needs no review yet.** If GitHub asks you to approve its workflows, please "
-        f"do. driftbot marks it ready once CI has passed with the new release. If it fails, {failing}."
+        f"> **This is a trial of {code(package)} without its cap, and needs no review yet.** driftbot marks "
+        f"it ready once a job has installed the new release and CI has passed. If it fails, {failing}."
     )
-    return [f"{waiting} {_tried(trial)}"]
+    return [f"{waiting} {_tried(trial)} {APPROVE}"]
 
 
 def call_for_help(verdict: Verdict, package: str) -> str:

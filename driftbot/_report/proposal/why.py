@@ -119,6 +119,11 @@ def _highest(snapshot: Snapshot, package: str) -> str:
 def _trial(snapshot: Snapshot, decision: Decision) -> str:
     status = snapshot.status(decision.pin)
     sentence = "Only CI can tell whether the pin is still needed, so this is a trial"
-    if status and status.trial:
-        return f"{sentence} with {prose(' '.join(status.trial.versions[0]))}."
-    return f"{sentence}."
+    if not (status and status.trial):
+        return f"{sentence}."
+    tried = " ".join(status.trial.versions[0])
+    for release in status.trial.news:
+        if release.package == decision.package:
+            return f"{sentence} with {prose(str(release))}."
+    parents = some_of([prose(str(release)) for release in status.trial.news], _MOST_NAMES)
+    return f"{sentence} with {prose(tried)}. What requires it has had a release since it broke CI: {parents}."

@@ -1,8 +1,12 @@
 """The words for a job that a release has broken."""
 
+import posixpath
 import shlex
 from collections.abc import Sequence
 
+from driftbot._formats.new_names import UV_CONSTRAINTS
+from driftbot._formats.projects import PROJECT_FILES
+from driftbot._formats.sections import is_always_installed
 from driftbot._policy.breakage import (
     Breakage,
     BrokenByRelease,
@@ -13,7 +17,7 @@ from driftbot._policy.breakage import (
     Suspect,
     UncertainSuspects,
 )
-from driftbot._policy.capping import NoPlace
+from driftbot._policy.capping import InstalledList, NoPlace
 from driftbot._policy.holdups import DraftWaits
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.verdict import Status
@@ -32,14 +36,26 @@ _ENDINGS = {
 def bisect_command(breakage: Breakage) -> str:
     """Only a person knows which of the job's commands is the test."""
     job = breakage.jobs[0]
-    words = ["driftbot", "bisect"]
-    for own in job.lists:
-        if own.section is None and not own.path.startswith(".github/"):
-            words += ["-r", own.path]
+    words = ["driftbot", "bisect", *_what_to_install(job.lists)]
     words += ["--good", f"{job.passed_at:%FT%TZ}", "--bad", f"{job.failed_at:%FT%TZ}"]
     if job.cell:
         words += ["--python", job.cell.version]
     return shlex.join([*words, "--", "COMMAND"])
+
+
+def _what_to_install(lists: Sequence[InstalledList]) -> list[str]:
+    """Without options, `bisect` installs the project at the top with its test dependencies."""
+    lists = [own for own in lists if not own.path.startswith(".github/") and own.section != UV_CONSTRAINTS]
+    if all(own.path in PROJECT_FILES for own in lists):
+        return []
+    options = []
+    for path, section in lists:
+        folder, name = posixpath.split(path)
+        if name in PROJECT_FILES and (section is None or is_always_installed(section, b"")):
+            options.append(("--with", f"./{folder}".rstrip("/")))
+        else:
+            options.append(("-r", f"{path}:{section}" if section else path))
+    return [word for option in dict.fromkeys(options) for word in option]
 
 
 def _jobs(breakage: Breakage) -> str:
