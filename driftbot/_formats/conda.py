@@ -19,10 +19,6 @@ _SIGNS = r"(?m)^channels *:|^ *- *(pip|python)\b *([:=<>\d]|\r?$)"
 class CondaEnvironment(EmbeddedFormat):
     """conda's own `dependencies`, and the `pip:` list among them."""
 
-    def takes(self, path: str) -> bool:
-        """Such files have all kinds of names, so `is_worth_parsing` tells them from other YAML."""
-        return path.lower().endswith((".yml", ".yaml"))
-
     def is_worth_parsing(self, file: File) -> bool:
         if b"dependencies" not in file.data.replace(b"\0", b""):
             return False

@@ -9,14 +9,12 @@ from typing import NamedTuple
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
 from driftbot._formats.embedded.variables import Definition
 from driftbot._formats.interface import File
-from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell.dialects import POSIX, POSIX_SHELL, UNKNOWN_WINDOWS
+from driftbot._formats.shebangs import POSIX_SHELL, SHELL_SHEBANG
+from driftbot._formats.shell.dialects import POSIX, UNKNOWN_WINDOWS
 from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 from driftbot._formats.shell.syntax import Command, Word
 from driftbot._formats.text import MappedText, Span
 
-_NAMES = r"(.*[._-])?(docker|container)file([._-].*)?"
-_OTHER_KINDS = r".*\.(md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg|patch)"
 _KEYWORD = r"(?i)\s*(?:ONBUILD\s+)?([a-z]+)\s+(?:--\S+\s+)*"
 _JSON_STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _EXEC_FORM = rf"\[\s*{_JSON_STRING}(?:\s*,\s*{_JSON_STRING})*+\s*\]\s*"
@@ -37,10 +35,6 @@ class _Instruction(NamedTuple):
 
 class Dockerfile(EmbeddedFormat):
     """The install commands in `RUN`, `CMD` and `ENTRYPOINT` instructions."""
-
-    def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2].lower()
-        return "file" in name and bool(re.fullmatch(_NAMES, name)) and not re.fullmatch(_OTHER_KINDS, name)
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
@@ -129,7 +123,7 @@ def _read_command(shell: ShellReader, script: Script, heredocs: MappedText) -> N
 def _is_run_by_a_shell(heredoc: str, command: str) -> bool:
     if command:
         return re.match(rf"{POSIX_SHELL}(?!\S)", command) is not None
-    return not heredoc.startswith("#!") or re.match(SHEBANG, heredoc) is not None
+    return not heredoc.startswith("#!") or re.match(SHELL_SHEBANG, heredoc) is not None
 
 
 def _json_word(string: MappedText) -> Word:

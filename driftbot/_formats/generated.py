@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
-from driftbot._formats.locks.readers import is_lock
+from driftbot._formats.locks.names import is_lock
 from driftbot._pins.pin import Generator
 
 _HEADER_LINES = 100

@@ -45,10 +45,6 @@ class Ini(EmbeddedFormat):
 
     comment_marks = ("#", ";")
 
-    def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return name == "setup.cfg" or (name.endswith(".ini") and name.startswith(("tox.", "tox-", "tox_")))
-
     def read(self, builder: DocumentBuilder) -> None:
         options = _options(builder)
         tox = _ToxFile(options)

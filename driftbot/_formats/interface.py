@@ -154,9 +154,6 @@ class Format(Protocol):
     def can_add(self) -> bool:
         """Whether it can write a package that the file does not have yet."""
 
-    def takes(self, path: str) -> bool:
-        """Whether a file of this name is of this kind."""
-
     def is_worth_parsing(self, file: File) -> bool:
         """Whether a file that only a wildcard has matched may hold pins. This is far cheaper than `parse`."""
 

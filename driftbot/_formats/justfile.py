@@ -5,8 +5,8 @@ import re
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
 from driftbot._formats.embedded.variables import Definition
 from driftbot._formats.interface import File
-from driftbot._formats.script import SHEBANG
-from driftbot._formats.shell.dialects import POSIX, POSIX_SHELL, UNKNOWN_WINDOWS, Dialect
+from driftbot._formats.shebangs import POSIX_SHELL, SHELL_SHEBANG
+from driftbot._formats.shell.dialects import POSIX, UNKNOWN_WINDOWS, Dialect
 from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 from driftbot._formats.text import MappedText, Span
 
@@ -22,10 +22,6 @@ class Justfile(EmbeddedFormat):
     """The install commands in recipes."""
 
     comment_marks = ("#", "@#")
-
-    def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2].lower()
-        return name == "justfile" or name.endswith((".just", ".justfile"))
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
@@ -49,7 +45,7 @@ class Justfile(EmbeddedFormat):
             # `just --list` shows the comment above a recipe, so no first one is put there.
             recipe = CommentLine(builder.row(item.start()), takes_first_comment=False)
             if body.text.lstrip().startswith("#!"):
-                if re.match(SHEBANG, body.text.lstrip()):
+                if re.match(SHELL_SHEBANG, body.text.lstrip()):
                     shell.read(Script(_dedented(body), POSIX, [recipe]))
             elif not re.search(rf"""\bscript\b(?!\(["']{POSIX_SHELL}["'])""", item["attributes"]):
                 for line in body.pieces(r"\S(?:\\\r?\n|.)*+"):

@@ -10,10 +10,10 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import EVERY_LIST, Document, File, Include
-from driftbot._formats.locks.readers import is_lock
+from driftbot._formats.locks.names import is_lock
 from driftbot._formats.oldest import why_oldest
 from driftbot._formats.outdated_prose import prose_about_the_cap, prose_about_the_package
-from driftbot._formats.registry import FORMATS, format_for
+from driftbot._formats.registry import format_for, load_format
 from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import PIN_LABELS, is_named_constraints
 from driftbot._pins.edit import Edit, Retired
@@ -167,7 +167,7 @@ class _Loader:
         self.visited.add((path, constraint))
         file = self._file(path, named_at)
         if trail:
-            document = FORMATS["requirements"].parse(file, None)
+            document = load_format("requirements").parse(file, None)
         else:
             document = format_for(path, file.data).parse(file, self.section)
         self.documents[path] = document

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from driftbot._formats.interface import EVERY_LIST, Document, File, Format
 from driftbot._formats.listing import Listing, Read, listing_of, load_listing
 from driftbot._formats.patterns import Patterned, VersionPattern
-from driftbot._formats.registry import FORMATS, format_for, known_format
+from driftbot._formats.registry import format_for, format_name, known_format, load_format
 from driftbot._pins.drop import is_named_constraints
 from driftbot._pins.entry import Entry
 from driftbot._util import limits
@@ -91,16 +91,16 @@ def find_lists(
 
 
 def _is_of_a_known_kind(path: str) -> bool:
-    own_format = known_format(path)
-    if own_format is None:
+    name = format_name(path)
+    if name is None:
         has_suffix = "." in path.rpartition("/")[2]
         return not has_suffix and re.search(_SCRIPT_PLACES, path) is not None
-    if own_format is FORMATS["lock"]:
+    if name == "lock":
         # What a resolver chose is no pin of the project's. A lock is read only where the config names it.
         return False
-    if own_format is FORMATS["pyproject"]:
+    if name == "pyproject":
         return posixpath.basename(path) in _PROJECT_TOML
-    if own_format is FORMATS["python script"]:
+    if name == "python script":
         return bool(re.search(_PYTHON_SCRIPT_PLACES, path)) and not re.search(_NEVER_A_SCRIPT, path)
     return not re.search(_NEVER_A_LIST, path)
 
@@ -116,7 +116,7 @@ def _matcher(glob: str) -> Callable[[str], bool]:
 
 def _is_doubtful(path: str) -> bool:
     """Whether it is a `.txt` or `.in` file whose name and folder do not say that it holds requirements."""
-    if known_format(path) is not FORMATS["requirements"]:
+    if format_name(path) != "requirements":
         return False
     return not re.search(_REQUIREMENTS_NAME, "/".join(path.split("/")[-3:]))
 
@@ -216,7 +216,7 @@ class _Finder:
         if not re.search(rb"[<>=]", file.data):
             return None
         try:
-            document = self._parse(file, FORMATS["requirements"])
+            document = self._parse(file, load_format("requirements"))
         except BadFile:
             return None
         return document if _pins_a_version(document) else None
@@ -227,7 +227,7 @@ class _Finder:
             file = self._file(path)
         except BadFile:
             # A link or a huge file is no fault where only its content could have said that it holds pins.
-            if has_patterns or known_format(path) not in (None, FORMATS["conda"], FORMATS["python script"]):
+            if has_patterns or format_name(path) not in (None, "conda", "python script"):
                 raise
             return None
         if file is None:

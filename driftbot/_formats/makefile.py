@@ -10,11 +10,6 @@ from driftbot._formats.shell.installers import CHEAP_TEST
 from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_installer
 from driftbot._formats.text import MappedText, Span
 
-_NAMES = {
-    "gnumakefile",
-    "makefile",
-    *(f"makefile.{end}" for end in ["am", "in", "inc", "common", "local", "dev", "ci"]),
-}
 _LOGICAL_LINE = r"(?:\\\r?\n|.)++\n?"
 _ASSIGNMENT = r"(?:(?:export|override)\s+)*([\w.-]+)\s*(:{1,3}|[?+])?=((?:[^#])*)"
 _RULE = r"[^\s#=:][^#=:]*:(?!:*=)"
@@ -26,10 +21,6 @@ class Makefile(EmbeddedFormat):
     """The install commands in recipes."""
 
     comment_marks = ("#", "@#")
-
-    def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2].lower()
-        return name.endswith((".mk", ".make")) or name in _NAMES
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)

@@ -27,9 +27,6 @@ _Variable = tuple[ast.AST, str]
 class Noxfile(PythonScript):
     """The arguments of `session.install`, and the install commands in `session.run`."""
 
-    def takes(self, path: str) -> bool:
-        return path.rpartition("/")[2] == "noxfile.py"
-
     def is_worth_parsing(self, file: File) -> bool:
         return True
 

@@ -43,9 +43,6 @@ class Patterned(EmbeddedFormat):
         self._patterns = patterns
         self._own_format = own_format
 
-    def takes(self, path: str) -> bool:
-        return True
-
     def read(self, builder: DocumentBuilder) -> None:
         for pattern in self._patterns:
             for span in _matches(builder, pattern):

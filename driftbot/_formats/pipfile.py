@@ -1,7 +1,5 @@
 """Pipenv's Pipfile."""
 
-import posixpath
-
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat
 from driftbot._formats.embedded.entry import pep_440
 from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
@@ -28,9 +26,6 @@ _MARKER_KEYS = (
 
 class Pipfile(EmbeddedFormat):
     """Every table of packages: `packages`, `dev-packages` and the project's own categories."""
-
-    def takes(self, path: str) -> bool:
-        return posixpath.basename(path) == "Pipfile"
 
     def read(self, builder: DocumentBuilder) -> None:
         toml = Toml(builder)

@@ -24,12 +24,6 @@ _LONGEST_TAG = 100
 class PreCommit(EmbeddedFormat):
     """Each repository's `rev`, each Python hook's `additional_dependencies`, and an `entry` that installs."""
 
-    def takes(self, path: str) -> bool:
-        name = path.rpartition("/")[2]
-        return name.endswith((".yml", ".yaml")) and name.startswith(
-            (".pre-commit-config", ".pre-commit-hooks")
-        )
-
     def read(self, builder: DocumentBuilder) -> None:
         root = parse_yaml(builder)
         for repository in dict.fromkeys(root["repos"].items):

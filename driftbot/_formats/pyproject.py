@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from driftbot._formats.embedded.builder import DocumentBuilder
 from driftbot._formats.hatch import read_hatch_overrides
-from driftbot._formats.interface import EVERY_LIST, Document, File, ListLayout
+from driftbot._formats.interface import EVERY_LIST, Document, File, Format, ListLayout
 from driftbot._formats.pixi import read_pixi
 from driftbot._formats.poetry import read_poetry
 from driftbot._formats.toml.arrays import array_entries
@@ -33,14 +33,11 @@ _TABLE_READERS = {
 
 
 @dataclass(frozen=True)
-class Pyproject:
+class Pyproject(Format):
     """The arrays and tables of requirements in a project's TOML files."""
 
     can_add: bool = True
     """Only an array takes new packages, so any other document names a format that says no."""
-
-    def takes(self, path: str) -> bool:
-        return path.lower().endswith(".toml")
 
     def is_worth_parsing(self, file: File) -> bool:
         return True

@@ -16,18 +16,10 @@ from driftbot._pins.entry import Entry
 
 _OPENING = r"(?m)^# /// script\r?\n"
 _COMMENT_LINES = re.compile(r"(?:#(?: .*|\r)?(?:\n|\Z))*+")
-_SHEBANG = rb"#!.*\b(?:python|uv run|pipx run)"
-
-
-def has_python_shebang(data: bytes) -> bool:
-    return re.match(_SHEBANG, data[:200]) is not None
 
 
 class PythonScript(EmbeddedFormat):
     """The `dependencies` of the `# /// script` block."""
-
-    def takes(self, path: str) -> bool:
-        return path.endswith((".py", ".pyw"))
 
     def is_worth_parsing(self, file: File) -> bool:
         return b"# /// script" in file.data.replace(b"\0", b"")

@@ -1,75 +1,105 @@
-"""Every format that driftbot reads."""
+"""Every format that driftbot reads, and the files that each is for. One is loaded when a file needs it."""
 
-from driftbot._formats.ci.azure import AzurePipelines, is_azure_template
-from driftbot._formats.ci.circleci import CircleCi
-from driftbot._formats.ci.github import Workflow
-from driftbot._formats.ci.gitlab import GitLabCi
-from driftbot._formats.ci.readthedocs import ReadTheDocs
-from driftbot._formats.ci.scripts import CiFormat
-from driftbot._formats.ci.travis import Travis
-from driftbot._formats.conda import CondaEnvironment
-from driftbot._formats.dockerfile import Dockerfile
-from driftbot._formats.ini import Ini
+import re
+from functools import cache, lru_cache
+from pkgutil import resolve_name
+from typing import NamedTuple
+
 from driftbot._formats.interface import File, Format
-from driftbot._formats.justfile import Justfile
-from driftbot._formats.locks.format import LockFormat
-from driftbot._formats.makefile import Makefile
-from driftbot._formats.noxfile import Noxfile
-from driftbot._formats.pipfile import Pipfile
-from driftbot._formats.pre_commit import PreCommit
-from driftbot._formats.pyproject import Pyproject
-from driftbot._formats.python_script import PythonScript, has_python_shebang
-from driftbot._formats.requirements import Requirements
-from driftbot._formats.script import ShellScript, has_shell_shebang
-from driftbot._formats.setup_py import SetupPy
-from driftbot._formats.windows import BatchFile, PowerShellScript
+from driftbot._formats.locks.names import LOCK_NAMES
+from driftbot._formats.shebangs import has_python_shebang, has_shell_shebang
+
+
+class FileKind(NamedTuple):
+    """Where a format's class is, and how its files are named."""
+
+    reader: str
+    """`module:Class`, within this folder."""
+    endings: tuple[str, ...]
+    """In lower case."""
+    pattern: str = ""
+    """What the path must hold besides."""
+
+    def takes(self, path: str) -> bool:
+        return path.lower().endswith(self.endings) and re.search(self.pattern, path) is not None
+
+
+_ANY = ("",)
+_YAML = (".yml", ".yaml")
+_LOCK = f"(^|/)({'|'.join(LOCK_NAMES.values())})$"
+_AZURE = r"(^|/)\.?(azure[_-]?pipelines?|azure-ci|vsts[._-]ci)|(^|/)\.(azure|azuredevops|pipelines)/"
+_WORKFLOW = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
+_NO_DOCKERFILE = r"md|rst|txt|pyc?|go|java|[jt]s|rb|rs|json|ya?ml|toml|sh|dockerignore|html|png|svg|patch"
+_DOCKERFILE = rf"(?i)(?<![^/._-])(docker|container)file(?!([._-][^/]*)?\.({_NO_DOCKERFILE})$)([._-][^/]*)?$"
+_MAKEFILE = r"(?i)\.(mk|make)$|(^|/)(gnumakefile|makefile(\.(am|in|inc|common|local|dev|ci))?)$"
+_MAKEFILE_ENDINGS = ("makefile", ".mk", ".make", ".am", ".in", ".inc", ".common", ".local", ".dev", ".ci")
+_AZURE_STEP = (
+    rb"(?m)^ *- +(?:task: *['\"]?\w+@\d|(?:bash|pwsh|powershell): )|^ *(?:- +)?(?:displayName|vmImage): "
+)
 
 # The first one that takes a path reads it, so those that take any `.yml` or `.in` file come last.
-FORMATS: dict[str, Format] = {
-    "lock": LockFormat(),
-    "pyproject": Pyproject(),
-    "pipfile": Pipfile(),
-    "setup.py": SetupPy(),
-    "noxfile": Noxfile(),
-    "python script": PythonScript(),
-    "ini": Ini(),
-    "workflow": Workflow(),
-    "pre-commit": PreCommit(),
-    "gitlab": GitLabCi(),
-    "azure": AzurePipelines(),
-    "circleci": CircleCi(),
-    "travis": Travis(),
-    "readthedocs": ReadTheDocs(),
-    "dockerfile": Dockerfile(),
-    "makefile": Makefile(),
-    "justfile": Justfile(),
-    "script": ShellScript(),
-    "powershell": PowerShellScript(),
-    "batch": BatchFile(),
-    "conda": CondaEnvironment(),
-    "requirements": Requirements(),
+FORMATS = {
+    "lock": FileKind("locks.format:LockFormat", (".lock", ".toml"), _LOCK),
+    "pyproject": FileKind("pyproject:Pyproject", (".toml",)),
+    "pipfile": FileKind("pipfile:Pipfile", ("pipfile",), r"(^|/)Pipfile$"),
+    "setup.py": FileKind("setup_py:SetupPy", ("setup.py",), r"(^|/)setup\.py$"),
+    "noxfile": FileKind("noxfile:Noxfile", ("noxfile.py",), r"(^|/)noxfile\.py$"),
+    "python script": FileKind("python_script:PythonScript", (".py", ".pyw")),
+    "ini": FileKind("ini:Ini", (".cfg", ".ini"), r"(^|/)(setup\.cfg|tox([._-][^/]*)?\.ini)$"),
+    "workflow": FileKind("ci.github:Workflow", _YAML, _WORKFLOW),
+    "pre-commit": FileKind("pre_commit:PreCommit", _YAML, r"(^|/)\.pre-commit-(config|hooks)[^/]*$"),
+    "gitlab": FileKind("ci.gitlab:GitLabCi", _YAML, r"(^|[/.])gitlab-ci[^/]*$|(^|/)\.?gitlab([_-]ci)?/"),
+    "azure": FileKind("ci.azure:AzurePipelines", _YAML, _AZURE),
+    "circleci": FileKind("ci.circleci:CircleCi", _YAML, r"(^|/)\.circleci/"),
+    "travis": FileKind("ci.travis:Travis", _YAML, r"(^|/)\.travis\.ya?ml$"),
+    "readthedocs": FileKind("ci.readthedocs:ReadTheDocs", _YAML, r"(^|/)\.?readthedocs\.ya?ml$"),
+    "dockerfile": FileKind("dockerfile:Dockerfile", _ANY, _DOCKERFILE),
+    "makefile": FileKind("makefile:Makefile", _MAKEFILE_ENDINGS, _MAKEFILE),
+    "justfile": FileKind("justfile:Justfile", ("justfile", ".just"), r"(?i)(^|[/.])justfile$|\.just$"),
+    "script": FileKind("script:ShellScript", (".sh", ".bash", ".zsh")),
+    "powershell": FileKind("windows:PowerShellScript", (".ps1", ".psm1")),
+    "batch": FileKind("windows:BatchFile", (".bat", ".cmd")),
+    # Such files have all kinds of names, so `is_worth_parsing` tells them from other YAML.
+    "conda": FileKind("conda:CondaEnvironment", _YAML),
+    "requirements": FileKind("requirements:Requirements", (".txt", ".in")),
 }
+
+
+@cache
+def load_format(name: str) -> Format:
+    loaded: Format = resolve_name(f"{__package__}.{FORMATS[name].reader}")()
+    return loaded
+
+
+@lru_cache(maxsize=4096)
+def format_name(path: str) -> str | None:
+    """The format that the file's name calls for, if it does. This loads none."""
+    return next((name for name, kind in FORMATS.items() if kind.takes(path)), None)
 
 
 def known_format(path: str, data: bytes = b"") -> Format | None:
     """The format that the file's name or its content calls for, if either does."""
-    for candidate in FORMATS.values():
-        if candidate.takes(path):
-            return _told_by_content(candidate, File(path, data, "the file")) if data else candidate
-    if has_python_shebang(data):
-        return FORMATS["python script"]
-    return FORMATS["script"] if has_shell_shebang(data) else None
+    name = _told_by_content(format_name(path), File(path, data, "the file"))
+    return load_format(name) if name else None
 
 
-def _told_by_content(named: Format, file: File) -> Format:
+def _told_by_content(name: str | None, file: File) -> str | None:
     """A CI service's folder may hold conda's environments, and Azure's templates may stand anywhere."""
-    if named is FORMATS["conda"] and is_azure_template(file.data):
-        return FORMATS["azure"]
-    if isinstance(named, CiFormat) and FORMATS["conda"].is_worth_parsing(file):
-        return FORMATS["conda"]
-    return named
+    if name is None:
+        if has_python_shebang(file.data):
+            return "python script"
+        return "script" if has_shell_shebang(file.data) else None
+    if name == "conda" and _is_azure_template(file.data):
+        return "azure"
+    if FORMATS[name].reader.startswith("ci.") and load_format("conda").is_worth_parsing(file):
+        return "conda"
+    return name
+
+
+def _is_azure_template(data: bytes) -> bool:
+    return bool(re.search(rb"(?m)^(?:steps|jobs|stages) *:", data) and re.search(_AZURE_STEP, data))
 
 
 def format_for(path: str, data: bytes = b"") -> Format:
     """As for pip, a file of no known kind lists requirements."""
-    return known_format(path, data) or FORMATS["requirements"]
+    return known_format(path, data) or load_format("requirements")

@@ -7,7 +7,15 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from driftbot._formats.comment_blocks import comment_rows_above
-from driftbot._formats.interface import CommentPosition, Document, File, Include, ListLayout, LocatedEntry
+from driftbot._formats.interface import (
+    CommentPosition,
+    Document,
+    File,
+    Format,
+    Include,
+    ListLayout,
+    LocatedEntry,
+)
 from driftbot._formats.pip_options import index_options_in, parse_options
 from driftbot._formats.text import Span, indent_of
 from driftbot._pins.edit import PartEdit
@@ -42,13 +50,10 @@ class PipEntry(LocatedEntry):
         return "hashes" if self.hashed else None
 
 
-class Requirements:
+class Requirements(Format):
     """pip's requirements and constraints files."""
 
     can_add = True
-
-    def takes(self, path: str) -> bool:
-        return path.lower().endswith((".txt", ".in"))
 
     def is_worth_parsing(self, file: File) -> bool:
         return True

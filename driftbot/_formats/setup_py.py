@@ -39,9 +39,6 @@ class _Context(NamedTuple):
 class SetupPy(EmbeddedFormat):
     """The requirements among a setup.py's strings. Each Python list is a list of its own."""
 
-    def takes(self, path: str) -> bool:
-        return path.rpartition("/")[2] == "setup.py"
-
     def read(self, builder: DocumentBuilder) -> None:
         reader = _SetupReader(builder)
         waiting: list[tuple[ast.AST, _Context]] = [(reader.module, _Context())]

@@ -9,11 +9,7 @@ from driftbot._formats.shell.reader import Script, ShellReader, mentions_an_inst
 class PowerShellScript(EmbeddedFormat):
     """The install commands of a script or module."""
 
-    suffixes = (".ps1", ".psm1")
     dialect = POWERSHELL
-
-    def takes(self, path: str) -> bool:
-        return path.lower().endswith(self.suffixes)
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)
@@ -27,6 +23,5 @@ class PowerShellScript(EmbeddedFormat):
 class BatchFile(PowerShellScript):
     """The install commands of a script for cmd.exe."""
 
-    suffixes = (".bat", ".cmd")
     dialect = CMD
     comment_marks = CMD_COMMENT_MARKS

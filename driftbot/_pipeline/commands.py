@@ -6,7 +6,6 @@ from pathlib import Path
 
 from driftbot._config.schema import Config, Watch
 from driftbot._pipeline.run import Run
-from driftbot._pipeline.working_tree import working_tree
 from driftbot._report.result import Result
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, UsageError
@@ -23,6 +22,8 @@ def plan(
     ages: bool = False,
 ) -> list[Result]:
     """What a run would do. With `checkout`, the targets are read from that working tree."""
+    from driftbot._pipeline.working_tree import working_tree
+
     tree = None
     if checkout:
         watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
@@ -33,6 +34,8 @@ def apply(
     session: Session, config: Config, watches: Sequence[Watch], checkout: Path, base: str | None
 ) -> list[Result]:
     """Write every watch's edits into a working tree, or none. A drop that waits for its trial is left out."""
+    from driftbot._pipeline.working_tree import working_tree
+
     watches, tree = working_tree(checkout, watches, base, session.settings.git_timeout)
     planning = Run(session, config, write=False, tree=tree)
     results = []

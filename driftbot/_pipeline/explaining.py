@@ -10,7 +10,8 @@ from msgspec.structs import replace as replace_keys
 from driftbot._config.schema import Config
 from driftbot._evidence.history.reader import History
 from driftbot._formats.interface import File
-from driftbot._formats.locks.readers import is_lock, read_lock
+from driftbot._formats.locks.names import is_lock
+from driftbot._formats.locks.readers import read_lock
 from driftbot._git.checkout import Checkout
 from driftbot._pins.environment import Requirement
 from driftbot._pins.values import value_of

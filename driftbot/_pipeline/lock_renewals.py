@@ -5,24 +5,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from driftbot._formats.changes import FileChange
-from driftbot._formats.locks.names import possible_locks
-from driftbot._formats.locks.packages import LockedPackage
+from driftbot._formats.listing import Read
+from driftbot._formats.locks.names import may_be_made_by_a_tool, possible_locks
 from driftbot._pins.cells import python_order
 from driftbot._pins.values import highest
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
 from driftbot._policy.locks import EditedPin, Renewal
 from driftbot._policy.snapshot import Snapshot
-from driftbot._resolve.catalog import released_at
 from driftbot._session import Session
 from driftbot._util.errors import BadFile
 from driftbot._watcher.revisions import Revision
 
 if TYPE_CHECKING:
+    from driftbot._formats.locks.packages import LockedPackage
     from driftbot._locks.renewal import Renewer
 
 
@@ -62,22 +61,25 @@ class LockRenewals:
             with self._reading:
                 return files.read(path) if path in paths else None
 
-        # Few runs get this far, so the others do not import the tools.
-        locks = import_module("driftbot._locks.finding").find_locks(possible, read)
+        marked = [path for path in possible if may_be_made_by_a_tool(path, _or_nothing(read, path))]
+        return self._renewer_of(marked, read) if marked else None
+
+    def _renewer_of(self, paths: Sequence[str], read: Read) -> "Renewer | None":
+        from driftbot._locks.finding import find_locks
+        from driftbot._locks.renewal import Renewer
+        from driftbot._locks.scratch import Machine
+
+        locks = find_locks(paths, read)
         if not locks:
             return None
-        renewal, scratch = import_module("driftbot._locks.renewal"), import_module("driftbot._locks.scratch")
         watch = self._snapshot.watch
-        machine = scratch.Machine(
+        machine = Machine(
             self._session.settings.cache.resolve(),
             self._session.index(watch.install_check).urls,
             self._whole_repository if watch.lock.build else None,
         )
         pythons = sorted({cell.version for cell in self._snapshot.matrix}, key=python_order)
-        renewer: Renewer = renewal.Renewer(
-            locks, read, machine, pythons, watch.lock.renew, self._young_releases
-        )
-        return renewer
+        return Renewer(locks, read, machine, pythons, watch.lock.renew, self._young_releases)
 
     def _whole_repository(self) -> dict[str, bytes]:
         files = self._base.files(lambda _: True)
@@ -88,8 +90,10 @@ class LockRenewals:
                 whole[path] = files.read(path) or b""
         return whole
 
-    def _young_releases(self, package: LockedPackage) -> list[str]:
+    def _young_releases(self, package: "LockedPackage") -> list[str]:
         """An index that may not be asked, or that gives no upload times, has none."""
+        from driftbot._resolve.catalog import released_at
+
         days, check = self._snapshot.min_age, self._snapshot.watch.install_check
         if not days or package.path or package.url:
             return []
@@ -103,6 +107,14 @@ class LockRenewals:
         project = index.project(package.name)
         times = {version: released_at(project, version) for version in project.releases}
         return [str(version) for version, time in times.items() if time and time > cutoff]
+
+
+def _or_nothing(read: Read, path: str) -> bytes:
+    """A file that is too large to read, or is a link, is no lock."""
+    try:
+        return read(path) or b""
+    except BadFile:
+        return b""
 
 
 def _edited_pins(decision: Decision) -> Iterator[EditedPin]:

@@ -3,11 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from driftbot._checks.checked_lists import check_lists
-from driftbot._checks.edit_groups import only_together
-from driftbot._checks.findings import install_findings
-from driftbot._checks.guard import guarded
-from driftbot._checks.repair import find_repairs
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
 from driftbot._pipeline.lock_renewals import LockRenewals
@@ -82,6 +77,12 @@ class Planner:
 
     def _checked(self, snapshot: Snapshot, check: InstallCheck, refusals: Sequence[Refusal]) -> Plan:
         """A plan with the decisions that pass the install check, and with that check's findings."""
+        from driftbot._checks.checked_lists import check_lists
+        from driftbot._checks.edit_groups import only_together
+        from driftbot._checks.findings import install_findings
+        from driftbot._checks.guard import guarded
+        from driftbot._checks.repair import find_repairs
+
         checked = check_lists(self.session, snapshot, check)
         held: dict[Pin, Decision] = {}
         while True:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from driftbot._config.schema import PullRequest
-from driftbot._evidence.conditions.trial import CiPasses
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
@@ -34,6 +33,8 @@ def is_split(snapshot: Snapshot) -> bool:
 
 
 def _asks_ci(terms: WrittenUntil) -> bool:
+    from driftbot._evidence.conditions.trial import CiPasses
+
     if terms.configured:
         return terms.configured.trial
     return any(CiPasses.from_comment(comment) for comment in terms.comments)

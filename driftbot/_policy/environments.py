@@ -16,7 +16,8 @@ from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._formats.lists import read_lists
 from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
-from driftbot._formats.registry import FORMATS, format_for
+from driftbot._formats.registry import format_for
+from driftbot._formats.requirements import Requirements
 from driftbot._pins.cells import Cell, python_order
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.entry import Entry
@@ -158,7 +159,7 @@ class Environments:
     def _find_bare_names(self, path: str) -> dict[str, list[Entry]]:
         """By section. In a command, a name without a version is no pin, but it is installed all the same."""
         names: dict[str, list[Entry]] = {}
-        if format_for(path, self._read(path) or b"") is FORMATS["requirements"]:
+        if isinstance(format_for(path, self._read(path) or b""), Requirements):
             return names
         with suppress(BadFile):
             where = self._snapshot.where
@@ -173,7 +174,7 @@ class Environments:
         lines = code_lines(document)
         sets: list[PinSet] = []
         # A requirements file's includes are part of its list.
-        if document.format is not FORMATS["requirements"]:
+        if not isinstance(document.format, Requirements):
             for option, written in dict.fromkeys(found for line in lines for found in INCLUDE.findall(line)):
                 sets += self._included(file, written, as_constraints="c" in option[:3])
         if any(map(_OWN_PROJECT.search, lines)):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from driftbot._pins.pin import Place
 from driftbot._policy.severity import Severity
-from driftbot._report import markdown
 from driftbot._report.next_steps import Mender
 from driftbot._report.result import Result
 from driftbot._report.sections import Section, sections
@@ -25,6 +24,8 @@ def in_actions() -> bool:
 
 
 def tell_actions(results: Sequence[Result], view: View, *, from_checkout: bool) -> None:
+    from driftbot._report import markdown
+
     for section in sections(results, everything=view.everything):
         is_own = section.overview.snapshot.watch.repo.is_named(os.environ.get("GITHUB_REPOSITORY", ""))
         for line in annotations(section, folder="" if from_checkout or is_own else None):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from driftbot._policy.plan import Plan
 from driftbot._report import sentences
 from driftbot._report.result import Result
+from driftbot._report.sentences.locks import moves
 from driftbot._util.safe_text import explain
 
 
@@ -34,6 +35,6 @@ def applied_lines(result: Result) -> list[str]:
 def _lock_lines(plan: Plan) -> Iterator[str]:
     for lock in plan.locks:
         if lock.change.new != lock.change.old:
-            yield f"{lock.path}: renewed: {sentences.moves(lock.moves)}"
+            yield f"{lock.path}: renewed: {moves(lock.moves)}"
     for stale in plan.stale_locks:
         yield f"{stale.path}: stale: {sentences.describe(stale.why)}; run `{stale.command}`"

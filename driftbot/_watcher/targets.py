@@ -8,7 +8,7 @@ from driftbot._config.schema import FromTarget, Pattern, Watch
 from driftbot._formats.idle_comments import IdleComment, idle_comments, may_have_idle_comments
 from driftbot._formats.listing import Listing, Read
 from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, read_lists, target_lists
-from driftbot._formats.registry import FORMATS, known_format
+from driftbot._formats.registry import format_name
 from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
@@ -93,7 +93,7 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Target
 
 def _is_surely_code(path: str) -> bool:
     """In a text or a Python file with no pins, what looks like a comment may be an example of one."""
-    return known_format(path) not in (None, FORMATS["requirements"]) and not path.endswith(".py")
+    return format_name(path) not in (None, "requirements") and not path.endswith(".py")
 
 
 def _idle_comments(read: Read, paths: Iterable[str], watch: Watch) -> Iterator[IdleComment]:

@@ -5,18 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from driftbot._config.schema import Config, FromTarget, Watch
 from driftbot._evidence.conditions.interface import Services
 from driftbot._evidence.conditions.statuses import statuses_of
-from driftbot._evidence.fixes.tickets import Fixes
 from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
-from driftbot._policy.auto_rules import auto_rules
-from driftbot._policy.house_style import with_house_style
 from driftbot._policy.rule_book import rules_for, untracked_names
 from driftbot._policy.same_caps import with_shared_trials
 from driftbot._policy.snapshot import Snapshot
@@ -26,8 +23,6 @@ from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.safe_text import explain
-from driftbot._watcher.auto import AutoReader
-from driftbot._watcher.baselines import read_baseline
 from driftbot._watcher.hook_tags import with_hook_tags
 from driftbot._watcher.overlap import without_shared_lines, without_sources
 from driftbot._watcher.reader import ListingReader
@@ -37,6 +32,9 @@ from driftbot._watcher.sources.registry import source_for
 from driftbot._watcher.target_values import values_from
 from driftbot._watcher.targets import Targets, known_paths, read_companions, read_targets
 from driftbot._watcher.upstreams import Followed, expected_want, first_moved, followed, paths_at
+
+if TYPE_CHECKING:
+    from driftbot._watcher.auto import AutoReader
 
 
 class WorkingTree(NamedTuple):
@@ -55,7 +53,7 @@ class _Draft:
     snapshot: Snapshot
     base: Revision | None = None
     targets: Targets = field(default_factory=Targets)
-    auto: AutoReader | None = None
+    auto: "AutoReader | None" = None
     companions: Targets = field(default_factory=Targets)
     followed: list[Followed] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
@@ -88,9 +86,7 @@ class Watcher:
         self._remotes = Remotes(session, config)
         self._reader = ListingReader()
         on_dashboard = {watch.name for watch in config.watch if ages or config.has_dashboard(watch)}
-        self._services = Services(
-            session, today, self._reader.read_beside, Fixes(session), self._checkout, on_dashboard
-        )
+        self._services = Services(session, today, self._reader.read_beside, self._checkout, on_dashboard)
 
     def read(self, watches: Sequence[Watch], *, conditions: bool = True) -> Iterator[Snapshot]:
         """One snapshot for each watch and base branch. A failed read is in its `errors`."""
@@ -145,6 +141,8 @@ class Watcher:
         return [self._draft(watch, base) for base in bases]
 
     def _draft(self, watch: Watch, base: Revision) -> _Draft:
+        from driftbot._watcher.auto import AutoReader
+
         draft = _Draft(Snapshot(watch, base.ref.name, read=cache(base.read)), base)
         with draft.noting_errors():
             draft.targets = read_targets(watch, base)
@@ -202,7 +200,10 @@ class Watcher:
     def _track(self, base: Revision, lists: Sequence[Listing]) -> tuple[TrackedFile, ...]:
         return tuple(self._reader.track(base, listing) for listing in lists)
 
-    def _with_evidence(self, snapshot: Snapshot, auto: AutoReader) -> Snapshot:
+    def _with_evidence(self, snapshot: Snapshot, auto: "AutoReader") -> Snapshot:
+        from driftbot._policy.auto_rules import auto_rules
+        from driftbot._policy.house_style import with_house_style
+
         snapshot = replace(snapshot, auto=auto.evidence(snapshot, self._config.watch))
         snapshot = replace(snapshot, watch=with_house_style(snapshot.watch, snapshot.auto.recent_messages))
         rules = auto_rules(snapshot, self._services.today, can_try=not self._session.is_offline)
@@ -218,6 +219,8 @@ class Watcher:
 
     def _with_baselines(self, snapshot: Snapshot) -> Snapshot:
         """Add the sources as they were at those commits in `Source:` lines on which a decision turns."""
+        from driftbot._watcher.baselines import read_baseline
+
         baselines = {}
         for origin in origins_in_doubt(snapshot):
             baselines[origin] = read_baseline(self._remotes, self._reader, self._checkout, snapshot, origin)

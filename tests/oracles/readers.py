@@ -91,8 +91,8 @@ def run(file, *command, **variables):
 def by_pip(file):
     """Includes are not followed."""
     # Only here, since importing pip changes how setuptools loads.
-    from pip._internal.req import req_file  # noqa: PLC0415
-    from pip._internal.req.constructors import parse_req_from_line  # noqa: PLC0415
+    from pip._internal.req import req_file
+    from pip._internal.req.constructors import parse_req_from_line
 
     for _, line in req_file.preprocess(req_file.get_file_content(str(file), None)[1]):
         text, _ = req_file.get_line_parser(None)(line)

@@ -11,7 +11,8 @@ from packaging.version import Version
 from driftbot._evidence.ci.differences import version_changes, version_or_none
 from driftbot._evidence.ci.install_log import InstallLog
 from driftbot._formats.interface import File
-from driftbot._formats.locks.readers import is_lock, read_lock
+from driftbot._formats.locks.names import is_lock
+from driftbot._formats.locks.readers import read_lock
 from driftbot._pins.line import NAME
 from driftbot._policy.breakage import Suspect
 from driftbot._util.errors import BadFile

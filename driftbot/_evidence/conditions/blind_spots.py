@@ -3,7 +3,7 @@
 import re
 
 from driftbot._evidence.conditions.interface import PinContext
-from driftbot._formats.registry import FORMATS
+from driftbot._formats.requirements import Requirements
 from driftbot._pins.comments import any_spelling
 from driftbot._pins.pin import Place
 from driftbot._policy.environments import code_lines
@@ -36,7 +36,7 @@ class UnreadLimit(Fact, frozen=True):
 def blind_spot(context: PinContext, package: str) -> UnreadIncludes | UnreadLimit | None:
     """Why the lines that were read may not be all that limit the package."""
     listing = context.target.listing.whole
-    if listing.document.format is not FORMATS["requirements"]:
+    if not isinstance(listing.document.format, Requirements):
         return _unread_limit(context, package)
     if listing.document.includes and len(listing.documents) == 1 and not listing.unread:
         return UnreadIncludes(context.target.file, package)

@@ -3,21 +3,24 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import ClassVar, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from driftbot._config.schema import Until
-from driftbot._evidence.fixes.tickets import Fixes
-from driftbot._evidence.history.reader import History
-from driftbot._git.checkout import Checkout
 from driftbot._policy.environments import Environments
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence, Unasked, WrittenUntil
-from driftbot._resolve.resolver import Resolver, resolver_for
 from driftbot._session import Session
 from driftbot._util.fact import Why
 from driftbot._util.names import PullRef
+
+if TYPE_CHECKING:
+    from driftbot._evidence.fixes.tickets import Fixes
+    from driftbot._evidence.history.reader import History
+    from driftbot._git.checkout import Checkout
+    from driftbot._resolve.resolver import Resolver
 
 
 @dataclass
@@ -28,14 +31,19 @@ class Services:
     today: date
     read: Callable[[TrackedFile, str], bytes | None]
     """Gives a file beside a tracked one, at the same commit; None if there is no such file."""
-    fixes: Fixes
-    checkout: Checkout | None = None
+    checkout: "Checkout | None" = None
     """The working tree that stands in for the targets, if one does."""
     on_dashboard: Collection[str] = ()
     """The names of the watches whose temporary pins a dashboard lists."""
     known: dict[object, Evidence] = field(default_factory=dict)
     _environments: tuple[Snapshot, Environments] | None = None
-    _histories: dict[object, History] = field(default_factory=dict)
+    _histories: "dict[object, History]" = field(default_factory=dict)
+
+    @cached_property
+    def fixes(self) -> "Fixes":
+        from driftbot._evidence.fixes.tickets import Fixes
+
+        return Fixes(self.session)
 
     def environments(self, snapshot: Snapshot) -> Environments:
         """Those of the snapshot that is being asked about."""
@@ -43,8 +51,10 @@ class Services:
             self._environments = snapshot, Environments(snapshot)
         return self._environments[1]
 
-    def history(self, snapshot: Snapshot, *, whole: bool = False) -> History:
+    def history(self, snapshot: Snapshot, *, whole: bool = False) -> "History":
         """The commits behind the snapshot's base. Of a server's, only the newest are read, unless `whole`."""
+        from driftbot._evidence.history.reader import History
+
         watch, store = snapshot.watch, self.session.store
         whole = whole or watch.auto
         key = watch.repo, snapshot.commit, tuple(watch.pattern), whole and not self.checkout
@@ -73,7 +83,9 @@ class PinContext:
     """The answers of the pin's conditions that were asked before this one."""
 
     @property
-    def resolver(self) -> Resolver:
+    def resolver(self) -> "Resolver":
+        from driftbot._resolve.resolver import resolver_for
+
         return resolver_for(self.services.session, self.snapshot.watch.install_check)
 
     @property
@@ -81,7 +93,7 @@ class PinContext:
         return self.services.environments(self.snapshot)
 
     @property
-    def history(self) -> History:
+    def history(self) -> "History":
         return self.services.history(self.snapshot)
 
     @property

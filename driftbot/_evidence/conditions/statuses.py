@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
-from driftbot._evidence.conditions.trial import CiPasses
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, Evidence, NotAsked, UntilStatus, WrittenUntil
 from driftbot._session import Offline
@@ -46,6 +44,8 @@ def _status_or_unknown(context: PinContext) -> UntilStatus:
 
 def status_of(context: PinContext) -> UntilStatus:
     """How one `until` stands. A failed read raises `ReadError`."""
+    from driftbot._evidence.conditions.trial import CiPasses
+
     terms = context.terms
     conditions, evidence = _conditions_in(terms)
     awaited = []
@@ -77,6 +77,8 @@ def status_of(context: PinContext) -> UntilStatus:
 
 def _conditions_in(terms: WrittenUntil) -> tuple[list[Condition], list[Evidence]]:
     """The conditions, and an unknown answer for each comment that states none."""
+    from driftbot._evidence.conditions import registry
+
     if terms.fault:
         return [], [Evidence(Answer.UNKNOWN, terms.fault)]
     if terms.configured:
@@ -90,6 +92,8 @@ def _conditions_in(terms: WrittenUntil) -> tuple[list[Condition], list[Evidence]
 
 def new_comment(terms: WrittenUntil, words: list[Words]) -> str | None:
     """What the config has the `Until:` line say. A line that says so already keeps its remarks."""
+    from driftbot._evidence.conditions import registry
+
     if not terms.configured:
         return None
     wanted = next((item.comment for item in words if item.comment), None)

@@ -15,20 +15,13 @@ from driftbot._formats.shell.dialects import (
 )
 from driftbot._formats.yaml_tree import Node, parse_yaml
 
-_STEP = rb"(?m)^ *- +(?:task: *['\"]?\w+@\d|(?:bash|pwsh|powershell): )|^ *(?:- +)?(?:displayName|vmImage): "
 _READ_WITH_THEIR_STEP = ("variables", "env", "inputs")
 _SHELLS = {"bash": POSIX, "pwsh": POWERSHELL, "powershell": POWERSHELL}
-
-
-def is_azure_template(data: bytes) -> bool:
-    """A template may have any name and stand anywhere."""
-    return bool(re.search(rb"(?m)^(?:steps|jobs|stages) *:", data) and re.search(_STEP, data))
 
 
 class AzurePipelines(CiFormat):
     """The install commands in script steps, and in the inline scripts of tasks."""
 
-    paths = r"(^|/)\.?(azure[_-]?pipelines?|azure-ci|vsts[._-]ci)|(^|/)\.(azure|azuredevops|pipelines)/"
     comment_marks = ("#", *CMD_COMMENT_MARKS)
 
     def read(self, builder: DocumentBuilder) -> None:

@@ -14,8 +14,6 @@ _PARAMETER = r"<<[#/^]? *((?:pipeline|parameters|matrix)\.[\w.-]+) *>>"
 class CircleCi(CiFormat):
     """The install commands in the `run` steps of jobs, commands and anchors."""
 
-    paths = r"(^|/)\.circleci/"
-
     def read(self, builder: DocumentBuilder) -> None:
         scripts = _CircleScripts(builder)
         root = parse_yaml(builder)

@@ -22,7 +22,6 @@ _SCRIPT_INPUT = r"(?i)([\w-]*[_-])?(script|commands?|cmd|run)|CIBW_BEFORE_\w+"
 class Workflow(CiFormat):
     """The install commands in `run` steps, and in scripts that are given to actions and called workflows."""
 
-    paths = r"(^|/)(\.(github|gitea|forgejo)/workflows/[^/]+|action)\.ya?ml$"
     comment_marks = ("#", *CMD_COMMENT_MARKS)
 
     def is_worth_parsing(self, file: File) -> bool:

@@ -14,8 +14,6 @@ _SCRIPT_KEYS = ("before_script", "script", "after_script")
 class GitLabCi(CiFormat):
     """The install commands in the scripts of jobs, of templates and of `default`."""
 
-    paths = r"(^|[/.])gitlab-ci[^/]*$|(^|/)\.?gitlab([_-]ci)?/"
-
     def read(self, builder: DocumentBuilder) -> None:
         scripts = _GitLabScripts(builder)
         # A component's pipeline follows a document with its `spec`.

@@ -9,8 +9,6 @@ from driftbot._formats.yaml_tree import parse_yaml
 class ReadTheDocs(CiFormat):
     """The install commands in `build.commands` and `build.jobs`."""
 
-    paths = r"(^|/)\.?readthedocs\.ya?ml$"
-
     def read(self, builder: DocumentBuilder) -> None:
         scripts = YamlScripts(builder)
         build = parse_yaml(builder)["build"]

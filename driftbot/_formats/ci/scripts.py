@@ -15,13 +15,7 @@ from driftbot._pins.deliberate import Oldest, Varies, says_oldest
 
 
 class CiFormat(EmbeddedFormat):
-    """A file that is known by its path, and is parsed only if it names an installer."""
-
-    paths: str
-    """A pattern for its paths."""
-
-    def takes(self, path: str) -> bool:
-        return path.endswith((".yml", ".yaml")) and re.search(self.paths, path) is not None
+    """A file that is parsed only if it names an installer."""
 
     def is_worth_parsing(self, file: File) -> bool:
         return mentions_an_installer(file)

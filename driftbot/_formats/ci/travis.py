@@ -16,8 +16,6 @@ _SETTING = r"""(?<!\S)(\w+)=((?:"[^"]*"|'[^']*'|\S)*)"""
 class Travis(CiFormat):
     """The install commands in the phases of the build and of its jobs. Travis runs bash on every system."""
 
-    paths = r"(^|/)\.travis\.ya?ml$"
-
     def read(self, builder: DocumentBuilder) -> None:
         scripts = YamlScripts(builder)
         root = parse_yaml(builder)

@@ -1,7 +1,7 @@
 """Builds a document from the requirements that a format finds, and gives each its comments."""
 
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpa
 from driftbot._formats.embedded.indexes import IndexVariables
 from driftbot._formats.embedded.scopes import Scopes
 from driftbot._formats.embedded.tagged import TaggedVersion
-from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, ListLayout
+from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, Format, ListLayout
 from driftbot._formats.text import MappedText, Span, indent_of
 from driftbot._pins.comments import inline_until, label_of, names_package, says_ignore
 from driftbot._pins.deliberate import Deliberate
@@ -249,14 +249,11 @@ class DocumentBuilder:
         return Span(start + len(code[0].rstrip()), min(stop, end))
 
 
-class EmbeddedFormat(ABC):
+class EmbeddedFormat(Format):
     """What the formats share whose requirements stand inside another language."""
 
     can_add = False
     comment_marks: tuple[str, ...] = ("#",)
-
-    @abstractmethod
-    def takes(self, path: str) -> bool: ...
 
     @abstractmethod
     def read(self, builder: DocumentBuilder) -> None:

@@ -6,7 +6,7 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.locks.packages import LockedPackage
-from driftbot._formats.locks.readers import is_lock, read_lock
+from driftbot._formats.locks.readers import read_lock
 from driftbot._formats.text import Span
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
 
@@ -15,9 +15,6 @@ _NAME_LINE = re.compile(rf'(?m)^(?:name = "({NAME})"|[ \t]*"({NAME})": \{{)')
 
 class LockFormat(EmbeddedFormat):
     """uv.lock, poetry.lock, pdm.lock, Pipfile.lock and pylock.toml. They are read, and never edited."""
-
-    def takes(self, path: str) -> bool:
-        return is_lock(path)
 
     def read(self, builder: DocumentBuilder) -> None:
         places: dict[str, list[int]] = {}

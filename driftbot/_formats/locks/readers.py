@@ -1,6 +1,5 @@
-"""Each kind of lock, by its file's name."""
+"""Reads each kind of lock."""
 
-import posixpath
 import re
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +9,7 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import File
 from driftbot._formats.locks.markers import either, without_extras
+from driftbot._formats.locks.names import kind_of_lock
 from driftbot._formats.locks.packages import LockedPackage, read_toml, shaped
 from driftbot._formats.locks.uv import read_uv_lock
 from driftbot._util.encoding import decode
@@ -142,28 +142,17 @@ def _read_standard_lock(file: File) -> list[LockedPackage]:
 
 
 _READERS: dict[str, Reader] = {
-    r"uv\.lock|.+\.py\.lock": read_uv_lock,
-    r"poetry\.lock": _read_poetry_lock,
-    r"pdm(?:[.-].+)?\.lock": _read_pdm_lock,
-    r"Pipfile\.lock": _read_pipenv_lock,
-    r"pylock(?:\.[^.]+)?\.toml": _read_standard_lock,
+    "uv": read_uv_lock,
+    "poetry": _read_poetry_lock,
+    "pdm": _read_pdm_lock,
+    "pipenv": _read_pipenv_lock,
+    "standard": _read_standard_lock,
 }
-
-
-def _reader_for(path: str) -> Reader | None:
-    if not path.endswith((".lock", ".toml")):
-        return None
-    name = posixpath.basename(path)
-    return next((reader for pattern, reader in _READERS.items() if re.fullmatch(pattern, name)), None)
-
-
-def is_lock(path: str) -> bool:
-    return _reader_for(path) is not None
 
 
 def read_lock(file: File) -> list[LockedPackage]:
     """Its packages, each once and under its normal name. Raises `BadFile` with the cause."""
-    reader = _reader_for(file.path)
-    assert reader, "only a lock is read as one"
-    packages = (package._replace(name=canonicalize_name(package.name)) for package in reader(file))
+    kind = kind_of_lock(file.path)
+    assert kind, "only a lock is read as one"
+    packages = (package._replace(name=canonicalize_name(package.name)) for package in _READERS[kind](file))
     return list(dict.fromkeys(packages))

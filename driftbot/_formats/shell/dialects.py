@@ -4,7 +4,8 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
-POSIX_SHELL = r"(?:\S*/)?(?:ba|da|z|k|a)?sh"
+from driftbot._formats.shebangs import POSIX_SHELL
+
 CMD_COMMENT_MARKS = ("rem ", "REM ", "Rem ", "@rem ", "@REM ", "::")
 
 

@@ -8,9 +8,10 @@ from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
 from driftbot._formats.embedded.entry import SHELL_SPECIALS
 from driftbot._formats.embedded.variables import Definition, Variables
 from driftbot._formats.interface import File
+from driftbot._formats.shebangs import POSIX_SHELL
 from driftbot._formats.shell.arguments import read_arguments
 from driftbot._formats.shell.cmd import Cmd
-from driftbot._formats.shell.dialects import POSIX, POSIX_SHELL, UNKNOWN_WINDOWS, Dialect, Grammar
+from driftbot._formats.shell.dialects import POSIX, UNKNOWN_WINDOWS, Dialect, Grammar
 from driftbot._formats.shell.indexes import note_indexes
 from driftbot._formats.shell.installers import CHEAP_TEST, is_speaker
 from driftbot._formats.shell.powershell import PowerShell

@@ -9,8 +9,8 @@ from functools import cache
 from typing import NamedTuple
 
 from driftbot._formats.listing import Read
+from driftbot._formats.locks.names import is_lock
 from driftbot._formats.locks.packages import LockedPackage
-from driftbot._formats.locks.readers import is_lock
 from driftbot._locks import projects
 from driftbot._locks.compiled import header, layout
 from driftbot._locks.compiled.recipe import HANDED_ON, INDEX_OPTIONS, KNOWN, Recipe, recipe_of, sources_of

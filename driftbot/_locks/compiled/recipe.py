@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from driftbot._formats.interface import File
 from driftbot._formats.listing import Read
-from driftbot._formats.registry import FORMATS
+from driftbot._formats.requirements import Requirements
 from driftbot._locks import projects
 from driftbot._locks.compiled import header
 from driftbot._locks.compiled.header import HeaderCommand, flags, with_values
@@ -144,7 +144,5 @@ def _sections(command: HeaderCommand) -> tuple[str, ...]:
 
 def _includes(path: str, data: bytes) -> list[str]:
     with suppress(BadFile):
-        return [
-            include.path for include in FORMATS["requirements"].parse(File(path, data, ""), None).includes
-        ]
+        return [include.path for include in Requirements().parse(File(path, data, ""), None).includes]
     return []

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from driftbot._formats.listing import Read
+from driftbot._formats.locks.names import is_lock
 from driftbot._formats.locks.packages import LockedPackage
-from driftbot._formats.locks.readers import is_lock
 from driftbot._locks import projects
 from driftbot._locks.compiled import header, layout
 from driftbot._locks.compiled.header import HeaderCommand, flags, with_values

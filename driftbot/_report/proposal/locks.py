@@ -7,6 +7,7 @@ from driftbot._policy.plan import Plan
 from driftbot._report import sentences
 from driftbot._report.markup import code, prose
 from driftbot._report.proposal.length import bullets
+from driftbot._report.sentences.locks import moves
 from driftbot._util.safe_text import one_line
 
 
@@ -25,4 +26,4 @@ def commands_to_run(plan: Plan) -> Iterator[str]:
 def what_moved(plan: Plan) -> Iterator[str]:
     if changed := [lock for lock in plan.locks if lock.change.new != lock.change.old]:
         yield "Renewed in the same commit:"
-        yield bullets([f"{code(lock.path)}: {sentences.moves(lock.moves, code)}" for lock in changed])
+        yield bullets([f"{code(lock.path)}: {moves(lock.moves, code)}" for lock in changed])

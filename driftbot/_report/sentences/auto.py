@@ -9,8 +9,8 @@ from driftbot._policy.scan_findings import DriftedCopy, Inconsistent, Liftable, 
 from driftbot._policy.temporary_caps import DAYS_BEFORE_A_TRIAL, CapStays
 from driftbot._policy.until import NotAsked
 from driftbot._report.names import some_of
-from driftbot._report.sentences.conditions import progress
 from driftbot._report.sentences.dispatch import advice, describe, fixed_sentences
+from driftbot._report.sentences.statuses import progress
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed

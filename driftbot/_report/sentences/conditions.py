@@ -1,13 +1,13 @@
-"""The words for how an `until` stands, and for the conditions that need neither GitHub nor the index."""
+"""The words for a faulty `until`, and for the conditions that need neither GitHub nor the index."""
 
 from driftbot._evidence.conditions import registry
 from driftbot._evidence.conditions.date import DayChecked, DayHasCome
 from driftbot._evidence.conditions.probe import ProbedFileMissing, ProbedText
 from driftbot._evidence.conditions.statuses import NoCondition
-from driftbot._policy.until import Answer, DifferentCaps, NamelessUntil, Unasked, UntilStatus
+from driftbot._policy.until import DifferentCaps, NamelessUntil, Unasked
 from driftbot._report.sentences.dispatch import describe, fixed_sentences
 from driftbot._util.safe_text import shorten
-from driftbot._util.words import counted, listed
+from driftbot._util.words import listed
 
 fixed_sentences(
     {
@@ -16,23 +16,6 @@ fixed_sentences(
         Unasked.NO_TESTED_PYTHON: "nothing says which Pythons the project supports; set `requires-python`",
     }
 )
-
-
-def progress(status: UntilStatus) -> str:
-    """All the evidence in one line."""
-    parts = [describe(item.why) for item in status.evidence if not item.branch]
-    if answers := list(status.by_branch().values()):
-        parts.insert(0, f"fix on {answers.count(Answer.YES)} of {counted(len(answers), 'branch')}")
-    return "; ".join(parts)
-
-
-def branches_by_evidence(status: UntilStatus) -> dict[tuple[Answer, str], list[str]]:
-    """The branches that gave each answer for the same reason."""
-    branches: dict[tuple[Answer, str], list[str]] = {}
-    for item in status.evidence:
-        if item.branch and item.counts:
-            branches.setdefault((item.answer, describe(item.why)), []).append(item.branch)
-    return branches
 
 
 @describe.register

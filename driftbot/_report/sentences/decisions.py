@@ -9,8 +9,8 @@ from driftbot._policy.highest import Highest
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.tags import NoTag
 from driftbot._policy.until import Answer, UntilStatus
-from driftbot._report.sentences.conditions import progress
 from driftbot._report.sentences.dispatch import describe, fixed_sentences
+from driftbot._report.sentences.statuses import progress
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 

@@ -9,11 +9,11 @@ from driftbot._config.schema import Upstream, Watch
 from driftbot._policy.snapshot import Snapshot
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 
 
 @dataclass(frozen=True)
-class ListedBranches:
+class ListedBranches(Source):
     """It follows each branch that is named, and each that matches a glob."""
 
     repo: Repo

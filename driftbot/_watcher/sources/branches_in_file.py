@@ -11,12 +11,12 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._util.names import is_branch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 from driftbot._watcher.target_values import values_from
 
 
 @dataclass(frozen=True)
-class BranchesInFile:
+class BranchesInFile(Source):
     """It follows the branches that the target lists now, and expects those that it listed last time."""
 
     repo: Repo

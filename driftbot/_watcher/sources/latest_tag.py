@@ -16,11 +16,11 @@ from driftbot._util.errors import ReadError
 from driftbot._util.names import is_branch
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 
 
 @dataclass(frozen=True)
-class LatestTag:
+class LatestTag(Source):
     """It follows upstream's releases as they are tagged, and passes over its pre-releases."""
 
     repo: Repo

@@ -25,7 +25,7 @@ from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.safe_text import shorten
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Files, Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class ReleaseRevision:
 
 
 @dataclass(frozen=True)
-class PublishedPackage:
+class PublishedPackage(Source):
     """Where lists or cells would get different releases, it follows them all, and they must agree."""
 
     package: str

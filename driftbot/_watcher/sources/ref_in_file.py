@@ -13,12 +13,12 @@ from driftbot._util.names import is_branch
 from driftbot._util.safe_text import shorten
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 from driftbot._watcher.target_values import place_of, strings_from
 
 
 @dataclass(frozen=True)
-class RefInFile:
+class RefInFile(Source):
     """It follows the version that the target says it uses."""
 
     repo: Repo

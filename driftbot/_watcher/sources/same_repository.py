@@ -8,11 +8,11 @@ from driftbot._config.schema import Upstream, Watch
 from driftbot._policy.snapshot import Snapshot
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 
 
 @dataclass(frozen=True)
-class SameRepository:
+class SameRepository(Source):
     """It is read at the target's commit, or in its working tree, so both files can change together."""
 
     file: str

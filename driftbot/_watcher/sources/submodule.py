@@ -11,11 +11,11 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._util.errors import ReadError
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.sources.interface import Choice
+from driftbot._watcher.sources.interface import Choice, Source
 
 
 @dataclass(frozen=True)
-class SubmoduleCommit:
+class SubmoduleCommit(Source):
     """It reads that commit from the config's `repo`. The address in .gitmodules is never used."""
 
     repo: Repo
