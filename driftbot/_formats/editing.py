@@ -9,6 +9,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
+from driftbot._formats.hashes import hashed_rows
 from driftbot._formats.interface import Document, ListFrame, ListLayout, LocatedEntry, located
 from driftbot._formats.text import Replacement, Span, indent_of, replaced_text
 from driftbot._pins.cells import EVERYWHERE
@@ -152,7 +153,14 @@ def _edit_whole_lines(rewriter: _Rewriter, edit: PartEdit) -> None:
         if lines == (entry.line,) and inlines.get((entry, entry.line), "") == old_inline:
             continue
         indent = indent_of(rewriter.lines[entry.first])
-        texts = [indent + entry.whole_line(line) + inlines.get((entry, line), "") for line in lines]
+        texts = []
+        for line in lines:
+            rows = [indent + entry.whole_line(line)]
+            if entry.has_hashes:
+                old_rows = rewriter.lines[entry.first : entry.last + 1]
+                rows = hashed_rows(rows[0], old_rows, edit.hashes.get(line.value))
+            rows[-1] += inlines.get((entry, line), "")
+            texts += rows
         rewriter.replace_rows(entry.first, entry.last + 1, texts)
 
 

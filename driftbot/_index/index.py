@@ -56,6 +56,10 @@ class Index:
             self.check_forbidden()
         return project
 
+    def digests(self, package: str) -> dict[str, str]:
+        """The SHA-256 of each of the package's files for which the index gives one, by the file's `url`."""
+        return {url: digest for page in self._pages(package) for url, digest in page.digests().items()}
+
     def metadata(self, package: str, version: Version, system: System | None = None) -> Metadata:
         """A release's metadata, from its wheel for `system` if it has one.
 

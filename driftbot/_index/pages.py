@@ -49,6 +49,19 @@ class _JsonPage(msgspec.Struct):
     files: list[Distribution]
 
 
+class _HashedFile(msgspec.Struct):
+    """What few runs need of a file, and `Distribution` therefore leaves out."""
+
+    url: str
+    hashes: dict[str, str] = {}
+
+
+class _HashedPage(msgspec.Struct):
+    """A package's page, in JSON, for its hashes."""
+
+    files: list[_HashedFile]
+
+
 class ProjectPage(msgspec.Struct):
     """A page as it was sent. It is parsed only when a stored answer that rests on it will not do."""
 
@@ -67,6 +80,17 @@ class ProjectPage(msgspec.Struct):
             return [_linked_file(link) for link in links]
         except Exception as error:  # Each parser has its own errors.
             raise ReadError(f"{redact(self.url)} is no page of a package index: {error}") from None
+
+    def digests(self) -> dict[str, str]:
+        """Each file's SHA-256, by its `url`."""
+        given = {file.url: file.url.partition("#sha256=")[2] for file in self.files()}
+        if self.is_json:
+            try:
+                files = msgspec.json.decode(self.body, type=_HashedPage).files
+            except msgspec.DecodeError as error:
+                raise ReadError(f"{redact(self.url)} is no page of a package index: {error}") from None
+            given = {file.url: file.hashes.get("sha256", "") for file in files}
+        return {url: text.lower() for url, text in given.items() if re.fullmatch("[0-9a-fA-F]{64}", text)}
 
 
 def _linked_file(link: "Link") -> Distribution:

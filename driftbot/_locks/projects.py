@@ -11,12 +11,13 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import File
 from driftbot._formats.listing import Read
-from driftbot._formats.locks.packages import LockedPackage, read_toml
+from driftbot._formats.locks.packages import LockedPackage, toml_table
 from driftbot._formats.locks.readers import read_lock
 from driftbot._locks.errors import CannotRenew
 from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
 from driftbot._locks.scripts.order import UNKNOWN_VERSION, Order
 from driftbot._policy.locks import InputOutside
+from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
 
@@ -58,7 +59,7 @@ def run_in(folder: str, command: str) -> str:
 def toml_at(read: Read, path: str) -> dict[str, Any]:
     """It is empty for a file that is missing or damaged: the lock's tool will say which."""
     with suppress(BadFile):
-        return read_toml(File(path, read(path) or b"", ""), dict[str, Any])
+        return toml_table(decode(read(path) or b"", path)[0], path)
     return {}
 
 

@@ -10,6 +10,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
 from driftbot._pins.tags import Tag
+from driftbot._pins.values import Value
 
 Rewrite = tuple[tuple[Line, ...], ...]
 """For each of some entries, the lines that take its place."""
@@ -52,6 +53,8 @@ class PartEdit:
     """A new line of prose, which goes directly above the new `Until:`."""
     tag: Tag | None = None
     """The tag to write, for an entry whose version is one."""
+    hashes: Mapping[Value, tuple[str, ...]] = field(default_factory=dict)
+    """For each new version of an entry that has `--hash` options."""
 
     @property
     def package(self) -> str:
@@ -167,6 +170,7 @@ class Edit:
     leaves_prose: bool = False
     """Whether a comment stays above a lifted pin, and may no longer be true."""
     tag: Tag | None = None
+    hashes: Mapping[Value, tuple[str, ...]] = field(default_factory=dict)
     is_mirrored: bool = False
     mirror: Origin | None = None
     addition: Addition | None = None
@@ -187,7 +191,7 @@ class Edit:
                 )
             elif retired or any(self.slot(entry) != (entry.line,) for entry in entries):
                 parts.append(PartEdit(entries, rewrite, retired=retired))
-        return [replace(part, tag=self.tag) for part in parts] if self.tag else parts
+        return [replace(part, tag=self.tag, hashes=self.hashes) for part in parts]
 
     @cached_property
     def first_changed(self) -> Entry | None:

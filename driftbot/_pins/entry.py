@@ -12,6 +12,7 @@ from driftbot._pins.comments import (
     says_ignore,
 )
 from driftbot._pins.deliberate import Deliberate
+from driftbot._pins.hashes import HASHES
 from driftbot._pins.line import Line
 from driftbot._pins.tags import WantedTag
 
@@ -83,6 +84,10 @@ class Entry:
     def obstacle(self) -> str | None:
         """What it carries that a new version would make wrong, such as "hashes"."""
         return None
+
+    @property
+    def has_hashes(self) -> bool:
+        return self.obstacle == HASHES
 
     def can_hold(self, line: Line) -> bool:
         """Whether the format can write this requirement in its place."""

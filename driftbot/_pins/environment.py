@@ -1,13 +1,18 @@
 """An environment: the requirements that get installed together in one cell, with their own settings."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
+
+from packaging.utils import canonicalize_name
 
 from driftbot._pins.cells import Cell
 from driftbot._pins.line import Line
 from driftbot._pins.markers import reach_of
 from driftbot._pins.values import Value, value_of
+
+EXTRA_TEST = re.compile(r"""\bextra\s*==\s*['"]([^'"]*)['"]""")
 
 Cutoff = datetime | timedelta
 """The last moment whose uploads count, or how long before now that is."""
@@ -48,6 +53,15 @@ def may_hold(line: Line, cell: Cell) -> bool:
     """Whether the line may apply in the cell. A marker that the cell cannot settle counts as holding."""
     reach = reach_of(line.marker, (cell,))
     return bool(reach.holds or reach.unsettled)
+
+
+def with_extras(line: Line, extras: Collection[str]) -> Line:
+    """A cell's `extra` is empty, so a test for an extra that is asked for is turned into a test for that."""
+
+    def settled(test: re.Match[str]) -> str:
+        return 'extra == ""' if canonicalize_name(test[1]) in extras else test[0]
+
+    return line.with_marker(EXTRA_TEST.sub(settled, line.marker))
 
 
 class InstallSettings(NamedTuple):

@@ -146,7 +146,7 @@ class Pin:
 
     @property
     def obstacle(self) -> str | None:
-        """What its lines carry that rules out any edit: hashes, a URL or a variable."""
+        """What its lines carry that stands in an edit's way: hashes, a URL or a variable."""
         return next((entry.obstacle for entry in self.entries if entry.obstacle), self.opaque)
 
 

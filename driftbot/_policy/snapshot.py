@@ -9,6 +9,7 @@ from driftbot._formats.idle_comments import IdleComment
 from driftbot._formats.listing import Listing, Read
 from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import Origin
+from driftbot._pins.hashes import HashedRelease, WantedHashes
 from driftbot._pins.pin import Pin
 from driftbot._pins.tags import Tag, WantedTag
 from driftbot._policy.auto_evidence import AutoEvidence
@@ -35,6 +36,8 @@ class Snapshot:
     """Sources as they were at the commits in `Source:` lines; None where there is no such commit."""
     tags: Mapping[WantedTag, Tag | None] = field(default_factory=dict)
     """The tags that hooks would move to; None where there is no such tag."""
+    hashes: Mapping[WantedHashes, HashedRelease] = field(default_factory=dict)
+    """The releases that lines with `--hash` options would move to."""
     unreadable: Mapping[str, str] = field(default_factory=dict)
     """The files under `files` that cannot be parsed: the cause, by path."""
     companions: tuple[TrackedFile, ...] = ()

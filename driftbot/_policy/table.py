@@ -16,6 +16,7 @@ from driftbot._policy.grounds import (
     RefusedIn,
     SourceHas,
 )
+from driftbot._policy.hashes import with_its_hashes
 from driftbot._policy.highest import Highest, HighestByCell, highest_by_package
 from driftbot._policy.left_behind import left_behind
 from driftbot._policy.refusals import Refusal, refusal_of
@@ -120,7 +121,7 @@ def _allowed(case: Case, decision: Decision | None, refusals: Sequence[Refusal])
         return decision.held(Reason.UNSUPPORTED, Blocked(decision.detail, obstacle))
     if refusal := refusal_of(decision, case.rule, refusals, case.matrix):
         return decision.held(Reason.REFUSED, RefusedIn(refusal.number, refusal.merged))
-    return with_its_tag(case.snapshot, decision)
+    return with_its_hashes(case.snapshot, with_its_tag(case.snapshot, decision))
 
 
 def _ignored(case: Case) -> Decision | None:
@@ -160,9 +161,11 @@ def _generated(case: Case) -> Decision | None:
 
 def _unsupported(case: Case) -> Decision | None:
     written = Pin(case.pin.package, tuple(e for e in case.pin.entries if e.path not in case.pin.generators))
-    if written.obstacle is None:
+    # The install check looks for no repair of a line with hashes.
+    obstacle = written.obstacle if case.rule.policy == "repair" else written.opaque
+    if obstacle is None:
         return None
-    return case.keep(Reason.UNSUPPORTED, LinesCarry(written.obstacle, wanted=_wanted_instead(case)))
+    return case.keep(Reason.UNSUPPORTED, LinesCarry(obstacle, wanted=_wanted_instead(case)))
 
 
 def _wanted_instead(case: Case) -> tuple[SourceHas | Highest, ...]:

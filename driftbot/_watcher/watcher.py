@@ -26,6 +26,7 @@ from driftbot._util.safe_text import explain
 from driftbot._watcher.hook_tags import with_hook_tags
 from driftbot._watcher.overlap import without_shared_lines, without_sources
 from driftbot._watcher.reader import ListingReader
+from driftbot._watcher.release_hashes import with_hashes
 from driftbot._watcher.remotes import Remotes, Want
 from driftbot._watcher.revisions import Revision, WorkingRevision
 from driftbot._watcher.sources.registry import source_for
@@ -213,6 +214,7 @@ class Watcher:
         try:
             statuses = statuses_of(snapshot, self._services, goes_on=self._is_scan)
             snapshot = self._with_baselines(with_shared_trials(replace(snapshot, statuses=statuses)))
+            snapshot = with_hashes(self._session, snapshot, goes_on=self._is_scan)
             return with_hook_tags(self._session, snapshot, goes_on=self._is_scan)
         except DriftbotError as error:
             return replace(snapshot, errors=(explain(error),))

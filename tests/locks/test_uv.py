@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from driftbot._locks.projects import toml_at
 from driftbot._util import limits
 from tests.locks.project import CAPPED, MET, pyproject, stale
 from tests.tools import needs_lock_tools
@@ -268,3 +269,8 @@ def test_an_edit_that_needs_a_young_release_waits(pinned):
     pinned.world.upstream("six==3.0\n")
     pinned.publish(f"{FOLLOW}\nmin_age = 3", tracked=[NIGHTLY], file="pyproject.toml", files=None)
     assert verdicts(pinned.world.plan())["six"] == "keep waiting"
+
+
+def test_an_index_in_an_inline_list_is_not_taken_for_a_locked_file():
+    text = b'index = [\n    { url = "https://own.example/simple", default = true },\n]\n'
+    assert toml_at(lambda _: text, "uv.toml")["index"][0]["default"]

@@ -18,7 +18,7 @@ from driftbot._evidence.conditions.interface import CommentForm, PinContext, Wor
 from driftbot._evidence.conditions.past import installed_when_capped
 from driftbot._evidence.conditions.requirement_text import OPERATOR, versioned
 from driftbot._pins.cells import Cell
-from driftbot._pins.environment import may_hold
+from driftbot._pins.environment import EXTRA_TEST, may_hold, with_extras
 from driftbot._pins.line import NAME, Line, parse_line
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.until import Answer, Doubt, Evidence, Release
@@ -26,7 +26,6 @@ from driftbot._session import side_by_side
 from driftbot._util.fact import Fact
 
 _COMMENT = re.compile(rf"({NAME})\s+supports\s+(.+)", re.IGNORECASE)
-_EXTRA = re.compile(r"""\bextra\s*==\s*['"]([^'"]*)['"]""")
 _NEAREST = 24
 _SPREAD = 120
 _AT_ONCE = 8
@@ -158,8 +157,8 @@ class PackageSupports(Fact, frozen=True):
             return value_of(*(line.specifier for line in holding))
         by_extra: dict[str, list[str]] = {}
         for line in lines:
-            for extra in map(canonicalize_name, _EXTRA.findall(line.marker)):
-                if may_hold(_with_extras(line, {extra}), cell):
+            for extra in map(canonicalize_name, EXTRA_TEST.findall(line.marker)):
+                if may_hold(with_extras(line, {extra}), cell):
                     by_extra.setdefault(extra, []).append(line.specifier)
         optional = [value_of(*specifiers) for specifiers in by_extra.values()]
         return min(optional, key=lambda value: value.excludes(self.what.value), default=value_of())
@@ -180,18 +179,9 @@ class PackageSupports(Fact, frozen=True):
             return None
         if any(line.opaque for line in lines):
             return None
-        return [_with_extras(line, extras) for line in lines]
+        return [with_extras(line, extras) for line in lines]
 
 
 def _name_in(requirement: str) -> str | None:
     found = re.match(NAME, requirement)
     return canonicalize_name(found[0]) if found else None
-
-
-def _with_extras(line: Line, extras: set[str]) -> Line:
-    """A cell's `extra` is empty, so a test for an extra that is asked for is turned into a test for that."""
-
-    def settled(test: re.Match[str]) -> str:
-        return 'extra == ""' if canonicalize_name(test[1]) in extras else test[0]
-
-    return line.with_marker(_EXTRA.sub(settled, line.marker))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from driftbot._pins.deliberate import Oldest, Varies
 from driftbot._policy import grounds
 from driftbot._policy.grounds import Ground, Obstacle
+from driftbot._policy.hashes import NoHashes, UnlistedRequirements
 from driftbot._policy.highest import Highest
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.tags import NoTag
@@ -116,6 +117,19 @@ def _no_tag(fact: NoTag) -> str:
     if fact.was_looked_up:
         return f"{repository} has no tag {names[0]}"
     return f"{repository} could not be asked for the tag {names[0]}"
+
+
+@describe.register
+def _no_hashes(fact: NoHashes) -> str:
+    release = f"{fact.wanted.new.package}{fact.wanted.new.value}"
+    if fact.was_looked_up:
+        return f"its lines carry hashes, and no index that driftbot may ask gives any for {release}"
+    return f"its lines carry hashes, and the index could not be asked for those of {release}"
+
+
+@describe.register
+def _unlisted_requirements(fact: UnlistedRequirements) -> str:
+    return f"that release needs {listed(fact.packages)}, for which the file has no line with hashes"
 
 
 @describe.register
