@@ -29,8 +29,9 @@ def shipped_uv() -> str:
 def fetched(release: ToolRelease, machine: Machine) -> Path:
     """The folder that holds the tool and its libraries. Only wheels are taken, so no build runs."""
     name = re.split(r"\W", release.requirement)[0]
-    folder = machine.cache / "lock-tools" / f"{name}-{digest(*release, sys.implementation.cache_tag)[:12]}"
-    with locked(machine.cache, f"fetching {release.requirement}"):
+    cache = machine.common_cache or machine.cache
+    folder = cache / "lock-tools" / f"{name}-{digest(*release, sys.implementation.cache_tag)[:12]}"
+    with locked(cache, f"fetching {release.requirement}"):
         if not folder.exists():
             log.info("fetching a lock tool", tool=release.requirement)
             _install(release, folder, replace(machine, whole_repository=None))

@@ -8,13 +8,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import msgspec
 
 import driftbot
+from driftbot._locks.confinement import Confinement
 from driftbot._locks.errors import CannotRenew, NeedsBuild, NoSolution
 from driftbot._locks.scripts.order import NEEDS_BUILD, NO_SOLUTION, Order
 from driftbot._policy.locks import BuildNeeded, NotRenewed, ToolFailed
@@ -51,6 +52,10 @@ class Machine:
     """The package indexes of the config or the user's settings, with their logins. The main one is first."""
     whole_repository: Callable[[], Mapping[str, bytes]] | None = None
     """Set where builds are allowed, since those need more than the manifests."""
+    confinement: Confinement | None = None
+    """Set where the machine's owner has not vouched for the repository."""
+    common_cache: Path | None = None
+    """Where the tools themselves are kept, if `cache` is one repository's alone."""
 
     @property
     def may_build(self) -> bool:
@@ -64,7 +69,7 @@ class Machine:
     def scratch(self, tool: str, files: Mapping[str, bytes]) -> Iterator["Scratch"]:
         """A folder that holds these files of the repository. `tool` is what errors call the program."""
         with tempfile.TemporaryDirectory(prefix="driftbot-lock-", ignore_cleanup_errors=True) as folder:
-            scratch = Scratch(tool, Path(folder).resolve(), self.index_urls)
+            scratch = Scratch(tool, Path(folder).resolve(), self.index_urls, self.confinement)
             if self.whole_repository:
                 scratch.write(self.whole_repository())
             scratch.write(files)
@@ -74,17 +79,22 @@ class Machine:
 class Scratch:
     """A copy of some of the repository's files, and an empty home."""
 
-    def __init__(self, tool: str, folder: Path, index_urls: Sequence[str]) -> None:
+    def __init__(
+        self, tool: str, folder: Path, index_urls: Sequence[str], confinement: Confinement | None
+    ) -> None:
         self.root = folder / "repository"
         self.home = folder / "home"
         self._tool = tool
         self._folder = folder
+        self._confinement = confinement
+        self._files: dict[str, bytes] = {}
         self.root.mkdir()
         # uv reads the machine's settings unless it finds this file.
         _write(self.home / "uv/uv.toml", b"")
         _write(self.home / ".netrc", _logins(index_urls).encode())
 
     def write(self, files: Mapping[str, bytes]) -> None:
+        self._files |= files
         for path, data in files.items():
             _write(self.root / path, data)
 
@@ -100,6 +110,8 @@ class Scratch:
 
     def script(self, name: str, order: Order, libraries: Path | None = None) -> list[str]:
         """The command that runs one of the modules in `scripts`."""
+        if self._confinement:
+            order = replace(order, confined_to=str(self.root))
         order_file = self.home / "order.json"
         order_file.write_bytes(msgspec.json.encode(order))
         installed_in = str(Path(driftbot.__file__).parent.parent)
@@ -108,6 +120,8 @@ class Scratch:
 
     def run(self, command: Sequence[str], folder: str, variables: Mapping[str, str]) -> None:
         """Run the tool in a folder of the repository. Raises `CannotRenew` with the tool's own words."""
+        if self._confinement:
+            self.write(self._confinement.checked(self._files, folder))
         (self.root / folder).mkdir(parents=True, exist_ok=True)
         log.debug("running a lock tool", tool=self._tool, folder=folder)
         said = self.home / "output"
@@ -143,7 +157,7 @@ class Scratch:
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_TERMINAL_PROMPT": "0",
             # ssh would find the user's keys without HOME.
-            "GIT_ALLOW_PROTOCOL": "https:http:file",
+            "GIT_ALLOW_PROTOCOL": "" if self._confinement else "https:http:file",
             "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
             "NO_COLOR": "1",
             "COLUMNS": "1000",

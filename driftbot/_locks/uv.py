@@ -31,6 +31,8 @@ def run_uv(job: LockJob, scratch: Scratch, command: Sequence[str], folder: str, 
 
     So uv is given scripts/python_for_uv.py as its only Python, and no build can start.
     """
+    if job.machine.confinement:
+        job.machine.confinement.check_words(command[1:], job.lock.path, folder)
     variables = {
         "UV_CACHE_DIR": str(job.machine.cache_of("uv")),
         "UV_KEYRING_PROVIDER": "disabled",

@@ -65,6 +65,7 @@ class LockRenewals:
         return self._renewer_of(marked, read) if marked else None
 
     def _renewer_of(self, paths: Sequence[str], read: Read) -> "Renewer | None":
+        from driftbot._locks.confinement import Confinement
         from driftbot._locks.finding import find_locks
         from driftbot._locks.renewal import Renewer
         from driftbot._locks.scratch import Machine
@@ -77,9 +78,14 @@ class LockRenewals:
             self._session.settings.cache.resolve(),
             self._session.index(watch.install_check).urls,
             self._whole_repository if watch.lock.build else None,
+            Confinement(self._may_ask) if self._session.is_confined else None,
+            self._session.common_cache.resolve(),
         )
         pythons = sorted({cell.version for cell in self._snapshot.matrix}, key=python_order)
         return Renewer(locks, read, machine, pythons, watch.lock.renew, self._young_releases)
+
+    def _may_ask(self, address: str) -> bool:
+        return self._session.named_index(self._snapshot.watch.install_check, address) is not None
 
     def _whole_repository(self) -> dict[str, bytes]:
         files = self._base.files(lambda _: True)

@@ -82,6 +82,13 @@ class UnknownLockVersion(Fact, frozen=True):
     version: str
 
 
+class OutOfReach(Fact, frozen=True):
+    """Under a repository's own config, a file has `text`, which could lead a lock tool elsewhere."""
+
+    path: str
+    text: str
+
+
 class InputOutside(Fact, frozen=True):
     """The lock is made from something that is not in the repository."""
 

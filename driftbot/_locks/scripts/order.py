@@ -27,6 +27,8 @@ class Order:
     python: str = ""
     executable: str = ""
     """The version and the path that python_for_uv.py gives as its own."""
+    confined_to: str = ""
+    """If it is set, what is required by address or path must be a folder in this one."""
 
 
 def read_order() -> Order:
@@ -37,3 +39,14 @@ def give_up(words: str) -> NoReturn:
     """End at once, from any thread. A tool would catch an exception, and carry on with a wrong answer."""
     os.write(2, f"\n{words}\n".encode(errors="replace"))
     os._exit(1)
+
+
+def check_direct(order: Order, package: str, path: str | Path | None) -> None:
+    """For a package that is not required from an index. `path` is None if it is required by address.
+
+    The repository's own files have been checked by now. This is for what other packages require.
+    """
+    if not order.confined_to:
+        return
+    if path is None or not (Path(path).resolve().is_relative_to(order.confined_to) and Path(path).is_dir()):
+        give_up(f"error: {package} is required from outside the repository and its package index")

@@ -10,10 +10,11 @@ from pdm.cli import actions
 from pdm.core import Core
 from pdm.environments import PythonEnvironment
 from pdm.models import in_process
+from pdm.models.candidates import PreparedCandidate
 from pdm.models.repositories import BaseRepository
 
 from driftbot._locks.scripts.no_builds import forbid_processes, write_metadata
-from driftbot._locks.scripts.order import NO_SOLUTION, Order, give_up, read_order
+from driftbot._locks.scripts.order import NO_SOLUTION, Order, check_direct, give_up, read_order
 
 _PROBES = ("env_spec.py", "sysconfig_get_paths.py", "get_abi_tag.py", "pep508.py")
 _ONE_LINE_PROBES = (
@@ -29,6 +30,7 @@ def main() -> None:
     for builder in (WheelBuilder, EditableBuilder):
         _read_in_place_of_building(builder, order)
     _hide_versions(order)
+    _check_direct_requirements(order)
     Core.load_plugins = lambda _: None
     explain_conflict = actions.format_resolution_impossible
     actions.format_resolution_impossible = lambda error: give_up(f"{NO_SOLUTION}\n{explain_conflict(error)}")
@@ -74,6 +76,18 @@ def _hide_versions(order: Order) -> None:
                 yield candidate
 
     BaseRepository.find_candidates = find_others
+
+
+def _check_direct_requirements(order: Order) -> None:
+    prepare = PreparedCandidate.__init__
+
+    def check_and_prepare(prepared: Any, candidate: Any, *arguments: Any, **keywords: Any) -> None:
+        requirement = candidate.req
+        if not requirement.is_named:
+            check_direct(order, requirement.name, None if requirement.is_vcs else requirement.path)
+        prepare(prepared, candidate, *arguments, **keywords)
+
+    PreparedCandidate.__init__ = check_and_prepare
 
 
 if __name__ == "__main__":

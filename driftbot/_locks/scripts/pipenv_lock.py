@@ -9,6 +9,7 @@ from typing import Any
 from pipenv.exceptions import ResolutionFailure
 from pipenv.patched.pip._internal.distributions.sdist import SourceDistribution
 from pipenv.patched.pip._internal.index.package_finder import CandidateEvaluator
+from pipenv.patched.pip._internal.resolution.resolvelib.factory import Factory
 from pipenv.patched.pip._vendor.packaging.markers import Marker
 from pipenv.patched.pip._vendor.packaging.utils import canonicalize_name
 from pipenv.patched.pip._vendor.packaging.version import Version
@@ -20,7 +21,7 @@ from pipenv.utils import resolver, shell
 from pipenv.vendor import plette
 
 from driftbot._locks.scripts.no_builds import forbid_processes, write_metadata
-from driftbot._locks.scripts.order import NO_SOLUTION, Order, give_up, read_order
+from driftbot._locks.scripts.order import NO_SOLUTION, Order, check_direct, give_up, read_order
 
 
 def main() -> None:
@@ -29,6 +30,7 @@ def main() -> None:
     _read_in_place_of_building(order)
     _prefer_locked_versions(order)
     _tell_conflicts()
+    _check_direct_requirements(order)
     install.install_build_system_packages = lambda *_, **__: None
     shell.project_python = lambda *_, **__: sys.executable
     forbid_processes(order)
@@ -87,6 +89,17 @@ def _prefer_locked_versions(order: Order) -> None:
         return sorted(found, key=lambda candidate: candidate.version == Version(order.versions[package]))
 
     CandidateEvaluator.get_applicable_candidates = find_locked_last
+
+
+def _check_direct_requirements(order: Order) -> None:
+    make = Factory._make_requirements_from_install_req
+
+    def check_and_make(factory: Any, requirement: Any, *arguments: Any, **keywords: Any) -> Any:
+        if link := requirement.link:
+            check_direct(order, requirement.name, link.file_path if link.is_file else None)
+        return make(factory, requirement, *arguments, **keywords)
+
+    Factory._make_requirements_from_install_req = check_and_make
 
 
 def _tell_conflicts() -> None:

@@ -10,18 +10,20 @@ from poetry.factory import Factory
 from poetry.inspection import info
 from poetry.installation.installer import Installer
 from poetry.puzzle.exceptions import SolverProblemError
+from poetry.puzzle.provider import Provider
 from poetry.repositories.installed_repository import InstalledRepository
 from poetry.repositories.repository_pool import RepositoryPool
 from poetry.utils.env import NullEnv
 
 from driftbot._locks.scripts.no_builds import forbid_processes, write_metadata
-from driftbot._locks.scripts.order import NO_SOLUTION, Order, give_up, read_order
+from driftbot._locks.scripts.order import NO_SOLUTION, Order, check_direct, give_up, read_order
 
 
 def main() -> None:
     order = read_order()
     _read_in_place_of_building(order)
     _hide_versions(order)
+    _check_direct_requirements(order)
     forbid_processes(order)
     try:
         poetry = Factory().create_poetry(Path.cwd(), disable_plugins=True)
@@ -58,6 +60,16 @@ def _hide_versions(order: Order) -> None:
         return [package for package in find(pool, dependency) if package.version.to_string() not in hidden]
 
     RepositoryPool.find_packages = find_others
+
+
+def _check_direct_requirements(order: Order) -> None:
+    search = Provider.search_for_direct_origin_dependency
+
+    def check_and_search(provider: Any, dependency: Any) -> Any:
+        check_direct(order, dependency.name, dependency.full_path if dependency.is_directory() else None)
+        return search(provider, dependency)
+
+    Provider.search_for_direct_origin_dependency = check_and_search
 
 
 if __name__ == "__main__":

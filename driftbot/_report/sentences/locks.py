@@ -44,6 +44,14 @@ def _input_outside(fact: locks.InputOutside) -> str:
 
 
 @describe.register
+def _out_of_reach(fact: locks.OutOfReach) -> str:
+    return (
+        f"the App follows nothing that may lead outside the repository and its own package index, "
+        f"and {fact.path} has `{fact.text}`"
+    )
+
+
+@describe.register
 def _input_stale(fact: locks.InputStale) -> str:
     return f"it is made from {fact.path}, which is stale"
 
