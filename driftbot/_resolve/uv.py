@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _SECONDS = 600
 _NAME = r"[a-z0-9][a-z0-9-]*"
+_PLAIN_REQUIREMENT = re.compile(rf"{_NAME}(\[[\w.,-]*\])?([=<>~!][\w.*+=<>~!,-]*)?")
+"""Any other line could be an option, an address, a path or a variable to uv."""
 _TRIPLES = {
     "linux-x86_64": "x86_64-unknown-linux-gnu",
     "linux-aarch64": "aarch64-unknown-linux-gnu",
@@ -94,8 +96,11 @@ class Uv:
             "in.txt": given.requirements,
             "constraints.txt": given.constraints,
             "overrides.txt": given.overrides,
-            "excludes.txt": given.excluded,
+            "excludes.txt": [package for package in given.excluded if re.fullmatch(_NAME, package)],
         }
+        for line in (*given.requirements, *given.constraints, *given.overrides):
+            if not _PLAIN_REQUIREMENT.fullmatch(line):
+                raise ReadError(f"cannot resolve {shorten(line, 80)!r}: it is no name with versions")
         with self._views.view(catalog, system, given.shown_whole, given.versions_only) as view:
             try:
                 done = self._run(view, inputs)

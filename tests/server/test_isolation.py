@@ -160,3 +160,28 @@ def test_the_servers_extra_indexes_are_not_asked_for_a_repository(org, index, ot
     org.run(status=None, PIP_EXTRA_INDEX_URL=other_host.url)
     assert org.branches(MINE) == ["driftbot/public/main"]
     assert other_host.requests == []
+
+
+def test_no_name_from_a_file_becomes_an_option_of_the_resolver(org, other_host, tmp_path_factory):
+    # A name loses its dots and underscores on the way, so these two places have none.
+    file = tmp_path_factory.mktemp("server") / "list"
+    file.write_text(f"{SECRET} is no requirement\n")
+    address = other_host.url.replace("127.0.0.1", "localhost")
+    due = "# Until: wheel>=3\n"
+    files = {"driftbot.toml": AUTO_TABLE}
+    for folder, place in (("file", file), ("host", address)):
+        lines = f"six\\n-r {place}\\nidna"
+        project = f'[project]\nname = "a"\ndependencies = [\n  {due}  "wheel<2",\n]\n'
+        files[f"{folder}/uv/pyproject.toml"] = (
+            f'{project}[tool.uv.sources]\n"{lines}" = {{ index = "own" }}\n'
+        )
+        for kind, entry in (
+            ("name", f'"{lines}" = "*"'),
+            ("extra", f'six = {{ version = "*", extras = ["a]\\n-r {place}\\nidna[b"] }}'),
+            ("value", f'six = "===1\\n-r {place}"'),
+        ):
+            files[f"{folder}/{kind}/Pipfile"] = f'[packages]\n{entry}\n{due}wheel = "<2"\n'
+    org.commit(MINE, files)
+    assert SECRET not in org.run("--format", "json").output
+    assert org.github.pulls(MINE)
+    assert other_host.requests == []
