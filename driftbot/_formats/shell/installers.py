@@ -23,10 +23,11 @@ _SPEAKERS = (
     r"|write-\w+|rem|::?|[ef]?grep|rg|sed|man|\$\((info|warning|error)\b.*"
 )
 # These hand their arguments on as they are. Any other may join them for a second shell, as `eval` does.
-_PLAIN_WRAPPERS = (
-    r"(?i)sudo|doas|env|time|timeout|nice|nohup|exec|command|xvfb-run|poetry|pdm|pipenv"
-    r"|(.*[\W_])?(python|pypy|py)([\W_\d].*)?"
-)
+_PLAIN_WRAPPERS = r"(?i)sudo|doas|env|time|timeout|nice|nohup|exec|command|xvfb-run"
+_PROJECT_TOOLS = r"(?i)poetry|pdm|pipenv"
+# As a program, and as the name of a variable. `run_python` is a function of the script's own.
+_PYTHON = r"(?i)(python|pypy|py)w?([\W\d].*)?"
+_PYTHON_VARIABLE = r"(?i)(.*[\W_])?(python|pypy|py)([\W_\d].*)?"
 _WRAPPERS_VALUE_OPTIONS = ("-u", "-g", "-W", "-X", "--user", "--group")
 
 # The options of pip, uv and pipx whose value is the next word.
@@ -137,11 +138,17 @@ def may_parse_again(words: Sequence[str]) -> bool:
             position = _next_operand(words, verb + 1)
         elif word in _WRAPPERS_VALUE_OPTIONS:
             position += 1
-        elif not (
-            re.match(r"-|\d|run$", word) or re.fullmatch(_PLAIN_WRAPPERS, _without_variable_marks(name))
-        ):
+        elif re.fullmatch(_PROJECT_TOOLS, _without_variable_marks(name)):
+            position = _next_operand(words, position) + 1
+        elif not (re.match(r"-|\d", word) or _is_plain_wrapper(name)):
             return True
     return False
+
+
+def _is_plain_wrapper(name: str) -> bool:
+    python = _PYTHON_VARIABLE if re.search(r"[$%{]", name) else _PYTHON
+    bare = _without_variable_marks(name)
+    return bool(re.fullmatch(_PLAIN_WRAPPERS, bare) or re.fullmatch(python, bare))
 
 
 def installers_own(words: Sequence[str]) -> tuple[str, Sequence[str]]:
