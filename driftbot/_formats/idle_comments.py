@@ -13,6 +13,7 @@ from driftbot._pins.pin import Place
 from driftbot._util.spelling import nearest
 
 _CHEAP_TEST = re.compile(r"(?i)[#;]\s*u[ntil]{3}|dri\w{1,4}ot")
+_LABELLED = r"(?i)(?:[#;]|::|\brem )[ \t]*+((?:until|source|mirror)\b.*)"
 _RELEASE = rf"(?:{NAME} supports )?{NAME} ?>=? ?\d[\w.]*"
 _CONDITION = rf"(?:\d{{4}}-\d\d-\d\d|CI passes|[\w.-]+/[\w.-]+#\d+|{_RELEASE})"
 _REAL_WORDS = ("util", "utils", "unit", "units")
@@ -28,6 +29,7 @@ class Idleness(Enum):
     HOLDS_NO_PIN = auto()
     MISSPELT_UNTIL = auto()
     MISSPELT_IGNORE = auto()
+    FILE_IS_UNREADABLE = auto()
 
 
 class IdleComment(NamedTuple):
@@ -54,6 +56,15 @@ def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> 
         text = comment[0].strip() if comment else ""
         if why := _idleness("#" + text[1:], is_attached=row in attached):
             yield IdleComment(Place(path, row + 1), text, why)
+
+
+def comments_of_unreadable_file(path: str, lines: Sequence[str]) -> Iterator[IdleComment]:
+    """Its `Until:`, `Source:` and `Mirror:` comments, after the mark of any language."""
+    for row, line in enumerate(lines):
+        labelled = re.search(_LABELLED, line[:2000])
+        text = f"# {labelled[1].strip()}" if labelled else ""
+        if label_of(text):
+            yield IdleComment(Place(path, row + 1), text, Idleness.FILE_IS_UNREADABLE)
 
 
 def _idleness(comment: str, *, is_attached: bool) -> Idleness | None:

@@ -27,6 +27,7 @@ _SCRIPT_PLACES = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"
 _PYTHON_SCRIPT_FOLDERS = rf"{_SCRIPT_FOLDERS}|examples?|docs?|benchmarks?|tasks|hack|misc|contrib"
 _PYTHON_SCRIPT_PLACES = rf"^[^/]+$|(^|/)[._]?([\w-]+[_-])?({_PYTHON_SCRIPT_FOLDERS})/"
 _NEVER_A_SCRIPT = r"(^|/)(__init__|conftest|test_\w+|\w+_test)\.py$|^(src|tests?)/"
+_CONDITION_AT_THE_MARGIN = rb"(?m)^# Until:"
 _PROSE = r"licen[cs]es/|(readme|licen[cs]e|notice)(?![^/]*(requirement|constraint))"
 _NEVER_A_LIST = rf"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|({_PROSE})[^/]*\.(txt|in))$"
 
@@ -209,7 +210,10 @@ class _Finder:
             file = self._file(path)
         except BadFile:
             return
-        if file and (document := self._if_it_pins(file)):
+        if file and re.search(_CONDITION_AT_THE_MARGIN, file.data):
+            # It is a list even if it cannot be parsed, and must not fall silent then.
+            self._keep(path, is_named=False)
+        elif file and (document := self._if_it_pins(file)):
             self._note(document)
 
     def _if_it_pins(self, file: File) -> Document | None:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from driftbot._pins.cells import PYTHON, Cell, Matrix, grouped, python_order
 from driftbot._pins.comments import Origin
 from driftbot._pins.marker_tree import tree_of
-from driftbot._pins.pin import Pin
+from driftbot._pins.pin import Pin, Place
 from driftbot._pins.values import Value, Values
 from driftbot._policy.aligning import conflicts
 from driftbot._policy.decisions import Decision, Reason
-from driftbot._policy.findings import Finding, FindingKind, stuck, unreadable
+from driftbot._policy.findings import Finding, FindingKind, Unreadable, stuck
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.low_floors import low_floors
 from driftbot._policy.same_caps import held_elsewhere
@@ -95,8 +95,10 @@ def _what_was_not_read(snapshot: Snapshot) -> Iterator[Finding]:
     includes = (include for target in snapshot.targets for include in target.listing.whole.unread)
     for place, url in dict.fromkeys(includes):
         yield Finding(FindingKind.UNREAD_INCLUDE, "", snapshot.where, (), NotFollowed(url), place=place)
+    commented = {comment.place.path for comment in snapshot.idle_comments}
     for path, cause in snapshot.unreadable.items():
-        yield unreadable(path, cause, snapshot.where)
+        fact = Unreadable(cause, has_comments=path in commented)
+        yield Finding(FindingKind.UNREADABLE, "", snapshot.where, (), fact, place=Place(path, None))
 
 
 def _gone_upstream(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:

@@ -50,10 +50,8 @@ class Unreadable(Fact, frozen=True):
     """A file that may hold pins could not be parsed."""
 
     cause: str
-
-
-def unreadable(path: str, cause: str, where: str) -> Finding:
-    return Finding(FindingKind.UNREADABLE, "", where, (), Unreadable(cause), place=Place(path, None))
+    has_comments: bool = False
+    """Whether it holds an `Until:`, `Source:` or `Mirror:` comment, on which someone relies."""
 
 
 def stuck(pin: Pin | None, where: str, why: Why) -> Finding:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 
 from driftbot._config.schema import Accept
-from driftbot._policy.findings import Finding, FindingKind
+from driftbot._policy.findings import Finding, FindingKind, Unreadable
 from driftbot._policy.rule import Rule
 from driftbot._policy.rule_book import canonical_key
 from driftbot._policy.snapshot import Snapshot
@@ -87,6 +87,8 @@ def _severity(finding: Finding, rule: Rule | None) -> Severity:
         return Severity.ERROR
     if rule and finding.kind is FindingKind.OVERRIDDEN and rule.kept_by_config:
         return Severity.ERROR
+    if isinstance(finding.fact, Unreadable) and finding.fact.has_comments:
+        return Severity.WARNING
     return _USUAL_SEVERITY.get(finding.kind, Severity.NOTE)
 
 

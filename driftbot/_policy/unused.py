@@ -36,7 +36,8 @@ class UnusedComment(Fact, frozen=True):
 
 def unused_comments(snapshot: Snapshot) -> Iterator[Finding]:
     for place, text, why in snapshot.idle_comments:
-        yield Finding(FindingKind.UNUSED, "", snapshot.where, (), UnusedComment(text, why), place=place)
+        if why is not Idleness.FILE_IS_UNREADABLE:
+            yield Finding(FindingKind.UNUSED, "", snapshot.where, (), UnusedComment(text, why), place=place)
 
 
 def unused_config(snapshots: Sequence[Snapshot]) -> Iterator[Finding]:

@@ -5,7 +5,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from driftbot._config.schema import FromTarget, Pattern, Watch
-from driftbot._formats.idle_comments import IdleComment, idle_comments, may_have_idle_comments
+from driftbot._formats.idle_comments import (
+    IdleComment,
+    comments_of_unreadable_file,
+    idle_comments,
+    may_have_idle_comments,
+)
 from driftbot._formats.listing import Listing, Read
 from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, read_lists, target_lists
 from driftbot._formats.registry import format_name
@@ -86,7 +91,7 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Target
     lists = listed.lists | patterned.lists
     unreadable = _missing(patterns, has_pattern, base) | listed.unreadable | patterned.unreadable
     commented = [path for path in files.paths if path in lists or _is_surely_code(path)]
-    idle = tuple(_idle_comments(files.read, commented, watch))
+    idle = (*_idle_comments(files.read, commented, watch), *_unread_comments(files.read, listed.unreadable))
     in_order = [listing for path in sorted(lists) for listing in lists[path]]
     return Targets(in_order, unreadable, tuple(candidates), idle)
 
@@ -104,6 +109,14 @@ def _idle_comments(read: Read, paths: Iterable[str], watch: Watch) -> Iterator[I
             if may_have_idle_comments(text):
                 lists = read_lists(read, path, "", watch.pattern)
                 yield from idle_comments(path, lists[0].document.lines if lists else lf_lines(text), lists)
+
+
+def _unread_comments(read: Read, unreadable: Iterable[str]) -> Iterator[IdleComment]:
+    for path in unreadable:
+        # A link, or a file that is no text, shows no comments.
+        with suppress(BadFile):
+            text, _ = decode(read(path) or b"", path)
+            yield from comments_of_unreadable_file(path, lf_lines(text))
 
 
 def file_matcher(watch: Watch) -> Callable[[str], bool]:

@@ -72,6 +72,14 @@ def test_a_broken_file_stops_no_other():
     assert list(result.unreadable) == ["a.txt"]
 
 
+def test_a_text_file_with_a_condition_is_a_list_whatever_its_name():
+    files = {
+        "pins.txt": "# Until: 2020-01-01\nfoo<2\nbar=1",
+        "doc.txt": "Write::\n\n  # Until: 2020-01-01",
+    }
+    assert list(found(files).unreadable) == ["pins.txt"]
+
+
 def test_a_broken_workflow_is_unreadable_whatever_it_installs():
     assert list(found({".github/workflows/a.yml": "a: ["}).unreadable) == [".github/workflows/a.yml"]
 

@@ -68,6 +68,21 @@ def test_a_broken_file_fails_no_run(app, plan):
     assert "+wheel==0.3" in entry["diff"]
 
 
+def test_a_broken_file_is_a_warning_if_it_holds_a_comment_for_driftbot(app, plan):
+    warned = {
+        "a/requirements.txt": "# Until: 2020-01-01\nidna<3\nsix=1\n",
+        "b/requirements.txt": "idna<3  # Until: 2020-01-01\nsix=1\n".encode("utf-16"),
+        "c/pyproject.toml": "# Mirror: up/lib ci.txt @ abcdef1 (main)\n[project\n",
+        "d/install.ps1": "# Source (six): up/lib ci.txt @ abcdef1 (main)\npip install 'six==1\n",
+    }
+    app.host.commit(MAIN, warned | {"e/requirements.txt": "# Source: a blog\nsix=1\n"})
+    findings = [row for row in plan(files=["**"])["findings"] if row["kind"] in ("unreadable", "unused")]
+    assert [(row["file"], row["severity"]) for row in findings] == [
+        *((path, "warning") for path in warned),
+        ("e/requirements.txt", "note"),
+    ]
+
+
 @pytest.mark.parametrize(
     "keys",
     [{"files": ["gone.txt"]}, {"files": ["**"], "extra": PATTERN % "gone.txt"}],

@@ -74,6 +74,8 @@ def _shut_out(fact: CappedBelow) -> str:
 
 @describe.register
 def _unreadable(fact: Unreadable) -> str:
+    if fact.has_comments:
+        return f"{fact.cause}; until that is mended, its comments for driftbot do nothing"
     return fact.cause
 
 
