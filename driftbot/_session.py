@@ -17,15 +17,16 @@ from driftbot._github import replies
 from driftbot._github.actions import Actions
 from driftbot._github.api import Api, RateLimitHold, Rejected
 from driftbot._github.rejections import RejectionCause
-from driftbot._index.index import Index
-from driftbot._index.indexes import Indexes
 from driftbot._local.store import Store
-from driftbot._util import log, slow_imports
+from driftbot._util import log
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.safe_text import keep_secret
 
 if TYPE_CHECKING:
     from github.Auth import AppAuth, Auth
+
+    from driftbot._index.index import Index
+    from driftbot._index.indexes import Indexes
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -49,14 +50,22 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -
 
 @cache
 def app_auth(app: App) -> "AppAuth":
+    from github.Auth import AppAuth
+
     try:
-        auth = slow_imports.github.Auth.AppAuth(app.id, app.private_key)
+        auth = AppAuth(app.id, app.private_key)
         auth.create_jwt()
     except Exception:  # Whatever the key's parser raises may quote the key.
         raise UsageError(
             "the App's private key is not an RSA key in PEM form; use the .pem file whole"
         ) from None
     return auth
+
+
+def _token_auth(token: str) -> "Auth":
+    from github.Auth import Token
+
+    return Token(token)
 
 
 class Offline(ReadError):
@@ -130,11 +139,11 @@ class Session:
     def _admit(self, repo: Repo) -> None:
         """Raises `NoAccess` for a repository that this session may not read."""
 
-    def index(self, check: InstallCheck | None) -> Index:
+    def index(self, check: InstallCheck | None) -> "Index":
         """The package index that the check names, else the one that the user's pip or uv would ask."""
         return self._indexes.index(check)
 
-    def named_index(self, check: InstallCheck | None, address: str) -> Index | None:
+    def named_index(self, check: InstallCheck | None, address: str) -> "Index | None":
         """The index at an address from a repository's file. None if nothing allows asking it."""
         return self._indexes.named(check, address)
 
@@ -146,7 +155,9 @@ class Session:
             return cast(T, self._shared[key])
 
     @cached_property
-    def _indexes(self) -> Indexes:
+    def _indexes(self) -> "Indexes":
+        from driftbot._index.indexes import Indexes
+
         self._go_online()
         indexes = Indexes(Store(self.common_cache), self.settings.api_timeout, main_only=self.is_confined)
         self.closing.callback(indexes.close)
@@ -162,7 +173,7 @@ class Session:
                 token = self._any_app_token(slug, visitor_from, stale=stale)
                 if not token and visitor_from is None:
                     raise ReadError(f"the App is not installed on {slug}; install it there")
-            return slow_imports.github.Auth.Token(token) if token else None
+            return _token_auth(token) if token else None
 
         key = slug.lower(), visitor_from.name if visitor_from else None
         if key not in self._apis:
@@ -179,8 +190,7 @@ class Session:
         """Requests as one installation, outside any repository."""
 
         def sign_in(stale: bool) -> "Auth":
-            token: Auth = slow_imports.github.Auth.Token(self._token_of(installation, stale=stale))
-            return token
+            return _token_auth(self._token_of(installation, stale=stale))
 
         owner = installation.account.login if installation.account else ""
         api = Api(self.settings, "", sign_in, self.hold_of(owner))

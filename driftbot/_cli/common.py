@@ -11,7 +11,7 @@ import click
 from driftbot._config.settings import read_settings
 from driftbot._policy.severity import FAIL_ON_CHOICES
 from driftbot._session import Session
-from driftbot._util import log, slow_imports
+from driftbot._util import log
 from driftbot._util.safe_text import one_line
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -64,8 +64,10 @@ def open_session(*, offline: bool = False) -> Iterator[Session]:
         with Session(settings, offline=offline) as session:
             yield session
         return
-    slow_imports.rich.reconfigure(stderr=True)
-    console = slow_imports.rich.get_console()
+    import rich
+
+    rich.reconfigure(stderr=True)
+    console = rich.get_console()
     with console.status("starting") as status:
 
         def show(doing: str) -> None:

@@ -24,7 +24,6 @@ from driftbot._config.schema import (
 from driftbot._formats.registry import format_for
 from driftbot._pins.cells import PYTHON
 from driftbot._pins.line import NAME, parse_line
-from driftbot._util import slow_imports
 from driftbot._util.names import SLUG, branch_part, inside_path, is_among, is_branch, is_glob
 from driftbot._util.words import listed
 
@@ -42,9 +41,11 @@ def faults(config: Config) -> Iterator[str]:
         yield from _within(f"watch {watch.name!r}: ", _watch(watch))
     yield from _shared_branches(config.watch)
     if config.sweep != "0 * * * *":
+        import cronsim
+
         try:
-            next(slow_imports.cronsim.CronSim(config.sweep, datetime.now(UTC)))
-        except (slow_imports.cronsim.CronSimError, StopIteration) as error:
+            next(cronsim.CronSim(config.sweep, datetime.now(UTC)))
+        except (cronsim.CronSimError, StopIteration) as error:
             yield f"sweep is {config.sweep!r}, which is no cron expression that ever fires: {error}"
 
 

@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from packaging.version import Version
 
 from driftbot._pins.bounds import without_label
 from driftbot._pins.cells import EVERYWHERE
 from driftbot._pins.entry import Entry
+from driftbot._pins.releases import Project
 from driftbot._pins.values import value_of
 from driftbot._policy.environments import Environments
 from driftbot._policy.scanned_pins import ShutOutRelease
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Release
+from driftbot._resolve.catalog import has_upload_times, released_at
+from driftbot._resolve.holders import held_by
+from driftbot._resolve.resolver import resolver_for
 from driftbot._session import Session, side_by_side
 from driftbot._util.words import counted
-
-if TYPE_CHECKING:
-    from driftbot._pins.releases import Project
 
 
 class _Asked(NamedTuple):
@@ -27,7 +28,7 @@ class _Asked(NamedTuple):
 
     entry: Entry
     target: TrackedFile
-    project: "Project"
+    project: Project
 
 
 class ShutOutReleases:
@@ -40,8 +41,6 @@ class ShutOutReleases:
 
     def earliest(self, caps: Sequence[Entry]) -> dict[Entry, Release | None]:
         """The first release above each cap. A cap is left out if the index cannot tell."""
-        from driftbot._resolve.catalog import has_upload_times
-
         found: dict[Entry, Release | None] = {}
         for entry, _, project in self._ask(caps):
             # A conda package may share its name with another project, whose versions it then lacks.
@@ -59,8 +58,6 @@ class ShutOutReleases:
         return found
 
     def _ask(self, entries: Sequence[Entry]) -> list[_Asked]:
-        from driftbot._resolve.resolver import resolver_for
-
         wanted = {entry for entry in entries if entry.on_index or entry.is_conda}
         if not wanted:
             return []
@@ -83,8 +80,6 @@ class ShutOutReleases:
 
     def _newest(self, asked: _Asked) -> Version | None:
         """The newest release that a cell would take without the line, if the line keeps it out."""
-        from driftbot._resolve.resolver import resolver_for
-
         resolver = resolver_for(self._session, self._snapshot.watch.install_check)
         line = asked.entry.line
         value = without_label(line.value)
@@ -99,9 +94,6 @@ class ShutOutReleases:
 
     def _holders(self, asked: _Asked, version: Version) -> tuple[str, ...]:
         """It is asked in the newest cell that could install the release."""
-        from driftbot._resolve.holders import held_by
-        from driftbot._resolve.resolver import resolver_for
-
         resolver = resolver_for(self._session, self._snapshot.watch.install_check)
         holding = asked.entry.line.cells(self._snapshot.matrix)
         cells = [cell for cell in self._environments.cells(asked.target) if cell in holding]
@@ -120,10 +112,8 @@ def _may_shut_out_the_newest(entry: Entry) -> bool:
     return entry.on_index and (value.ceiling is not None or "!=" in value.text)
 
 
-def _earliest_above(entry: Entry, project: "Project") -> Release | None:
+def _earliest_above(entry: Entry, project: Project) -> Release | None:
     """A release that was yanked since counts: it may well be why the cap came."""
-    from driftbot._resolve.catalog import released_at
-
     ceiling = entry.line.value.ceiling
     assert ceiling is not None
     above: list[tuple[date, Version]] = []

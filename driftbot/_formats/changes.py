@@ -8,7 +8,6 @@ from driftbot._formats.editing import edited_text, extended_text
 from driftbot._formats.interface import Document
 from driftbot._formats.listing import Listing
 from driftbot._pins.edit import Edit, ListEdit, PartEdit
-from driftbot._util import slow_imports
 from driftbot._util.encoding import decode, lf_lines
 
 
@@ -29,13 +28,15 @@ class FileChange:
     @cached_property
     def diff(self) -> str:
         """A unified diff that `git apply` takes."""
+        import patiencediff
+
         # difflib's matcher takes quadratic time when a long file has many edits.
-        rows = slow_imports.patiencediff.unified_diff(
+        rows = patiencediff.unified_diff(
             self._lines(self.old or b""),
             self._lines(self.new),
             "/dev/null" if self.old is None else f"a/{self.path}",
             f"b/{self.path}",
-            sequencematcher=slow_imports.patiencediff.PatienceSequenceMatcher,
+            sequencematcher=patiencediff.PatienceSequenceMatcher,
         )
         return "".join(map(_with_line_end, rows))
 

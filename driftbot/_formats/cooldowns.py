@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import Any
 
 from driftbot._formats.listing import Read
-from driftbot._util import slow_imports
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 
@@ -51,8 +50,10 @@ def cooldown_days(read: Read) -> int | None:
 def _dependabot(read: Read) -> Iterator[int]:
     config = None
     if "cooldown" in (text := _first_text(read, _DEPENDABOT_FILES)):
-        with suppress(slow_imports.yaml.YAMLError, ValueError, RecursionError):
-            config = slow_imports.yaml.safe_load(text)
+        import yaml
+
+        with suppress(yaml.YAMLError, ValueError, RecursionError):
+            config = yaml.safe_load(text)
     for update in _tables_in(config, "updates"):
         cooldown = update.get("cooldown")
         if update.get("package-ecosystem") in _ECOSYSTEMS and isinstance(cooldown, dict):
@@ -65,8 +66,10 @@ def _dependabot(read: Read) -> Iterator[int]:
 def _renovate(read: Read) -> Iterator[int]:
     config = None
     if "minimumReleaseAge" in (text := _first_text(read, _RENOVATE_FILES)):
+        import json5
+
         with suppress(ValueError, RecursionError):
-            config = slow_imports.json5.loads(text)
+            config = json5.loads(text)
     if not isinstance(config, dict):
         return
     age = config.get("minimumReleaseAge")

@@ -12,7 +12,6 @@ from driftbot._formats.generated import generator_of
 from driftbot._formats.interface import EVERY_LIST, Document, File, Include
 from driftbot._formats.locks.names import is_lock
 from driftbot._formats.oldest import why_oldest
-from driftbot._formats.outdated_prose import prose_about_the_cap, prose_about_the_package
 from driftbot._formats.registry import format_for, load_format
 from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import PIN_LABELS, is_named_constraints
@@ -65,10 +64,14 @@ class Listing:
 
     def retired_with_prose(self, entry: Entry) -> Retired:
         """Which of the comments above an entry go when its last version does."""
+        from driftbot._formats.outdated_prose import prose_about_the_package
+
         return Retired(PIN_LABELS, prose_about_the_package(entry, self.documents[entry.path]))
 
     def without_outdated_prose(self, edit: Edit) -> Edit:
         """An edit that lifts bounds, with the comments taken out that were there for those bounds."""
+        from driftbot._formats.outdated_prose import prose_about_the_cap
+
         retired = dict(edit.retired)
         for part in edit.pin.parts:
             kept = [line for entry in part for line in edit.slot(entry)]

@@ -11,7 +11,6 @@ from driftbot._formats.toml.tree import Keys, Toml
 from driftbot._pins.line import Line, opaque_line
 from driftbot._pins.markers import all_of
 from driftbot._pins.values import Value, value_of
-from driftbot._util import slow_imports
 
 _LONGEST = 200
 _CLAUSE = r"([<>=!~]=|[<>=^~]|)\s*((?:\d+!)?[^\s,<>=^~!]+)"
@@ -51,10 +50,10 @@ def poetry_clauses(constraint: str) -> list[str]:
 
 
 def _ceiling(short_form: str) -> str:
-    versions = slow_imports.poetry_versions.parse_constraint(short_form)
-    assert isinstance(versions, slow_imports.poetry_versions.VersionRange) and versions.max, (
-        "both forms have one"
-    )
+    from poetry.core.constraints.version import VersionRange, parse_constraint
+
+    versions = parse_constraint(short_form)
+    assert isinstance(versions, VersionRange) and versions.max, "both forms have one"
     return canonicalize_version(versions.max.stable.to_string())
 
 
@@ -67,15 +66,21 @@ def _marker(dependency: Dependency) -> str:
         raise ValueError("it is too long")
     markers = []
     if python:
-        pythons = slow_imports.poetry_versions.parse_constraint(python)
+        from poetry.core.constraints.version import parse_constraint as parse_versions
+        from poetry.core.packages.utils.utils import create_nested_marker
+
+        pythons = parse_versions(python)
         if pythons.is_empty():
             raise ValueError("no Python fits")
-        markers.append(slow_imports.poetry_utils.create_nested_marker("python_version", pythons))
+        markers.append(create_nested_marker("python_version", pythons))
     if platform:
-        platforms = slow_imports.poetry_generic.parse_constraint(platform)
+        from poetry.core.constraints.generic import parse_constraint as parse_names
+        from poetry.core.packages.utils.utils import create_nested_marker
+
+        platforms = parse_names(platform)
         if platforms.is_empty():
             raise ValueError("no platform fits")
-        markers.append(slow_imports.poetry_utils.create_nested_marker("sys_platform", platforms))
+        markers.append(create_nested_marker("sys_platform", platforms))
     return all_of(*markers, written)
 
 

@@ -21,7 +21,7 @@ from driftbot._formats.text import Span, indent_of
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
-from driftbot._util import limits, slow_imports
+from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
@@ -207,8 +207,9 @@ def _located(location: str, text: str, *, editable: bool) -> Line | None:
     if wheel := re.search(rf"(?:^|[/\\])({NAME})-\d[^/\\]*\.whl(?:$|[#?\[])", location[-300:]):
         name = wheel[1].partition("-")[0]
     elif "egg=" in location and len(location) <= limits.REQUIREMENT_CHARACTERS:
-        reader = slow_imports.requirements.requirement.Requirement
-        parse = reader.parse_editable if editable else reader.parse_line
+        from requirements.requirement import Requirement
+
+        parse = Requirement.parse_editable if editable else Requirement.parse_line
         try:
             name = parse(location).name
         except (ValueError, AssertionError, TypeError):

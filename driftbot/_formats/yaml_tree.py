@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import yaml
+
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
 from driftbot._formats.embedded.entry import VersionSpan
 from driftbot._formats.embedded.requirement import quoting_span, version_span
 from driftbot._formats.interface import File
 from driftbot._formats.text import MappedText, Span, as_ascii
 from driftbot._pins.line import Line
-from driftbot._util import limits, slow_imports
+from driftbot._util import limits
 from driftbot._util.encoding import lookalike_fault
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
@@ -61,7 +63,6 @@ class Node:
 
 def is_yaml(file: File) -> bool:
     """Far quicker than `parse_yaml`, since it builds nothing."""
-    yaml = slow_imports.yaml
     try:
         yaml.CSafeLoader(file.data).raw_parse()
     except yaml.YAMLError:
@@ -77,7 +78,6 @@ def parse_yaml(builder: DocumentBuilder) -> Node:
 
 def parse_yaml_documents(builder: DocumentBuilder) -> Node:
     """A list of the file's documents."""
-    yaml = slow_imports.yaml
     try:
         return _tree(builder, yaml.parse(as_ascii(builder.text), Loader=yaml.CSafeLoader))
     except yaml.MarkedYAMLError as error:
@@ -102,7 +102,6 @@ def _usual_slip(builder: DocumentBuilder, row: int) -> str | None:
 
 def _tree(builder: DocumentBuilder, events: Iterator[Any]) -> Node:
     """PyYAML's own tree is built by recursion in C, which deep nesting crashes."""
-    yaml = slow_imports.yaml
     top = Node()
     open_nodes: list[tuple[Node, bool]] = [(top, False)]
     anchors: dict[str, Node] = {}

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from driftbot._git.guards import Setting, guarded_variables
-from driftbot._util import log, slow_imports
+from driftbot._util import log
 from driftbot._util.errors import ReadError
 
 _PLACES = (
@@ -115,7 +115,7 @@ def _start(arguments: Sequence[str], variables: dict[str, str]) -> Any:
         for name in _PLACES:
             os.environ.pop(name, None)
         try:
-            git = slow_imports.git
+            import git
         except ImportError:  # GitPython looks for git as it is imported.
             raise missing from None
     try:

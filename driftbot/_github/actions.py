@@ -13,7 +13,7 @@ from msgspec import Struct
 from driftbot._config.settings import Settings
 from driftbot._github import replies
 from driftbot._github.api import Api
-from driftbot._util import limits, slow_imports
+from driftbot._util import limits
 from driftbot._util.deadline import within
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import Passing, retry
@@ -154,8 +154,10 @@ class Actions:
 
     def _download(self, url: str, read: Callable[[Iterable[bytes]], T], deadline: float) -> T | None:
         """This is another host, so it gets no token. An `auth` that does nothing keeps netrc out too."""
+        import requests
+
         timeout = self._settings.api_timeout
-        with slow_imports.requests.get(url, auth=lambda sent: sent, timeout=timeout, stream=True) as reply:
+        with requests.get(url, auth=lambda sent: sent, timeout=timeout, stream=True) as reply:
             if reply.status_code in _GONE:
                 return None
             if reply.status_code != HTTPStatus.OK:

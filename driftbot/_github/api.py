@@ -15,7 +15,7 @@ from driftbot._config.settings import Settings
 from driftbot._github import replies
 from driftbot._github.rejections import RejectionCause, advice_for, cause_of
 from driftbot._github.response import Quota, Response
-from driftbot._util import log, slow_imports
+from driftbot._util import log
 from driftbot._util.deadline import within
 from driftbot._util.errors import DriftbotError, ReadError, WriteError
 from driftbot._util.names import is_slug
@@ -272,11 +272,13 @@ class Api:
         return response
 
     def _connect(self, *, stale: bool) -> "Requester":
+        import github
+
         if not self._settings.api_url.startswith("http"):
             raise ReadError("GitHub's API is needed, and GITHUB_API_URL is not set")
         auth = self._sign_in(stale)
         self.close()
-        self._requester = slow_imports.github.Github(
+        self._requester = github.Github(
             auth=auth,
             base_url=self._settings.api_url,
             user_agent=f"driftbot/{__version__}",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import ParamSpec, TypeVar
 from urllib.parse import urldefrag, urljoin, urlsplit
 
+import cachetools
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -14,7 +15,6 @@ from driftbot._index.pages import NoPage, ProjectPage, is_served, listed_package
 from driftbot._index.web import Web, refused
 from driftbot._local.store import Store
 from driftbot._pins.releases import Distribution, Metadata, Project, System, releases_of
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import redact, shorten, without_password
 
@@ -26,7 +26,7 @@ _OTHERS_TRIED = 3
 
 def _once(function: Callable[P, T]) -> Callable[P, T]:
     """Remember the function's results. A thread waits for one that another thread is working out."""
-    return slow_imports.cachetools.cached({}, condition=threading.Condition())(function)
+    return cachetools.cached({}, condition=threading.Condition())(function)
 
 
 class Index:

@@ -8,7 +8,6 @@ from driftbot._index.index import Index
 from driftbot._index.settings import index_settings, with_login
 from driftbot._index.web import Web
 from driftbot._local.store import Store
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import redact
 
@@ -63,9 +62,13 @@ class Indexes:
 
     def _public_index(self) -> str:
         # The address is stored because the library that knows it takes half a second to import.
-        return self._store.remember(
-            "default index", str, lambda: str(slow_imports.pypi_simple.PYPI_SIMPLE_ENDPOINT)
-        )
+        return self._store.remember("default index", str, _default_index)
+
+
+def _default_index() -> str:
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+    return PYPI_SIMPLE_ENDPOINT
 
 
 def _plain(url: str) -> str:

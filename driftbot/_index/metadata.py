@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from driftbot._index.web import Web
 from driftbot._pins.releases import Distribution, Metadata
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import redact
 
@@ -47,14 +46,16 @@ def _unfolded(header: str) -> str:
 
 
 def _from_wheel(web: Web, url: str) -> bytes:
+    import zipfile
+
     unsound = ReadError(f"cannot read the metadata of {redact(url)}: it is no sound wheel")
     try:
-        with slow_imports.zipfile.ZipFile(_RemoteFile(web, url)) as wheel:
+        with zipfile.ZipFile(_RemoteFile(web, url)) as wheel:
             for name in wheel.namelist():
                 if re.fullmatch(r"[^/]+\.dist-info/METADATA", name):
                     with wheel.open(name) as member:
                         return member.read(_METADATA_BYTES)
-    except (slow_imports.zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
         raise unsound from None
     raise unsound
 

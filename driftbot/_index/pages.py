@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 import msgspec
+from requests.utils import parse_dict_header
 
 from driftbot._index.web import Reply, Web
 from driftbot._local.store import Store
 from driftbot._pins.releases import Distribution
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import redact, without_password
 
@@ -76,7 +76,7 @@ class ProjectPage(msgspec.Struct):
         try:
             if self.is_json:
                 return msgspec.json.decode(self.body, type=_JsonPage).files
-            links = slow_imports.pypi_simple.RepositoryPage.from_html(self.body).links
+            links = _links(self.body)
             return [_linked_file(link) for link in links]
         except Exception as error:  # Each parser has its own errors.
             raise ReadError(f"{redact(self.url)} is no page of a package index: {error}") from None
@@ -107,6 +107,12 @@ def _linked_file(link: "Link") -> Distribution:
     )
 
 
+def _links(html: bytes) -> list["Link"]:
+    from pypi_simple import RepositoryPage
+
+    return RepositoryPage.from_html(html).links
+
+
 def _last_part(url: str) -> str:
     """As in pip, the name of what is linked comes from the address. The link's text can be anything."""
     return unquote(re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2])
@@ -120,10 +126,7 @@ def listed_packages(web: Web, index: str) -> list[str]:
     try:
         if "json" in reply.headers.get("content-type", ""):
             return [package.name for package in msgspec.json.decode(reply.body, type=_JsonRoot).projects]
-        return [
-            _last_part(link.url)
-            for link in slow_imports.pypi_simple.RepositoryPage.from_html(reply.body).links
-        ]
+        return [_last_part(link.url) for link in _links(reply.body)]
     except Exception:  # Each parser has its own errors.
         return []
 
@@ -146,7 +149,7 @@ def read_page(web: Web, store: Store, index: str, package: str) -> ProjectPage |
     if reply.status in (404, 410):
         return NoPage.MISSING
     page = stored if stored and reply.status == 304 else _new_page(reply, url, package)
-    control = slow_imports.requests.utils.parse_dict_header(reply.headers.get("cache-control", ""))
+    control = parse_dict_header(reply.headers.get("cache-control", ""))
     lifetime = control.get("max-age") or ""
     page.fresh_until = 0
     if re.fullmatch("[0-9]{1,9}", lifetime) and "no-cache" not in control:

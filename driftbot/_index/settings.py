@@ -1,5 +1,6 @@
 """Which package index the user's pip or uv would ask, with which logins and certificates."""
 
+import configparser
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import without_password
 from driftbot._util.toml import parse_toml
@@ -149,10 +149,10 @@ def _text(path: Path) -> str:
 
 
 def _pip_file(path: Path) -> IndexSettings:
-    parser = slow_imports.configparser.RawConfigParser()
+    parser = configparser.RawConfigParser()
     try:
         parser.read_string(_text(path))
-    except slow_imports.configparser.Error as error:
+    except configparser.Error as error:
         # The parser's own message quotes the line, which may hold a password.
         raise ReadError(f"cannot read the index settings in {path}: {type(error).__name__}") from None
     options: dict[str, str] = {}

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
+import requests
+
 from driftbot import __version__
 from driftbot._index.settings import IndexSettings
-from driftbot._util import slow_imports
 from driftbot._util.deadline import within
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
@@ -39,7 +40,7 @@ class Web:
 
     def __init__(self, timeout: float, settings: IndexSettings) -> None:
         self._timeout = timeout
-        self._session = slow_imports.requests.Session()
+        self._session = requests.Session()
         self._session.headers["User-Agent"] = f"driftbot/{__version__}"
         # The adapter's module imports requests and ssl, which are slow to load.
         adapter = import_module("driftbot._index.tls").IndexAdapter(settings)
@@ -88,7 +89,7 @@ class Web:
                 if reply.ok or status in (404, 410, *expected):
                     return Reply(status, reply.url, reply.headers, self._body(reply, most) if most else b"")
         # A redirect to what is no URL raises the second.
-        except (slow_imports.requests.RequestException, ValueError) as error:
+        except (requests.RequestException, ValueError) as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 raise ReadError(
                     f"the certificate of the package index {redact(url)} is not trusted; "
@@ -99,7 +100,7 @@ class Web:
             raise _Unanswered(f"it answered {status}")
         raise refused(url, status)
 
-    def _body(self, reply: "slow_imports.requests.Response", most: int) -> bytes:
+    def _body(self, reply: requests.Response, most: int) -> bytes:
         body = io.BytesIO()
         for chunk in reply.iter_content(2**20):
             body.write(chunk)
@@ -121,7 +122,7 @@ def _login(url: str) -> tuple[str, str] | None:
     if parts.password is not None:
         return _as_sent(parts.username or ""), _as_sent(parts.password)
     if parts.username:
-        return slow_imports.requests.utils.get_netrc_auth(url) or (_as_sent(parts.username), "")
+        return requests.utils.get_netrc_auth(url) or (_as_sent(parts.username), "")
     return None  # requests looks in netrc by itself.
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 
 _PATIENCE = 900
@@ -19,10 +18,12 @@ def digest(*parts: object) -> str:
 @contextmanager
 def locked(cache: Path, name: str) -> Iterator[None]:
     """Wait until no other thread or process holds the lock of this name, and hold it."""
-    lock = slow_imports.filelock.FileLock(cache / "locks" / digest(name))
+    import filelock
+
+    lock = filelock.FileLock(cache / "locks" / digest(name))
     try:
         lock.acquire(_PATIENCE, poll_interval=0.02)
-    except slow_imports.filelock.Timeout:
+    except filelock.Timeout:
         raise ReadError(f"another driftbot has been at work on {name} for {_PATIENCE} s") from None
     except OSError as error:
         raise ReadError(f"cannot use the cache {cache}: {error.strerror}; set DRIFTBOT_CACHE_DIR") from None

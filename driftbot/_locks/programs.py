@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+import uv
+
 from driftbot._local.process_lock import digest, locked
 from driftbot._locks.errors import CannotRenew, NoSolution
 from driftbot._locks.scratch import Machine
-from driftbot._util import log, slow_imports
+from driftbot._util import log
 from driftbot._util.safe_text import without_password
 
 
@@ -23,7 +25,7 @@ class ToolRelease(NamedTuple):
 
 
 def shipped_uv() -> str:
-    return str(slow_imports.uv.find_uv_bin())
+    return str(uv.find_uv_bin())
 
 
 def fetched(release: ToolRelease, machine: Machine) -> Path:

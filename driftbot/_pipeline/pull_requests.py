@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from driftbot._evidence.ci.drafts import DraftEvidence
 from driftbot._evidence.ci.reader import CiReader
 from driftbot._github.api import Uncertain
+from driftbot._pipeline.allowance import Allowance
 from driftbot._pipeline.branch_states import BranchStates
 from driftbot._pipeline.holds import Holds
 from driftbot._pipeline.splitting import shared_slot
@@ -24,19 +25,6 @@ from driftbot._writer.state import State
 from driftbot._writer.steps import Step, TrialEvidence, last_try, next_step
 from driftbot._writer.workflows import NeedsWorkflows, edits_workflows, without_workflows
 from driftbot._writer.writer import Writer, rests_on_the_base
-
-
-@dataclass
-class Allowance:
-    """How many more pull requests this run may open."""
-
-    left: int
-
-    def limit(self, step: Step) -> Step:
-        """The step, unless it would open one too many."""
-        if step.outcome is Outcome.OPENED and self.left <= 0:
-            return Step(Outcome.NONE, Holdup.TOO_MANY_NEW)
-        return step
 
 
 class PullRequests:
@@ -180,7 +168,9 @@ class PullRequests:
         max_open = None if plan.hold else plan.snapshot.watch.max_open
         if step.outcome is Outcome.OPENED and max_open is not None and self._count_open() >= max_open:
             step = Step(Outcome.NONE, TooManyOpen(max_open))
-        return plan, self._allowance.limit(step)
+        if step.outcome is Outcome.OPENED and self._allowance.left <= 0:
+            step = Step(Outcome.NONE, Holdup.TOO_MANY_NEW)
+        return plan, step
 
     def _count_open(self) -> int:
         """The watch's open pull requests, after what this run has done so far."""

@@ -4,29 +4,27 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Watch
-from driftbot._evidence.ci.reader import CiReader
 from driftbot._local.process_lock import locked
-from driftbot._pipeline.branch_states import BranchStates
-from driftbot._pipeline.holds import Holds
+from driftbot._pipeline.allowance import Allowance
 from driftbot._pipeline.planning import Planner
-from driftbot._pipeline.pull_requests import Allowance, PullRequests
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._report.proposal import propose
 from driftbot._report.result import Outcome, Result
 from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
 from driftbot._watcher.watcher import Watcher, WorkingTree
-from driftbot._writer.dashboard import keep_dashboard
-from driftbot._writer.inspector import Inspectors
-from driftbot._writer.rulesets import with_allowed_branch
-from driftbot._writer.writer import Outdated, Writer
+
+if TYPE_CHECKING:
+    from driftbot._writer.inspector import Inspectors
+    from driftbot._writer.writer import Outdated
 
 _MOST_REREADS = 2
 
@@ -90,6 +88,8 @@ class Run:
         if snapshot.errors or not (self._session.settings.has_credentials and snapshot.watch.repo.slug):
             return self._without_github(snapshot, reading)
         if snapshot.watch.auto and not snapshot.watch.pull_request.branch:
+            from driftbot._writer.rulesets import with_allowed_branch
+
             api = reading.inspectors.of(snapshot.watch.repo).api
             try:
                 snapshot = replace(snapshot, watch=with_allowed_branch(api, snapshot.watch, snapshot.base))
@@ -111,6 +111,8 @@ class Run:
 
     def _for_checkout(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
         """Refusals count, but no outcome is told: a run would not read this working tree."""
+        from driftbot._pipeline.branch_states import BranchStates
+
         branch_states = BranchStates(
             snapshot, reading.planner, reading.inspectors.of(snapshot.watch.repo), None
         )
@@ -123,6 +125,12 @@ class Run:
             return self._unsent([reading.planner.failed(snapshot, error)])
 
     def _on_github(self, snapshot: Snapshot, reading: "_Reading") -> list[Result]:
+        from driftbot._evidence.ci.reader import CiReader
+        from driftbot._pipeline.branch_states import BranchStates
+        from driftbot._pipeline.holds import Holds
+        from driftbot._pipeline.pull_requests import PullRequests
+        from driftbot._writer.writer import Outdated, Writer
+
         inspector = reading.inspectors.of(snapshot.watch.repo)
         branch_states = BranchStates(snapshot, reading.planner, inspector, snapshot.commit)
         ci = CiReader(reading.session, snapshot.watch.repo)
@@ -152,7 +160,7 @@ class Run:
             return _with_earlier_writes(results, pull_requests.settled.values())
         return results
 
-    def _again(self, snapshot: Snapshot, earlier: "_Reading", cause: Outdated) -> list[Result]:
+    def _again(self, snapshot: Snapshot, earlier: "_Reading", cause: "Outdated") -> list[Result]:
         """Read the watch afresh and start over, unless that has been done too often."""
         if earlier.rereads < _MOST_REREADS:
             with self._session.afresh() as session:
@@ -164,9 +172,13 @@ class Run:
 
     def _unsent(self, plans: Iterable[Plan], outcome: Outcome | None = None) -> list[Result]:
         """The results of plans that do not go to GitHub."""
+        from driftbot._report.proposal import propose
+
         return [Result(plan, propose(plan, self._session.settings.server_url), outcome) for plan in plans]
 
-    def _with_dashboards(self, results: list[Result], inspectors: Inspectors) -> list[Result]:
+    def _with_dashboards(self, results: list[Result], inspectors: "Inspectors") -> list[Result]:
+        from driftbot._writer.dashboard import keep_dashboard
+
         by_repo: dict[Repo, list[int]] = {}
         for index, result in enumerate(results):
             watch = result.plan.snapshot.watch
@@ -195,13 +207,20 @@ class _Reading:
         self.planner = Planner(
             session, only_guards=tree is not None and tree.is_scan, base_of=self.watcher.base_of
         )
-        self.inspectors = Inspectors(session)
+
+    @cached_property
+    def inspectors(self) -> "Inspectors":
+        from driftbot._writer.inspector import Inspectors
+
+        return Inspectors(self.session)
 
     def check_upstreams(self, snapshot: Snapshot) -> None:
         """A slow run must not undo the pull request that a quicker one made from newer commits.
 
         After a reread they are not checked again: a busy upstream would never be caught up with.
         """
+        from driftbot._writer.writer import Outdated
+
         if not self.rereads and (upstream := self.watcher.moved(snapshot)):
             raise Outdated(f"{upstream.where} has moved since it was read")
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace as replace_keys
 
 from driftbot._config.checks import faults
 from driftbot._config.schema import Config, Watch
-from driftbot._evidence.shut_out import ShutOutReleases
 from driftbot._git.checkout import Checkout
 from driftbot._pipeline.run import Run
 from driftbot._policy.plan import Plan
 from driftbot._policy.scan_findings import failed_reads, scan_findings
 from driftbot._policy.scanned_pins import PinKind, ScannedPin, scanned_pins, with_until_lines, writable
+from driftbot._policy.snapshot import Snapshot
 from driftbot._report.scan.result import Scan
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
@@ -58,7 +58,7 @@ def scan(session: Session, folder: Path, options: ScanOptions) -> Scan:
     pins = scanned_pins(snapshot)
     if not session.is_offline and not errors:
         try:
-            pins = _with_blocks(ShutOutReleases(session, snapshot), pins, options)
+            pins = _with_blocks(session, snapshot, pins, options)
         except ReadError as error:
             errors.append(explain(error))
     return Scan(
@@ -87,10 +87,14 @@ def _plans(session: Session, config: Config, tree: WorkingTree) -> tuple[list[Pl
     return plans, errors
 
 
-def _with_blocks(releases: ShutOutReleases, pins: list[ScannedPin], options: ScanOptions) -> list[ScannedPin]:
+def _with_blocks(
+    session: Session, snapshot: Snapshot, pins: list[ScannedPin], options: ScanOptions
+) -> list[ScannedPin]:
+    from driftbot._evidence.shut_out import ShutOutReleases
+
     temporary = [pin.entry for pin in pins if pin.kind is PinKind.TEMPORARY]
     shown = [pin.entry for pin in pins] if options.lists_every_pin else temporary
-    blocks = releases.newest(shown, temporary)
+    blocks = ShutOutReleases(session, snapshot).newest(shown, temporary)
     return [replace(pin, blocks=blocks.get(pin.entry)) for pin in pins]
 
 

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from driftbot._formats.changes import FileChange
 from driftbot._pins.entry import Entry
 from driftbot._pins.values import Value
-from driftbot._policy.breakage import Hold
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
-from driftbot._policy.locks import RenewedLock, StaleLock
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
+
+if TYPE_CHECKING:
+    from driftbot._policy.breakage import Hold
+    from driftbot._policy.locks import RenewedLock, StaleLock
 
 
 @dataclass(frozen=True)
@@ -33,9 +36,9 @@ class Plan:
     is_trial: bool = False
     """It is the plan of a trial's draft, and its edits are drops that are still to be tried."""
     split_from: "Plan | None" = None
-    locks: Sequence[RenewedLock] = ()
-    stale_locks: Sequence[StaleLock] = ()
-    hold: Hold | None = None
+    locks: "Sequence[RenewedLock]" = ()
+    stale_locks: "Sequence[StaleLock]" = ()
+    hold: "Hold | None" = None
     """Set in the plan of a draft that caps the releases which broke CI."""
 
     @property

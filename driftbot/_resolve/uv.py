@@ -11,11 +11,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+import uv
 from packaging.version import Version
 
 from driftbot._pins.releases import System
 from driftbot._resolve.catalog import Catalog
-from driftbot._util import slow_imports
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import shorten
 
@@ -78,7 +78,7 @@ class Uv:
     def __init__(self) -> None:
         try:
             # This is done once, and by one thread, because it rests on sysconfig, which is not thread-safe.
-            self._uv = slow_imports.uv.find_uv_bin()
+            self._uv = uv.find_uv_bin()
         except FileNotFoundError:
             raise ReadError("the uv package is installed without its program; install it again") from None
         # The views are served by http.server, which is slow to import.

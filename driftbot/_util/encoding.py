@@ -1,12 +1,20 @@
 """Bytes to text and back without loss."""
 
+import codecs
 import re
 from dataclasses import dataclass
 
-from w3lib.encoding import read_bom
-
 from driftbot._util.errors import BadFile
 
+# UTF-32's mark starts like that of UTF-16, so it comes first.
+_CODEC_BY_MARK = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+    b"": "utf-8",
+}
 _LOOKALIKES = {
     "\xa0": "a no-break space",
     "\udca0": "a no-break space",
@@ -36,8 +44,8 @@ class Encoding:
 
 def decode(data: bytes, where: str) -> tuple[str, Encoding]:
     """The file's text, and how to write it back the same. `where` names the file in an error."""
-    codec, mark = read_bom(data)
-    encoding = Encoding(mark or b"", codec or "utf-8")
+    mark = next(filter(data.startswith, _CODEC_BY_MARK))
+    encoding = Encoding(mark, _CODEC_BY_MARK[mark])
     try:
         text = data[len(encoding.mark) :].decode(encoding.codec, encoding.errors)
     except UnicodeDecodeError as error:

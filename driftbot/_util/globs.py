@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from driftbot._util import slow_imports
-
 
 def path_matcher(globs: Sequence[str], exclude: Sequence[str] = ()) -> Callable[[str], bool]:
     """Tells whether a path matches one of `globs`. To exclude a folder is to exclude all that it holds."""
-    glob = slow_imports.wcmatch_glob
+    if not globs:
+        return lambda _: False
+    if "**" in globs and not exclude:
+        return lambda _: True
+    from wcmatch import glob
+
     flags = glob.GLOBSTAR | glob.DOTGLOB | glob.FORCEUNIX
     inside = [f"{folder.rstrip('/')}/**" for folder in exclude]
     matcher = glob.compile(globs, flags=flags, exclude=[*exclude, *inside], limit=0)

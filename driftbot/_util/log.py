@@ -12,7 +12,6 @@ from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
-from driftbot._util import slow_imports
 from driftbot._util.safe_text import printable, redact
 
 LEVELS = ("debug", "info", "warning", "error")
@@ -45,7 +44,8 @@ def context(**fields: object) -> Iterator[None]:
 def log(level: str, event: str, /, **fields: object) -> None:
     if LEVELS.index(level) < LEVELS.index(_chosen["level"]):
         return
-    structlog = slow_imports.structlog
+    import structlog
+
     logger = structlog.wrap_logger(structlog.WriteLogger(sys.stderr), _processors())
     getattr(logger.bind(**_context.get() or {}), level)(event, **fields)
 
@@ -64,7 +64,8 @@ def crash(event: str, fault: BaseException) -> None:
 
 @cache
 def _processors() -> list[Any]:
-    structlog = slow_imports.structlog
+    import structlog
+
     render: Any = structlog.processors.JSONRenderer()
     if _chosen["format"] == "text":
         render = structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty(), sort_keys=False)

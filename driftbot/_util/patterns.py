@@ -1,12 +1,13 @@
 """Runs the regular expressions that a config gives, under a time limit."""
 
-from driftbot._util import limits, slow_imports
+from driftbot._util import limits
 from driftbot._util.errors import BadFile
 
 
 def first_groups(pattern: str, text: str, where: str) -> list[tuple[int, int]]:
     """The span of each match's first group, unless that is empty. `where` names the file in errors."""
-    regex = slow_imports.regex  # Unlike re, it can be given a time limit.
+    import regex  # Unlike re, it can be given a time limit.
+
     fault = f"{where}: the pattern {pattern}"
     try:
         matches = regex.finditer(pattern, text, regex.MULTILINE, timeout=limits.PATTERN_SECONDS)

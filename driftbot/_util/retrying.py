@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from driftbot._util import slow_imports
-
 T = TypeVar("T")
 
 ATTEMPTS = 4
@@ -22,22 +20,18 @@ class Passing(Exception):
 
 def retry(work: Callable[[], T], *, on: type[Exception], attempts: int = ATTEMPTS) -> T:
     """Call `work` again, after a growing pause, while it raises `on`. The last fault is raised as it is."""
-    tenacity = slow_imports.tenacity
-    retrying = tenacity.Retrying(
-        retry=tenacity.retry_if_exception_type(on),
-        stop=tenacity.stop_after_attempt(attempts),
-        wait=_wait,
-        sleep=pause,
-        reraise=True,
-    )
-    return retrying(work)
+    for attempt in range(attempts - 1):
+        try:
+            return work()
+        except on as fault:
+            pause(_wait(fault, attempt))
+    return work()
 
 
-def _wait(state: "slow_imports.tenacity.RetryCallState") -> float:
-    fault = state.outcome and state.outcome.exception()
+def _wait(fault: Exception, attempt: int) -> float:
     if isinstance(fault, Passing) and fault.seconds is not None:
         return fault.seconds + random.uniform(0, 0.5)
-    return back_off_seconds(state.attempt_number - 1)
+    return back_off_seconds(attempt)
 
 
 def back_off_seconds(attempt: int) -> float:

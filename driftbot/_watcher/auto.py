@@ -10,7 +10,6 @@ from driftbot._config.schema import Watch
 from driftbot._evidence.comments.reading import read_comments
 from driftbot._evidence.conditions.interface import Services
 from driftbot._evidence.history.reader import History
-from driftbot._evidence.shut_out import ShutOutReleases
 from driftbot._formats.cooldowns import cooldown_days
 from driftbot._formats.listing import Listing
 from driftbot._pins.deliberate import path_names_oldest
@@ -23,7 +22,7 @@ from driftbot._policy.pythons import Pythons
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.temporary_caps import has_a_cap
-from driftbot._session import Offline
+from driftbot._policy.until import Release
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import explain
 from driftbot._watcher.named_sources import NamedSources
@@ -86,10 +85,7 @@ class AutoReader:
 
         first_shut_out = {}
         try:
-            releases = ShutOutReleases(self._services.session, snapshot)
-            first_shut_out = releases.earliest([entry for entry in caps if origins[entry].day])
-        except Offline:
-            pass
+            first_shut_out = self._first_shut_out(snapshot, [entry for entry in caps if origins[entry].day])
         except ReadError as error:
             failures.append(error)
 
@@ -105,6 +101,13 @@ class AutoReader:
             is_history_cut=history.is_cut or history.failure is not None,
             failures=tuple(dict.fromkeys(map(explain, failures))),
         )
+
+    def _first_shut_out(self, snapshot: Snapshot, caps: Sequence[Entry]) -> dict[Entry, Release | None]:
+        if self._services.session.is_offline:
+            return {}
+        from driftbot._evidence.shut_out import ShutOutReleases
+
+        return ShutOutReleases(self._services.session, snapshot).earliest(caps)
 
 
 def _left_behind(snapshot: Snapshot, history: History) -> list[LeftBehind]:

@@ -142,13 +142,13 @@ class Watcher:
         return [self._draft(watch, base) for base in bases]
 
     def _draft(self, watch: Watch, base: Revision) -> _Draft:
-        from driftbot._watcher.auto import AutoReader
-
         draft = _Draft(Snapshot(watch, base.ref.name, read=cache(base.read)), base)
         with draft.noting_errors():
             draft.targets = read_targets(watch, base)
             draft.snapshot = replace(draft.snapshot, commit=base.commit)
             if watch.auto:
+                from driftbot._watcher.auto import AutoReader
+
                 draft.auto = AutoReader(self._services, self._remotes, self._reader, base, watch)
                 watch = draft.auto.completed_watch(draft.targets.lists)
             draft.snapshot = replace(draft.snapshot, watch=watch, matrix=_matrix(watch, base))
@@ -221,10 +221,10 @@ class Watcher:
 
     def _with_baselines(self, snapshot: Snapshot) -> Snapshot:
         """Add the sources as they were at those commits in `Source:` lines on which a decision turns."""
-        from driftbot._watcher.baselines import read_baseline
-
         baselines = {}
         for origin in origins_in_doubt(snapshot):
+            from driftbot._watcher.baselines import read_baseline
+
             baselines[origin] = read_baseline(self._remotes, self._reader, self._checkout, snapshot, origin)
         return replace(snapshot, baselines=baselines)
 

@@ -1,12 +1,12 @@
 """The change that a closed pull request, or a commit that closed an issue, has brought."""
 
 import msgspec
+import patiencediff
 
 from driftbot._evidence.fixes import commit_messages
 from driftbot._git.clone import Clone, NoSuchCommit, NotAFile
 from driftbot._github import replies
 from driftbot._github.api import Api
-from driftbot._util import slow_imports
 from driftbot._util.names import PullRef, inside_path
 
 _MOST_DIFFS = 20
@@ -132,8 +132,9 @@ def _fill_in_patches(files: list[replies.ChangedFile], commit: replies.CommitRep
 
 
 def _patch(before: str, after: str) -> str | None:
-    library = slow_imports.patiencediff
-    rows = library.unified_diff(_rows(before), _rows(after), sequencematcher=library.PatienceSequenceMatcher)
+    rows = patiencediff.unified_diff(
+        _rows(before), _rows(after), sequencematcher=patiencediff.PatienceSequenceMatcher
+    )
     return "".join(rows) or None
 
 

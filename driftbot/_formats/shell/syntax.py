@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+import tree_sitter
+import tree_sitter_bash
+
 from driftbot._formats.embedded.variables import without_templates
 from driftbot._formats.text import MappedText, Span, as_ascii
-from driftbot._util import slow_imports
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -268,13 +270,13 @@ def _is_argument(node: "Node") -> bool:
 
 
 @cache
-def _language() -> "slow_imports.tree_sitter.Language":
-    return slow_imports.tree_sitter.Language(slow_imports.tree_sitter_bash.language())
+def _language() -> tree_sitter.Language:
+    return tree_sitter.Language(tree_sitter_bash.language())
 
 
 def _parser() -> "Parser":
     """A new one each time, since threads cannot share one."""
-    return slow_imports.tree_sitter.Parser(_language())
+    return tree_sitter.Parser(_language())
 
 
 def _masked(text: str) -> str:

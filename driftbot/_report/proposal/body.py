@@ -10,7 +10,6 @@ from driftbot._report.proposal.context import kept_pins, other_findings
 from driftbot._report.proposal.details import details
 from driftbot._report.proposal.edits import by_package
 from driftbot._report.proposal.footer import footer
-from driftbot._report.proposal.hold import hold_body
 from driftbot._report.proposal.length import BODY_CHARACTERS, cut_to, length_of
 from driftbot._report.proposal.locks import commands_to_run, what_moved
 from driftbot._report.proposal.why import opening
@@ -23,6 +22,8 @@ _MOST_DETAILS = 400
 def body_of(plan: Plan, server_url: str, today: date) -> str:
     """What a reviewer must read stands open. The evidence and the method are folded away."""
     if plan.hold:
+        from driftbot._report.proposal.hold import hold_body
+
         return "\n\n".join(cut_to(hold_body(plan, plan.hold), BODY_CHARACTERS))
     snapshot = plan.snapshot
     settings = snapshot.watch.pull_request
