@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from driftbot._bisect.installer import Installer
 from driftbot._bisect.locations import Locations
+from driftbot._bisect.locks import renewed_locks
 from driftbot._bisect.past import IndexThroughTime
 from driftbot._bisect.runner import CommandRunner, UserCommand
 from driftbot._bisect.search import find_culprits
@@ -19,9 +20,10 @@ from driftbot._env.local_requirements import LocalRequirements, environment_for,
 from driftbot._pins.cells import Cell
 from driftbot._pins.new_cap import NewCap
 from driftbot._policy.blame import Blame
-from driftbot._policy.capping import PlacedCaps, place_caps
+from driftbot._policy.capping import NoPlace, place_caps
+from driftbot._policy.locks import changed_locks
 from driftbot._policy.requested import ORIGIN
-from driftbot._report.bisect import opening_line
+from driftbot._report.bisect import WrittenCaps, opening_line
 from driftbot._session import Session
 
 _MOST_WORDS_IN_A_COMMENT = 4
@@ -57,11 +59,17 @@ def bisect(
         return find_culprits(past, runner, question.good, question.bad), cell
 
 
-def write_caps(local: LocalRequirements, question: Question, verdict: Blame, cell: Cell) -> PlacedCaps:
+def write_caps(
+    session: Session, local: LocalRequirements, question: Question, verdict: Blame, cell: Cell
+) -> WrittenCaps:
+    """Nothing is written if a lock cannot be solved with the caps."""
     job, day = _name_of(question.command.words), question.bad.date()
     placed = place_caps(local.checkout.read, local.requested.lists, _caps(verdict, job, day), ORIGIN, cell)
-    local.checkout.write(placed.changes)
-    return placed
+    locks = renewed_locks(session, local.checkout, placed, cell)
+    if locks.obstacle:
+        return WrittenCaps({}, placed.unplaced | dict.fromkeys(placed.places, NoPlace.LOCK), locks)
+    local.checkout.write([*placed.changes, *changed_locks(locks.renewed)])
+    return WrittenCaps(placed.places, placed.unplaced, locks)
 
 
 def _caps(verdict: Blame, job: str, day: date) -> list[NewCap]:

@@ -69,16 +69,16 @@ def bisect(
     if good_time and good_time >= bad_time:
         raise UsageError("--good must be earlier than --bad; a date means the end of that day")
     question = bisecting.Question(UserCommand(words, timeout), good_time, bad_time, python)
-    placed = None
+    written = None
     with stopping_cleanly(), Session(read_settings(os.environ)) as session:
         local = read_requirements(session, files, added)
         verdict, cell = bisecting.bisect(session, local, question, lambda line: click.echo(line, err=True))
         try:
             if write and verdict.culprits:
-                placed = bisecting.write_caps(local, question, verdict, cell)
+                written = bisecting.write_caps(session, local, question, verdict, cell)
         finally:
             # The answer may have taken an hour, and holds whether or not the files can be written.
-            click.echo(_RENDERERS[form](verdict, placed))
+            click.echo(_RENDERERS[form](verdict, written))
     click.get_current_context().exit(int(ExitStatus.OK if verdict.culprits else ExitStatus.FLAGGED))
 
 

@@ -10,6 +10,7 @@ from rich.text import Text
 from driftbot._demo.stage import DemoRun, Stage, Versions
 from driftbot._policy.breakage import BrokenByRelease, Hold
 from driftbot._policy.hold_plans import Caps
+from driftbot._policy.locks import Renewal
 from driftbot._policy.narrowing import after_attempt
 from driftbot._policy.plan import Plan
 from driftbot._policy.verdict import Status
@@ -71,7 +72,7 @@ class _Story:
         self._say("driftbot", sentences.describe(BrokenByRelease(breakage, breakage.first_to_hold)))
         self._scene(20, "3. A draft holds the suspects back, and the project's own CI narrows them down")
         while True:
-            draft = Caps(visit.snapshot, breakage, hold.caps).plan(hold)
+            draft = Caps(visit.snapshot, breakage, hold.caps).plan(hold, Renewal())
             self._say("driftbot", f"draft: {title_of(draft)}")
             self._run_ci(visit, draft)
             attempt = visit.verdict(draft).attempt

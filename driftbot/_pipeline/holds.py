@@ -13,12 +13,14 @@ from driftbot._evidence.ci.failures import Failure, failures_on, passes_again
 from driftbot._evidence.ci.reader import CiReader, is_denied
 from driftbot._github.api import Rejected
 from driftbot._pipeline.branch_states import BranchStates
+from driftbot._pipeline.locking import stale_lock_finding
 from driftbot._pipeline.planning import Planner
 from driftbot._policy.breakage import (
     Breakage,
     BrokenByRelease,
     Hold,
     HoldEnding,
+    Suspect,
     UncertainSuspects,
     grouped,
 )
@@ -93,12 +95,16 @@ class Holds:
     def _plan(self, branch: str, hold: Hold, *, is_proven: bool = False) -> Plan:
         plan = Plan(self._snapshot, (), (), (), hold=hold)
         if not hold.ending:
-            plan = Caps(self._snapshot, hold.breakage, hold.caps).plan(hold)
+            caps = Caps(self._snapshot, hold.breakage, hold.caps)
+            locks = self._planner.locks_with(self._snapshot, caps)
+            if not locks.obstacle:
+                plan = caps.plan(hold, locks)
         if plan.changes:
             causes = DraftEvidence(self._ci, replace_fields(plan, branch_name=branch)).why_jobs_do_not_run()
             fact = BrokenByRelease(hold.breakage, tuple(hold.caps), is_proven)
             finding = self._finding(FindingKind.BROKEN_BY_RELEASE, hold.held[0], fact)
-            plan = replace_fields(plan, hold=replace(hold, why_not_run=causes), findings=[finding])
+            findings = [finding, *(stale_lock_finding(plan, lock) for lock in plan.stale_locks)]
+            plan = replace_fields(plan, hold=replace(hold, why_not_run=causes), findings=findings)
         elif not hold.ending:
             plan = replace_fields(plan, hold=replace(hold, ending=HoldEnding.NO_PLACE))
         return replace_fields(plan, branch_name=branch, package=hold.held[0])
@@ -140,6 +146,7 @@ class Holds:
         unplaced = Caps(self._snapshot, breakage, breakage.suspects).unplaced
         if any(unplaced.get(suspect.package) is NoPlace.SHUT_OUT_ALREADY for suspect in accused):
             return  # Somebody was quicker, and the job has not run since.
+        unplaced |= dict.fromkeys(self._unlockable(breakage), NoPlace.LOCK)
         fact = BrokenByRelease(breakage, accused)
         held = tuple(suspect.package for suspect in accused if suspect.package not in unplaced)
         busy = {package for hold in (*self._open_holds, *self._new.values()) for package in hold.held}
@@ -153,6 +160,17 @@ class Holds:
             self._new[branch] = Hold(replace(breakage, suspects=suspects), held)
             return
         self.findings.append(self._finding(FindingKind.BROKEN_BY_RELEASE, accused[0].package, fact))
+
+    def _unlockable(self, breakage: Breakage) -> list[str]:
+        """The suspects with whose cap a lock cannot be made, as where another extra needs the new release."""
+
+        def is_lockable(suspects: Sequence[Suspect]) -> bool:
+            caps = Caps(self._snapshot, breakage, suspects)
+            return not self._planner.locks_with(self._snapshot, caps).obstacle
+
+        if is_lockable(breakage.suspects):
+            return []
+        return [suspect.package for suspect in breakage.suspects if not is_lockable([suspect])]
 
     def _closed_by_others(self, breakage: Breakage) -> Ours | None:
         """A draft for the same failure or the same caps that was turned down, or merged and then undone."""

@@ -37,16 +37,23 @@ class LockRenewals:
         self._renewals: dict[frozenset[FileChange], Renewal] = {}
 
     def of(self, edited: Sequence[Decision]) -> Renewal:
+        if not (edited and self._has_locks()):
+            return Renewal()
+        return self.of_changes(changes_of(edited), [pin for each in edited for pin in _edited_pins(each)])
+
+    def of_changes(self, changes: Sequence[FileChange], pins: Sequence[EditedPin]) -> Renewal:
         with self._reading:
-            renewer = self._renewer() if edited else None
+            renewer = self._renewer() if changes else None
         if renewer is None:
             return Renewal()
-        changes = changes_of(edited)
         key = frozenset(changes)
         if key not in self._renewals:
-            pins = [pin for decision in edited for pin in _edited_pins(decision)]
             self._renewals[key] = renewer.renew(changes, pins)
         return self._renewals[key]
+
+    def _has_locks(self) -> bool:
+        with self._reading:
+            return self._renewer() is not None
 
     def _make_renewer(self) -> "Renewer | None":
         """None if the repository has no lock."""

@@ -32,7 +32,7 @@ def lockable(plan: Plan, renewals: LockRenewals) -> Plan:
     held: dict[Pin, Decision] = {}
     parts = [part for part in split(plan) if part.changes]
     for part, renewal in zip(parts, _renewed(parts, renewals), strict=True):
-        findings += [_finding(part, stale) for stale in renewal.stale]
+        findings += [stale_lock_finding(part, stale) for stale in renewal.stale]
         if renewal.obstacle:
             held |= _held(part.edited, renewal)
         elif renewal.stale and part.is_trial:
@@ -114,7 +114,7 @@ def _with_joined_packages(plan: Plan, renewals: LockRenewals) -> Plan:
     return replace(plan, together=[*plan.together, frozenset(decision.package for decision in edited)])
 
 
-def _finding(part: Plan, stale: StaleLock) -> Finding:
+def stale_lock_finding(part: Plan, stale: StaleLock) -> Finding:
     decision = next((edit for edit in part.edited if edit.package in stale.packages), part.edited[0])
     fact = LockLeftStale(stale.path, stale.command, stale.why)
     return Finding(FindingKind.STALE_LOCK, decision.package, part.snapshot.where, (), fact, decision.pin)

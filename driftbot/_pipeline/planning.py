@@ -12,6 +12,8 @@ from driftbot._policy.changes import changes_of
 from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.decisions import Decision
 from driftbot._policy.differences import findings_of
+from driftbot._policy.hold_plans import Caps
+from driftbot._policy.locks import Renewal
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
@@ -46,6 +48,10 @@ class Planner:
         parts = split(plan, open_slots)
         renewals = self._renewals_for(plan.snapshot)
         return [with_locks(part, renewals) for part in parts] if renewals else parts
+
+    def locks_with(self, snapshot: Snapshot, caps: Caps) -> Renewal:
+        renewals = self._renewals_for(snapshot)
+        return renewals.of_changes(caps.changes, caps.pins) if renewals else Renewal()
 
     def _renewals_for(self, snapshot: Snapshot) -> LockRenewals | None:
         if self.base_of is None or snapshot.errors or self.session.is_offline:

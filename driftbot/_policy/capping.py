@@ -20,6 +20,7 @@ from driftbot._pins.markers import reach_of
 from driftbot._pins.new_cap import NewCap, cap_note
 from driftbot._pins.pin import Pin, Place
 from driftbot._pins.values import Value, value_of
+from driftbot._policy.locks import EditedPin
 from driftbot._policy.writable import why_unwritable
 from driftbot._util.names import inside_path
 
@@ -39,6 +40,8 @@ class NoPlace(Enum):
     """A line of the project's asks for that very release, or a later one."""
     SHUT_OUT_ALREADY = auto()
     NO_LIST = auto()
+    LOCK = auto()
+    """A lock cannot be solved with it."""
 
 
 class PlacedCaps(NamedTuple):
@@ -48,6 +51,8 @@ class PlacedCaps(NamedTuple):
     places: dict[str, Place]
     """Where each package's cap stands in the changed files."""
     unplaced: dict[str, NoPlace]
+    pins: tuple[EditedPin, ...]
+    """The lists that got a cap, which tell the locks to renew."""
 
 
 def place_caps(
@@ -69,11 +74,13 @@ def place_caps(
         if cause := _place(files, cap):
             unplaced[cap.package] = cause
     places: dict[str, Place] = {}
+    pins = []
     for cap in caps:
         for entry in files.entries_of(cap.package):
             if cap.package not in unplaced and cap_note(entry):
                 places.setdefault(cap.package, Place(entry.path, entry.number))
-    return PlacedCaps(files.changes(), places, unplaced)
+                pins.append(EditedPin(cap.package, entry.path, entry.section, is_lifted=False))
+    return PlacedCaps(files.changes(), places, unplaced, tuple(pins))
 
 
 class _List(NamedTuple):

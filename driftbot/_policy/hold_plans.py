@@ -13,6 +13,7 @@ from driftbot._pins.pin import Pin
 from driftbot._policy.breakage import Breakage, Hold, ReleaseHeld, Suspect
 from driftbot._policy.capping import NoPlace, place_caps
 from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.locks import EditedPin, Renewal, changed_locks
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
@@ -28,6 +29,7 @@ class Caps:
         self._suspects = suspects
         self._edited: dict[str, bytes] = {}
         self._paths: dict[str, list[str]] = {}
+        self.pins: list[EditedPin] = []
         causes: dict[str, NoPlace] = {}
         may_edit = _files_of_watch(snapshot)
         for job in {(job.lists, job.cell): job for job in reversed(breakage.jobs)}.values():
@@ -39,19 +41,26 @@ class Caps:
             ]
             placed = place_caps(self._read, job.lists, caps, snapshot.where, job.cell, may_edit)
             self._edited |= {change.path: change.new for change in placed.changes}
+            self.pins += placed.pins
             causes = placed.unplaced | causes
             for package, place in placed.places.items():
                 self._paths.setdefault(package, []).append(place.path)
         self.unplaced = {package: cause for package, cause in causes.items() if package not in self._paths}
 
-    def plan(self, hold: Hold) -> Plan:
+    @property
+    def changes(self) -> list[FileChange]:
         read = self._snapshot.read
-        changes = tuple(FileChange(path, read(path), data) for path, data in sorted(self._edited.items()))
+        return [FileChange(path, read(path), data) for path, data in sorted(self._edited.items())]
+
+    def plan(self, hold: Hold, locks: Renewal) -> Plan:
         decisions: list[Decision] = []
         for suspect in self._suspects:
             for path in dict.fromkeys(self._paths.get(suspect.package, ())):
                 decisions += self._decisions(suspect, path)
-        return Plan(self._snapshot, decisions, (), changes, hold=hold)
+        changes = (*self.changes, *changed_locks(locks.renewed))
+        return Plan(
+            self._snapshot, decisions, (), changes, locks=locks.renewed, stale_locks=locks.stale, hold=hold
+        )
 
     def _read(self, path: str) -> bytes | None:
         return self._edited[path] if path in self._edited else self._snapshot.read(path)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from driftbot._policy.plan import Plan
+from driftbot._policy.locks import RenewedLock, StaleLock
 from driftbot._report import sentences
 from driftbot._report.result import Result
 from driftbot._report.sentences.locks import moves
@@ -29,12 +29,12 @@ def applied_lines(result: Result) -> list[str]:
         )
         for decision in result.plan.edited
     ]
-    return [*edits, *map(explain, _lock_lines(result.plan))]
+    return [*edits, *map(explain, lock_lines(result.plan.locks, result.plan.stale_locks))]
 
 
-def _lock_lines(plan: Plan) -> Iterator[str]:
-    for lock in plan.locks:
+def lock_lines(renewed: Sequence[RenewedLock], stale_locks: Sequence[StaleLock]) -> Iterator[str]:
+    for lock in renewed:
         if lock.change.new != lock.change.old:
             yield f"{lock.path}: renewed: {moves(lock.moves)}"
-    for stale in plan.stale_locks:
+    for stale in stale_locks:
         yield f"{stale.path}: stale: {sentences.describe(stale.why)}; run `{stale.command}`"

@@ -2,13 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from driftbot._pins.cells import Cell
+from driftbot._pins.pin import Place
 from driftbot._policy.blame import Blame, Culprit, Flaky, RunOutcome
-from driftbot._policy.capping import PlacedCaps
+from driftbot._policy.capping import NoPlace
+from driftbot._policy.locks import Renewal
 from driftbot._policy.requested import Requested
+from driftbot._report.applied import lock_lines
 from driftbot._report.sentences import describe
 from driftbot._resolve.resolution import Resolution
 from driftbot._util.safe_text import explain, json_without_commands
@@ -17,6 +21,14 @@ from driftbot._util.words import counted, listed
 
 _ERROR_LINES = 6
 _OUTCOMES = {RunOutcome.PASSES: "passes", RunOutcome.FAILS: "fails", RunOutcome.CANNOT_TELL: "cannot tell"}
+
+
+class WrittenCaps(NamedTuple):
+    """What `--write` has done."""
+
+    places: dict[str, Place]
+    unplaced: dict[str, NoPlace]
+    locks: Renewal
 
 
 def opening_line(requested: Requested, added: Sequence[str], cell: Cell) -> str:
@@ -55,7 +67,7 @@ def why_unresolved(resolution: Resolution) -> str:
     return resolution.deadlocks[0].explanation
 
 
-def as_text(verdict: Blame, placed: PlacedCaps | None) -> str:
+def as_text(verdict: Blame, written: WrittenCaps | None) -> str:
     if verdict.why_not:
         lines = [explain(f"No release is to blame: {describe(verdict.why_not).rstrip('.')}.")]
         if verdict.error and not isinstance(verdict.why_not, Flaky):
@@ -70,14 +82,20 @@ def as_text(verdict: Blame, placed: PlacedCaps | None) -> str:
     lines.append(
         f"With {listed(list(caps.values()))} the command passes. That took {counted(verdict.runs, 'run')}."
     )
-    if placed is None:
+    if written is None:
         lines.append(f"--write adds the {'cap' if len(caps) == 1 else 'caps'}.")
         return "\n".join(lines)
-    lines += [explain(f"{place}: added {caps[package]}") for package, place in placed.places.items()]
+    lines += [explain(f"{place}: added {caps[package]}") for package, place in written.places.items()]
     lines += [
-        f"Not written: {caps[package]}, as {describe(why)}." for package, why in placed.unplaced.items()
+        f"Not written: {caps[package]}, as {describe(why)}." for package, why in written.unplaced.items()
     ]
-    return "\n".join(lines)
+    return "\n".join([*lines, *map(explain, _about_locks(written.locks))])
+
+
+def _about_locks(locks: Renewal) -> Iterator[str]:
+    yield from lock_lines(locks.renewed, locks.stale)
+    if locks.obstacle:
+        yield describe(locks.obstacle)
 
 
 def _accusation(culprit: Culprit) -> str:
@@ -90,8 +108,8 @@ def _accusation(culprit: Culprit) -> str:
     return " ".join(sentences)
 
 
-def as_json(verdict: Blame, placed: PlacedCaps | None) -> str:
-    places = placed.places if placed else {}
+def as_json(verdict: Blame, written: WrittenCaps | None) -> str:
+    places = written.places if written else {}
     culprits = []
     for culprit in verdict.culprits:
         fields = {
@@ -104,10 +122,12 @@ def as_json(verdict: Blame, placed: PlacedCaps | None) -> str:
         }
         if culprit.untested:
             fields["untested"] = list(map(str, culprit.untested))
-        if placed:
+        if written:
             fields["written"] = str(places[culprit.package]) if culprit.package in places else None
         culprits.append(fields)
     document = {"format": 1, "verified": bool(culprits), "runs": verdict.runs, "culprits": culprits}
+    if written and (notes := list(_about_locks(written.locks))):
+        document["notes"] = list(map(explain, notes))
     if verdict.why_not:
         document["reason"] = explain(describe(verdict.why_not))
     return json_without_commands(json.dumps(document, indent=2))

@@ -13,7 +13,7 @@ from driftbot._github.api import Rejected
 from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
 from driftbot._policy.verdict import TrialRecord
-from driftbot._report.proposal.hold import ending_note
+from driftbot._report.proposal.hold import ended_body, ending_note
 from driftbot._report.proposal.notes import blocked_comment, closing_note, with_notes, withdrawal_note
 from driftbot._report.result import Proposal
 from driftbot._util import log
@@ -75,7 +75,9 @@ class Writes:
         if current:
             marker = replace(marker, unfinished=current.marker.unfinished)
             updated = self._update(current.pull, proposal, marker)
-            was_a_draft_for_its_locks = current.marker.stale_locks and not (settings.draft or trial)
+            was_a_draft_for_its_locks = current.marker.stale_locks and (
+                trial.passed if trial else not settings.draft
+            )
             if was_a_draft_for_its_locks and not marker.stale_locks and updated.pull.draft:
                 self._end_draft(updated.pull)
             return updated
@@ -138,7 +140,7 @@ class Writes:
         """End a trial that has passed. Gives what GitHub would not have."""
         pull, marker = ours
         problems = self._add_labels(pull) if marker.unfinished else []
-        if pull.draft:
+        if pull.draft and not marker.stale_locks:
             self._end_draft(pull)
         problems += self._ask_reviewers(pull)
         # The marker goes last, so that the next run does whatever a fault has left undone.
@@ -212,8 +214,7 @@ class Writes:
             note, rest = closing_note(step.trial, step.why), proposal.body
         elif self.plan.hold and self.plan.hold.ending:
             marker = replace(marker, hold=self.plan.hold)
-            # The first paragraph said how the search stood.
-            note, rest = ending_note(self.plan.hold), (pull.body or "").partition("\n\n")[2]
+            note, rest = ending_note(self.plan.hold), ended_body(self.plan, self.plan.hold)
         else:
             note, rest = withdrawal_note(marker.changes, self.plan), pull.body or ""
         body = with_marker(f"{note}\n\n{rest}", marker)

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from tests.package_index import PackageIndex
 from tests.world import DRIFTBOT
@@ -158,6 +159,14 @@ def test_by_default_it_installs_the_project_and_its_tests(broken):
     after = broken.files()
     assert after.keys() == files.keys()
     assert '# Until: CI passes\n    "lib<2.0",\n]\ndocs' in after["pyproject.toml"]
+
+
+def test_write_renews_the_lock(broken):
+    broken.write({"pyproject.toml": '[project]\nname = "app"\nversion = "1"\ndependencies = ["lib"]\n'})
+    uv_lock = [find_uv_bin(), "lock", "--quiet", f"--default-index={broken.index.url}"]
+    subprocess.run(uv_lock, check=True)
+    assert "uv.lock: renewed: lib 2.0 → 1.0" in broken.bisect(CHECK, "--write").stdout
+    subprocess.run([*uv_lock, "--check"], check=True)
 
 
 def test_a_workspace_member_is_built_and_its_namesake_never_installed(broken):

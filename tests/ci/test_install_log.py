@@ -51,6 +51,7 @@ def test_versions(text):
         ),
         pytest.param("##[group]Run cat requirements.txt\n##[endgroup]\nsix==1.0", id="a-printed-file"),
         pytest.param(".pkg: setuptools==80.0", id="toxs-build"),
+        pytest.param("  + _openmp_mutex   4.5  20_gnu  conda-forge  29kB", id="condas-mutex"),
         pytest.param("Would install 1 package\n + six==1.0", id="dry-run"),
         pytest.param("##[group]Run cat <<END\nsix==1.0\n##[endgroup]", id="a-script"),
         pytest.param(

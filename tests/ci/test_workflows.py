@@ -40,6 +40,7 @@ def workflow(text):
         ('uv pip install "app[plot] @ ."', "matplotlib six", ""),
         ("pip install -r /home/runner/work/app/app/sub/req.txt", "numpy", ""),
         ("uv run pytest", "ruff six", "uv.lock"),
+        ("uv lock --upgrade && uv run pytest", "ruff six", ""),
         ("uv sync --no-dev --all-extras --no-extra plot", "pytest six", "uv.lock"),
         ("uv run --only-group docs sphinx-build", "sphinx", "uv.lock"),
         ("uv pip install -r req.txt", "attrs flask", ""),

@@ -78,6 +78,7 @@ def test_a_fault_of_the_projects_own_closes_the_draft_for_good(red, world):
     red.run()
     assert red.narrow() == [["numpy<2.0"], ["numpy<2.0", "six<1.1"]]
     assert "no release is blamed" in world.pulls[0].body.splitlines()[0]
+    assert world.pulls[0].body.count("| `numpy` | failed in `test` |") == 1
     red.publish("flask", "2.0", days=3, is_faulty=True)
     red.error = "E   ImportError: flask"
     red.test(days=2)

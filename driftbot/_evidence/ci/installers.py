@@ -111,7 +111,8 @@ class InstalledVersions:
 
     def _add(self, name: str, version: str, origin: str | None = None) -> None:
         package = canonicalize_name(name)
-        if len(self.versions) >= _MOST_PACKAGES and package not in self.versions:
+        # conda's `_openmp_mutex` and the like only steer its solver.
+        if name.startswith("_") or (len(self.versions) >= _MOST_PACKAGES and package not in self.versions):
             return
         self.versions[package] = version
         if origin:

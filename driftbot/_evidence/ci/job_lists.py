@@ -29,7 +29,10 @@ _NAMED_FOLDER = re.compile(r"""(?<![\w.-])[\w.-]+(\[[^\]]*\]|) ?@ ?(\.[\w./-]*)"
 # What may stand before a path: the way to the checkout, a variable such as `{toxinidir}`, or an option.
 _BEFORE_A_PATH = re.compile(rf"^.*{WORKSPACE}|^.*[$}}][^/]*/|^-[rce](?=\S)")
 _FOLDER = re.compile(r"""(?:\bcd|--directory|--project|working-directory:)[ =]+["']?([\w./-]+)""")
-_LOCK_TOOL = re.compile(r"\b(uv|poetry|pdm|pipenv) (?:\S+ ){0,4}?(?<!pip )(?<!tool )(?:sync|run|install)\b")
+_LOCK_TOOL = re.compile(
+    r"\b(uv|poetry|pdm|pipenv) (?:\S+ ){0,4}?(?<!pip )(?<!tool )(?:sync|run|install|update)\b"
+)
+_RELOCKS = re.compile(r"\buv (?:lock|sync|run)\b.* (?:--upgrade|-U)(?: |$)|\b(?:poetry|pdm|pipenv) update\b")
 _LOCKS = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock", "pipenv": "Pipfile.lock"}
 _RUNNERS = {
     "tox": ("tox.ini", "tox.toml"),
@@ -120,6 +123,8 @@ class _Search:
                     self._read_command(line.strip().removeprefix("deps").lstrip("=@ "))
         for script in scripts:
             self._add(script)
+        if any(map(_RELOCKS.search, commands)):
+            self._found.locks.clear()  # It gets the newest releases, whatever is locked.
         if workflow and any(map(_PIP.search, commands)):
             self._add(workflow.path)
         return self._found

@@ -11,6 +11,7 @@ from driftbot._report import sentences
 from driftbot._report.markup import block, code, link, log_block, prose, table
 from driftbot._report.names import some_of
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
+from driftbot._report.proposal.locks import commands_to_run, what_moved
 from driftbot._report.sentences.breakage import bisect_command
 from driftbot._util.safe_text import shorten
 
@@ -31,7 +32,7 @@ _FOOTER = (
 def hold_body(plan: Plan, hold: Hold) -> list[str]:
     settings, breakage = plan.snapshot.watch.pull_request, hold.breakage
     headings = settings.headings
-    paragraphs = [f"## {headings.why}", *_failure(plan, breakage)]
+    paragraphs = [*commands_to_run(plan), f"## {headings.why}", *_failure(plan, breakage)]
     if settings.issue:
         paragraphs.append(f"Related: {settings.issue}")
     caps = [f"**Cap** {code(d.package)} in {code(d.file)}: {code(d.after[-1])}." for d in plan.edited]
@@ -39,7 +40,7 @@ def hold_body(plan: Plan, hold: Hold) -> list[str]:
         f"Each cap has {code('Until: CI passes')} above it, so driftbot tries to lift it after the next "
         "release of that package, or of one that requires it."
     )
-    paragraphs += [f"## {headings.details}", bullets(caps), lifting]
+    paragraphs += [f"## {headings.details}", bullets(caps), *what_moved(plan), lifting]
     paragraphs += [f"## {headings.method}", *_attempts(hold), f"## {headings.result}"]
     workflow = code(breakage.jobs[0].workflow)
     steering = (
@@ -128,8 +129,16 @@ def _searching(plan: Plan, hold: Hold) -> str:
 
 def ending_note(hold: Hold) -> str:
     assert hold.ending
-    note = f"> **Closed by driftbot:** {prose(sentences.describe(HoldEnded(hold.ending)))}."
-    return "\n\n".join((note, *_attempts(hold))) if hold.attempts else note
+    return f"> **Closed by driftbot:** {prose(sentences.describe(HoldEnded(hold.ending)))}."
+
+
+def ended_body(plan: Plan, hold: Hold) -> str:
+    """What failed and what was tried. It offers no caps any more."""
+    headings = plan.snapshot.watch.pull_request.headings
+    paragraphs = [f"## {headings.why}", *_failure(plan, hold.breakage)]
+    if hold.attempts:
+        paragraphs += [f"## {headings.method}", *_attempts(hold)]
+    return "\n\n".join(paragraphs)
 
 
 def _jobs(hold: Hold) -> str:
