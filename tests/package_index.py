@@ -64,6 +64,12 @@ class PackageIndex(ThreadingHTTPServer):
             for file in files
         )
 
+    def replace(self, name, filename, data):
+        """Give a published file other bytes, and their hash."""
+        self.files[filename] = data
+        (listed,) = [file for file in self.projects[name] if file["filename"] == filename]
+        listed["hashes"] = {"sha256": hashlib.sha256(data).hexdigest()}
+
     def page(self, name):
         if not self.html:
             body = {"meta": {"api-version": "1.0"}, "name": name, "files": self.projects[name]}

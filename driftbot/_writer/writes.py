@@ -75,9 +75,8 @@ class Writes:
         if current:
             marker = replace(marker, unfinished=current.marker.unfinished)
             updated = self._update(current.pull, proposal, marker)
-            was_a_draft_for_its_locks = current.marker.stale_locks and (
-                trial.passed if trial else not settings.draft
-            )
+            may_be_ready = trial.passed if trial else not settings.draft
+            was_a_draft_for_its_locks = current.marker.stale_locks and may_be_ready
             if was_a_draft_for_its_locks and not marker.stale_locks and updated.pull.draft:
                 self._end_draft(updated.pull)
             return updated

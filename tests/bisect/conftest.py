@@ -59,7 +59,7 @@ class Project:
             for path, text in wheel_files(name, version, requires).items():
                 wheel.writestr(path, text)
         index.publish(name, version, sdist=False, uploaded=day and f"2024-01-{day:02}T12:00:00Z", **options)
-        index.files[f"{name}-{version}-py3-none-any.whl"] = data.getvalue()
+        index.replace(name, f"{name}-{version}-py3-none-any.whl", data.getvalue())
 
     def source_release(self, name, version, day, *requires, builds=True):
         data = io.BytesIO()
@@ -69,7 +69,7 @@ class Project:
                 member.size = len(text)
                 archive.addfile(member, io.BytesIO(text.encode()))
         self.index.publish(name, version, tags=(), uploaded=f"2024-01-{day:02}T12:00:00Z")
-        self.index.files[f"{name}-{version}.tar.gz"] = data.getvalue()
+        self.index.replace(name, f"{name}-{version}.tar.gz", data.getvalue())
 
     def write(self, files):
         for path, text in files.items():

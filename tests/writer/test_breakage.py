@@ -93,6 +93,22 @@ def test_when_the_base_passes_again_the_draft_closes(red, world):
     assert red.findings() == []
 
 
+def test_a_flaky_job_that_passes_again_takes_back_even_a_proven_cap(red, world):
+    red.run()
+    red.narrow()
+    assert not world.pulls[0].draft
+    world.github.rerun(world.github.runs[1], {"test": passed("numpy-2.0 six-1.1")}, date=days_ago(6))
+    assert red.run()[0]["outcome"] == "closed"
+
+
+def test_an_old_release_that_a_loosened_cap_has_let_in_is_capped(project, world):
+    project.publish("werkzeug", "2.0", days=50, is_faulty=True)
+    project.publish("flask", "1.1")
+    project.test()
+    project.run()
+    assert project.narrow() == [["flask<1.1", "werkzeug<2.0"], ["werkzeug<2.0"]]
+
+
 @pytest.mark.parametrize(
     "job",
     [
