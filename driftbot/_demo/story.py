@@ -16,7 +16,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.verdict import Status
 from driftbot._report import sentences
 from driftbot._report.proposal.title import title_of
-from driftbot._report.text import Item, print_items
+from driftbot._report.screen import Item, Screen
 
 _MARGIN = 13
 
@@ -116,4 +116,6 @@ class _Story:
         self._console.print(Text(f"\n{caption}", "bold"))
 
     def _say(self, who: str, words: str) -> None:
-        print_items(self._console, [Item(f"   {who}", words)], _MARGIN)
+        screen = Screen(self._console.width, self._console.is_terminal)
+        for line in screen.lines([Item(f"   {who}", words)], _MARGIN):
+            self._console.print(Text(line), soft_wrap=True)

@@ -133,14 +133,26 @@ def _tree(builder: DocumentBuilder, events: Iterator[Any]) -> Node:
 
 
 def mapped_text_of(builder: DocumentBuilder, node: Node) -> MappedText:
-    """A string's text. The parser says what it means, and its characters are looked up in their order."""
+    """A string's text. The parser says what it means, and where that differs, it is looked up."""
     written = as_ascii(builder.text[node.start : node.stop])
     opening = {"|": r".*", ">": r".*"}.get(node.style, node.style)
     header = re.match(_PROPERTIES + opening, written)
     position = header.end() if header else 0
+    if not node.style and written[position:] == node.text:
+        mapped = builder.whole.cut(node.start + position, node.stop)
+    else:
+        mapped = _looked_up(builder, node, written, position)
+    if node.style in ("'", '"'):
+        return mapped.inside(node.style)
+    return mapped.without(",") if node.is_in_flow else mapped
+
+
+def _looked_up(builder: DocumentBuilder, node: Node, written: str, position: int) -> MappedText:
+    """The string's characters, each where it is next spelled in `written`, from `position` on."""
     spelling = re.compile(_SPELLINGS.get(node.style, r"\s*+(.)"))
     characters: list[str] = []
-    spans: list[Span] = []
+    starts: list[int] = []
+    stops: list[int] = []
     for character in node.text:
         if character in " \t\r\n":
             start = position
@@ -153,11 +165,9 @@ def mapped_text_of(builder: DocumentBuilder, node: Node) -> MappedText:
         else:
             raise builder.fault(node.start, "cannot tell where the parts of this string stand")
         characters.append(character)
-        spans.append(Span(node.start + start, node.start + position))
-    mapped = MappedText("".join(characters), [span.start for span in spans], [span.stop for span in spans])
-    if node.style in ("'", '"'):
-        return mapped.inside(node.style)
-    return mapped.without(",") if node.is_in_flow else mapped
+        starts.append(node.start + start)
+        stops.append(node.start + position)
+    return MappedText("".join(characters), starts, stops)
 
 
 def item_spans(builder: DocumentBuilder, node: Node, item: MappedText, line: Line) -> list[VersionSpan]:

@@ -1,17 +1,9 @@
-"""The report for a terminal. Everything goes through `Text`, so no file's content is read as markup."""
+"""The report for a terminal."""
 
-import sys
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from driftbot._policy.decisions import Action, Decision, Reason
+from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.severity import Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
@@ -24,84 +16,45 @@ from driftbot._report.next_steps import Mender
 from driftbot._report.overview import Overview
 from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
+from driftbot._report.screen import Item, Screen
 from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import explain, printable, redact
 
-_STYLES: dict[str, str] = {
-    Severity.ERROR: "bold red",
-    Severity.WARNING: "bold yellow",
-    Action.RESYNC: "bold cyan",
-    Action.DROP: "bold green",
-    Action.CAP: "bold magenta",
-}
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
-_LABEL_WIDTH = 9
-_LONGEST_LINE = 200
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_PINS = 15
 
 
-class Item(NamedTuple):
-    """A line of the report: a word in the margin, and what is said beside it."""
-
-    label: str
-    words: str
-    is_failure: bool = False
-    """Whether it tells of a failed read or write. People search their logs for those words."""
-
-
-def report_console() -> Console:
-    return Console(highlight=False, width=None if sys.stdout.isatty() else 160)
-
-
 def render(results: Sequence[Result], view: View) -> str:
-    console = report_console()
-    with console.capture() as captured:
-        print_text(console, results, done=view.done, everything=view.everything)
-    return captured.get()
+    return "".join(f"{line}\n" for line in report_lines(Screen.of_stdout(), results, view))
 
 
-def print_text(console: Console, results: Sequence[Result], *, done: bool, everything: bool = False) -> None:
+def report_lines(screen: Screen, results: Sequence[Result], view: View) -> Iterator[str]:
+    everything = view.everything
     for index, section in enumerate(sections(results, everything=everything)):
         overview = section.overview
         if index > 0:
-            console.print()
-        console.print(_heading(overview), soft_wrap=True)
-        print_items(console, list(finding_items(section, everything)))
+            yield ""
+        yield _heading(screen, overview)
+        yield from screen.lines(finding_items(section, everything))
         if not section.has_pins:
             continue
-        print_items(console, list(_pins(overview, everything)))
+        yield from screen.lines(_pins(overview, everything))
         if everything and overview.decisions:
-            console.print()
-            console.print(_table(console, overview), crop=False)
-        if endings := list(_endings(overview, View(done, everything))):
-            console.print()
-            console.print(Text("\n").join(endings), soft_wrap=True)
+            from driftbot._report.table import table
+
+            yield from ("", table(screen, _table_rows(overview)))
+        if endings := list(_endings(screen, overview, view)):
+            yield from ("", *endings)
 
 
-def _heading(overview: Overview) -> Text:
+def _heading(screen: Screen, overview: Overview) -> str:
     snapshot = overview.snapshot
     place = f"{snapshot.where} {overview.subject}"
     if snapshot.commit:
         place += f" at {snapshot.commit[:SHORT_COMMIT]}"
-    return Text.assemble((snapshot.watch.name, "bold"), "  ", explain(place))
-
-
-def print_items(console: Console, items: Sequence[Item], margin: int = _LABEL_WIDTH) -> None:
-    """Long items are wrapped between words. In a file or a pipe, all but the longest stay one line."""
-    if not items:
-        return
-    columns = console.width if console.is_terminal else _LONGEST_LINE
-    width = max(columns - margin, 20)
-    rows = []
-    for label, words, is_failure in items:
-        lines = [explain(words)]
-        if console.is_terminal or not is_failure:
-            lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
-        start = (f"{label:<{margin}}", _STYLES.get(label, ""))
-        rows.append(Text.assemble(start, ("\n" + " " * margin).join(lines)))
-    console.print(Text("\n").join(rows), soft_wrap=True)
+    return f"{screen.bold(snapshot.watch.name)}  {explain(place)}"
 
 
 def finding_items(section: Section, everything: bool) -> Iterator[Item]:
@@ -164,7 +117,7 @@ def _not_shown(overview: Overview, told: Sequence[Decision]) -> list[str]:
     return [*sentences, "--all lists them."] if sentences else []
 
 
-def _table(console: Console, overview: Overview) -> Table:
+def _table_rows(overview: Overview) -> list[list[str]]:
     snapshot = overview.snapshot
     has_places = bool(places_of(overview.decisions, snapshot))
     rows = [["package", "decision", "here", "upstream"]]
@@ -175,14 +128,7 @@ def _table(console: Console, overview: Overview) -> Table:
         rows.append([package, f"{decision.action} ({decision.reason})", here or "-", there or "-"])
     if not snapshot.upstreams:
         rows = [row[:-1] for row in rows]
-    header, *body = [[Text(printable(redact(cell))) for cell in row] for row in rows]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in zip(header, *body, strict=True):
-        # No column is narrower than its longest word, so no name or version is split.
-        table.add_column(column[0], min_width=console.measure(Text("\n").join(column)).minimum)
-    for row in body:
-        table.add_row(*row)
-    return table
+    return rows
 
 
 def _upstream_lines(snapshot: Snapshot, package: str) -> Iterator[str]:
@@ -194,23 +140,21 @@ def _upstream_lines(snapshot: Snapshot, package: str) -> Iterator[str]:
             yield values
 
 
-def _endings(overview: Overview, view: View) -> Iterator[Text]:
+def _endings(screen: Screen, overview: Overview, view: View) -> Iterator[str]:
     """The diffs, each with its pull request and what became of that."""
     if overview.is_at_rest and view.everything:
-        yield Text("No edits.")
+        yield "No edits."
     for result in overview.results:
         if result.plan.diff:
             for row in result.plan.diff.removesuffix("\n").split("\n"):
-                yield Text(printable(redact(row.rstrip("\r"))), _DIFF_STYLES.get(row[:1], ""))
-            yield Text()
+                yield screen.coloured(printable(redact(row.rstrip("\r"))), _DIFF_COLOURS.get(row[:1]))
+            yield ""
         if proposal := result.proposal:
             words = explain(f"{proposal.title} (from {proposal.branch})")
-            yield Text.assemble((f"{result.noun}: ", "bold"), words)
+            yield screen.bold(f"{result.noun}: ") + words
             if view.everything:
-                yield from (
-                    Text(printable(redact(f"  {row}".rstrip()))) for row in proposal.body.splitlines()
-                )
+                yield from (printable(redact(f"  {row}".rstrip())) for row in proposal.body.splitlines())
         if news := result.news(done=view.done):
-            yield Text(explain(f"{news[0].upper()}{news[1:]} {result.url or ''}"))
+            yield explain(f"{news[0].upper()}{news[1:]} {result.url or ''}")
         if result.proposal and result is not overview.results[-1]:
-            yield Text()
+            yield ""

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from driftbot._pins.cells import Matrix
 from driftbot._pins.environment import with_extras
@@ -12,11 +13,12 @@ from driftbot._policy.hashes import hashes_lacked_by
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import decide
 from driftbot._policy.tracked import TrackedFile
-from driftbot._resolve.catalog import Catalog
-from driftbot._resolve.resolver import resolver_for
 from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import ReadError
+
+if TYPE_CHECKING:
+    from driftbot._resolve.catalog import Catalog
 
 
 def with_hashes(session: Session, snapshot: Snapshot, *, goes_on: bool) -> Snapshot:
@@ -24,6 +26,8 @@ def with_hashes(session: Session, snapshot: Snapshot, *, goes_on: bool) -> Snaps
     hand_kept = (entry for pin in snapshot.rules if not pin.generated for entry in pin.entries)
     if session.is_offline or not any(entry.has_hashes for entry in hand_kept):
         return snapshot
+    from driftbot._resolve.resolver import resolver_for
+
     environments = Environments(snapshot)
     # A pin with several lines tells what it lacks one line at a time.
     while lacked := _lacked(snapshot):
@@ -47,7 +51,7 @@ def _lacked(snapshot: Snapshot) -> dict[WantedHashes, TrackedFile]:
     return {wanted: decision.target for decision in decisions if (wanted := hashes_lacked_by(decision))}
 
 
-def _look_up(catalog: Catalog, wanted: WantedHashes, matrix: Matrix) -> HashedRelease:
+def _look_up(catalog: "Catalog", wanted: WantedHashes, matrix: Matrix) -> HashedRelease:
     package = wanted.new.package
     project = catalog.whole_project(package)
     files = [file for version in project.admitted(wanted.new.value) for file in project.releases[version]]
@@ -59,7 +63,7 @@ def _look_up(catalog: Catalog, wanted: WantedHashes, matrix: Matrix) -> HashedRe
     return HashedRelease(tuple(sorted(hashes)), frozenset(newly_required))
 
 
-def _required(catalog: Catalog, line: Line, matrix: Matrix) -> set[str]:
+def _required(catalog: "Catalog", line: Line, matrix: Matrix) -> set[str]:
     """The packages that the line's release brings along, in any of the line's cells."""
     packages = set()
     for version in catalog.whole_project(line.package).admitted(line.value)[:1]:

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from rich.console import Console
 
-from driftbot._report.text import print_text
+from driftbot._report.screen import Screen
+from driftbot._report.text import report_lines
+from driftbot._report.view import View
 from tests.pure import planned
 from tests.report.showing import one_of_each, results_of, shown
 
@@ -41,10 +42,10 @@ def test_all_lists_the_routine_pins_too():
 def test_a_narrow_terminal_splits_no_name_and_no_version(width):
     versions = [f"==1.11.1.4.post{number}" for number in range(3)]
     files = [f'pytest-rerunfailures{version}; python_version < "3.13"' for version in versions]
-    console = Console(width=width, force_terminal=True, color_system=None)
-    with console.capture() as captured:
-        print_text(console, results_of(planned(*files, config="")), done=False)
-    _, *rows = captured.get().splitlines()
+    results = results_of(planned(*files, config=""))
+    _, *rows = "\n".join(
+        report_lines(Screen(width, is_terminal=True), results, View(done=False))
+    ).splitlines()
     assert {"pytest-rerunfailures:", *versions} <= set(" ".join(rows).split())
     assert max(map(len, rows)) <= width
 

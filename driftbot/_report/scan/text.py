@@ -1,16 +1,14 @@
 """A scan for a terminal. Without `--all` it is one screen, however large the repository."""
 
-from collections.abc import Iterator, Sequence
-
-from rich.console import Console
-from rich.text import Text
+from collections.abc import Iterable, Iterator, Sequence
 
 from driftbot._policy.scanned_pins import ScannedPin
 from driftbot._policy.severity import Severity
 from driftbot._report.scan import wording
 from driftbot._report.scan.result import Scan
+from driftbot._report.screen import Item, Screen
 from driftbot._report.sections import Section
-from driftbot._report.text import Item, finding_items, print_items, report_console
+from driftbot._report.text import finding_items
 from driftbot._util.safe_text import explain, shorten, without_commands
 from driftbot._util.words import counted
 
@@ -22,29 +20,18 @@ _MOST_ITEMS = 8
 
 
 def render(scan: Scan, *, everything: bool) -> str:
-    console = report_console()
-    with console.capture() as captured:
-        print_scan(console, scan, everything=everything)
-    return without_commands(captured.get())
-
-
-def print_scan(console: Console, scan: Scan, *, everything: bool) -> None:
-    section = scan.section(everything=everything)
-    console.print(Text(wording.headline(scan), "bold"))
-    _paragraph(console, list(_findings(section, everything)))
+    screen, section = Screen.of_stdout(), scan.section(everything=everything)
     room = _MOST_ITEMS - min(len(section.causes), _MOST_WARNINGS)
-    _print_temporary(console, scan, None if everything else room)
-    _paragraph(console, [Item(Severity.NOTE, note) for note in wording.notes(scan, everything=everything)])
-    if everything and scan.pins:
-        console.print()
-        console.print(Text("\n").join(_every_pin(scan.pins)), soft_wrap=True)
-    _paragraph(console, [Item("", sentence) for sentence in _ending(scan, everything)], margin=0)
-
-
-def _paragraph(console: Console, items: Sequence[Item], **options: int) -> None:
-    if items:
-        console.print()
-        print_items(console, items, **options)
+    paragraphs: list[Iterable[str]] = [
+        [screen.bold(wording.headline(scan))],
+        screen.lines(_findings(section, everything)),
+        _temporary(screen, scan, None if everything else room),
+        screen.lines(Item(Severity.NOTE, note) for note in wording.notes(scan, everything=everything)),
+        _every_pin(screen, scan.pins) if everything else (),
+        screen.lines((Item("", sentence) for sentence in _ending(scan, everything)), margin=0),
+    ]
+    texts = ["\n".join(lines) for lines in paragraphs]
+    return without_commands("\n\n".join(filter(None, texts)) + "\n")
 
 
 def _findings(section: Section, everything: bool) -> Iterator[Item]:
@@ -58,15 +45,12 @@ def _findings(section: Section, everything: bool) -> Iterator[Item]:
         yield Item("", f"… and {counted(more, 'more warning')}.")
 
 
-def _print_temporary(console: Console, scan: Scan, room: int | None) -> None:
+def _temporary(screen: Screen, scan: Scan, room: int | None) -> Iterator[str]:
     """`room` is how many may be shown; None is all of them, in full."""
     groups = wording.temporary_groups(scan)
     if not groups:
         return
-    console.print()
-    console.print(
-        Text("Temporary pins, the oldest first:" if groups[0][0].since else "Temporary pins:", "bold")
-    )
+    yield screen.bold("Temporary pins, the oldest first:" if groups[0][0].since else "Temporary pins:")
     shown = groups[:room]
     for group in shown:
         pin = group[0]
@@ -75,10 +59,10 @@ def _print_temporary(console: Console, scan: Scan, room: int | None) -> None:
             words += f", {wording.age(pin, scan.today)} old"
         if pin.blocks:
             words += f", shuts out {wording.shut_out(pin)}"
-        print_items(console, [Item("", words)], margin=2)
-        print_items(console, [Item("", line) for line in _why(pin, in_full=room is None)], margin=6)
+        yield from screen.lines([Item("", words)], margin=2)
+        yield from screen.lines([Item("", line) for line in _why(pin, in_full=room is None)], margin=6)
     if more := sum(map(len, groups[len(shown) :])):
-        print_items(console, [Item("", f"… and {more} more.")], margin=2)
+        yield from screen.lines([Item("", f"… and {more} more.")], margin=2)
 
 
 def _why(pin: ScannedPin, *, in_full: bool) -> Iterator[str]:
@@ -90,19 +74,19 @@ def _why(pin: ScannedPin, *, in_full: bool) -> Iterator[str]:
         yield wording.until_lines(pin)
 
 
-def _every_pin(pins: Sequence[ScannedPin]) -> Iterator[Text]:
+def _every_pin(screen: Screen, pins: Sequence[ScannedPin]) -> Iterator[str]:
     path = None
     for pin in pins:
         if pin.entry.path != path:
             path = pin.entry.path
-            yield Text(explain(path), "bold")
+            yield screen.bold(explain(path))
         facts = [
             pin.kind,
             pin.comment.source and f"must match {pin.comment.source}",
             pin.blocks and f"shuts out {wording.shut_out(pin)}",
         ]
         said = ", ".join(str(fact) for fact in facts if fact)
-        yield Text(f"{pin.entry.number:>6}  {explain(pin.requirement):<32}  {explain(said)}".rstrip())
+        yield f"{pin.entry.number:>6}  {explain(pin.requirement):<32}  {explain(said)}".rstrip()
 
 
 def _ending(scan: Scan, everything: bool) -> Iterator[str]:
