@@ -92,8 +92,10 @@ def _with_commits(session: Session, checkout: Checkout, places: list[StoryPlace]
     for index, place in enumerate(places):
         versioned = [entry for entry in place.decision.pin.entries if not entry.line.value.bare]
         capped = [entry for entry in versioned if entry.line.value.ceiling]
+        edit = place.decision.edit
+        changing = [entry for entry in versioned if edit and entry in edit.slots]
         if versioned:
-            entries[index] = (capped or versioned)[0]
+            entries[index] = (changing or capped or versioned)[0]
     patterns = list(dict.fromkeys(pattern for place in places for pattern in place.snapshot.watch.pattern))
     origins = History.of_checkout(checkout, session.store, patterns).origins(list(entries.values()))
     commits = {index: origin.commit for index, origin in zip(entries, origins, strict=True)}
@@ -118,10 +120,13 @@ def _installs(session: Session, place: StoryPlace) -> Installs | None:
         return None
     cell = [cell for cell in cells if cell.platform == cells[0].platform][-1]
     resolver = resolver_for(session, snapshot.watch.install_check)
-    together = environments.configured(place.decision.target)
+    together = environments.configured(place.decision.target).with_stand_ins
     # A constraint asks for no package, but something must have done so for it to matter.
     asked_for = Requirement(pin.package, value_of())
     now = together.environment(cell).requiring(asked_for)
+    is_on_an_index = all(map(together.is_on_an_index, together.pins[pin.package].entries))
+    if not is_on_an_index or resolver.catalog(now).doubtful_index(pin.package) is not None:
+        return Installs(cell, now=None, without=None)
     version = resolver.resolve(now).version(pin.package)
     if not _is_limited(place):
         free, without = now, None

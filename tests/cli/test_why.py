@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 
 import pytest
 
@@ -44,6 +45,28 @@ def test_it_tells_each_place_its_commit_and_what_would_be_installed(work):
     assert "numba 1.0 (which requires `numpy<3`)" in work.cli("why", "numpy").stdout
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("environment.yml", "dependencies:\n  - numba\n  - numpy<2\n", ("1.0", "2.0")),
+        ("requirements.txt", "--index-url https://own.example/simple\nnumpy<2\n", (None, None)),
+    ],
+)
+def test_what_is_installed_is_never_a_release_that_the_line_shuts_out(work, path, text, expected):
+    (work.folder / "work" / path).write_text(text)
+    subprocess.run(["git", "add", path], check=True)
+    (installs,) = [place["installs"] for place in told(work)["places"] if place["file"] == path]
+    assert (installs["now"], installs["without"]) == expected
+
+
+def test_of_several_lines_the_commit_is_that_of_the_one_that_changes(work):
+    old, new = 'numpy<2; python_version < "3"\n', '# Until: 2020-01-01\nnumpy<3; python_version >= "3"\n'
+    work.host.commit(MAIN, {"requirements.txt": old}, "Cap it for old Pythons")
+    work.host.commit(MAIN, {"requirements.txt": old + new}, "Cap it for new Pythons")
+    subprocess.run(["git", "pull", "--quiet"], check=True)
+    assert told(work)["places"][0]["commit"]["subject"] == "Cap it for new Pythons"
+
+
 def test_each_next_line_does_what_it_says(work):
     def follow():
         line = re.search("write `(.*?)` above the line", told(work)["places"][0]["next"])[1]
@@ -68,7 +91,7 @@ def test_a_trial_that_was_put_off_is_still_a_trial_when_its_day_has_come(work):
     path.write_text(f"numba\n{re.sub('[0-9]{4}', '2020', line)}\nnumpy<2\n")
     story = told(work)
     assert story["places"][0]["reason"] == "on-trial"
-    assert [pull["title"] for pull in story["pull_requests"]] == ["Trial: Uncap numpy"]
+    assert [pull["branch"].endswith("--trial") for pull in story["pull_requests"]] == [True]
 
 
 def test_a_place_that_the_config_leaves_out_is_told_too(work):

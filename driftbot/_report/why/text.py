@@ -71,7 +71,7 @@ def _rows(place: StoryPlace, story: Story) -> Iterator[tuple[str, str]]:
         age = f", {how_long(commit.day, story.today)} ago on {commit.day}" if commit.day else ""
         yield "came with", f"{commit.id[:SHORT_COMMIT]}{age}: {commit.subject}"
     if place.installs:
-        yield from _installs(place.installs)
+        yield from _installs(place.installs, is_conda=any(entry.is_conda for entry in decision.pin.entries))
     verdict = f"{decision.action} ({decision.reason}): {sentences.describe(decision.detail)}"
     yield "decision", verdict if place.is_watched else f"no watch covers it; with `auto`, {verdict}"
     status = place.snapshot.status(decision.pin)
@@ -92,12 +92,13 @@ def _comment(place: StoryPlace) -> str:
     return " ".join([shorten(prose, _COMMENT_CHARACTERS), *own]).strip()
 
 
-def _installs(installs: Installs) -> Iterator[tuple[str, str]]:
+def _installs(installs: Installs, *, is_conda: bool) -> Iterator[tuple[str, str]]:
     words = str(installs.now or "cannot be told")
     if installs.without:
         without = "the same" if installs.without == installs.now else installs.without
         words += f"; without this limit, {without}"
-    yield "installs", f"{words} (Python {installs.cell})"
+    caveat = "; by the package index, and a conda channel may lag" if is_conda and installs.now else ""
+    yield "installs", f"{words} (Python {installs.cell}{caveat})"
     if installs.held_by:
         yield "held by", some_of(map(sentences.describe, installs.held_by), _MOST_NAMES)
 
