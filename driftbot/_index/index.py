@@ -1,6 +1,7 @@
 """The package index: each package's releases, and each release's metadata."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import ParamSpec, TypeVar
@@ -91,6 +92,8 @@ class Index:
         self._main_serves_others = True
 
     def _read_pages(self, package: str) -> list[ProjectPage]:
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", package):  # It would lead to another address.
+            return []
         pages = [read_page(self._web, self._store, url, package) for url in self.urls]
         if pages[0] is NoPage.FORBIDDEN:
             self._main_forbids.append(package)

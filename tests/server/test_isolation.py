@@ -1,7 +1,11 @@
 """A repository's own config, files and comments reach nothing of another's, or of the server's."""
 
+from contextlib import closing
+
 import pytest
 
+from driftbot._index.indexes import Indexes
+from driftbot._local.store import Store
 from tests.package_index import PackageIndex
 from tests.server.organisation import AUTO, following
 from tests.world import BRANCH, FOLLOW, watch_text
@@ -185,3 +189,11 @@ def test_no_name_from_a_file_becomes_an_option_of_the_resolver(org, other_host, 
     assert SECRET not in org.run("--format", "json").output
     assert org.github.pulls(MINE)
     assert other_host.requests == []
+
+
+def test_no_name_leads_to_another_page_on_the_indexs_host(index, tmp_path):
+    index.publish("six", "1.0")
+    with closing(Indexes(Store(tmp_path), timeout=30)) as indexes:
+        assert indexes.index(None).project("%2e%2e/private/six").releases == {}
+        assert index.requests == []
+        assert indexes.index(None).project("six").releases
