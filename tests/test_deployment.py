@@ -10,8 +10,9 @@ import sys
 import pytest
 import yaml
 
+from tests.server.organisation import Organisation
 from tests.tools import EVERYTHING, needs
-from tests.world import MAIN, ROOT
+from tests.world import APP, MAIN, ROOT
 
 # Taken before the tests hide them: installing needs this machine's way to its package index.
 PIP_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("PIP_")}
@@ -94,6 +95,17 @@ def test_the_action_runs_on_a_self_hosted_runner(world, cached_python):
     world.drifted()
     run_the_action(world, "run", "")
     assert len(world.pulls) == 1
+
+
+def test_the_action_needs_no_config_and_no_history_in_its_checkout(world, index, cached_python):
+    Organisation(world, index).left_behind(APP)
+    work = world.folder / "work"
+    shell(f"git clone -q --depth 1 --branch main {world.host.path(APP).as_uri()} {work}")
+    shell(f"git remote set-url origin {world.env['GITHUB_SERVER_URL']}/{APP}", cwd=work)
+    world.sign_in()
+    world.env |= {"GITHUB_ACTIONS": "true", "GITHUB_REPOSITORY": APP, "PIP_INDEX_URL": index.url}
+    run_the_action(world, "run", "", work)
+    assert [pull.title for pull in world.pulls] == ["Raise wheel"]
 
 
 def test_the_action_says_so_when_its_python_will_not_do(world):

@@ -156,7 +156,8 @@ def test_whole_configs_are_valid(page):
     home = locate("acme/app", server, None)
     for text in blocks(page, "toml"):
         if "version = 1" in text:
-            assert parse_config(text.encode(), "the example", server, None, lambda: home).watch
+            config = parse_config(text.encode(), "the example", server, None, lambda: home)
+            assert config.watch or config.installations
 
 
 def anchors(page):

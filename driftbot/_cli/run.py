@@ -63,6 +63,6 @@ def _report_sweep(results: Sequence[Result], swept: "Sweep", form: OutputFormat,
     is_news = form is OutputFormat.NEWS
     report(results if is_news else [*results, *swept.results], form, view, from_checkout=False)
     for visit in swept.visits:
-        lines = render(visit.results, form, done=True).splitlines() if is_news else []
+        lines = render(visit.news, form, done=True).splitlines() if is_news else []
         for line in (*lines, *visit.notices):
             click.echo(explain(f"{visit.repo}: {line}"), err=not is_news and form is not OutputFormat.TEXT)

@@ -2,13 +2,23 @@
 
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 from driftbot._config.repos import Repo, locate
 from driftbot._git.server import NoAccess
 from driftbot._github import replies
 from driftbot._github.api import Api, RateLimitHold
 from driftbot._github.installations import Installed, RepositorySettings
+from driftbot._local.process_lock import digest
 from driftbot._session import Session
+
+VISIT_LOCK = "a visit"
+
+
+def repositories_folder(server: Session) -> Path:
+    """It holds a cache for each repository. Several Apps may share the server's cache."""
+    assert server.settings.app
+    return server.settings.cache / "repositories" / digest(server.settings.app.id)
 
 
 class ConfinedSession(Session):
@@ -23,7 +33,7 @@ class ConfinedSession(Session):
 
     def __init__(self, server: Session, installed: Installed) -> None:
         # A name can pass to another repository, and an id cannot.
-        cache = server.settings.cache / "repositories" / str(installed.repository.id)
+        cache = repositories_folder(server) / str(installed.repository.id)
         self._server = server
         self.installed = installed
         super().__init__(replace(server.settings, cache=cache), server.progress, server._holds)

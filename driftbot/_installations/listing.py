@@ -1,9 +1,12 @@
 """Finds the repositories to look after."""
 
+import shutil
 from dataclasses import dataclass, field
 
 from driftbot._github import replies
 from driftbot._github.installations import Installed, RepositorySettings, installations_of, repositories_of
+from driftbot._installations.confined_session import VISIT_LOCK, repositories_folder
+from driftbot._local.process_lock import locked
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
@@ -32,6 +35,17 @@ def list_installed(session: Session, owner: str | None = None) -> Installations:
             continue
         found.repositories += [installed for installed in repositories if not installed.is_passed_over]
     return found
+
+
+def delete_other_caches(session: Session, found: Installations) -> None:
+    """A repository's files leave the server once the App has left it. `found` is of all accounts."""
+    if found.errors:
+        return
+    kept = {str(installed.repository.id) for installed in found.repositories}
+    for folder in list(repositories_folder(session).glob("*")):
+        if folder.name not in kept:
+            with locked(folder, VISIT_LOCK):
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 def find_installed(session: Session, name: str) -> Installed | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from driftbot._config.schema import Config
-from driftbot._installations.listing import list_installed
+from driftbot._installations.listing import delete_other_caches, list_installed
 from driftbot._installations.visit import Visit, visit
 from driftbot._report.result import Result
 from driftbot._session import Session
@@ -33,6 +33,7 @@ class Sweep:
 def sweep(session: Session, servers_config: Config) -> Sweep:
     """Repositories that are left out to spare a rate limit come first next time."""
     found = list_installed(session)
+    delete_other_caches(session, found)
     for error in found.errors.values():
         log.error(error)
     stored = session.store.get(_LAST_VISITS, dict[str, float]) or {}

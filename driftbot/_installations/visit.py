@@ -9,7 +9,7 @@ from driftbot._config.load import parse_config
 from driftbot._config.schema import Config
 from driftbot._git.clone import NoSuchCommit
 from driftbot._github.installations import Installed
-from driftbot._installations.confined_session import ConfinedSession
+from driftbot._installations.confined_session import VISIT_LOCK, ConfinedSession
 from driftbot._installations.own_config import ConfigFile, missing_things, parse_own_config, read_own_config
 from driftbot._local.process_lock import locked
 from driftbot._pipeline.run import Run
@@ -41,6 +41,11 @@ class Visit:
     """Failures outside any watch."""
 
     @property
+    def news(self) -> list[Result]:
+        """The results, less the errors that come of a broken config."""
+        return [result for result in self.results if not (self.faults and result.errors)]
+
+    @property
     def has_failed(self) -> bool:
         if self.errors:
             return True
@@ -52,15 +57,17 @@ def visit(server: Session, installed: Installed, servers_config: Config) -> Visi
     done = Visit(installed.name)
     with log.context(repo=installed.name):
         try:
-            with ConfinedSession(server, installed) as session, locked(session.settings.cache, "a visit"):
+            with ConfinedSession(server, installed) as session, locked(session.settings.cache, VISIT_LOCK):
                 _Visitor(session, servers_config, done).look()
         except DriftbotError as error:
             done.errors.append(explain(error))
         except Exception as error:
             log.crash("driftbot failed", error)
             done.errors.append(f"driftbot failed: {explain(repr(error))}")
+        # Where an issue tells the owners, cron has nothing to mail.
+        say = log.info if installed.may_open_issues else log.warning
         for fault in done.faults:
-            log.warning("the repository's config is broken", cause=fault)
+            say("the repository's config is broken", cause=fault)
         for failure in done.errors:
             log.error(failure)
     return done

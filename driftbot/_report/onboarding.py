@@ -16,6 +16,10 @@ ISSUE_TITLE = "driftbot cannot use this repository's config"
 MENDED = "driftbot has no fault to find with the config any more."
 NOT_NEEDED = "The default branch has a config by now, so driftbot has closed this."
 _SUMMARY = "let driftbot look after the Python pins"
+_WHAT_IT_DOES = (
+    "driftbot tries old version caps in CI and lifts those that can go, keeps copies of a pin in step, "
+    "and proposes a cap when a new release breaks CI. It does not chase new versions."
+)
 _MOST_ROWS = 15
 _MOST_FILES = 3
 
@@ -26,10 +30,10 @@ def onboarding_proposal(results: Sequence[Result]) -> Proposal:
     capitalised = _SUMMARY[0].upper() + _SUMMARY[1:]
     title = snapshot.watch.pull_request.title.format(summary=_SUMMARY, Summary=capitalised)
     paragraphs = [
-        f"driftbot keeps Python pins honest. This adds its config, {code(CONFIG_PATH)}:",
-        block(AUTO_CONFIG, "toml"),
-        "### What would follow",
         *_what_follows(results, snapshot.watch.max_open),
+        _WHAT_IT_DOES,
+        f"This only adds {code(CONFIG_PATH)}, which you can edit on this branch:",
+        block(AUTO_CONFIG, "toml"),
         "Nothing else happens until this is merged. Close it, and driftbot will not ask again.",
     ]
     return Proposal(BRANCH, title, "\n\n".join(paragraphs), f"{title}\n")
@@ -42,8 +46,11 @@ def _what_follows(results: Sequence[Result], max_open: int | None) -> list[str]:
             files = some_of([code(change.path) for change in result.plan.changes], _MOST_FILES)
             rows.append([result.noun, code(result.proposal.title), files, _evidence(result)])
     if not rows:
-        return ["Nothing at the moment."]
-    paragraphs = [table(["kind", "title", "files", "evidence"], rows[:_MOST_ROWS])]
+        return ["Nothing would follow from this at the moment."]
+    paragraphs = [
+        "Merge this, and driftbot will open these:",
+        table(["Kind", "Title", "Files", "Evidence"], rows[:_MOST_ROWS]),
+    ]
     if len(rows) > _MOST_ROWS:
         paragraphs.append(f"And {counted(len(rows) - _MOST_ROWS, 'other')}.")
     if max_open is not None and len(rows) > max_open:
@@ -64,6 +71,6 @@ def broken_config(faults: Sequence[str]) -> str:
         [
             "driftbot cannot do its work here, because of its config on the default branch:",
             log_block(faults[:_MOST_ROWS]),
-            "This issue closes itself once that is mended.",
+            "This issue closes itself once that is mended. To try a change first, run `driftbot plan`.",
         ]
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from driftbot._config.schema import Config
 from driftbot._config.settings import Settings
 from driftbot._github.api import RateLimitHold
-from driftbot._installations.listing import find_installed, list_installed
+from driftbot._installations.listing import delete_other_caches, find_installed, list_installed
 from driftbot._installations.sweep import has_requests_to_spare
 from driftbot._installations.visit import visit
 from driftbot._report.result import Result
@@ -53,6 +53,8 @@ class RepositoryJobs:
     def _list(self, session: Session, name: str) -> None:
         """Have the repositories of one account wait, or those of all."""
         found = list_installed(session, None if name == EVERY_ACCOUNT else name.partition("/")[0])
+        if name == EVERY_ACCOUNT:
+            delete_other_caches(session, found)
         repositories = {installed.name.lower() for installed in found.repositories}
         for repository in sorted(repositories):
             self._ledger.mark(repository, SWEEP)

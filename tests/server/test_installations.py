@@ -49,6 +49,7 @@ def test_a_broken_config_gets_one_issue_that_follows_it_and_stops_no_other(org):
     org.run()
     assert issue.state == "open"
     assert "has no file gone.txt" in issue.body
+    assert org.quiet_run().output == ""
 
     org.drifted(A)
     org.run()
@@ -110,7 +111,7 @@ def test_an_open_onboarding_follows_the_repository_and_gives_way_to_a_config(org
     edited = org.host.commit(f"{A}@{ONBOARDING}", {"driftbot.toml": AUTO + "max_open = 1\n"})
     org.commit(A, {DOCS: "wheel==2.0\n"})
     org.run()
-    assert "Nothing at the moment" in pull.body
+    assert "Nothing would follow" in pull.body
     assert pull.head_sha == edited
     org.commit(A, {".github/driftbot.toml": AUTO})
     org.run()
@@ -193,6 +194,22 @@ def test_an_installation_that_cannot_be_listed_stops_no_other(org):
     org.github.ip_allow_lists.add("acme")
     assert "cannot list the repositories of acme" in org.run(status=3).stderr
     assert org.branches(B) == [BRANCH]
+
+
+def test_a_repositorys_files_leave_the_cache_with_the_app(org):
+    def cached():
+        return len(list((org.world.folder / "cache/repositories").glob("*/*")))
+
+    for repo in (A, B):
+        org.commit(repo, {"README": ""})
+    org.run()
+    org.github.uninstalled.add(A)
+    org.github.fail("500", match="/installation/repositories", times=None)
+    org.run(status=3)
+    assert cached() == 2
+    org.github.clear_faults()
+    org.run()
+    assert cached() == 1
 
 
 def test_installations_and_repositories_are_listed_page_by_page(org):
