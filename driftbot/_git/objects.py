@@ -46,14 +46,16 @@ class GitObjects:
         stdin: bytes = b"",
         config: Sequence[Setting] = (),
         environment: Mapping[str, str] | None = None,
+        time_limits: int = 1,
     ) -> bytes:
+        """A call that is known to be slow may take several `time_limits`."""
         variables = dict(environment or {})
         if self._is_bare:
             variables["GIT_DIR"] = str(self.folder)
         return run_git(
             *arguments,
             checkout=None if self._is_bare else self.folder,
-            timeout=self._timeout,
+            timeout=self._timeout * time_limits,
             stdin=stdin,
             config=config,
             environment=variables,

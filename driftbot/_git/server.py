@@ -31,6 +31,8 @@ _UNREACHABLE = re.compile("unable to access|Could not read from remote repositor
 _HELPER = (
     '!f() { test "$1" != get || printf "username=x-access-token\\npassword=%s\\n" "$DRIFTBOT_GIT_TOKEN"; }; f'
 )
+_TIME_LIMITS_FOR_A_WHOLE_HISTORY = 10
+"""A fetch that is cut off keeps nothing, so under the usual limit a large repository would never be read."""
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no")
 
 
@@ -97,7 +99,9 @@ class GitServer:
         """Fetch a commit and those behind it, with no file's content. Without a depth, fetch all of them."""
         options = ["--filter=blob:none", *([f"--depth={depth}"] if depth else [])]
         # The ref tells the server next time what is here, so that it sends only new commits.
-        self._ask(bare, [*_FETCH, *options, "--stdin", "origin"], [f"+{commit}:refs/driftbot/history"])
+        refspec = f"+{commit}:refs/driftbot/history"
+        time_limits = 1 if depth else _TIME_LIMITS_FOR_A_WHOLE_HISTORY
+        self._ask(bare, [*_FETCH, *options, "--stdin", "origin"], [refspec], time_limits=time_limits)
 
     def fetch_blobs(self, bare: BareRepository, shas: Collection[str]) -> dict[str, int]:
         """Fetch in one go those that are not here yet, and give the sizes of all."""
@@ -119,6 +123,7 @@ class GitServer:
         arguments: Sequence[str],
         lines: Iterable[str] = (),
         config: Sequence[Setting] = (),
+        time_limits: int = 1,
     ) -> str:
         if self._admit:
             self._admit(self._repo)
@@ -141,6 +146,7 @@ class GitServer:
                     stdin=stdin,
                     config=[*config, *self._credentials(token)],
                     environment={"DRIFTBOT_GIT_TOKEN": token or ""},
+                    time_limits=time_limits,
                 )
             except GitFailed as error:
                 raise _server_fault(error) or error from None

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from driftbot._git import objects
 from driftbot._util import limits
 
 REQ = "requirements.txt"
@@ -254,3 +255,17 @@ def test_generated_histories_agree_with_a_model(repository, history, seed):
             entries = repository.entries()
             expected = [files[entry.path][entry.line.package] for entry in entries]
             assert [found.commit.subject for found in history().origins(entries)] == expected
+
+
+def test_the_fetch_of_a_whole_history_has_more_time_than_other_calls(repository, monkeypatch):
+    commit_all(repository, [FREE, CAPPED])
+    entries, seconds = repository.entries(), []
+    run_git = objects.run_git
+
+    def record(*arguments, timeout, **options):
+        seconds.append(timeout)
+        return run_git(*arguments, timeout=timeout, **options)
+
+    monkeypatch.setattr(objects, "run_git", record)
+    assert repository.remote().origins(entries)[0].state == "found"
+    assert set(seconds) == {120, 1200}
