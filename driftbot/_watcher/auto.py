@@ -66,6 +66,11 @@ class AutoReader:
         self._evidence = AutoEvidence(pythons, comments)
         return replace_keys(watch, upstream=[*watch.upstream, *self._named.upstreams(comments)])
 
+    def with_named_packages(self, snapshot: Snapshot) -> Watch:
+        """Which release of a package is followed depends on the cells, so these upstreams come last."""
+        packages = self._named.packages(self._evidence.comments, snapshot)
+        return replace_keys(snapshot.watch, upstream=[*snapshot.watch.upstream, *packages])
+
     def evidence(self, snapshot: Snapshot, watches: Sequence[Watch]) -> AutoEvidence:
         """`watches` are all that the config has."""
         sources = self._named.sources(self._evidence.comments)
@@ -81,7 +86,7 @@ class AutoReader:
         recent_messages = history.recent_messages()
         # A checkout has what its owner has fetched. A server that fails must not make the evidence vanish.
         if history.failure and not self._services.checkout:
-            failures.append(history.failure)
+            failures.append(ReadError(f"cannot read the history of {snapshot.where}: {history.failure}"))
 
         first_shut_out = {}
         try:

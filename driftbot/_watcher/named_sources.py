@@ -13,7 +13,10 @@ from driftbot._git.refs import RefKind
 from driftbot._git.server import NoAccess
 from driftbot._pins.comments import Origin
 from driftbot._pins.entry import Entry
+from driftbot._pins.environment import Requirement
+from driftbot._pins.values import value_of
 from driftbot._policy.auto_evidence import CommentEvidence
+from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Offline
 from driftbot._util.errors import BadFile, ReadError
@@ -23,6 +26,7 @@ from driftbot._watcher.named import find_named
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
+from driftbot._watcher.upstreams import followed
 
 _GONE = (NoSuchCommit, BadFile, NoAccess)
 """Comments go stale, or lead to private repositories. Unlike a server in trouble, that stops no run."""
@@ -50,7 +54,7 @@ class NamedSources:
             origin = comment.origin
             if origin is None or self._is_next_door(origin) or self._is_tracked(origin):
                 continue
-            if is_slug(origin.repo):
+            if origin.file and is_slug(origin.repo):
                 copies.setdefault((origin.repo, origin.file, origin.branch), []).append(entry)
         upstreams = []
         for (repo, file, name), entries in copies.items():
@@ -58,6 +62,25 @@ class NamedSources:
                 upstreams.append(self._upstream(self._locate(repo), file, name, entries))
             except ReadError as error:
                 self._note(error, entries[0])
+        return upstreams
+
+    def packages(self, comments: Mapping[Entry, CommentEvidence], snapshot: Snapshot) -> list[Upstream]:
+        """The published packages that those comments name, with the extras that the lists ask of them."""
+        first_copies: dict[str, Entry] = {}
+        for entry, comment in comments.items():
+            if comment.origin and not comment.origin.file and not self._is_tracked(comment.origin):
+                first_copies.setdefault(comment.origin.repo, entry)
+        upstreams = []
+        for package, entry in first_copies.items():
+            pins = [target.listing.pins.get(package) for target in snapshot.targets]
+            extras = {extra for pin in pins if pin for line in pin.lines for extra in line.extras}
+            upstream = Upstream(package=str(Requirement(package, value_of(), tuple(sorted(extras)))))
+            try:
+                for item in followed(self._remotes, snapshot, upstream, self._base):
+                    item.revision.read("")
+                upstreams.append(upstream)
+            except ReadError as error:
+                self._note(error, entry)
         return upstreams
 
     def sources(self, comments: Mapping[Entry, CommentEvidence]) -> dict[Entry, tuple[TrackedFile, ...]]:

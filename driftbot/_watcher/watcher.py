@@ -160,6 +160,9 @@ class Watcher:
             targets=self._track(base, draft.targets.lists),
             companions=self._track(base, draft.companions.lists),
         )
+        if draft.auto:
+            watch = draft.auto.with_named_packages(so_far)
+            so_far, draft.snapshot = replace(so_far, watch=watch), replace(draft.snapshot, watch=watch)
         for upstream in watch.upstream:
             with draft.noting_errors():
                 draft.followed += followed(self._remotes, so_far, upstream, base)

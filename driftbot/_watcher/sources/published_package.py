@@ -21,7 +21,7 @@ from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
 from driftbot._resolve.catalog import Catalog
 from driftbot._resolve.resolver import Resolver, resolver_for
-from driftbot._util.errors import BadFile, ReadError
+from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Files, Revision
@@ -76,7 +76,7 @@ class ReleaseRevision:
         """An extra that is misspelled or gone would look like one that requires nothing."""
         metadata = self.catalog.metadata(self.package, self.version, self.system)
         if lacking := self.extras.difference(map(canonicalize_name, metadata.extras)):
-            raise ReadError(f"{self.label} has no extra {min(lacking)}; correct `package`")
+            raise BadFile(f"{self.label} has no extra {min(lacking)}; correct `package`")
 
     def read(self, path: str) -> bytes | None:
         if path:
@@ -121,7 +121,7 @@ class PublishedPackage(Source):
             if release := self._installed(resolver, environment, followers):
                 releases.setdefault(release.version, release)
         if not releases:
-            raise ReadError(f"the package index has no release of {self.package} that can be installed here")
+            raise BadFile(f"the package index has no release of {self.package} that can be installed here")
         for release in releases.values():
             release.check_extras()
         return [Choice(releases[version], WouldBeInstalled()) for version in sorted(releases, reverse=True)]
@@ -136,7 +136,7 @@ class PublishedPackage(Source):
         naming = [one for one in found if any(item.package == self.package for item in one.requirements)]
         for environment in dict.fromkeys(naming or found):
             if naming and self.package not in environment.known:
-                raise ReadError(f"{self.package} does not come from an index here, so its release is unknown")
+                raise BadFile(f"{self.package} does not come from an index here, so its release is unknown")
             yield environment.requiring(Requirement(self.package, value_of(), tuple(sorted(self.extras))))
 
     def _installed(
@@ -144,7 +144,7 @@ class PublishedPackage(Source):
     ) -> ReleaseRevision | None:
         catalog, system = resolver.catalog(environment), resolver.system(environment.cell)
         if catalog.doubtful_index(self.package) is not None:
-            raise ReadError(
+            raise BadFile(
                 f"{self.package} may come from an index of the project's own; name that under `install_check`"
             )
         wanted = environment.known[self.package].value
