@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from driftbot._checks.likely_findings import likely_findings
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
 from driftbot._pipeline.lock_renewals import LockRenewals
 from driftbot._pipeline.locking import lockable, with_locks
 from driftbot._pipeline.splitting import PullRequestSlot, split
 from driftbot._policy.changes import changes_of
-from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.decisions import Decision
 from driftbot._policy.differences import findings_of
 from driftbot._policy.hold_plans import Caps
@@ -106,10 +106,5 @@ class Planner:
             plan = replace(plan, together=only_together(checked, plan.edited, repairs.companions))
         findings = list(install_findings(checked))
         if snapshot.auto.pythons:
-            findings = [finding for finding in findings if not _may_be_for_other_cells(finding.pin)]
+            findings = likely_findings(checked, findings)
         return replace(plan, findings=findings)
-
-
-def _may_be_for_other_cells(pin: Pin | None) -> bool:
-    """Nothing says that such a pin is installed on all the Pythons that `auto` has worked out."""
-    return pin is not None and bool(pin.deliberate or pin.generated or is_a_sample(pin.place.path))
