@@ -44,9 +44,9 @@ def _temporary(snapshot: Snapshot, cap: TemporaryCap) -> Iterator[str]:
     if cap.comment:
         yield f"Its comment says {_quoted(cap.comment)}."
     if cap.commit:
-        sentence = f"The cap {code(cap.cap)} came with commit {_cited(snapshot, cap.commit)}"
+        sentence = f"The cap came with commit {_cited(snapshot, cap.commit)}"
         if cap.release:
-            sentence += f", when {prose(str(cap.release))} was already out"
+            sentence += f", when {prose(str(cap.release))} was already out, so it looks like a stopgap"
         yield f"{sentence}."
 
 

@@ -26,15 +26,44 @@ _MOST_NAMES = 3
 
 def opening(plan: Plan, server_url: str, today: date) -> Iterator[str]:
     groups = by_package(plan.edited)
+    if plan.snapshot.watch.auto and len(groups) == 1:
+        yield bullets(_what_why_and_proof(plan.snapshot, groups[0], server_url, today))
+    else:
+        yield bullets(_a_line_for_each(plan.snapshot, groups, server_url, today))
+    yield provenance(plan)
+
+
+def _what_why_and_proof(
+    snapshot: Snapshot, group: Sequence[Decision], server_url: str, today: date
+) -> list[str]:
+    """Nobody asked for this pull request, so three lines must make its case."""
+    chief = _best_explained(snapshot, group)
+    why = " ".join(_why(snapshot, chief, server_url, today))
+    proof = "No test was run, but the package index shows that whatever installs today still does."
+    status = snapshot.status(chief.pin)
+    if chief.reason is Reason.ON_TRIAL and status and status.trial:
+        why = f"It holds back {prose(' '.join(status.trial.versions[0]))}. {why}".rstrip()
+        proof = f"{_trial(snapshot, chief)} It passes only if a job installs the new release and succeeds."
+    return [_what(snapshot, group), f"**Why now:** {why}", f"**Proof:** {proof}"]
+
+
+def _a_line_for_each(
+    snapshot: Snapshot, groups: Sequence[Sequence[Decision]], server_url: str, today: date
+) -> list[str]:
     items = []
     for group in groups[:_MOST_EDITS]:
-        what = _what(plan.snapshot, group)
-        items.append(" ".join((what, *_why(plan.snapshot, group[0], server_url, today))))
+        chief = _best_explained(snapshot, group)
+        trial = [_trial(snapshot, chief)] if chief.reason is Reason.ON_TRIAL else []
+        items.append(" ".join((_what(snapshot, group), *trial, *_why(snapshot, chief, server_url, today))))
     if rest := groups[_MOST_EDITS:]:
         names = some_of([code(group[0].package) for group in rest], MOST_ITEMS)
         items.append(f"Also, with the details below: {names}.")
-    yield bullets(items)
-    yield provenance(plan)
+    return items
+
+
+def _best_explained(snapshot: Snapshot, group: Sequence[Decision]) -> Decision:
+    """A place that only shares another's trial has no evidence of its own."""
+    return next((decision for decision in group if any(auto_evidence(snapshot, decision))), group[0])
 
 
 def _what(snapshot: Snapshot, group: Sequence[Decision]) -> str:
@@ -72,7 +101,7 @@ def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -
     status = snapshot.status(decision.pin)
     if status and decision.reason is Reason.CONDITION_MET:
         yield f"Its condition is met: {what_happened(status, server_url)}."
-    elif decision.reason is not Reason.LEFT_BEHIND:
+    elif decision.reason not in (Reason.LEFT_BEHIND, Reason.ON_TRIAL):
         yield _cause(snapshot, decision)
     is_dated = any(terms.inferred_from for terms in snapshot.rules[decision.pin].until)
     if (
@@ -90,8 +119,6 @@ def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -
 def _cause(snapshot: Snapshot, decision: Decision) -> str:
     sources = listed([code(source.name) for source in decision.sources])
     match decision.reason:
-        case Reason.ON_TRIAL:
-            return _trial(snapshot, decision)
         case Reason.UPSTREAM_UNPINNED:
             return f"It follows {sources}, which no longer pins it."
         case Reason.UPSTREAM_ADDED:
