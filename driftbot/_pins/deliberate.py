@@ -37,8 +37,11 @@ Deliberate = Oldest | Varies
 
 @lru_cache(maxsize=4096)
 def names_oldest(name: str) -> bool:
-    """True for `test-min`, `py39_mindeps` and `oldestDeps`; false for `admin` and for tox's `!oldest`."""
-    return any(re.fullmatch(_OLDEST_WORD, word) for word in _words(name))
+    """True for `test-min`, `py39_mindeps` and `old-versions`; false for `admin` and for tox's `!oldest`."""
+    words = _words(name)
+    if re.search(r"\bold(?:er)? ?(?:deps|dependencies|versions)\b", " ".join(words)):
+        return True
+    return any(re.fullmatch(_OLDEST_WORD, word) for word in words)
 
 
 @lru_cache(maxsize=4096)

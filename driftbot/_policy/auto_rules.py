@@ -11,7 +11,7 @@ from driftbot._pins.comments import TRIAL, Origin
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import LeftBehind
 from driftbot._pins.pin import Pin
-from driftbot._pins.values import Value
+from driftbot._pins.values import Value, value_of
 from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.rule import Rule
 from driftbot._policy.rule_book import RuleBook
@@ -136,8 +136,9 @@ class _AutoRules:
 
     def _left_behind(self, pin: Pin) -> LeftBehind | None:
         """The newest commit that passed the pin over."""
-        for behind in self._evidence.left_behind:
-            if behind.package != pin.package:
+        commits = [behind for behind in self._evidence.left_behind if behind.package == pin.package]
+        for behind in commits:
+            if behind.new and not _is_worth_following(behind, commits):
                 continue
             places = tuple(
                 e for e in pin.entries if e in behind.places and not self._has_own_reason(e, behind)
@@ -150,6 +151,9 @@ class _AutoRules:
         """A cap's comment often stood in all its places, so it counts only if it names a condition."""
         comment = self._evidence.comment(entry)
         if comment.is_lasting or comment.suggestion:
+            return True
+        # Whoever lifts a cap in one job of a file and not in the next has seen both.
+        if not behind.new and entry.path in behind.raised_in:
             return True
         return comment.is_temporary and bool(behind.new)
 
@@ -168,6 +172,14 @@ class _AutoRules:
     def _takes_additions(self, target: TrackedFile) -> bool:
         is_alone = all(other is target or other.file != target.file for other in self._snapshot.targets)
         return is_alone and not any(pin in self._evidence.elsewhere for pin in target.listing.pins.values())
+
+
+def _is_worth_following(behind: LeftBehind, others: Sequence[LeftBehind]) -> bool:
+    """A raise to a pre-release is an experiment, and one that another raise has overtaken is out of date."""
+    old, new = value_of(behind.old).floor, value_of(behind.new).floor
+    if old and new and new.is_prerelease and not old.is_prerelease:
+        return False
+    return not any(_is_lower(value_of(behind.new), value_of(other.new)) for other in others if other.new)
 
 
 def _named_by(origin: Origin, upstreams: Sequence[TrackedFile]) -> list[TrackedFile]:

@@ -30,7 +30,9 @@ def title_template(messages: Sequence[CommitMessage]) -> str:
         prefixes = (re.match(_ABOUT_DEPENDENCIES, message.text) for message in messages)
         counts = Counter(prefix[0] for prefix in prefixes if prefix)
         return max(counts, key=counts.__getitem__, default="chore(deps): ") + "{summary}"
-    return "{summary}" if _is_usual(messages, lambda text: text[:1].islower()) else "{Summary}"
+    # In "parser: fix a crash" the small letter is that of a name.
+    is_small = _is_usual(messages, lambda text: text[:1].islower() and not re.match(r"\S+: ", text))
+    return "{summary}" if is_small else "{Summary}"
 
 
 def signs_off(messages: Sequence[CommitMessage]) -> bool:

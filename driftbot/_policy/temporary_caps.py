@@ -1,7 +1,7 @@
 """Which caps are temporary, by their comments and their history, and which of those are due for a trial."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
 from functools import cached_property
@@ -29,6 +29,7 @@ class CapStays(Enum):
     EXPLAINED_AS_LASTING = auto()
     SAME_AS_A_SERIES = auto()
     RAISED_BY_HABIT = auto()
+    TENDED_ELSEWHERE = auto()
     HAS_A_CONDITION_ELSEWHERE = auto()
     FOR_OLDER_PYTHONS = auto()
     NEEDS_A_PERSON = auto()
@@ -44,6 +45,8 @@ class Cap:
     is_also_a_series: bool
     """Whether another place has this ceiling as `~=`, `^` or `.*`."""
     evidence: AutoEvidence
+    others: Sequence["Cap"] = ()
+    """The package's other caps."""
 
     @cached_property
     def answers_to_a_release(self) -> list[Entry]:
@@ -62,7 +65,6 @@ class Cap:
         oldest = min(entries, key=lambda entry: self._day(entry) or date.max)
         origin = self.evidence.origins.get(oldest)
         return TemporaryCap(
-            cap=bounds_of(oldest.line.value).ceiling.text,
             comment=self.evidence.comment(commented[0]).text if commented else "",
             commit=origin.commit if origin else None,
             release=self.evidence.first_shut_out[oldest] if self._was_out(oldest) else None,
@@ -87,6 +89,8 @@ class Cap:
             return self._what_overrules_history or CapStays.NO_EVIDENCE
         if self._is_habit:
             return CapStays.RAISED_BY_HABIT
+        if any(other._is_habit and other._shuts_out_a_release for other in self.others):
+            return CapStays.TENDED_ELSEWHERE
         if not self.conditions and any(self.evidence.comment(entry).needs_a_person for entry in self.lines):
             return CapStays.NEEDS_A_PERSON
         if self.temporary.commit and self.temporary.commit.day:
@@ -121,6 +125,10 @@ class Cap:
             if origin and (origin.is_habit or (origin.raises and self._came_first(entry))):
                 return True
         return False
+
+    @property
+    def _shuts_out_a_release(self) -> bool:
+        return any(map(self.evidence.first_shut_out.get, self.lines))
 
     def _came_first(self, entry: Entry) -> bool:
         """Whether the line is known to have shut out no release on the day it came."""
@@ -159,7 +167,14 @@ def caps_of(snapshot: Snapshot) -> list[Cap]:
             capped.setdefault(key, {})[entry] = pin
         else:
             series.add(key)
-    return [Cap(lines, key in series, snapshot.auto) for key, lines in capped.items()]
+    by_package: dict[str, list[Cap]] = {}
+    for key, lines in capped.items():
+        by_package.setdefault(key[0], []).append(Cap(lines, key in series, snapshot.auto))
+    caps = []
+    for own in by_package.values():
+        for cap in own:
+            caps.append(replace(cap, others=[other for other in own if other is not cap]))
+    return caps
 
 
 def has_a_cap(entry: Entry, rows: Sequence[str]) -> bool:

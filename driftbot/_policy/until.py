@@ -70,7 +70,6 @@ class NotAsked(Fact, frozen=True):
 class TemporaryCap(Fact, frozen=True):
     """What makes `auto` take a cap for temporary: its comment, its history, or both."""
 
-    cap: str
     comment: str
     commit: Commit | None
     release: "Release | None"

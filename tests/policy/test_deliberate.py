@@ -19,6 +19,7 @@ THERE_TO_DIFFER = {
     "a name in one word": {"requirements-mindeps.txt": "attrs==21.4.0\n"},
     "a folder": {"ci/oldest-deps/requirements.txt": "attrs==21.4.0\n"},
     "a group": {"pyproject.toml": '[dependency-groups]\ntest-lowest = ["attrs==21.4.0"]\n'},
+    "old versions": {"pyproject.toml": '[dependency-groups]\npretty-old-versions = ["attrs==21.4.0"]\n'},
     "a tox factor": {"tox.ini": "[testenv]\ndeps =\n    py311-oldest: attrs==21.4.0\n"},
     "a tox environment": {"tox.ini": "[testenv:pinned]\ndeps =\n    attrs==21.4.0\n"},
     "tox factors": {"tox.ini": "[testenv]\ndeps =\n    a21: attrs==21.4.0\n    a22: attrs==22.1.0\n"},

@@ -10,7 +10,7 @@ from tests.scan.checkouts import git, write
 from tests.world import MAIN, NIGHTLY
 
 AUTO = 'version = 1\n[[watch]]\nname = "pins"\nauto = true\n'
-REQ, DOCS = "requirements.txt", "docs/requirements.txt"
+REQ, DOCS, CI = "requirements.txt", "docs/requirements.txt", ".github/workflows/ci.yml"
 START, BEFORE, AFTER = "2020-01-01", "2020-06-01", "2021-02-01"
 """idna 3.0 comes out between the last two."""
 
@@ -66,6 +66,10 @@ def test_a_cap_that_answered_a_release_is_tried_in_all_its_places_with_its_evide
     for words in ("Hold idna back", "2021-02-01", "idna 3.0 (released 2021-01-01) was already out"):
         assert words in opening
     assert "2022-01-01" not in opening
+    what, why, proof = opening.splitlines()
+    assert what.startswith("- **Uncap** `idna`")
+    assert why.startswith("- **Why now:** It holds back idna 3.0.")
+    assert proof.startswith("- **Proof:** Only CI can tell")
     pin = project.scan()["pins"][1]
     assert (pin["kind"], pin["evidence"], pin["commit"]["subject"]) == (
         "temporary",
@@ -98,6 +102,12 @@ LEFT_ALONE = {
     "releases for a newer Python": [(AFTER, {REQ: "idna<3  # its stubs use Python >=3.99 syntax\n"})],
     "only for older Pythons": [(AFTER, {REQ: 'idna<3; python_version < "3.14"\n'})],
     "work of our own": [(AFTER, {REQ: "idna<3  # TODO: migrate to the new interface\n"})],
+    "a change on purpose": [(AFTER, {REQ: "idna<3  # v3 introduces breaking changes\n"})],
+    "a cap that is tended in another place": [
+        ("2019-07-01", {REQ: "idna<2\n", DOCS: "idna<2\n"}),
+        ("2019-08-01", {REQ: "idna<=2.0\n"}),
+        (AFTER, {"README": ""}),
+    ],
     "our own machines": [(AFTER, {REQ: "idna<3  # 3.0 does not support CI's old GPUs\n"})],
     "a fault that CI never meets": [(AFTER, {REQ: "idna<3  # 3.0 breaks the publish job\n"})],
     "a new cap": [(days_ago(29), {REQ: "idna<3  # for now\n"})],
@@ -160,7 +170,9 @@ def test_scan_names_what_else_holds_the_release_back(project, index):
 def test_a_place_that_was_left_behind_catches_up(project, old, new, result):
     project.commit(START, {REQ: f"{old}\n", DOCS: f"{old}\n"}).commit(BEFORE, {REQ: f"{new}\n"}, "Move on")
     assert project.findings()[0] == f"left-behind {DOCS}"
-    assert "Move on" in project.opening()
+    _, why, proof = project.opening().splitlines()
+    assert "Move on" in why
+    assert "No test was run" in proof
     project.world.cli("apply")
     assert Path(DOCS).read_text() == f"{result}\n"
 
@@ -186,6 +198,27 @@ def test_places_that_were_not_left_behind(project, raised, other, comment):
     config = f'{AUTO}exclude = ["examples"]\n'
     project.commit(START, {raised: "wheel==1.0\n", other: f"wheel==1.0{comment}\n", "driftbot.toml": config})
     assert project.commit(BEFORE, {raised: "wheel==2.0\n"}).edits() == []
+
+
+def test_no_place_is_raised_to_a_pre_release(project, index):
+    index.publish("wheel", "4.0rc1", uploaded="2021-01-01T00:00:00Z")
+    project.commit(START, {REQ: "wheel==1.0\n", DOCS: "wheel==1.0\n"})
+    assert project.commit(BEFORE, {REQ: "wheel==4.0rc1\n"}).edits() == []
+
+
+def test_no_place_is_raised_to_a_version_that_others_have_left(project, index):
+    index.publish("wheel", "1.5", uploaded="2019-03-01T00:00:00Z")
+    old, newer = {"a/requirements.txt": "wheel==1.0\n"}, {DOCS: "wheel==2.0\n"}
+    project.commit(START, {"b/requirements.txt": "wheel==1.0\n", REQ: "wheel==2.0\n", **old, **newer})
+    project.commit(BEFORE, {"b/requirements.txt": "wheel==1.5\n", REQ: "wheel==3.0\n"})
+    assert project.edits() == [f"{DOCS} wheel left-behind"]
+
+
+def test_a_cap_that_stayed_beside_a_lifted_one_is_only_tried(project):
+    job = '  {}:\n    steps:\n      - run: pip install "idna{}"\n'
+    for day, first, second in ((START, "", ""), (AFTER, "<3", "<3"), ("2021-03-01", "", "<3")):
+        project.commit(day, {CI: f"jobs:\n{job.format('a', first)}{job.format('b', second)}"})
+    assert project.edits() == [f"{CI} idna on-trial"]
 
 
 @pytest.mark.parametrize(("low", "high"), [("==1.0", "==2.0"), ("<2", "<3"), (">=1", ">=2")])
@@ -255,10 +288,31 @@ def test_the_action_needs_neither_a_config_nor_a_checkout(project, files, name):
     assert entry["pull_request"]["branch"] == f"driftbot/{name}/main--six"
 
 
-def test_oldest_versions_need_not_install_on_every_python_that_was_worked_out(project, index):
-    index.publish("old", "1.0", tags=())
-    project.commit(START, {REQ: "old==1.0\n", "requirements-min.txt": "old==1.0\n"})
-    assert [finding["file"] for entry in project.plan() for finding in entry["findings"]] == [REQ]
+def test_only_faults_that_the_project_would_meet_are_told(project, index):
+    index.publish("old", "1.0", tags=("cp311-cp311-manylinux_2_17_x86_64",), sdist=True)
+    index.publish("source", "1.0", tags=())
+    steps = "    steps:\n      - run: pip install old==1.0 six==9\n"
+    files = {
+        CI: f'jobs:\n  a:\n    strategy:\n      matrix:\n        python: ["3.11", "3.12"]\n{steps}',
+        REQ: "old==1.0\nsource==1.0\n",
+        "requirements-test.txt": "old\n",
+        "requirements-min.txt": "old==1.0\n",
+        DOCS: "old==1.0\n",
+    }
+    (entry,) = project.commit(START, files).plan()
+    assert {(finding["file"], finding["package"]) for finding in entry["findings"]} == {
+        (REQ, "old"),
+        (CI, "six"),
+    }
+
+
+def test_a_source_comment_that_names_a_package_is_followed(project, index):
+    index.publish("lib", "1.0", requires=["six==1.0"], uploaded="2020-01-01T00:00:00Z")
+    index.publish("lib", "2.0", requires=["six==2.0"], uploaded="2021-01-01T00:00:00Z")
+    project.commit(START, {REQ: "lib\n# Source: lib==1.0\nsix==1.0\n# Source: gone==1.0\nidna==1.0\n"})
+    assert project.edits() == [f"{REQ} six drifted"]
+    assert sorted(project.findings()) == [f"drifted-copy {REQ}", f"unreadable {REQ}"]
+    assert project.findings("--offline") == []
 
 
 def test_the_auto_config_may_stand_outside_the_checkout(project, tmp_path):

@@ -20,6 +20,7 @@ def messages(*texts, bots=()):
         (messages("fix: a", bots=["build(deps): bump b"]), "build(deps): {summary}"),
         (messages("Fix a", "BUG: b", bots=["chore: c"] * 5), "{Summary}"),
         (messages("fix a", "add b"), "{summary}"),
+        (messages("typing: fix a", "lyrics: Add b", "Fix c"), "{Summary}"),
     ],
 )
 def test_titles_are_worded_as_most_people_word_theirs(history, template):

@@ -40,6 +40,9 @@ _NEEDS_A_PERSON = re.compile(
 )
 """It waits for work on the project's own code or machines, or for what no pull request's CI can test."""
 
+_CHANGED_ON_PURPOSE = re.compile(r"(?i)\b(?:breaking|backwards?[- ]incompatible|api) changes?\b")
+"""No later release takes such a change back, so the project has to follow it."""
+
 _ABOUT_THE_INSTALLER = re.compile(r"(?i)\b(?:pip|pipx|uv|conda|apt|pypi)(?: install)? for now\b")
 _FOR_REPEATABLE_BUILDS = re.compile(
     r"(?i)\b(?:repeatab\w+|reproducib\w+|deterministic|hermetic)\b(?! (?:bug|crash|error|fail|hang))"
@@ -123,7 +126,10 @@ def is_lasting(comment: str) -> bool:
 
 
 def needs_a_person(comment: str) -> bool:
-    return bool(_NEEDS_A_PERSON.search(plain_words(comment)))
+    words = plain_words(comment)
+    if _CHANGED_ON_PURPOSE.search(words) and not (WILL_GO.search(words) or FOR_A_WHILE.search(words)):
+        return True
+    return bool(_NEEDS_A_PERSON.search(words))
 
 
 def _without_others_versions(words: str, package: str, packages: Collection[str]) -> str:

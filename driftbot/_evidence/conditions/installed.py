@@ -162,6 +162,9 @@ def _with_lists_nearby(
         if package in other.pins:
             installs = beside([other])
             yield installs if isinstance(installs, Evidence) else _worst(context, installs, judge)
+    # Resolving a project's many extras takes minutes, and the trial that `auto` opens will tell anyway.
+    if context.terms.inferred_from:
+        return
     groups = [resolving_beside(nearby)] if nearby else []
     is_one_environment = all(group and all(install.resolution for install in group) for group in groups)
     if not is_one_environment and 1 < len(nearby) <= _MOST_RESOLVED_APART:
