@@ -40,6 +40,42 @@ def test_each_locked_package_is_an_exact_pin_with_its_marker(name, saved_as):
     ]
 
 
+def uv_lock(*packages, **keys):
+    defaults = {"version": "1", "source": {"registry": "u"}}
+    return tomlkit.dumps({"version": 1, **keys, "package": [defaults | own for own in packages]}).encode()
+
+
+def project(*dependencies):
+    return {"name": "app", "source": {"virtual": "."}, "dependencies": list(dependencies)}
+
+
+WINDOWS, OLD, NEW = "os_name == 'nt'", "python_full_version < '3.12'", "python_full_version >= '3.12'"
+
+
+def test_an_extra_brings_its_packages_only_where_it_is_asked_for():
+    lock = uv_lock(
+        project({"name": "a"}, {"name": "a", "extra": ["x"], "marker": WINDOWS}),
+        {"name": "a", "optional-dependencies": {"x": [{"name": "b"}]}},
+        {"name": "b"},
+    )
+    assert lines_of("uv.lock", lock) == ["a==1", f"b==1; {WINDOWS}"]
+
+
+def test_extras_that_conflict_widen_no_marker():
+    marker = f"{WINDOWS} or (extra == 'extra-3-app-cpu' and extra == 'extra-3-app-gpu')"
+    lock = uv_lock(project({"name": "a", "marker": marker}), {"name": "a"})
+    assert lines_of("uv.lock", lock) == [f"a==1; {WINDOWS}"]
+
+
+def test_the_groups_of_a_workspace_without_a_project_give_markers():
+    lock = uv_lock(
+        {"name": "a", "resolution-markers": [OLD]},
+        {"name": "a", "version": "2", "resolution-markers": [NEW]},
+        manifest={"dependency-groups": {"dev": [{"name": "a", "marker": WINDOWS}]}},
+    )
+    assert lines_of("uv.lock", lock) == [f"a==1; {WINDOWS} and {OLD}", f"a==2; {WINDOWS} and {NEW}"]
+
+
 def written(name, versions):
     packages = [{"name": package, "version": version} for package, version in versions.items()]
     if name == "Pipfile.lock":

@@ -27,5 +27,13 @@ def either(markers: list[str]) -> str:
 def _text(tree: Tree) -> str:
     if isinstance(tree, Comparison):
         return "" if tree.variable in _CHOICES else str(tree)
-    terms = [_text(term) for term in tree.terms]
-    return either(terms) if tree.word == "or" else all_of(*terms)
+    if tree.word == "or":
+        return either([_text(term) for term in tree.terms if not _is_a_conflict(term)])
+    return all_of(*map(_text, tree.terms))
+
+
+def _is_a_conflict(tree: Tree) -> bool:
+    """uv adds `or (extra == 'a' and extra == 'b')` for two extras that are never installed together."""
+    if isinstance(tree, Comparison) or tree.word != "and":
+        return False
+    return all(test.variable == "extra" and test.operator == "==" for test in tree.comparisons())

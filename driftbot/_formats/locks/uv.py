@@ -1,6 +1,7 @@
 """Reads uv.lock. It puts markers on dependencies, so a package's own comes from the ways that lead to it."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import msgspec
 
@@ -22,6 +23,9 @@ class _Dependency(msgspec.Struct):
     version: str = ""
     source: dict[str, str] = {}
     marker: str = ""
+    extra: list[str] = []
+    extras: list[str] = []
+    """The same, as the manifest spells it."""
 
 
 class _Package(msgspec.Struct, rename="kebab"):
@@ -38,15 +42,33 @@ class _Package(msgspec.Struct, rename="kebab"):
         kinds = ("editable", "virtual", "directory", "path")
         return next((self.source[kind] for kind in kinds if kind in self.source), "")
 
-    def all_dependencies(self) -> Iterator[_Dependency]:
-        yield from self.dependencies
-        for group in (*self.optional_dependencies.values(), *self.dev_dependencies.values()):
-            yield from group
+    @property
+    def forks(self) -> str:
+        """Where this one of the package's versions is taken. It is empty if the lock has no other."""
+        return either([without_extras(marker) for marker in self.resolution_markers])
+
+
+class _Manifest(msgspec.Struct, rename="kebab"):
+    """What a workspace without a project of its own asks for."""
+
+    dependency_groups: dict[str, list[_Dependency]] = {}
 
 
 class _Lock(msgspec.Struct):
     version: int
     package: list[_Package] = []
+    manifest: _Manifest = msgspec.field(default_factory=_Manifest)
+
+    def asked_for(self) -> Iterator[_Dependency]:
+        """By the repository's own projects, with all their extras and groups."""
+        lists = list(self.manifest.dependency_groups.values())
+        for project in (package for package in self.package if package.path):
+            lists += [
+                project.dependencies,
+                *project.optional_dependencies.values(),
+                *project.dev_dependencies.values(),
+            ]
+        return chain.from_iterable(lists)
 
 
 def brought_in_by(names: set[str], file: File) -> set[str]:
@@ -61,9 +83,9 @@ def brought_in_by(names: set[str], file: File) -> set[str]:
 
 
 def read_uv_lock(file: File) -> list[LockedPackage]:
-    packages = read_toml(file, _Lock).package
+    lock = read_toml(file, _Lock)
     locked = []
-    for package, ways in zip(packages, _ways_to(packages), strict=True):
+    for package, ways in zip(lock.package, _ways_to_packages(lock), strict=True):
         source = package.source
         locked.append(
             LockedPackage(
@@ -78,25 +100,36 @@ def read_uv_lock(file: File) -> list[LockedPackage]:
     return locked
 
 
-def _ways_to(packages: list[_Package]) -> list[set[_Way]]:
+def _ways_to_packages(lock: _Lock) -> list[set[_Way]]:
     """For each package, the ways to it from the repository's own projects."""
-    by_name: dict[str, list[int]] = {}
-    for number, package in enumerate(packages):
-        by_name.setdefault(package.name, []).append(number)
-    ways: list[set[_Way]] = [set() for _ in packages]
-    waiting = [(number, _Way()) for number, package in enumerate(packages) if package.path]
-    for number, way in waiting:
-        if any(known <= way for known in ways[number]):
-            continue
-        if len(ways[number]) >= _MOST_WAYS:
-            way = _Way()
-        ways[number] = {known for known in ways[number] if not way <= known} | {way}
-        for dependency in packages[number].all_dependencies():
-            onward = (way | {without_extras(dependency.marker)}) - {""}
-            for other in by_name.get(dependency.name, ()):
-                if _is_meant(packages[other], dependency):
-                    waiting.append((other, onward))
-    return ways
+    by_name: dict[str, list[tuple[int, _Package]]] = {}
+    for number, package in enumerate(lock.package):
+        by_name.setdefault(package.name, []).append((number, package))
+    # For each package by itself, and for each extra that is asked of it.
+    ways: dict[tuple[int, str], set[_Way]] = {}
+    waiting = [(dependency, _Way()) for dependency in lock.asked_for()]
+    for dependency, before in waiting:
+        for number, package in by_name.get(dependency.name, ()):
+            if not _is_meant(package, dependency):
+                continue
+            forks = "" if dependency.version else package.forks
+            way = (before | {without_extras(dependency.marker), forks}) - {""}
+            for extra in ("", *dependency.extra, *dependency.extras):
+                if (added := _add(way, ways.setdefault((number, extra), set()))) is not None:
+                    onward = package.optional_dependencies.get(extra, []) if extra else package.dependencies
+                    waiting += [(each, added) for each in onward]
+    return [ways.get((number, ""), set()) for number in range(len(lock.package))]
+
+
+def _add(way: _Way, known: set[_Way]) -> _Way | None:
+    """The way as it was added, or None if a known one holds wherever it does."""
+    if any(other <= way for other in known):
+        return None
+    if len(known) >= _MOST_WAYS:
+        way = _Way()
+    known -= {other for other in known if way <= other}
+    known.add(way)
+    return way
 
 
 def _is_meant(package: _Package, dependency: _Dependency) -> bool:
@@ -106,5 +139,4 @@ def _is_meant(package: _Package, dependency: _Dependency) -> bool:
 
 def _marker(package: _Package, ways: set[_Way]) -> str:
     by_ways = either(sorted(all_of(*sorted(way)) for way in ways))
-    by_forks = either([without_extras(marker) for marker in package.resolution_markers])
-    return next((marker for marker in (by_ways, by_forks) if 0 < len(marker) <= _MOST_CHARACTERS), "")
+    return next((marker for marker in (by_ways, package.forks) if 0 < len(marker) <= _MOST_CHARACTERS), "")
