@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 import click
 
@@ -12,20 +13,20 @@ from driftbot._pins.cells import PYTHON
 from driftbot._pipeline import scanning
 from driftbot._policy.severity import fails
 from driftbot._report.actions import add_to_summary, annotations, in_actions
-from driftbot._report.scan import json, markdown, text
+from driftbot._report.scan.result import Scan
 from driftbot._report.scan.wording import what_was_written
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 from driftbot._util.safe_text import explain
 
-_RENDERERS = {"text": text.render, "json": json.render, "markdown": markdown.render}
+_FORMATS = ("text", "json", "markdown")
 
 
 @click.command()
 @click.argument(
     "folder", metavar="[DIR]", type=click.Path(exists=True, file_okay=False, path_type=Path), default="."
 )
-@click.option("--format", "form", type=click.Choice(list(_RENDERERS)), default="text", show_default=True)
+@click.option("--format", "form", type=click.Choice(_FORMATS), default="text", show_default=True)
 @all_option
 @fail_on_option
 @click.option(
@@ -58,7 +59,7 @@ def scan(
     options = scanning.ScanOptions(pythons, exclude, write, lists_every_pin=everything or form == "json")
     with open_session(offline=offline) as session:
         found = scanning.scan(session, folder, options)
-    click.echo(_RENDERERS[form](found, everything=everything), nl=False)
+    click.echo(_render(form, found, everything=everything), nl=False)
     if form != "text":
         # This output goes to a program or a file, so a person would not see these.
         for error in found.errors:
@@ -69,6 +70,10 @@ def scan(
         prefix = Checkout(folder, session.settings.git_timeout).prefix()
         for line in annotations(found.section(everything=everything), folder=prefix):
             click.echo(line, err=True)
-        add_to_summary(markdown.render(found, everything=everything))
+        add_to_summary(_render("markdown", found, everything=everything))
     status = ExitStatus.FLAGGED if fails(found.overview.findings, fail_on) else ExitStatus.OK
     click.get_current_context().exit(int(ExitStatus.FAILED if found.errors else status))
+
+
+def _render(form: str, found: Scan, *, everything: bool) -> str:
+    return str(resolve_name(f"driftbot._report.scan.{form}:render")(found, everything=everything))

@@ -12,7 +12,8 @@ from driftbot._pins.line import NAME
 from driftbot._pins.pin import Place
 from driftbot._util.spelling import nearest
 
-_CHEAP_TEST = re.compile(r"(?i)[#;]\s*u[ntil]{3}|dri\w{1,4}ot")
+# Two patterns without flags, since each can then jump to its first character.
+_CHEAP_TESTS = (re.compile(r"[#;]\s*u[ntil]{3}"), re.compile(r"dri\w{1,4}ot"))
 _LABELLED = r"(?i)(?:[#;]|::|\brem )[ \t]*+((?:until|source|mirror)\b.*)"
 _RELEASE = rf"(?:{NAME} supports )?{NAME} ?>=? ?\d[\w.]*"
 _CONDITION = rf"(?:\d{{4}}-\d\d-\d\d|CI passes|[\w.-]+/[\w.-]+#\d+|{_RELEASE})"
@@ -41,7 +42,8 @@ class IdleComment(NamedTuple):
 
 
 def may_have_idle_comments(text: str) -> bool:
-    return _CHEAP_TEST.search(text) is not None
+    lowered = text.lower()
+    return any(test.search(lowered) for test in _CHEAP_TESTS)
 
 
 def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> Iterator[IdleComment]:
@@ -52,7 +54,9 @@ def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> 
             for entry in pin.entries:
                 attached.update(located(entry).comment_rows, range(entry.first, entry.last + 1))
     for row, line in enumerate(lines):
-        comment = re.search(r"^\s*;.*|(?:^|(?<=[\s@]))#.*", line[:2000]) if _CHEAP_TEST.search(line) else None
+        if not may_have_idle_comments(line):
+            continue
+        comment = re.search(r"^\s*;.*|(?:^|(?<=[\s@]))#.*", line[:2000])
         text = comment[0].strip() if comment else ""
         if why := _idleness("#" + text[1:], is_attached=row in attached):
             yield IdleComment(Place(path, row + 1), text, why)

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import stat
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -36,19 +37,29 @@ class Checkout:
         """None means that there is no such file, never that it could not be read."""
         if path in self.staged:
             return self.staged[path].new
-        file = self.root / path
         try:
-            if file.resolve() != file:
-                raise BadFile(f"will not read {path} in the checkout: it is a symlink, or behind one")
-            if not file.exists():
-                return None
-            if not file.is_file():
+            status = self._status_of(path)
+            if not stat.S_ISREG(status.st_mode):
                 raise BadFile(f"will not read {path} in the checkout: it is not a plain file")
-            if file.stat().st_size > limits.SOURCE_BYTES:
+            if status.st_size > limits.SOURCE_BYTES:
                 raise BadFile(f"will not read {path}: a file may have {limits.SOURCE_BYTES:,} bytes at most")
-            return file.read_bytes()
-        except (OSError, RuntimeError) as error:  # A loop of symlinks raises RuntimeError.
+            return (self.root / path).read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
             raise ReadError(f"cannot read {path} in the checkout: {error}") from None
+
+    def _status_of(self, path: str) -> os.stat_result:
+        """Each step of the way is looked at, since a symlink may lead out of the checkout."""
+        if path.startswith("/") or ".." in path.split("/"):
+            raise BadFile(f"will not read {path}: it is outside the checkout")
+        place = str(self.root)
+        for name in path.split("/"):
+            place += f"/{name}"
+            status = os.lstat(place)
+            if stat.S_ISLNK(status.st_mode):
+                raise BadFile(f"will not read {path} in the checkout: it is a symlink, or behind one")
+        return status
 
     def stage(self, changes: Iterable[FileChange]) -> None:
         """Let later reads see these changes. Several changes of one file become one."""

@@ -20,7 +20,7 @@ def holds_installed_packages(folder: Path) -> bool:
     """Whether it is a virtual or conda environment, site-packages or node_modules."""
     if folder.name in INSTALL_FOLDERS:
         return True
-    return any(os.path.lexists(folder / mark) for mark in _ENVIRONMENT_MARKS)
+    return any(os.path.lexists(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)
 
 
 def write_changes(root: Path, changes: Collection[FileChange]) -> None:

@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._formats.lists import read_lists
-from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
 from driftbot._formats.registry import format_for
 from driftbot._formats.requirements import Requirements
 from driftbot._pins.cells import Cell, python_order
@@ -28,6 +28,9 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
+
+if TYPE_CHECKING:
+    from driftbot._formats.projects import LocalProject
 
 _BUILD_SECTIONS = ("build-system.requires", "tool.uv.build-constraint-dependencies")
 _UV_LIMITS = ("tool.uv.override-dependencies", "tool.uv.constraint-dependencies")
@@ -48,9 +51,9 @@ class Environments:
         self._sets_in = cache(self._find_sets_in)
         self._bare_names = cache(self._find_bare_names)
         self._passed: dict[str, list[PinSet]] = {}
-        self._project_above = cache(lambda folder: nearest_project(self._read, folder, snapshot.where))
+        self._project_above = cache(self._find_project_above)
 
-    def project(self, file: TrackedFile) -> LocalProject:
+    def project(self, file: TrackedFile) -> "LocalProject":
         """The nearest project."""
         return self._project_above(posixpath.dirname(file.file))
 
@@ -148,6 +151,11 @@ class Environments:
                 includers.setdefault(path, []).append(target)
         return includers
 
+    def _find_project_above(self, folder: str) -> "LocalProject":
+        from driftbot._formats.projects import nearest_project
+
+        return nearest_project(self._read, folder, self._snapshot.where)
+
     def _find_sets_in(self, path: str) -> dict[str, PinSet]:
         """Each list of the file, by its section."""
         sets = {_section(listing): _pin_set(listing) for listing in self.lists_in(path)}
@@ -170,6 +178,8 @@ class Environments:
         return names
 
     def _find_passed(self, file: TrackedFile) -> list[PinSet]:
+        from driftbot._formats.projects import PROJECT_FILES
+
         document = file.listing.document
         lines = code_lines(document)
         sets: list[PinSet] = []

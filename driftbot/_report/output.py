@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from importlib import import_module
+from pkgutil import resolve_name
 
 from driftbot._report.result import Result
 from driftbot._report.view import View
@@ -27,7 +27,7 @@ class OutputFormat(StrEnum):
 
 def render(results: Sequence[Result], form: OutputFormat, *, done: bool, everything: bool = False) -> str:
     """The whole output, with its last line feed. `View` explains the options."""
-    # Only the chosen module is loaded, since rich and jinja2 are slow to import.
-    text: str = import_module(f"{__package__}.{form}").render(results, View(done, everything))
+    # Only the chosen module is loaded, since jinja2 is slow to import.
+    text: str = resolve_name(f"{__package__}.{form}:render")(results, View(done, everything))
     # Each piece is harmless, but joining and wrapping them can make a command. JSON guards itself.
     return text if form is OutputFormat.JSON else without_commands(text)

@@ -61,7 +61,7 @@ def inside_path(path: str) -> str | None:
     normal = posixpath.normpath(path)
     if re.search(r"^[-/]|^\w:|[\x00-\x1f\x7f-\x9f\\\u2028\u2029\ud800-\udfff]", normal):
         return None
-    if any(part in (".", "..", ".git") for part in normal.lower().split("/")):
+    if not {".", "..", ".git"}.isdisjoint(normal.lower().split("/")):
         return None
     return normal
 

@@ -1,16 +1,21 @@
 """TOML through tomlkit, with errors that name the cause."""
 
 import re
-
-import tomlkit
-from tomlkit.exceptions import ParseError, TOMLKitError
+from typing import TYPE_CHECKING
 
 from driftbot._util.encoding import lookalike_fault
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
 
+if TYPE_CHECKING:
+    import tomlkit
+    from tomlkit.exceptions import ParseError
 
-def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
+
+def parse_toml(text: str, where: str) -> "tomlkit.TOMLDocument":
+    import tomlkit
+    from tomlkit.exceptions import ParseError, TOMLKitError
+
     try:
         return tomlkit.parse(text)
     except ParseError as error:
@@ -23,7 +28,7 @@ def parse_toml(text: str, where: str) -> tomlkit.TOMLDocument:
         raise BadFile(f"{where}: not TOML that can be read: it nests too deep") from None
 
 
-def _cause(error: ParseError, line: str, text: str) -> str:
+def _cause(error: "ParseError", line: str, text: str) -> str:
     """A slip that editors and pasting are known for, or else tomlkit's own words."""
     if fault := lookalike_fault(line.partition("#")[0]):
         return fault

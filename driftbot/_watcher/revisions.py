@@ -134,7 +134,11 @@ class WorkingRevision:
         return self.checkout.read(path)
 
     def paths(self) -> Collection[str]:
-        return list(self.checkout.paths())
+        return self._paths
+
+    @cached_property
+    def _paths(self) -> Collection[str]:
+        return tuple(self.checkout.paths())
 
     def files(self, is_wanted: Callable[[str], bool]) -> Files:
         return Files(list(filter(is_wanted, self.paths())), self.read)

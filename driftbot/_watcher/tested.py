@@ -113,7 +113,7 @@ def _texts(read: Read, paths: Iterable[str]) -> Iterator[str]:
 def _ci_texts(read: Read, paths: Collection[str]) -> list[str]:
     """CI's files, without their comments."""
     texts = _texts(read, sorted(filter(_CI_FILE.fullmatch, paths)))
-    return [re.sub(r"(?<!\S)#.*", "", text) + "\n" for text in texts]
+    return [re.sub(r"#(?<!\S#).*", "", text) + "\n" for text in texts]
 
 
 def _requires_python(metadata: str) -> SpecifierSet | None:
@@ -126,6 +126,8 @@ def _requires_python(metadata: str) -> SpecifierSet | None:
 
 def _matrices(text: str) -> Iterator[str]:
     """All that stands under each `matrix:` key."""
+    if "matrix:" not in text:
+        return
     for found in re.finditer(r"(?m)^( *)matrix:.*\n(?:(?:\1[ -].*| *)\n)*", text):
         yield found[0]
 
