@@ -59,7 +59,10 @@ _FROM_OWN_FOLDER = re.compile(r"(-[rc]|--requirement|--constraint)[ =]*[\w./-]+"
 _ARCHIVE = re.compile(r"(?i)\.(whl|zip|egg|tar(\.\w+)?|t[bglx]z2?)$")
 _DESCRIPTION = re.compile(r"(README|LICEN[CS]E|COPYING).*|.*\.(md|rst)|setup\.(py|cfg)")
 """Without a build, these only have to be there."""
-_DOCUMENT = re.compile(r".*\.toml|(uv|poetry|pdm.*)\.lock|Pipfile(\.lock|\.unedited)?")
+_DOCUMENT = re.compile(r".*\.toml|(uv|poetry|pdm.{0,99})\.lock|Pipfile(\.lock|\.unedited)?")
+# Parts of a document are not checked, so uv must never take one for a list of requirements.
+_DOCUMENT_INCLUDED = re.compile(r"(?i)-.*?(\.toml|(uv|poetry|pdm.{0,99})\.lock|pipfile)")
+_DOCUMENT_AS_ARGUMENT = re.compile(r"(?i)(uv|poetry|pdm.{0,99})\.lock|pipfile")
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class Confinement:
     def check_words(self, words: Iterable[str], lock: str, folder: str) -> None:
         """The arguments of a command that is run in `folder`."""
         for word in words:
+            if _DOCUMENT_AS_ARGUMENT.search(word):
+                raise CannotRenew(OutOfReach(lock, shorten(word, 100)))
             # A group is written `pyproject.toml:name`.
             plain = re.sub(r"(?<=pyproject\.toml):(?=[\w.-]+$)", " ", word)
             self._check(plain, lock, _depth(folder))
@@ -100,6 +105,8 @@ class Confinement:
         name = posixpath.basename(path)
         if not _DOCUMENT.fullmatch(name):
             for line in _lines(text):
+                if _DOCUMENT_INCLUDED.match(re.sub("[\"']", "", line)):
+                    raise CannotRenew(OutOfReach(path, shorten(line, 100)))
                 self._check(line, path, own_depth if _FROM_OWN_FOLDER.fullmatch(line) else least_depth)
             return
         skipped = _PIPFILE_NOT_FOLLOWED if name.startswith("Pipfile") else _NOT_FOLLOWED

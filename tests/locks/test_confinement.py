@@ -56,6 +56,8 @@ def test_what_projects_commonly_write_is_let_through(path, text):
         ("a.in", "# a comment \\\n-r /srv/a"),
         ("a.in", "six\r-r/srv/a"),
         ("a.in", "-r ~/a"),
+        ("a.in", "-r pyproject.toml"),
+        ("a.in", "-c uv.lo''ck"),
         ("a.in", "six==${HTTPS_PROXY}"),
         ("a.in", "six @ file:all:a"),
         ("a.py", '# /// script\n# dependencies = ["a @ https://other.example"]\n# ///'),
@@ -80,6 +82,18 @@ def test_what_projects_commonly_write_is_let_through(path, text):
 def test_whatever_could_lead_away_is_refused(path, text):
     with pytest.raises(CannotRenew):
         check(path, text)
+
+
+def test_a_commands_arguments_are_checked_too():
+    CONFINEMENT.check_words(["../a.in", "pyproject.toml", "--group=pyproject.toml:dev"], "sub/a.txt", "sub")
+    for word in (
+        "../../a.in",
+        "--find-links=/srv",
+        "--constraint=uv.lock",
+        "--index=a=https://other.example",
+    ):
+        with pytest.raises(CannotRenew):
+            CONFINEMENT.check_words([word], "sub/a.txt", "sub")
 
 
 @pytest.mark.parametrize("path", ["README.md", "LICENSE", "setup.py"])
