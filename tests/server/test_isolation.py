@@ -8,6 +8,7 @@ from driftbot._index.indexes import Indexes
 from driftbot._local.store import Store
 from tests.package_index import PackageIndex
 from tests.server.organisation import AUTO, following
+from tests.standin import symlink
 from tests.world import BRANCH, FOLLOW, watch_text
 
 MINE, SIBLING, THEIRS = "acme/mine", "acme/vault", "beta/vault"
@@ -117,6 +118,7 @@ def test_a_config_that_reaches_too_far_is_refused_whole(org, other_host):
         (AUTO + f'install_check.extra_index_urls = ["{other_host.url}"]\n', "cannot name an index"),
         (AUTO + f'file = "{folder}/config"\n', "must be a plain path"),
         (AUTO + "lock.build = true\n", "cannot set lock.build"),
+        (symlink(str(org.world.folder / "driftbot.toml")), "is a symlink"),
         ("installations = true\n" + AUTO, "is for the server's config"),
         (AUTO + "#" * 100_000, "100,000 bytes at most"),
     ]
@@ -141,6 +143,8 @@ def test_files_lead_to_no_other_host_and_no_file_or_variable_of_the_servers(org,
         "d/requirements.txt": f"--extra-index-url {url}/${{SERVERS_OWN}}\n{due}",
         "e/requirements.txt": f"wheel==1.0  # keep in sync with {url}/a/b/blob/main/requirements.txt\n",
         "f/requirements.txt": f"# Until: {url}/a/b/pull/1\nidna<3\n",
+        "h/requirements.txt": symlink(str(path)),
+        "i/requirements.txt": f"-c ../h/requirements.txt\n-r {'../' * 20}{path}\n{due}",
         "g/pyproject.toml": (
             '[project]\nname = "g"\ndependencies = [\n  # Until: wheel>=3\n  "wheel<2",\n]\n'
             f'[[tool.uv.index]]\nurl = "{url}"\n'
