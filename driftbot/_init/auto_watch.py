@@ -17,9 +17,14 @@ def auto_watch_text(repository: CheckoutFacts, folder: str | None) -> str:
     repository.base()
     repository.pythons(files)
     repository.platforms(files)
+    repository.note_min_age()
     upstreams: list[UpstreamDraft] = []
     for file, lists in repository.lists.items():
+        # One comment may speak for many pins.
+        firsts: dict[FileAddress, FileAddress] = {}
         for address in repository.addresses_in(file):
+            firsts.setdefault(address._replace(line=None), address)
+        for address in firsts.values():
             _take_if_sure(repository, address, file, _list_at(lists, address), upstreams)
     repo = folder and (repository.remote or folder)
     return auto_config_text(repo, repository.choices.pythons, repository.choices.platforms, upstreams)

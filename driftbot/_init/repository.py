@@ -7,6 +7,7 @@ from datetime import date
 
 from driftbot._evidence.comments.addresses import FileAddress, upstream_addresses
 from driftbot._evidence.comments.reading import read_comments
+from driftbot._formats.cooldowns import cooldown_days
 from driftbot._formats.listing import Listing
 from driftbot._formats.lists import find_lists
 from driftbot._git.checkout import Checkout
@@ -72,6 +73,10 @@ class CheckoutFacts:
         platforms = tested_platforms(self.checkout.read, self._paths, markers_in(self._lists_in(files)))
         self.notes.append(f"platform {', '.join(platforms)}")
         return platforms
+
+    def note_min_age(self) -> None:
+        if (days := cooldown_days(self.checkout.read)) is not None:
+            self.notes.append(f"min_age {days}, as long as Dependabot or Renovate waits")
 
     def addresses_in(self, file: str) -> list[FileAddress]:
         """The files of other repositories that this one's comments name as its source."""

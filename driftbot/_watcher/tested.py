@@ -24,7 +24,7 @@ _CI_FILE = re.compile(
 _CLASSIFIER = re.compile(r"(?m)^[^#\n]*?Programming Language :: Python :: (3\.\d\d?)\b")
 _REQUIRES = re.compile(r"""(?m)^[ \t]*(?:requires-python|python_requires) *= *["']?([<>=~!][\d.,<>=~!* ]+)""")
 _PYTHON_KEY = re.compile(
-    r"""(?im)(?:^|[{,-])[ \t]*["']?py(?:thon)?(?:[-_.]?ver(?:sion)?)?s?["']?:"""
+    r"""(?im)(?:^|[{,-])[ \t]*["']?py(?:thon)?(?:[-_.]?v(?:er(?:sion)?)?)?s?["']?:"""
     r"""(?:\s*\[[^\]]{0,1000}|[^\n,]*(?:\n[ \t]*(?:- *["']?(?:\d|pypy)[^\n]*)?(?=\n))*)"""
 )
 _PYTHON_VALUE = re.compile(r"(?<![\w.-])(3\.\d\d?)(?:t|\.\d+|\.x)?(?![\w.-])")

@@ -148,6 +148,17 @@ def test_a_comment_above_an_array_picks_its_section(start, group):
     assert written()[0]["section"] == "dependency-groups.t"
 
 
+def test_it_tells_of_a_doubt_once_and_of_the_other_bots_wait(start):
+    source = "# Source: up/lib gone.txt @ 1234abc (nightly)\n"
+    dependabot = "updates:\n- package-ecosystem: uv\n  cooldown: {default-days: 7}\n"
+    world = start(
+        {"requirements.txt": f"{source}numpy==1\n{source}six==1\n", ".github/dependabot.yml": dependabot}
+    )
+    said = world.cli("init").stdout
+    assert said.count("unsure of up/lib gone.txt") == 1
+    assert "min_age 7" in said
+
+
 def test_a_deleted_branch_and_a_dead_link_do_not_fail_the_plan(start):
     world = start(
         {

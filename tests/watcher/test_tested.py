@@ -17,6 +17,7 @@ FILES = {
         WORKFLOW: "matrix:\n  py: ['3.11', '3.12', '3.13-dev']\nsteps:\n  - python-version: '3.8'\n",
     },
     "tox": {"tox.ini": "[tox]\nenvlist = lint,py3{11,12}\n"},
+    "a short key": {WORKFLOW: "matrix:\n  pyv: ['3.11', '3.12']\n"},
     "requires-python": {"pyproject.toml": 'requires-python = ">=3.11"'},
     "requires-python before one job's Python": {
         "pyproject.toml": 'requires-python = ">=3.11,<3.13"',
