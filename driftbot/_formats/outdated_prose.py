@@ -55,7 +55,9 @@ def prose_about_the_cap(
     is_general = entry.shares_comments or _is_header(entry, document)
     if not _explains_only(words_of(above), entry, kept, [*beside, *below], is_general):
         above = []
-    if not _explains_only(words_of(remarks), entry, kept, beside, is_general=False):
+    # At a line's end, a remark says nothing of the package's lines for other markers.
+    own = [line for line in kept if line.marker == entry.line.marker]
+    if not _explains_only(words_of(remarks), entry, own, beside, is_general=False):
         remarks = []
     return tuple(above), tuple(remarks)
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from driftbot._pins.bounds import has_ceiling, uncapped, without_exclusions
 from driftbot._pins.cells import Matrix
-from driftbot._pins.comments import Label, is_directive, is_trailing, label_of
+from driftbot._pins.comments import Label, is_directive, is_trailing, label_of, words_of
 from driftbot._pins.edit import Edit
 from driftbot._pins.entry import Entry
 from driftbot._pins.harm import Harm
@@ -109,3 +109,8 @@ def prose_of(entry: Entry) -> list[str]:
     """The comments above the entry that people wrote, unless they may be a neighbour's."""
     prose = [line for line in entry.comments if label_of(line) is None and not is_directive(line)]
     return [] if entry.shares_comments or any(map(is_trailing, prose)) else prose
+
+
+def has_a_remark(entry: Entry) -> bool:
+    """Whether people wrote something at the end of its line."""
+    return bool(words_of([entry.inline])) and not (entry.inline_until or is_directive(entry.inline))

@@ -168,7 +168,7 @@ class Edit:
     retired: Mapping[Entry, Retired] = field(default_factory=dict)
     note: str | None = None
     leaves_prose: bool = False
-    """Whether a comment stays above a lifted pin, and may no longer be true."""
+    """Whether a comment stays with a lifted pin, and may no longer be true."""
     tag: Tag | None = None
     hashes: Mapping[Value, tuple[str, ...]] = field(default_factory=dict)
     is_mirrored: bool = False

@@ -9,6 +9,7 @@ from driftbot._pins.drop import (
     PIN_LABELS,
     NewValues,
     drop,
+    has_a_remark,
     prose_of,
     without_ceilings,
     without_versions,
@@ -149,8 +150,7 @@ class _Lift:
         edit = replace(edit, retired=retired)
         if comments_go:
             edit = self.case.target.listing.without_outdated_prose(edit)
-        keeps_prose = (prose_of(e) and not edit.retired.get(e, Retired()).prose for e in self._governed)
-        return replace(edit, leaves_prose=any(keeps_prose))
+        return replace(edit, leaves_prose=any(_keeps_prose(edit, entry) for entry in self._governed))
 
     def _head_of(self, entry: Entry) -> Entry:
         """The line above which the entry's `Until:` comments stand, or else the entry itself."""
@@ -232,3 +232,10 @@ class _Lift:
 
 def _has_until(entry: Entry) -> bool:
     return bool(entry.annotations.until or entry.inline_until)
+
+
+def _keeps_prose(edit: Edit, entry: Entry) -> bool:
+    retired = edit.retired.get(entry, Retired())
+    if prose_of(entry) and not retired.prose:
+        return True
+    return bool(edit.slot(entry)) and has_a_remark(entry) and not retired.inline

@@ -105,6 +105,17 @@ def test_in_every_kind_of_file(path, before, after):
     assert applied_to_files({path: before}, LIFT_FOO) == {path: after}
 
 
+def test_a_remark_goes_although_a_line_for_other_pythons_keeps_its_cap():
+    old, new = 'foo<2; python_version < "3.11"\n', 'foo>=2{}; python_version >= "3.11"'
+    before = f"{old}{MET}{new.format(',<3')}  # Temporary pin\n"
+    assert applied(before, config="")["req.txt"] == f"{old}{new.format('')}\n"
+
+
+def test_the_body_points_out_a_remark_that_stays():
+    plan = planned(f"six\n{MET}foo>=1,<2  # for bar\n", config="")
+    assert "The comment on `foo` in `req.txt` stays" in propose(plan, "https://github.com").body
+
+
 def test_the_body_quotes_the_comment():
     plan = planned(f"six\n# 2 is broken,\n# ask @ann\n{MET}foo>=1,<2  # for now\n", config="")
     assert "goes too: `2 is broken, ask @ann for now`" in propose(plan, "https://github.com").body

@@ -111,7 +111,7 @@ def test_an_aligned_package_shows_each_place_and_the_one_that_leads():
         pytest.param(
             f"# It builds the docs.\n{MET}six>=1,<2\n",
             "",
-            "The comment above `six` in `req.txt` stays.",
+            "The comment on `six` in `req.txt` stays.",
             id="prose that stays",
         ),
     ],

@@ -56,7 +56,7 @@ def _prose(plan: Plan) -> Iterator[str]:
     for decision in plan.edited:
         if decision.edit and decision.edit.leaves_prose:
             yield (
-                f"The comment above {code(decision.package)} in {code(decision.file)} stays. "
+                f"The comment on {code(decision.package)} in {code(decision.file)} stays. "
                 "Please check that it is still true."
             )
 
