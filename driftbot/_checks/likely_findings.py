@@ -5,12 +5,13 @@ installed in only one of them, and many packages have never had a wheel.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from driftbot._checks.checked_lists import CheckedLists
 from driftbot._checks.faults import SourceOnly
 from driftbot._checks.results import InstallProblem
 from driftbot._formats.registry import format_name
+from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin
 from driftbot._policy.common_lines import is_a_sample
 from driftbot._policy.findings import Finding
@@ -18,11 +19,15 @@ from driftbot._policy.findings import Finding
 _FOR_ONE_JOB = re.compile(r"(?i)doc|lint|typ(?:e|ing)|mypy|example|bench|release|publish|script|tool")
 
 
-def likely_findings(checked: CheckedLists, findings: Iterable[Finding]) -> list[Finding]:
-    return [finding for finding in findings if _is_likely(checked, finding)]
+def likely_findings(checked: CheckedLists, findings: Sequence[Finding]) -> list[Finding]:
+    # Where the cells get different releases, one fault is several findings.
+    cells: dict[object, set[Cell]] = {}
+    for finding in findings:
+        cells.setdefault((finding.pin, finding.kind), set()).update(finding.cells)
+    return [finding for finding in findings if _is_likely(checked, finding, cells[finding.pin, finding.kind])]
 
 
-def _is_likely(checked: CheckedLists, finding: Finding) -> bool:
+def _is_likely(checked: CheckedLists, finding: Finding, with_the_fault: set[Cell]) -> bool:
     pin = finding.pin
     if pin is None:
         return True
@@ -32,7 +37,7 @@ def _is_likely(checked: CheckedLists, finding: Finding) -> bool:
         return True
     target = next(file for file in checked.snapshot.targets if file.listing.pins.get(pin.package) is pin)
     cells = set(checked.tested(target)).intersection(pin.values(checked.snapshot.matrix))
-    is_everywhere = cells.issubset(finding.cells)
+    is_everywhere = cells <= with_the_fault
     if isinstance(finding.fact.problem.fault, SourceOnly):
         is_held_back = any(line.value.ceiling is not None for line in pin.lines)
         return is_held_back and not is_everywhere and _is_for_every_cell(pin)

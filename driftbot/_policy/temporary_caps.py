@@ -1,6 +1,7 @@
 """Which caps are temporary, by their comments and their history, and which of those are due for a trial."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
@@ -18,6 +19,8 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import TemporaryCap
 
 DAYS_BEFORE_A_TRIAL = 30
+_EXTRA = re.compile(r"project\.optional-dependencies\.|.*extras_require")
+_FOR_DEVELOPERS = re.compile(r"(?<![a-z])(?:test|dev|doc|lint|typing|ci(?![a-z]))")
 
 
 class CapStays(Enum):
@@ -30,6 +33,7 @@ class CapStays(Enum):
     SAME_AS_A_SERIES = auto()
     RAISED_BY_HABIT = auto()
     TENDED_ELSEWHERE = auto()
+    TESTED_WITHOUT = auto()
     HAS_A_CONDITION_ELSEWHERE = auto()
     FOR_OLDER_PYTHONS = auto()
     NEEDS_A_PERSON = auto()
@@ -44,6 +48,8 @@ class Cap:
     lines: Mapping[Entry, Pin]
     is_also_a_series: bool
     """Whether another place has this ceiling as `~=`, `^` or `.*`."""
+    is_tested_without: bool
+    """Whether only extras for users have it, and the tests beside them install the package without it."""
     evidence: AutoEvidence
     others: Sequence["Cap"] = ()
     """The package's other caps."""
@@ -65,7 +71,7 @@ class Cap:
         oldest = min(entries, key=lambda entry: self._day(entry) or date.max)
         origin = self.evidence.origins.get(oldest)
         return TemporaryCap(
-            comment=self.evidence.comment(commented[0]).text if commented else "",
+            comment=self.evidence.comment((commented or [oldest])[0]).text,
             commit=origin.commit if origin else None,
             release=self.evidence.first_shut_out[oldest] if self._was_out(oldest) else None,
         )
@@ -91,6 +97,8 @@ class Cap:
             return CapStays.RAISED_BY_HABIT
         if any(other._is_habit and other._shuts_out_a_release for other in self.others):
             return CapStays.TENDED_ELSEWHERE
+        if self.is_tested_without:
+            return CapStays.TESTED_WITHOUT
         if not self.conditions and any(self.evidence.comment(entry).needs_a_person for entry in self.lines):
             return CapStays.NEEDS_A_PERSON
         if self.temporary.commit and self.temporary.commit.day:
@@ -169,12 +177,21 @@ def caps_of(snapshot: Snapshot) -> list[Cap]:
             series.add(key)
     by_package: dict[str, list[Cap]] = {}
     for key, lines in capped.items():
-        by_package.setdefault(key[0], []).append(Cap(lines, key in series, snapshot.auto))
+        cap = Cap(lines, key in series, _is_tested_without(lines, snapshot), snapshot.auto)
+        by_package.setdefault(key[0], []).append(cap)
     caps = []
     for own in by_package.values():
         for cap in own:
             caps.append(replace(cap, others=[other for other in own if other is not cap]))
     return caps
+
+
+def _is_tested_without(lines: Collection[Entry], snapshot: Snapshot) -> bool:
+    if any(not _EXTRA.match(entry.section) or _FOR_DEVELOPERS.search(entry.section) for entry in lines):
+        return False
+    paths, package = {entry.path for entry in lines}, next(iter(lines)).line.package
+    beside = [entry for pin in snapshot.pins_of(package) for entry in pin.entries if entry.path in paths]
+    return any("test" in entry.section and entry.line.value.ceiling is None for entry in beside)
 
 
 def has_a_cap(entry: Entry, rows: Sequence[str]) -> bool:

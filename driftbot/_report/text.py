@@ -98,7 +98,7 @@ def _pins(overview: Overview, everything: bool) -> Iterator[Item]:
 def _progress(decision: Decision, status: UntilStatus | None) -> str:
     """How the pin's condition stands, unless the decision's own detail says that."""
     says_it = decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED, Reason.ON_TRIAL)
-    if status is None or says_it or not sentences.progress(status):
+    if status is None or says_it or sentences.progress(status) in sentences.describe(decision.detail):
         return ""
     fixes = ", ".join(map(str, status.fixes))
     return (

@@ -168,6 +168,7 @@ def test_a_neighbour_that_holds_the_package_back_is_named(project):
     [
         pytest.param("==2.2", "==2.2", "keep kept-by-policy", id="the release that it broke"),
         pytest.param("==2.2", "==2.3", "drop on-trial", id="a newer one, which was out already"),
+        pytest.param("<2.3", "<2.3", "keep kept-by-policy", id="only a patch of an old series"),
         pytest.param("<3", "<3", "keep kept-by-policy", id="the newest of that day"),
         pytest.param("", "", "drop on-trial", id="a newer one since"),
         pytest.param("==2.0", "==2.2", "drop condition-met", id="the release of that day objected"),
@@ -178,7 +179,8 @@ def test_metadata_that_allowed_it_when_the_cap_came_proves_nothing(project, then
     project.publish("werkzeug", "2", day="2020-01-01")
     project.publish("werkzeug", "3", day="2020-12-01")
     project.publish("flask", "2.0", "werkzeug<3", day="2020-01-01")
-    for version, day in (("2.2", "2020-06-01"), ("2.3", "2020-12-01"), ("3.0", "2021-06-01")):
+    days = {"2.2": "2020-06-01", "2.2.1": "2021-03-01", "2.3": "2020-12-01", "3.0": "2021-06-01"}
+    for version, day in days.items():
         project.publish("flask", version, "werkzeug>=2", day=day)
     repository, pin = Repository(project.work), "# Until: flask supports werkzeug>=3\nwerkzeug<3\n"
     repository.commit("Start", {"README": ""} if then is None else {"req.txt": f"flask{then}\n"})

@@ -81,6 +81,7 @@ def test_a_cap_that_answered_a_release_is_tried_in_all_its_places_with_its_evide
 
 TEMPLATE = "{{ cookiecutter.name }}/requirements.txt"
 POETRY = '[tool.poetry.dependencies]\nidna = "{}"\n'
+EXTRAS = '[project.optional-dependencies]\nweb = ["idna{}"]\ntest = ["idna"]\n'
 LEFT_ALONE = {
     "a precaution": [(BEFORE, {REQ: "idna<3\n"})],
     "a precaution that was repeated": [(BEFORE, {REQ: "idna<3\n"}), (AFTER, {DOCS: "idna<3\n"})],
@@ -107,6 +108,10 @@ LEFT_ALONE = {
         ("2019-07-01", {REQ: "idna<2\n", DOCS: "idna<2\n"}),
         ("2019-08-01", {REQ: "idna<=2.0\n"}),
         (AFTER, {"README": ""}),
+    ],
+    "an extra that the tests go without": [
+        (BEFORE, {"pyproject.toml": EXTRAS.format("")}),
+        (AFTER, {"pyproject.toml": EXTRAS.format("<3")}),
     ],
     "our own machines": [(AFTER, {REQ: "idna<3  # 3.0 does not support CI's old GPUs\n"})],
     "a fault that CI never meets": [(AFTER, {REQ: "idna<3  # 3.0 breaks the publish job\n"})],

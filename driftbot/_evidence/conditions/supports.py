@@ -112,7 +112,7 @@ class PackageSupports(Fact, frozen=True):
         # The cap came although this metadata allowed the versions, so its limits prove nothing.
         then = installed_when_capped(context, install)
         if then and not self._objects(install, then.version, context.snapshot.matrix, if_unknown=True):
-            if version > then.version:
+            if _has_moved_on(install, then.version, version):
                 return replace(met, needs_trial=Doubt.METADATA_WAS_WRONG)
             return Evidence(Answer.NO, AllowedAllAlong(self, install.release(then.version), then.day))
         if not self._was_ruled_out(context, install, version):
@@ -180,6 +180,13 @@ class PackageSupports(Fact, frozen=True):
         if any(line.opaque for line in lines):
             return None
         return [with_extras(line, extras) for line in lines]
+
+
+def _has_moved_on(install: Install, then: Version, now: Version) -> bool:
+    """A patch of a series that has a successor takes up nothing new."""
+    newest = install.project.choose(value_of(), install.system) or now
+    is_in_the_same_old_series = then.release[:2] == now.release[:2] < newest.release[:2]
+    return now > then and not is_in_the_same_old_series
 
 
 def _name_in(requirement: str) -> str | None:

@@ -226,4 +226,6 @@ def _named_packages(context: PinContext) -> list[str]:
     named: set[str] = {word for word in words & context.environments.packages if names_package(texts, word)}
     for pattern in _MARKED_NAMES:
         named.update(map(canonicalize_name, re.findall(pattern, text)))
-    return sorted(named - {context.package, "python"})[:_MOST_NAMED]
+    # A link to one of the project's own issues names no dependency.
+    own = canonicalize_name(context.snapshot.watch.repo.name.rpartition("/")[2])
+    return sorted(named - {context.package, own, "python"})[:_MOST_NAMED]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from driftbot._evidence.conditions.installed import WithPackagesLeftOut
 from driftbot._pins.history import Commit
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.grounds import PassedOver
@@ -51,9 +52,11 @@ def _temporary(snapshot: Snapshot, cap: TemporaryCap) -> Iterator[str]:
 
 
 def _what_has_come(snapshot: Snapshot, terms: WrittenUntil) -> Iterator[str]:
-    met = [item for item in snapshot.statuses[terms].evidence if item.answer is Answer.YES]
+    met = [item.why for item in snapshot.statuses[terms].evidence if item.answer is Answer.YES]
+    # The trial settles what the resolver had to leave out.
+    met = [why.why if isinstance(why, WithPackagesLeftOut) else why for why in met]
     if met:
-        yield f"What it waits for has come: {listed([prose(sentences.describe(item.why)) for item in met])}."
+        yield f"What it waits for has come: {listed([prose(sentences.describe(why)) for why in met])}."
 
 
 def _cited(snapshot: Snapshot, commit: Commit) -> str:
