@@ -83,6 +83,13 @@ def test_two_dates(world, index, path, text):
     assert changed(world, "2024-01-09", "2024-01-10", "-r", path)["changes"] == expected
 
 
+def test_dates_need_an_index_with_upload_times(world, index):
+    index.publish("web", "1.0")
+    (world.folder / "req.txt").write_text("web\n")
+    done = world.cli("changed", "2024-01-09", "2024-01-10", "-r", "req.txt", status=3)
+    assert "does not say when web was uploaded" in done.stderr
+
+
 def test_two_runs_compare_the_job_that_failed(ci):
     good = run(ci, 1, lint=("success", " + ruff==1"), tests=("success", GOOD))
     bad = run(ci, 2, lint=("success", " + ruff==2"), tests=("failure", BAD))

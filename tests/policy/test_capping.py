@@ -147,7 +147,7 @@ def test_only_the_named_section_and_cell_count():
     ],
 )
 def test_no_place(files, cause):
-    assert placed(files) == ((), {}, {"foo": cause})
+    assert placed(files) == ((), {}, {"foo": cause}, ())
 
 
 def test_a_jobs_name_stays_text():

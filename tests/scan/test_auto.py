@@ -68,7 +68,7 @@ def test_a_cap_that_answered_a_release_is_tried_in_all_its_places_with_its_evide
     assert "2022-01-01" not in opening
     what, why, proof = opening.splitlines()
     assert what.startswith("- **Uncap** `idna`")
-    assert why.startswith("- **Why now:** It holds back idna 3.0.")
+    assert why.startswith("- **Why now:** It holds back idna 3.0 (released 2021-01-01).")
     assert proof.startswith("- **Proof:** Only CI can tell")
     pin = project.scan()["pins"][1]
     assert (pin["kind"], pin["evidence"], pin["commit"]["subject"]) == (

@@ -8,6 +8,7 @@ from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
+from driftbot._policy.until import WantedTrial
 from driftbot._report import sentences
 from driftbot._report.markup import code, prose
 from driftbot._report.names import some_of
@@ -22,6 +23,7 @@ from driftbot._util.words import listed
 _MOST_EDITS = 5
 """With the heading, a line that names the other edits and the source, they make ten lines."""
 _MOST_NAMES = 3
+_ONLY_CI = "Only CI can tell whether the pin is still needed, so this is a trial"
 
 
 def opening(plan: Plan, server_url: str, today: date) -> Iterator[str]:
@@ -42,8 +44,8 @@ def _what_why_and_proof(
     proof = "No test was run, but the package index shows that whatever installs today still does."
     status = snapshot.status(chief.pin)
     if chief.reason is Reason.ON_TRIAL and status and status.trial:
-        why = f"It holds back {prose(' '.join(status.trial.versions[0]))}. {why}".rstrip()
-        proof = f"{_trial(snapshot, chief)} It passes only if a job installs the new release and succeeds."
+        why = f"It holds back {_news(status.trial)} {why}".rstrip()
+        proof = f"{_ONLY_CI}. It passes only if a job installs the new release and succeeds."
     return [_what(snapshot, group), f"**Why now:** {why}", f"**Proof:** {proof}"]
 
 
@@ -145,12 +147,17 @@ def _highest(snapshot: Snapshot, package: str) -> str:
 
 def _trial(snapshot: Snapshot, decision: Decision) -> str:
     status = snapshot.status(decision.pin)
-    sentence = "Only CI can tell whether the pin is still needed, so this is a trial"
-    if not (status and status.trial):
-        return f"{sentence}."
-    tried = " ".join(status.trial.versions[0])
-    for release in status.trial.news:
-        if release.package == decision.package:
-            return f"{sentence} with {prose(str(release))}."
-    parents = some_of([prose(str(release)) for release in status.trial.news], _MOST_NAMES)
-    return f"{sentence} with {prose(tried)}. What requires it has had a release since it broke CI: {parents}."
+    if status and status.trial:
+        return f"{_ONLY_CI} with {_news(status.trial)}"
+    return f"{_ONLY_CI}."
+
+
+def _news(trial: WantedTrial) -> str:
+    """Ends a sentence with the release to try, and tells what else makes it worth trying now."""
+    package, version = trial.versions[0]
+    for release in trial.news:
+        if release.package == package:
+            return f"{prose(str(release))}."
+    tried = prose(f"{package} {version}")
+    parents = some_of([prose(str(release)) for release in trial.news], _MOST_NAMES)
+    return f"{tried}. What requires it has had a release since it broke CI: {parents}."
