@@ -19,16 +19,29 @@ _REQUIREMENTS = (
 )
 _TABLE_ENTRY = rf"""(?>{NAME}) ?= ?(?:["'][\^~<>=!*\d][^"']*["']|\{{.*\b(?:version|git|url) ?=.*\}})"""
 _LOCATION = r"(?:-e \S++|git\+\S++)"
-_INSTALL_COMMAND = (
-    r"""(?:- )?(?:RUN |run: ["']?|&& |[@-])?(?:(?:sudo|uv|python[\d.]*|-\S+|\S*[/$=]\S*) )*?"""
-    r"(?:(?:\S*/)?pip[3x]? install|\$[({]?PIP[)}]? install|uv tool install|uvx) .*[<>=~]=?[\d$].*"
+_STEP = r"""RUN |(?:run|script|bash|pwsh|powershell|command|entry): ["']?|&&? |[@-]"""
+_WRAPPER = r"(?:sudo|time|call|uv|(?:poetry|pdm|pipenv) run|py|python[\d.]*|-\S+|\S*[/\\$%=]\S*) "
+_INSTALLER = (
+    r"(?:\S*[/\\])?pip[3x]?(?:\.exe)? install|\$[({]?PIP[)}]? install"
+    r"|uvx|pipx run|uv (?:tool )?(?:run|install)"
 )
-_COMMENTED_OUT = rf"(?:{_REQUIREMENTS}|{_TABLE_ENTRY}|{_LOCATION}|{_INSTALL_COMMAND})(?: ?#.*)?"
+_INSTALL_COMMAND = rf"(?:- )?(?:{_STEP})?(?>{_WRAPPER})*?(?:{_INSTALLER}) .*[<>=~@]=?[\d$%].*"
+# As in a noxfile or a setup.py.
+_CALL = rf"""[\w.]++\(.*?["']{_PINNED}["'].*"""
+_VERSION = r"v?\d++(?:\.[\w*]++)++"
+_VARIABLE = (
+    r"""(?:(?:ARG|ENV|export|readonly|local|(?i:set)) "?|\$(?:env:)?)?\w++ ?[:?+]?= ?[\[(]?["']?"""
+    rf"""(?:{_VERSION}["']?|{_PINNED}(?:["',].*)?)"""
+)
+# In prose, a colon follows a plain word.
+_YAML_VERSION = rf"""(?:rev|[A-Z\d]++_[A-Z\d_]++): ["']?{_VERSION}["']?"""
+_FORMS = (_REQUIREMENTS, _TABLE_ENTRY, _LOCATION, _INSTALL_COMMAND, _CALL, _VARIABLE, _YAML_VERSION)
+_COMMENTED_OUT = rf"(?:{'|'.join(_FORMS)})(?: ?#.*)?"
 
 
 def is_commented_out(comment: str) -> bool:
     """Whether the line would pin a version without its comment sign. A name alone may be a heading."""
     code = " ".join(comment[:_LONGEST].strip().lstrip("#;").split())
-    if not re.search(r"[<>=@]|^-e ", code) or label_of(comment.strip()):
+    if not re.search(r"[<>=@]|^-e |^\w+: .?v?\d", code) or label_of(comment.strip()):
         return False
     return re.fullmatch(_COMMENTED_OUT, code) is not None

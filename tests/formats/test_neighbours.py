@@ -9,6 +9,7 @@ from tests.any_format import ORIGIN, PRE_COMMIT, WORKFLOW, entries, hook, rewrit
 from tests.pure import applied, applied_to_files
 
 MET = "# Until: 2020-01-01"
+BLACK = "https://github.com/psf/black"
 
 
 @pytest.mark.parametrize(
@@ -31,6 +32,16 @@ MET = "# Until: 2020-01-01"
         ("Dockerfile", f"{MET}\n# RUN pip install 'old<2'\n# why\nRUN pip install 'foo<2'\n"),
         ("Dockerfile", f"RUN pip install \\\n  {MET}\n  # 'old<2' \\\n  # why\n  'foo<2'\n"),
         (WORKFLOW, step(f"{MET}\n# - run: pip install 'old<2'\n# why\n- run: pip install 'foo<2'")),
+        (WORKFLOW, step(f"{MET}\n# - run: uvx old@1.2\n# why\n- run: uvx foo@1.2")),
+        ("azure-pipelines.yml", f"steps:\n{MET}\n# - bash: pipx run old==1\n# why\n- bash: uvx foo@1\n"),
+        ("a.ps1", f"{MET}\n# & .\\venv\\pip.exe install old==1\n# why\npip install foo==1\n"),
+        ("a.bat", f"rem {MET[2:]}\nrem call %PY% -m pip install old==1\nrem why\npip install foo==1\n"),
+        ("noxfile.py", f"def a(s):\n  {MET}\n  # s.install('a', 'old<2')\n  # why\n  s.install('foo<2')\n"),
+        ("ci.sh", f"{MET}\n# export OLD='old<2'\n# why\nFOO='foo<2'\npip install \"$FOO\"\n"),
+        ("Dockerfile", f"FROM a\n{MET}\n# ARG OLD=1.2\n# why\nARG V=1\nRUN pip install foo==$V\n"),
+        ("Makefile", f"{MET}\n# OLD ?= 1.2\n# why\nV ?= 1\na:\n\tpip install foo==$(V)\n"),
+        (WORKFLOW, f"env:\n  {MET}\n  # OLD_V: 1.2\n  # why\n  V: 1\n" + step("- run: pip install foo==$V")),
+        (PRE_COMMIT, f"repos:\n{MET}\n# - repo: a\n#   rev: v1.2\n# why\n- {{repo: {BLACK}, rev: 24.1.0}}\n"),
     ],
 )
 def test_a_commented_out_requirement_takes_its_comments_along(path, text):
@@ -49,6 +60,10 @@ def test_a_commented_out_requirement_takes_its_comments_along(path, text):
         "# Run pip install numpy==1 to see it",
         "# hadolint ignore=DL3042",
         "# ======",
+        "# Version: 1.2",
+        "# NOTE: 1.2",
+        "# timeout=1.5 is too short for 2.0",
+        pytest.param("# " + "-/ " * 150 + "=", id="words that could each be read in two ways"),
     ],
 )
 def test_prose_is_not_taken_for_a_requirement(comment):

@@ -227,7 +227,7 @@ class DocumentBuilder:
         """The comment with `#` as its mark, whichever the language has."""
         text = self.lines[row].strip()
         mark = next(mark for mark in self._comment_marks if text.startswith(mark))
-        return "#" + text.removeprefix(mark)
+        return "#" + text.removeprefix(mark.rstrip())
 
     def _comment_position(self, comment_line: CommentLine) -> CommentPosition:
         indent = comment_line.indent
