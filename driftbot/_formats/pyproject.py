@@ -54,7 +54,7 @@ class Pyproject(Format):
         return (
             f"is {section!r}; it must be project.dependencies, build-system.requires, "
             "project.optional-dependencies.NAME, dependency-groups.NAME, "
-            "or a list of requirements under tool.uv, tool.hatch, tool.poetry or tool.pixi"
+            "or a list of requirements under tool.uv, tool.hatch, tool.pdm, tool.poetry or tool.pixi"
         )
 
     def parse(self, file: File, section: str | None) -> Document:

@@ -385,3 +385,8 @@ def test_an_entry_tells_that_it_comes_from_conda():
     pixi = '[dependencies]\na = "<2"\n[pypi-dependencies]\nb = "<2"\n'
     assert [entry.is_conda for entry in entries("pixi.toml", pixi)] == [True, False]
     assert entries("env.yml", "dependencies:\n- a<2\n")[0].is_conda
+
+
+def test_pdms_development_groups_are_read_past_an_editable_path():
+    text = '[tool.pdm.dev-dependencies]\ntest = ["-e file:///${PROJECT_ROOT}/sub", "foo<2"]\n'
+    assert rewritten("pyproject.toml", text, "<3") == text.replace("<2", "<3")

@@ -57,6 +57,7 @@ _PYPROJECT = {
     "tool.uv.build-constraint-dependencies": ListKind.CONSTRAINTS,
     # Like a constraint, an override installs nothing.
     "tool.uv.override-dependencies": ListKind.CONSTRAINTS,
+    "tool.pdm.dev-dependencies.*": ListKind.REQUIREMENTS,
     "tool.poetry.dependencies": ListKind.POETRY,
     "tool.poetry.dev-dependencies": ListKind.POETRY,
     "tool.poetry.group.*.dependencies": ListKind.POETRY,
