@@ -172,6 +172,10 @@ class Scratch:
         if has_no_solution:
             reasons = re.split(r"\n\s*hint:", reasons.partition("\n")[2])[0]
             return NoSolution(self._words(re.sub(r"^\W*(cause:)?", "", reasons)))
+        if "Traceback (most recent call last):" in said:
+            # Its frames name this machine's folders, and tell the project's maintainer nothing.
+            last_frame = said.rpartition('\n  File "')[2]
+            said = re.sub(r"\A.*\n(?: .*\n)*", "", last_frame)
         error = re.search(r"(?ms)^(?:error:|\s*\N{MULTIPLICATION SIGN})(.*)", said)
         return CannotRenew(self._words(error[1] if error else said[-600:] or f"exit status {status}"))
 

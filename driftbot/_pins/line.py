@@ -51,7 +51,9 @@ class Line:
 
 
 def _spaced_like(model: str, value: Value) -> str:
-    """The value's text with the spaces that the model has round its operators and commas."""
+    """The value's text with the model's brackets, and its spaces round operators and commas."""
+    if (bracketed := re.fullmatch(r"(\s*\()(.*?)(\s*\))", model)) and not value.bare:
+        return bracketed[1] + _spaced_like(bracketed[2], value) + bracketed[3]
     spaces = re.match(r"(\s*)[<>=!~]+(\s*)[^,]*(,\s*)?", model)
     if spaces is None or value.bare:
         return value.text

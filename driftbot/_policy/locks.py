@@ -54,6 +54,8 @@ class NotRenewed(Enum):
     OTHER_KIND = auto()
     UNKNOWN_COMMAND = auto()
     """Its header names no command that can be read, and the usual one does not give the same file."""
+    OUT_OF_DATE = auto()
+    """Even the unedited files give other versions. It may also be from an index that it does not name."""
     WOULD_RECORD_MACHINE = auto()
 
 

@@ -23,6 +23,9 @@ MET = {"config": 'pins.foo = { policy = "keep", until.pr = "up/lib#1" }', "fixed
             "foo==1  # why\n", "Foo == 2  # theirs\nfoo==2\n", "Foo == 2  # why\n", id="upstream's spelling"
         ),
         pytest.param("foo==1\n", "foo==2 \\\n --hash=sha256:ab\n", "foo==2\n", id="no hashes are copied"),
+        pytest.param(
+            "foo (==1) ; os_name != 'x'\n", "foo==2\n", "foo (==2) ; os_name != 'x'\n", id="brackets"
+        ),
         pytest.param("foo==1\n", "foo[x]==2\n", "foo==2\n", id="no extras are copied"),
         pytest.param("foo[x]==1\n", SPLIT, SPLIT.replace("foo", "foo[x]"), id="our extras stay"),
         pytest.param(

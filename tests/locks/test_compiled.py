@@ -2,6 +2,11 @@
 
 import pytest
 
+from driftbot._locks.compiled.pip_compile import _index_options
+from driftbot._locks.compiled.recipe import recipe_of
+from driftbot._locks.interface import LockFile, LockJob
+from driftbot._locks.registry import tool_for
+from driftbot._locks.scratch import Machine
 from tests.locks.project import MET, pyproject
 from tests.tools import needs_lock_tools
 
@@ -99,6 +104,47 @@ def test_the_header_stays_and_its_command_is_never_run(project, command):
     assert project.text("requirements.txt") == old.replace("idna==2.0", "idna==3.0")
 
 
+def test_a_package_that_is_listed_as_its_own_parent_stays_so(project):
+    old = (
+        by_pip_compile().removesuffix(" -r requirements.in\n") + "\n    #   -r requirements.in\n    #   six\n"
+    )
+    project.write({"requirements.in": TEMPLATE, "requirements.txt": old})
+    project.publish()
+    project.apply()
+    assert project.text("requirements.txt") == old.replace("idna==2.0", "idna==3.0")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_asked"),
+    [
+        ("requirements.txt", "idna==2.0\n", True),
+        ("requirements.txt", "idna==2.0\n    # from https://own.example/simple\n", False),
+        ("requirements.txt", "idna==2.0\n    # from https://mirror.example/simple\n", True),
+        ("pylock.toml", 'wheels = [{ url = "https://own.example/idna.whl" }]\n', False),
+    ],
+)
+def test_the_machines_index_is_not_asked_for_a_file_that_would_record_it(tmp_path, path, text, is_asked):
+    lock, read = LockFile(path, text), {}.get
+    job = LockJob(lock, read, read, Machine(tmp_path, ["https://me:secret@mirror.example/simple/"]))
+    expected = ["--default-index=https://mirror.example/simple/"] if is_asked else []
+    assert _index_options(job, recipe_of(lock, read), {}) == expected
+
+
+@pytest.mark.parametrize(
+    ("maker", "source", "command"),
+    [("pipenv", "Pipfile.lock", "pipenv pylock --generate"), ("uv", "uv.lock", "uv export -o pylock.toml")],
+)
+def test_a_pylock_without_a_header_is_left_to_the_tool_that_made_it(maker, source, command):
+    lock, read = (
+        LockFile("pylock.toml", f'lock-version = "1.0"\ncreated-by = "{maker}"\n'),
+        {source: b"x"}.get,
+    )
+    assert (list(tool_for(lock).inputs(lock, read)), tool_for(lock).command(lock, read, [])) == (
+        [source],
+        command,
+    )
+
+
 @pytest.mark.parametrize(
     ("template", "compiled", "words"),
     [
@@ -107,6 +153,7 @@ def test_the_header_stays_and_its_command_is_never_run(project, command):
             by_pip_compile("make lock") + "extra==1\n",
             "with which options it was compiled; run `make lock`",
         ),
+        (TEMPLATE, by_pip_compile().replace("six==1.0", "six==1.5"), "other versions even without the edit"),
         (TEMPLATE, by_pip_compile("pip-compile --pip-args=-x requirements.in"), "has --pip-args, which"),
         (f"{TEMPLATE}-e ../other\n", by_pip_compile(), "../other, which is not in the repository"),
         (TEMPLATE, by_pip_compile("pip-compile -c /etc/hostname requirements.in"), "not in the repository"),

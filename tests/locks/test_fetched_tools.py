@@ -1,5 +1,6 @@
 """poetry.lock, pdm.lock and Pipfile.lock."""
 
+import json
 import sys
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -85,6 +86,28 @@ def test_only_the_lifted_package_moves_and_no_code_runs(project, name):
     for path in plugins:
         (project.folder / path).unlink()
     run(project, tool, tool.check)
+
+
+def test_pipenv_moves_nothing_for_this_machines_sake(project):
+    """The lock is from Windows and a newer Python, and has a leftover."""
+    lock = json.loads(locked(project, PIPENV))
+    lock["default"] |= {
+        "colorama": {"version": "==1.0", "markers": "'dev' in dependency_groups and sys_platform == 'win32'"},
+        "leftover": {"version": "==1.0", "markers": "python_version >= '3.14'"},
+    }
+    project.write({PIPENV.lock: json.dumps(lock)})
+    project.publish()
+    project.release("backport", "1.0")
+    project.release("idna", "3.1", requires=["backport; python_version < '3.14'"])
+    assert "Pipfile.lock: renewed: idna 2.0 → 3.1\n" in project.apply()
+    run(project, PIPENV, PIPENV.check)
+
+
+def test_a_pipfile_lock_that_is_out_of_date_is_not_made_to_look_fresh(project):
+    locked(project, PIPENV)
+    project.write({"Pipfile": project.text("Pipfile").replace('Six = "*"', 'Six = ">=2"')})
+    project.publish()
+    assert "Pipfile.lock: stale: its tool gives other versions even without the edit" in project.apply()
 
 
 @pytest.mark.parametrize("name", TOOLS)

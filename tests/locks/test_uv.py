@@ -1,10 +1,13 @@
 """uv.lock, and what is exported from it."""
 
+import sys
 from datetime import UTC, datetime
 
 import pytest
 
+from driftbot._locks.errors import CannotRenew
 from driftbot._locks.projects import toml_at
+from driftbot._locks.scratch import Machine
 from driftbot._util import limits
 from tests.locks.project import CAPPED, MET, pyproject, stale
 from tests.tools import needs_lock_tools
@@ -250,6 +253,12 @@ def test_a_tool_that_hangs_is_ended(locked, monkeypatch):
     monkeypatch.setattr(limits, "LOCK_SECONDS", 0)
     assert "uv failed: no answer in 0 s; run `uv lock -P idna`" in locked.apply()
     assert locked.changed() == ["pyproject.toml"]
+
+
+def test_a_tool_that_crashes_is_quoted_without_this_machines_folders(tmp_path):
+    with Machine(tmp_path, []).scratch("it", {}) as scratch, pytest.raises(CannotRenew) as raised:
+        scratch.run([sys.executable, "-c", "import json; json.loads('')"], "", {})
+    assert raised.value.why.error == "json.decoder.JSONDecodeError: Expecting value: line 1 column 1 (char 0)"
 
 
 def test_no_release_younger_than_min_age_enters(locked):

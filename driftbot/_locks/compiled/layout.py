@@ -45,9 +45,12 @@ class _Entry(NamedTuple):
 
     @property
     def parents(self) -> set[str]:
-        """The packages in its `# via` comment. The two tools spell the files in it differently."""
+        """The packages in its `# via` comment.
+
+        The two tools spell the files in it differently, and only pip-compile ever names the package itself.
+        """
         without_files = re.sub(r"-[rc] \S+|--override \S+|\S+ \([^)]*\)|# from \S+", "", self.comment)
-        return {str(canonicalize_name(word)) for word in re.findall(NAME, without_files)} - {"via"}
+        return {str(canonicalize_name(word)) for word in re.findall(NAME, without_files)} - {"via", self.name}
 
 
 def compiled_packages(text: str) -> list[LockedPackage]:

@@ -25,8 +25,9 @@ class Order:
     """The version of each package that is locked, and of the repository's own projects."""
     may_build: bool
     python: str = ""
+    """The full version to lock for, where the tool would take that of the Python which runs it."""
     executable: str = ""
-    """The version and the path that python_for_uv.py gives as its own."""
+    """The path that python_for_uv.py gives as its own."""
     confined_to: str = ""
     """If it is set, what is required by address or path must be a folder in this one."""
 

@@ -1,4 +1,4 @@
-"""What `pipenv lock` does, without builds or a virtual environment, and keeping what is locked."""
+"""What `pipenv lock` does, without builds or a virtual environment, and preferring what is locked."""
 
 import json
 import sys
@@ -10,7 +10,6 @@ from pipenv.exceptions import ResolutionFailure
 from pipenv.patched.pip._internal.distributions.sdist import SourceDistribution
 from pipenv.patched.pip._internal.index.package_finder import CandidateEvaluator
 from pipenv.patched.pip._internal.resolution.resolvelib.factory import Factory
-from pipenv.patched.pip._vendor.packaging.markers import Marker
 from pipenv.patched.pip._vendor.packaging.utils import canonicalize_name
 from pipenv.patched.pip._vendor.packaging.version import Version
 from pipenv.project import Project
@@ -29,6 +28,7 @@ def main() -> None:
     old = json.loads(Path(order.lock).read_text())
     _read_in_place_of_building(order)
     _prefer_locked_versions(order)
+    _lock_for(order.python)
     _tell_conflicts()
     _check_direct_requirements(order)
     install.install_build_system_packages = lambda *_, **__: None
@@ -40,7 +40,6 @@ def main() -> None:
     # Older releases hash the names as they are spelled, and would take the newer hash for a stale lock.
     if old["_meta"]["hash"]["sha256"] == _hash_as_spelled("Pipfile.unedited"):
         new["_meta"]["hash"] = {"sha256": _hash_as_spelled("Pipfile")}
-    _keep_what_has_not_moved(old, new, resolver._get_pipfile_python_override(project))
     project.lockfile.write(new)
 
 
@@ -49,15 +48,11 @@ def _hash_as_spelled(path: str) -> str:
         return str(plette.Pipfile.load(file).get_hash().value)
 
 
-def _keep_what_has_not_moved(old: dict[str, Any], new: dict[str, Any], python: dict[str, str] | None) -> None:
-    """Pipenv locks for the machine that it runs on, and each release words markers in its own way."""
-    for category in new.keys() & old.keys() - {"_meta"}:
-        for name, entry in old[category].items():
-            if name in new[category]:
-                if "version" in entry and entry["version"] == new[category][name].get("version"):
-                    new[category][name] = entry
-            elif entry.get("markers") and not Marker(entry["markers"]).evaluate(python):
-                new[category][name] = entry
+def _lock_for(python: str) -> None:
+    """Where the Pipfile names no Python, Pipenv would lock for the one that runs driftbot."""
+    named = resolver._get_pipfile_python_override
+    given = {"python_version": python.rpartition(".")[0], "python_full_version": python}
+    resolver._get_pipfile_python_override = lambda project: named(project) or given
 
 
 def _read_in_place_of_building(order: Order) -> None:

@@ -13,6 +13,7 @@ fixed_sentences(
         locks.NotRenewed.TURNED_OFF: "lock.renew is false",
         locks.NotRenewed.OTHER_KIND: "driftbot does not renew locks of this kind",
         locks.NotRenewed.UNKNOWN_COMMAND: "its header does not say with which options it was compiled",
+        locks.NotRenewed.OUT_OF_DATE: "its tool gives other versions even without the edit",
         locks.NotRenewed.WOULD_RECORD_MACHINE: "it would record a path or a version that holds only here",
     }
 )
