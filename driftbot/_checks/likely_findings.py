@@ -37,11 +37,10 @@ def _is_likely(checked: CheckedLists, finding: Finding, with_the_fault: set[Cell
         return True
     target = next(file for file in checked.snapshot.targets if file.listing.pins.get(pin.package) is pin)
     cells = set(checked.tested(target)).intersection(pin.values(checked.snapshot.matrix))
-    is_everywhere = cells <= with_the_fault
-    if isinstance(finding.fact.problem.fault, SourceOnly):
-        is_held_back = any(line.value.ceiling is not None for line in pin.lines)
-        return is_held_back and not is_everywhere and _is_for_every_cell(pin)
-    return is_everywhere or _is_for_every_cell(pin)
+    if cells <= with_the_fault:
+        return not isinstance(finding.fact.problem.fault, SourceOnly)
+    is_held_back = any(line.value.ceiling is not None for line in pin.lines)
+    return is_held_back and _is_for_every_cell(pin)
 
 
 def _is_for_every_cell(pin: Pin) -> bool:

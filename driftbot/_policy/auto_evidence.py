@@ -35,6 +35,8 @@ class CommentEvidence:
     is_lasting: bool = False
     needs_a_person: bool = False
     """Whether it gives a reason that a trial cannot settle."""
+    blamed: tuple[Entry, ...] = ()
+    """The exact pins of other packages in its list that it names."""
     until: tuple[str, ...] = ()
     """What follows `Until:` in the comments that govern it."""
     suggestion: Suggestion | None = None
@@ -72,10 +74,12 @@ class AutoEvidence:
     unread_sources: Mapping[Entry, str] = field(default_factory=dict)
     """For the first copy of each place that cannot be read, the cause."""
     origins: Mapping[Entry, CapOrigin] = field(default_factory=dict)
-    """Where each cap came from, and each other pin that a comment calls temporary."""
+    """Where each cap came from, and each other pin that a comment calls temporary or blames."""
     first_shut_out: Mapping[Entry, Release | None] = field(default_factory=dict)
     """The earliest release above each cap, or None if there is none. It lacks the caps of which the index
     cannot tell."""
+    out_of_reach: frozenset[str] = frozenset()
+    """The files with caps that no pull request's CI installs."""
     left_behind: Sequence[LeftBehind] = ()
     elsewhere: Mapping[Pin, str] = field(default_factory=dict)
     """The pins that another watch of the config looks after, each with that watch's name."""

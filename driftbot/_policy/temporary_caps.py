@@ -34,6 +34,8 @@ class CapStays(Enum):
     RAISED_BY_HABIT = auto()
     TENDED_ELSEWHERE = auto()
     TESTED_WITHOUT = auto()
+    OUT_OF_REACH = auto()
+    BLAMES_A_PIN = auto()
     HAS_A_CONDITION_ELSEWHERE = auto()
     FOR_OLDER_PYTHONS = auto()
     NEEDS_A_PERSON = auto()
@@ -71,7 +73,7 @@ class Cap:
         oldest = min(entries, key=lambda entry: self._day(entry) or date.max)
         origin = self.evidence.origins.get(oldest)
         return TemporaryCap(
-            comment=self.evidence.comment((commented or [oldest])[0]).text,
+            comment=self.evidence.comment(commented[0]).text if commented else "",
             commit=origin.commit if origin else None,
             release=self.evidence.first_shut_out[oldest] if self._was_out(oldest) else None,
         )
@@ -93,14 +95,8 @@ class Cap:
             return CapStays.HAS_A_CONDITION_ELSEWHERE
         if self.temporary is None:
             return self._what_overrules_history or CapStays.NO_EVIDENCE
-        if self._is_habit:
-            return CapStays.RAISED_BY_HABIT
-        if any(other._is_habit and other._shuts_out_a_release for other in self.others):
-            return CapStays.TENDED_ELSEWHERE
-        if self.is_tested_without:
-            return CapStays.TESTED_WITHOUT
-        if not self.conditions and any(self.evidence.comment(entry).needs_a_person for entry in self.lines):
-            return CapStays.NEEDS_A_PERSON
+        if self._what_makes_a_trial_idle:
+            return self._what_makes_a_trial_idle
         if self.temporary.commit and self.temporary.commit.day:
             is_new = (today - self.temporary.commit.day).days < DAYS_BEFORE_A_TRIAL
             return CapStays.TOO_NEW if is_new else None
@@ -108,6 +104,29 @@ class Cap:
             return CapStays.TOO_NEW
         # Where there is no history, a condition that is met shows by itself that time has passed.
         return None if self.conditions else CapStays.AGE_UNKNOWN
+
+    @cached_property
+    def _what_makes_a_trial_idle(self) -> CapStays | None:
+        if self._is_habit:
+            return CapStays.RAISED_BY_HABIT
+        if any(other._is_habit and other._shuts_out_a_release for other in self.others):
+            return CapStays.TENDED_ELSEWHERE
+        if self.is_tested_without:
+            return CapStays.TESTED_WITHOUT
+        if self.evidence.out_of_reach.issuperset(entry.path for entry in self.lines):
+            return CapStays.OUT_OF_REACH
+        if self.conditions:
+            return None
+        if any(self.evidence.comment(entry).needs_a_person for entry in self.lines):
+            return CapStays.NEEDS_A_PERSON
+        if any(map(self._blames_a_pin_that_has_not_moved, self.lines)):
+            return CapStays.BLAMES_A_PIN
+        return None
+
+    def _blames_a_pin_that_has_not_moved(self, entry: Entry) -> bool:
+        came = self._day(entry)
+        days = [self._day(pin) for pin in self.evidence.comment(entry).blamed]
+        return any(came and day and day <= came for day in days)
 
     @cached_property
     def _what_overrules_history(self) -> CapStays | None:

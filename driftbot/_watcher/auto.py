@@ -7,6 +7,7 @@ from functools import cache
 from msgspec.structs import replace as replace_keys
 
 from driftbot._config.schema import Watch
+from driftbot._evidence.ci.out_of_reach import out_of_reach
 from driftbot._evidence.comments.reading import read_comments
 from driftbot._evidence.conditions.interface import Services
 from driftbot._evidence.history.reader import History
@@ -30,7 +31,7 @@ from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
 from driftbot._watcher.targets import file_matcher
-from driftbot._watcher.tested import is_a_clue, markers_in, tested_platforms, tested_pythons
+from driftbot._watcher.tested import ci_texts, is_a_clue, markers_in, tested_platforms, tested_pythons
 
 _USUAL_MIN_AGE = 3
 
@@ -77,10 +78,11 @@ class AutoReader:
         failures = list(self._named.failures)
         caps = [e for lst, _, e in lines_in_common(snapshot) if has_a_cap(e, lst.documents[e.path].lines)]
         commented = [e for e, said in self._evidence.comments.items() if said.is_temporary or said.until]
+        blamed = [other for entry in caps for other in self._evidence.comment(entry).blamed]
 
         self._services.session.progress("reading the history")
         history = self._services.history(snapshot, whole=True)
-        dated = list(dict.fromkeys((*caps, *commented)))
+        dated = list(dict.fromkeys((*caps, *commented, *blamed)))
         origins = dict(zip(dated, history.origins(dated), strict=True))
         left_behind = _left_behind(snapshot, history)
         recent_messages = history.recent_messages()
@@ -100,6 +102,7 @@ class AutoReader:
             unread_sources=self._named.unread,
             origins=origins,
             first_shut_out=first_shut_out,
+            out_of_reach=self._out_of_reach(caps),
             left_behind=left_behind,
             recent_messages=recent_messages,
             elsewhere=_in_other_watches(snapshot, watches),
@@ -113,6 +116,13 @@ class AutoReader:
         from driftbot._evidence.shut_out import ShutOutReleases
 
         return ShutOutReleases(self._services.session, snapshot).earliest(caps)
+
+    def _out_of_reach(self, caps: Sequence[Entry]) -> frozenset[str]:
+        if not caps:
+            return frozenset()
+        clues = self._base.files(is_a_clue)
+        ci_text = "".join(ci_texts(clues.read, clues.paths))
+        return out_of_reach({cap.path for cap in caps}, self._base.read, ci_text, self._base.ref.name)
 
 
 def _left_behind(snapshot: Snapshot, history: History) -> list[LeftBehind]:

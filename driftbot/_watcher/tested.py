@@ -65,7 +65,7 @@ def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date
         released = [version for version in found if python_order(version)[1] <= newest]
         return sorted(released, key=python_order)[-limits.PYTHONS :]
 
-    ci_files = _ci_texts(read, paths)
+    ci_files = ci_texts(read, paths)
     in_matrices = usable(_in_matrices(ci_files))
     # A single version in CI is often only the one that lints or publishes.
     if len(in_matrices) > 1:
@@ -90,7 +90,7 @@ def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date
 
 def tested_platforms(read: Read, paths: Collection[str], markers: str) -> list[str]:
     """Linux, and the others that CI runs on. Where there is no CI to tell, those that a marker asks for."""
-    ci_files = _ci_texts(read, paths)
+    ci_files = ci_texts(read, paths)
     if not ci_files:
         usual = set(PLATFORMS["linux-x86_64"])
         unusual = set(re.findall(r"""==\s*["'](\w+)""", markers)) - usual
@@ -110,7 +110,7 @@ def _texts(read: Read, paths: Iterable[str]) -> Iterator[str]:
             yield text.replace("\r\n", "\n")
 
 
-def _ci_texts(read: Read, paths: Collection[str]) -> list[str]:
+def ci_texts(read: Read, paths: Collection[str]) -> list[str]:
     """CI's files, without their comments."""
     texts = _texts(read, sorted(filter(_CI_FILE.fullmatch, paths)))
     return [re.sub(r"#(?<!\S#).*", "", text) + "\n" for text in texts]

@@ -82,6 +82,9 @@ def test_a_cap_that_answered_a_release_is_tried_in_all_its_places_with_its_evide
 TEMPLATE = "{{ cookiecutter.name }}/requirements.txt"
 POETRY = '[tool.poetry.dependencies]\nidna = "{}"\n'
 EXTRAS = '[project.optional-dependencies]\nweb = ["idna{}"]\ntest = ["idna"]\n'
+EXAMPLE = "examples/web/requirements.txt"
+NIGHTLY_JOB = 'on: schedule\njobs:\n  a:\n    steps:\n      - run: pip install "idna{}"\n'
+BLAMING = "six=={}\nidna<3  # 3.0 breaks six\n"
 LEFT_ALONE = {
     "a precaution": [(BEFORE, {REQ: "idna<3\n"})],
     "a precaution that was repeated": [(BEFORE, {REQ: "idna<3\n"}), (AFTER, {DOCS: "idna<3\n"})],
@@ -113,6 +116,9 @@ LEFT_ALONE = {
         (BEFORE, {"pyproject.toml": EXTRAS.format("")}),
         (AFTER, {"pyproject.toml": EXTRAS.format("<3")}),
     ],
+    "an example": [(BEFORE, {EXAMPLE: "idna\n"}), (AFTER, {EXAMPLE: "idna<3\n"})],
+    "a nightly job": [(BEFORE, {CI: NIGHTLY_JOB.format("")}), (AFTER, {CI: NIGHTLY_JOB.format("<3")})],
+    "a fault of a pinned package": [(AFTER, {REQ: BLAMING.format("1.0")})],
     "our own machines": [(AFTER, {REQ: "idna<3  # 3.0 does not support CI's old GPUs\n"})],
     "a fault that CI never meets": [(AFTER, {REQ: "idna<3  # 3.0 breaks the publish job\n"})],
     "a new cap": [(days_ago(29), {REQ: "idna<3  # for now\n"})],
@@ -132,6 +138,28 @@ def test_where_the_evidence_is_thin_nothing_happens(project, commits):
     for day, files in commits:
         project.commit(day, files)
     assert not any(entry["pull_request"] or entry["findings"] for entry in project.plan("--checkout", "."))
+
+
+@pytest.mark.parametrize(
+    ("case", "files"),
+    [
+        ("an example", {CI: f"jobs:\n  a:\n    steps:\n      - run: pip install -r {EXAMPLE}\n"}),
+        ("a nightly job", {CI: NIGHTLY_JOB.format("<3").replace("schedule", "[schedule, pull_request]")}),
+        ("a fault of a pinned package", {REQ: BLAMING.format("2.0")}),
+    ],
+)
+def test_such_a_cap_is_tried_once_a_trial_can_tell(project, case, files):
+    for day, earlier in LEFT_ALONE[case]:
+        project.commit(day, earlier)
+    assert [edit.split()[1:] for edit in project.commit("2022-01-01", files).edits()] == [
+        ["idna", "on-trial"]
+    ]
+
+
+def test_a_constraint_that_goes_is_uncapped_and_not_removed(project):
+    project.commit(START, {REQ: "-c constraints.txt\nidna\n", "constraints.txt": "six<9\n"})
+    project.commit(AFTER, {"constraints.txt": "six<9\nidna<3\n"})
+    assert project.opening().startswith("- **Uncap** `idna` in `constraints.txt`")
 
 
 def test_prose_whose_condition_is_met_leads_to_a_trial_and_is_liftable(project):

@@ -8,7 +8,7 @@ from functools import cache, partial
 from packaging.utils import canonicalize_name
 
 from driftbot._evidence.comments.copies import copy_comment, is_address, path_of, places_in, says_partial
-from driftbot._evidence.comments.remarks import Remarks, remarks_of
+from driftbot._evidence.comments.remarks import Remarks, mentions, remarks_of
 from driftbot._evidence.comments.suggestions import python_needed, suggest_until
 from driftbot._evidence.comments.temporary import is_lasting, is_temporary, needs_a_person
 from driftbot._formats.listing import Listing
@@ -47,6 +47,7 @@ class _CommentReader:
         lines = listing.documents[path].lines
         mirrored = _mirrored(lines, entries[0])
         neighbours = cache(partial(_neighbours, listing))
+        exact = [entry for entry in entries if entry.line.value.exact]
         for remarks in remarks_of(entries, lines):
             entry, text = remarks.entry, remarks.own
             if entry.line.value.bare and not entry.line.opaque:
@@ -59,7 +60,7 @@ class _CommentReader:
             evidence = self._as_a_copy(remarks, pin.annotations.source or mirrored)
             evidence = replace(evidence, until=_written_until(pin, entry), is_mirrored=mirrored is not None)
             if text and is_temporary(text, entry, self._packages):
-                evidence = replace(evidence, text=text, is_temporary=True)
+                evidence = replace(evidence, text=text, is_temporary=True, blamed=_blamed(text, entry, exact))
                 if not (evidence.until or entry.has_nameless_until):
                     suggestion = suggest_until(text, entry.line, self._packages, neighbours())
                     evidence = replace(evidence, suggestion=suggestion)
@@ -86,6 +87,11 @@ class _CommentReader:
         if comment.removesuffix(".") not in text:
             text = comment
         return CommentEvidence(text, is_copy=True, places=tuple(places), is_partial=says_partial(comment))
+
+
+def _blamed(comment: str, entry: Entry, exact: Sequence[Entry]) -> tuple[Entry, ...]:
+    others = [other for other in exact if other.line.package != entry.line.package]
+    return tuple(other for other in others if mentions(comment, other.line.package))
 
 
 def _neighbours(listing: Listing) -> set[str]:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from driftbot._pins.bounds import has_ceiling
+from driftbot._pins.drop import only_constrains
 from driftbot._pins.new_cap import cap_note
 from driftbot._policy.decisions import Action, Decision, Reason
 
@@ -36,6 +37,9 @@ def verb_of(decision: Decision) -> Verb:
     assert decision.edit
     if decision.action is Action.DROP and any(map(cap_note, decision.pin.entries)):
         return Verb.UNCAP
+    # A constraint that goes takes no package away.
+    if decision.action is Action.DROP and all(map(only_constrains, decision.pin.entries)):
+        return _verb_of_drop(decision)
     if not decision.edit.lines or decision.reason is Reason.UPSTREAM_REMOVED:
         return Verb.REMOVE
     if decision.reason in _BY_REASON:

@@ -37,6 +37,8 @@ fixed_sentences(
         CapStays.RAISED_BY_HABIT: "the maintainers raise this cap release by release",
         CapStays.TENDED_ELSEWHERE: "the maintainers tend a cap on the package in another place",
         CapStays.TESTED_WITHOUT: "the tests install the package without this cap, so a trial cannot tell",
+        CapStays.OUT_OF_REACH: "no pull request's CI installs its file, so a trial cannot tell",
+        CapStays.BLAMES_A_PIN: "its comment blames a package whose exact pin has not moved since",
         CapStays.HAS_A_CONDITION_ELSEWHERE: "another place with this cap has an `Until:` comment",
         CapStays.FOR_OLDER_PYTHONS: "the cap is only for older Pythons",
         CapStays.NEEDS_A_PERSON: "its comment gives a reason that a trial cannot settle",
