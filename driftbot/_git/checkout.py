@@ -81,8 +81,15 @@ class Checkout:
         Symlinks, submodules and installed packages are passed over, and so are names that are not safe to
         print or to edit.
         """
+        return self._safe(self._tracked() if self.is_repository() else self._walk())
+
+    def paths_on_disk(self) -> list[str]:
+        """As `paths`, without asking git."""
+        return self._safe(self._walk())
+
+    def _safe(self, found: Iterable[str]) -> list[str]:
         paths = []
-        for path in self._tracked() if self.is_repository() else self._walk():
+        for path in found:
             if inside_path(path) == path:
                 paths.append(path)
             elif may_hold_pins(path):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from driftbot._formats.changes import FileChange
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.names import may_be_made_by_a_tool, possible_locks
+from driftbot._git.checkout import GitRefuses
 from driftbot._pins.cells import python_order
 from driftbot._pins.values import highest
 from driftbot._policy.changes import changes_of
@@ -18,7 +19,7 @@ from driftbot._policy.locks import EditedPin, Renewal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._session import Session
 from driftbot._util.errors import BadFile
-from driftbot._watcher.revisions import Revision
+from driftbot._watcher.revisions import Revision, WorkingRevision
 
 if TYPE_CHECKING:
     from driftbot._formats.locks.packages import LockedPackage
@@ -57,16 +58,25 @@ class LockRenewals:
 
     def _make_renewer(self) -> "Renewer | None":
         """None if the repository has no lock."""
-        paths = set(self._base.paths())
+        try:
+            paths = set(self._base.paths())
+        except GitRefuses:
+            # Its files can be edited all the same, so their locks must be found too.
+            assert isinstance(self._base, WorkingRevision)
+            paths = set(self._base.checkout.paths_on_disk())
         possible = possible_locks(paths)
         if not possible:
             return None
-        files = self._base.files(lambda path: path in possible or path.endswith(("pyproject.toml", ".in")))
+        read_file: Read = self._base.read
+        if not isinstance(self._base, WorkingRevision):
+            # One fetch brings most of what the tools will need.
+            inputs = ("pyproject.toml", ".in")
+            read_file = self._base.files(lambda path: path in possible or path.endswith(inputs)).read
 
         @cache
         def read(path: str) -> bytes | None:
             with self._reading:
-                return files.read(path) if path in paths else None
+                return read_file(path) if path in paths else None
 
         marked = [path for path in possible if may_be_made_by_a_tool(path, _or_nothing(read, path))]
         return self._renewer_of(marked, read) if marked else None
@@ -133,7 +143,9 @@ def _or_nothing(read: Read, path: str) -> bytes:
 def _edited_pins(decision: Decision) -> Iterator[EditedPin]:
     assert decision.edit
     for part in decision.edit.parts:
-        yield EditedPin(decision.package, part.path, part.section, _lifts(decision))
+        # No lock is made from comments.
+        if any(lines != (entry.line,) for entry, lines in part.new_lines()):
+            yield EditedPin(decision.package, part.path, part.section, _lifts(decision))
     if decision.edit.addition:
         document = decision.target.listing.document
         yield EditedPin(decision.package, document.path, document.section or "", is_lifted=False)

@@ -104,6 +104,13 @@ def test_the_header_stays_and_its_command_is_never_run(project, command):
     assert project.text("requirements.txt") == old.replace("idna==2.0", "idna==3.0")
 
 
+def test_an_edit_of_comments_alone_leaves_no_lock_stale(project):
+    project.write({"requirements.in": f"{MET}\nidna\n", "requirements.txt": by_pip_compile()})
+    project.publish("lock.renew = false")
+    assert "stale" not in project.apply()
+    assert project.changed() == ["requirements.in"]
+
+
 def test_a_package_that_is_listed_as_its_own_parent_stays_so(project):
     old = (
         by_pip_compile().removesuffix(" -r requirements.in\n") + "\n    #   -r requirements.in\n    #   six\n"
