@@ -26,7 +26,7 @@ _COMMANDS = {
     "init": "Write a config for this checkout.",
     "validate": "Check a config, without reading the repositories it names.",
     "schema": "Print the config's JSON Schema, for editors.",
-    "demo": "Show the whole job offline, on sample repositories.",
+    "demo": "Show a cap's whole life offline, on a sample repository.",
 }
 """Each is a function in a module of the same name. Its line of help stands here, so `--help` loads none."""
 
@@ -66,4 +66,4 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="driftbot", message="%(prog)s %(version)s")
 def main() -> None:
-    """Keeps one project's Python pins honest against another's."""
+    """Names the release that broke CI, lifts the caps that can go, and keeps copied pins in step."""

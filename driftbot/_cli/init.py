@@ -24,7 +24,13 @@ from driftbot._util.safe_text import without_commands
 )
 @click.option("--file", "files", metavar="PATH", multiple=True, help="A file to watch.")
 @click.option("--python", "pythons", metavar="X.Y", multiple=True, help="A tested Python; may be repeated.")
-@click.option("--platform", "platforms", type=click.Choice(list(PLATFORMS)), multiple=True)
+@click.option(
+    "--platform",
+    "platforms",
+    type=click.Choice(list(PLATFORMS)),
+    multiple=True,
+    help="A tested platform; may be repeated.",
+)
 @log_options()
 def init(
     path: Path | None,

@@ -1,4 +1,4 @@
-"""The config's shape. It validates the file, and the JSON Schema is made from it."""
+"""The config's shape. It validates the file. `make schema` turns it into JSON and docs/config.md."""
 
 import datetime
 from collections.abc import Sequence
@@ -19,15 +19,15 @@ Text = Annotated[str, Meta(min_length=1)]
 _Names = Annotated[list[Text], Meta(min_length=1)]
 _Level = Annotated[str, Meta(pattern=r"^[0-9]{1,2}\.[0-9]{1,2}$")]
 _Days = Annotated[int, Meta(ge=0, le=3650)]
-_Repo = Annotated[Repo, Meta(description="owner/repo, a git URL, or a path relative to this file.")]
+_Repo = Annotated[Repo, Meta(description="`owner/repo`, a git URL, or a path relative to the config.")]
 _File = Annotated[Text, Meta(description="A file that holds pins, from the repository's root.")]
 _Variable = Annotated[Text | None, Meta(description="A top-level Python literal. The file is never run.")]
 _Pattern = Annotated[Text | None, Meta(description="A regular expression; its first group is taken.")]
 _Section = Annotated[
     Text | None,
     Meta(
-        description="In a pyproject.toml: project.dependencies (the default), build-system.requires, "
-        "project.optional-dependencies.NAME or dependency-groups.NAME."
+        description="The list in a pyproject.toml, such as `dependency-groups.test`. "
+        "Default: `project.dependencies`."
     ),
 ]
 RENAMED_BRANCH = "driftbot-{watch}-{base}"
@@ -68,9 +68,14 @@ class Upstream(_Table, frozen=True):
     file: _File = ""
     repo: _Repo = field(default_factory=lambda: _NO_REPO)
     branches: Annotated[_Names | FromTarget, Meta(description="Names or globs, or where to read them.")] = []
-    ref: Annotated[Text | Ref | None, Meta(description="A tag or full commit, or where to learn it.")] = None
+    ref: Annotated[
+        Text | Ref | None,
+        Meta(description="In place of `branches`: a tag or full commit, or where to learn it."),
+    ] = None
     section: _Section = None
-    package: Annotated[Text | None, Meta(description="Such as vllm[audio], with no other key.")] = None
+    package: Annotated[
+        Text | None, Meta(description="A published package, such as `vllm[audio]`, with no other key.")
+    ] = None
 
     @property
     def is_same_repo(self) -> bool:
@@ -82,7 +87,7 @@ class Pattern(_Table, frozen=True):
     """A version in a file that no format reads."""
 
     file: Annotated[Text, Meta(description="A path or a glob.")]
-    package: Text
+    package: Annotated[Text, Meta(description="The package that the version belongs to.")]
     pattern: Annotated[Text, Meta(description="A regular expression whose one group is an exact version.")]
 
 
@@ -122,20 +127,23 @@ class PinConfig(_Table, frozen=True):
     policy: Annotated[
         Policy,
         Meta(
-            description="report: only report. keep: leave it until its condition is met. "
-            "follow: take the source's versions. mirror: take the source's lines, and add and remove too. "
-            "align: raise each place to the highest. repair: change it only if it cannot be installed."
+            description="`report` only reports. `keep` leaves it until its condition is met. "
+            "`follow` takes the source's versions, and `mirror` its whole list. "
+            "`align` raises each place to the highest. `repair` changes it only if it cannot be installed."
         ),
     ]
-    source: Annotated[Text | None, Meta(description="owner/repo@branch. Default: all, which must agree.")] = (
-        None
-    )
+    source: Annotated[
+        Text | None,
+        Meta(description="`owner/repo@branch[:file]`, or a package. Default: all sources, which must agree."),
+    ] = None
     allow_downgrade: Annotated[bool, Meta(description="Follow even below a version chosen here.")] = False
-    drop: Annotated[Drop, Meta(description="Lift the ceiling, leave the bare name, or leave no line.")] = (
-        "uncap"
-    )
+    drop: Annotated[
+        Drop, Meta(description="Lift the ceiling, leave the bare name (`unpin`), or no line (`remove`).")
+    ] = "uncap"
     reason: Annotated[Text | None, Meta(description="Why; shown in reports and pull requests.")] = None
-    until: Until | None = None
+    until: Annotated[
+        Until | None, Meta(description="When the pin ends. It takes the place of `Until:` comments.")
+    ] = None
     files: Annotated[list[Text], Meta(description="Globs of the files that it is for. Default: all.")] = []
 
 
@@ -150,15 +158,20 @@ class Exclusion(_Table, frozen=True):
 class InstallCheck(_Table, frozen=True):
     """Checks that the target and every tracked branch can be installed in every cell."""
 
-    accept_source: Annotated[list[Text], Meta(description="Packages that are known to build.")] = []
-    transitive: Annotated[bool, Meta(description="Resolve dependencies too, with uv.")] = False
-    exclude: list[Exclusion] = []
+    accept_source: Annotated[
+        list[Text], Meta(description="Packages that are known to build from source.")
+    ] = []
+    transitive: Annotated[bool, Meta(description="Check dependencies too.")] = False
+    exclude: Annotated[
+        list[Exclusion], Meta(description="Untested cells, as tables of `python`, `platform` and `branch`.")
+    ] = []
     glibc: Annotated[_Level, Meta(description="The glibc version of the Linux cells.")] = "2.28"
     macos: Annotated[_Level, Meta(description="The macOS version of the macOS cells.")] = "14.0"
     index_url: Annotated[Text | None, Meta(description="Default: the one in pip's or uv's settings.")] = None
-    extra_index_urls: list[Text] = []
+    extra_index_urls: Annotated[list[Text], Meta(description="More indexes that driftbot may ask.")] = []
     installed_with: Annotated[
-        list[Text], Meta(description="Files and requirements that go into the same environment.")
+        list[Text],
+        Meta(description="Files, and requirements with versions, that go into the same environment."),
     ] = []
 
     @property
@@ -184,9 +197,9 @@ class Trial(_Table, frozen=True):
 class BreakageConfig(_Table, frozen=True):
     """Names the release that broke a job on the base, and offers its cap. It needs Actions: read."""
 
-    workflows: Annotated[list[Text], Meta(description="Globs of file names; [] turns it off.")] = field(
-        default_factory=lambda: ["*"]
-    )
+    workflows: Annotated[
+        list[Text], Meta(description="Globs of workflows' file names; `[]` turns it off.")
+    ] = field(default_factory=lambda: ["*"])
 
 
 class Lock(_Table, frozen=True):
@@ -199,8 +212,8 @@ class Lock(_Table, frozen=True):
 class Accept(_Table, frozen=True):
     """A finding that is known. It is counted but not listed, and fails nothing."""
 
-    kind: FindingKind
-    reason: Text
+    kind: Annotated[FindingKind, Meta(description="The kind of finding.")]
+    reason: Annotated[Text, Meta(description="Why it is accepted.")]
     package: Annotated[str, Meta(description="A name or glob. Some findings are about no package.")] = ""
 
 
@@ -216,19 +229,27 @@ class Headings(_Table, frozen=True):
 class PullRequest(_Table, frozen=True):
     """How the watch's pull requests look."""
 
-    per: Annotated[Literal["watch", "package"], Meta(description="What each pull request is for.")] = "watch"
-    branch: Annotated[Text | None, Meta(description="May hold {watch}, {base} and {package}.")] = None
-    title: Annotated[Text, Meta(description="May hold {summary}, {Summary}, {watch}, {base}.")] = (
+    per: Annotated[
+        Literal["watch", "package"],
+        Meta(description="With `package`, each package gets its own pull request."),
+    ] = "watch"
+    branch: Annotated[
+        Text | None,
+        Meta(description="Default: `driftbot/{watch}/{base}`, and `--{package}` if each has its own."),
+    ] = None
+    title: Annotated[Text, Meta(description="May hold `{summary}`, `{Summary}`, `{watch}` and `{base}`.")] = (
         "deps: {summary}"
     )
-    issue: Annotated[Text | None, Meta(description="Mentioned in the body, never closed by it.")] = None
-    labels: list[Text] = []
-    reviewers: Annotated[list[Text], Meta(description="Logins, or org/team.")] = []
-    draft: bool = False
-    headings: Headings = field(default_factory=Headings)
+    issue: Annotated[Text | None, Meta(description="An issue to mention. It is never closed.")] = None
+    labels: Annotated[list[Text], Meta(description="They are set once, so your changes stay.")] = []
+    reviewers: Annotated[list[Text], Meta(description="Logins, or `org/team`.")] = []
+    draft: Annotated[bool, Meta(description="Open pull requests as drafts.")] = False
+    headings: Annotated[
+        Headings, Meta(description="Other headings for `why`, `details`, `method` and `result`.")
+    ] = field(default_factory=Headings)
     signoff: Annotated[
         Text | bool | None,
-        Meta(description="For Signed-off-by: Name <address>, or true for the commit's author."),
+        Meta(description="For Signed-off-by: `Name <address>`, or `true` for the commit's author."),
     ] = None
 
     @property
@@ -241,30 +262,39 @@ class PullRequest(_Table, frozen=True):
 class Watch(_Table, frozen=True):
     """One or more target files, and the upstream files that they are compared with."""
 
-    name: Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$")]
+    name: Annotated[
+        str,
+        Meta(
+            pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$",
+            description="No other watch of the repository may have it, in any config.",
+        ),
+    ]
     auto: Annotated[
         bool, Meta(description="Work out the keys that are left out, and act on comments and history.")
     ] = False
     repo: _Repo = field(default_factory=lambda: _NO_REPO)
     python: Annotated[
-        _Names | FromTarget, Meta(description='Such as "3.12", or "3.14t" for free-threaded.')
+        _Names | FromTarget, Meta(description='The tested versions, such as `"3.12"` or `"3.14t"`.')
     ] = []
     file: _File = ""
-    files: Annotated[list[Text], Meta(description='Globs, in place of file; ["**"] is everything.')] = []
+    files: Annotated[
+        list[Text], Meta(description='Globs or folders, in place of `file`; `["**"]` is everything.')
+    ] = []
     exclude: Annotated[list[Text], Meta(description="Globs of files to leave out.")] = []
     pattern: list[Pattern] = []
     upstream: list[Upstream] = []
-    branches: Annotated[_Names, Meta(description="The base branches: names or globs.")] = field(
-        default_factory=lambda: ["main"]
-    )
-    platforms: Annotated[list[PlatformName], Meta(min_length=1)] = field(
-        default_factory=lambda: ["linux-x86_64"]
-    )
+    branches: Annotated[
+        _Names, Meta(description="The base branches, as names or globs; `HEAD` is the default branch.")
+    ] = field(default_factory=lambda: ["main"])
+    platforms: Annotated[
+        list[PlatformName],
+        Meta(min_length=1, description="Also `linux-aarch64`, `windows-amd64` and `macos-arm64`."),
+    ] = field(default_factory=lambda: ["linux-x86_64"])
     section: _Section = None
     installed_before_upstream: Annotated[
         bool, Meta(description="CI installs this file first and upstream's second.")
     ] = False
-    pins: Annotated[dict[str, PinConfig], Meta(description="By package name or glob.")] = {}
+    pins: Annotated[dict[str, PinConfig], Meta(description="Policies, by package name or glob.")] = {}
     install_check: InstallCheck | None = None
     pull_request: PullRequest = field(default_factory=PullRequest)
     dashboard: Annotated[bool | None, Meta(description="Overrides the top-level key.")] = None
@@ -272,11 +302,13 @@ class Watch(_Table, frozen=True):
     breakage: BreakageConfig | None = None
     max_open: Annotated[
         Annotated[int, Meta(ge=0)] | None,
-        Meta(description="How many pull requests it may have open, a breakage aside. With auto: 3."),
+        Meta(description="How many pull requests it may have open, a breakage aside. With `auto`: 3."),
     ] = None
     accept: list[Accept] = []
     lock: Lock = field(default_factory=Lock)
-    min_age: Annotated[_Days | None, Meta(description="Days that a release must have been out.")] = None
+    min_age: Annotated[
+        _Days | None, Meta(description="Days that a release must have been out before it counts.")
+    ] = None
 
     @property
     def base_globs(self) -> list[str]:
@@ -329,13 +361,17 @@ class Watch(_Table, frozen=True):
 class Config(_Table, frozen=True):
     """driftbot's config."""
 
-    version: Literal[1]
-    watch: Annotated[list[Watch], Meta(min_length=1)] = []
+    version: Annotated[Literal[1], Meta(description="Always 1.")]
+    watch: Annotated[
+        list[Watch], Meta(min_length=1, description="The watches. Required, unless `installations` is set.")
+    ] = []
     installations: Annotated[
-        bool, Meta(description="`serve` and `run` also look after every repository that has the App.")
+        bool, Meta(description="In a server's config: also look after every repository that has the App.")
     ] = False
     sweep: Annotated[Text, Meta(description="When `serve` looks at every watch: cron, in UTC.")] = "0 * * * *"
-    max_new_pull_requests: Annotated[int, Meta(ge=0, description="How many one run may open.")] = 5
+    max_new_pull_requests: Annotated[
+        int, Meta(ge=0, description="How many pull requests one run may open.")
+    ] = 5
     dashboard: Annotated[bool, Meta(description="Keep one issue in each target repository.")] = False
 
     def watches_named(self, names: Sequence[str]) -> list[Watch]:
