@@ -163,8 +163,14 @@ class Clone:
             entries = self._with_commit(bare, commit, partial(bare.all_entries, commit))
             wanted = {}
             for entry in entries:
-                if entry.is_plain_file and is_wanted(entry.path) and inside_path(entry.path) == entry.path:
+                if not (entry.is_plain_file and is_wanted(entry.path)):
+                    continue
+                if inside_path(entry.path) == entry.path:
                     wanted[entry.path] = entry.sha
+                else:
+                    log.warning(
+                        "a file is not read, since its name is not safe to use", file=ascii(entry.path)
+                    )
             return Batch(wanted, self._server.fetch_blobs(bare, set(wanted.values())), read)
 
         def read(shas: Collection[str]) -> dict[str, bytes]:

@@ -124,6 +124,14 @@ def test_a_checkout_is_read_as_it_stands_but_for_untracked_files(app):
     assert unreadable(entry) == ""
 
 
+@pytest.mark.parametrize("in_a_checkout", [False, True])
+def test_a_file_whose_name_is_not_safe_is_named(app, in_a_checkout):
+    app.host.commit(MAIN, {"-requirements.txt": "wheel==9\n"})
+    app.configure("", tracked=[], file=None, files=["**"])
+    checkout = ["--checkout", app.clone()] if in_a_checkout else []
+    assert app.cli("plan", *checkout).stderr.count("-requirements.txt") == 1
+
+
 def test_globs_that_match_nothing_are_warned_of(app):
     app.configure("", tracked=[], file=None, files=["reqs/*.txt"])
     assert "matches no file that could hold a pin" in app.cli("plan").stdout
