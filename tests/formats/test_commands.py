@@ -30,6 +30,7 @@ SOURCE = f"# Source: {ORIGIN}"
         "uv -q tool install foo==1",
         "pipx install --python python3 foo==1",
         "pipx install -f foo==1",
+        "wget -O get-pip.py https://h/get-pip.py && python get-pip.py --no-compile foo==1",
         "pipx inject tool foo==1",
         "uv run --no-sync pip install foo==1",
         'eval "pip install foo==1"',

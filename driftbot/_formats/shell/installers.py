@@ -9,7 +9,7 @@ CHEAP_TEST = r"(?i)pip(?!e)|uv"
 
 # Each installer's usual name, with its spellings as a program and as the name of a variable.
 _INSTALLERS = {
-    "pip install": (r"(\w+_)?pip3?[_-]install(_cmd)?",) * 2,
+    "pip install": (r"(\w+_)?pip3?[_-]install(_cmd)?|get-pip\.py", r"(\w+_)?pip3?[_-]install(_cmd)?"),
     "pipx": (r"pipx(\.exe)?", r"pipx(_\w+)?"),
     "pip": (r"(-m)?pip-?[\d.]*(\$.*)?(\.exe|\.pyz)?", r"[\w-]*pip(?!e)[\w-]*"),
     "uvx": (r"uvx(\.exe)?", r"uvx(_\w+)?"),

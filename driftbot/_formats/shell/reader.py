@@ -40,7 +40,9 @@ class Script(NamedTuple):
 def mentions_an_installer(file: File) -> bool:
     """A cheap test that spares most files the parser."""
     text = decode(file.data, file.where)[0].lower()
-    return "pipx" in text or "uv" in text or ("install" in text and re.search("pip(?!e)", text) is not None)
+    if any(word in text for word in ("pipx", "uv", "get-pip")):
+        return True
+    return "install" in text and re.search("pip(?!e)", text) is not None
 
 
 class ShellReader:
