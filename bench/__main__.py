@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import history, installations, installs, network, peer, scale, scanning, serving
+from bench import history, installations, installs, network, peer, real_repository, scale, scanning, serving
 from bench.measuring import Unavailable, cpu_ticks
 from tests.standin import GitHub
 from tests.world import ROOT, World
@@ -13,6 +13,8 @@ from tests.world import ROOT, World
 BENCHMARKS = {
     "peer": peer.peer,
     "scan": scanning.scan,
+    "therock": real_repository.therock,
+    "auto": real_repository.auto,
     "tree": scanning.tree,
     "commits": history.commits,
     "moves": history.moves,

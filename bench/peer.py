@@ -14,7 +14,7 @@ from tests.world import World
 _FLOOR = """
 import subprocess, sys
 import click, filelock, git, msgspec, packaging.ranges, packaging.requirements
-import rich.console, rich.table, tomlkit
+import tomlkit
 fetches = [
     subprocess.Popen(["git", "-C", folder, "fetch", "-q", "--depth=1", "--filter=blob:none", url, ref])
     for folder, url, ref in zip(*[iter(sys.argv[1:])] * 3)

@@ -92,11 +92,17 @@ def scan(world: World) -> Iterator[str]:
     files, of which 60 are workflows of 180 lines, and 100 pins. In turn, median of 9."""
     folder = _checkout(world, "rock", 1)
     _check(world, folder, 1)
+    yield from beside_renovate(world, folder, "p0-0")
+
+
+def beside_renovate(world: World, folder: Path, package: str) -> Iterator[str]:
+    """Both programs must find the package, so that neither is timed doing nothing."""
+    assert package in driftbot(world, "scan", folder, "--offline", "--all").output, "driftbot found no pin"
     config = world.folder / "renovate-config.json"
     config.write_text(json.dumps({"enabledManagers": _MANAGERS.split(), "pre-commit": {"enabled": True}}))
     env = {"RENOVATE_REQUIRE_CONFIG": "ignored", "RENOVATE_CONFIG_FILE": str(config)}
     extract = "--dry-run=extract"
-    assert "p0-0" in renovate(folder, extract, env=env).output, "Renovate found no pin"
+    assert package in renovate(folder, extract, env=env).output, "Renovate found no pin"
     rounds = [
         (driftbot(world, "scan", folder, "--offline"), renovate(folder, extract, env=env)) for _ in range(9)
     ]

@@ -74,7 +74,7 @@ class CheckedLists:
 
 
 def check_lists(session: Session, snapshot: Snapshot, check: InstallCheck) -> CheckedLists:
-    environments = Environments(snapshot)
+    environments = Environments.of(snapshot)
     lists = {file: environments.always(file) for file in snapshot.files}
     checkers = checker_for(session, check), checker_for(session, check, transitive=True)
     return CheckedLists(snapshot, check, *checkers, environments, lists, environments.installed_with)

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -46,7 +45,9 @@ def run(
         else:
             config = load_config(session, config_name)
         if (installations or config.installations) and not names:
-            swept = import_module("driftbot._installations.sweep").sweep(session, config)
+            from driftbot._installations.sweep import sweep
+
+            swept = sweep(session, config)
         results = commands.run(session, config, config.watches_named(names), ages=chosen.lists_ages)
     view = View(done=True, everything=everything)
     if swept is None:

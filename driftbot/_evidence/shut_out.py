@@ -37,7 +37,7 @@ class ShutOutReleases:
     def __init__(self, session: Session, snapshot: Snapshot) -> None:
         self._session = session
         self._snapshot = snapshot
-        self._environments = Environments(snapshot)
+        self._environments = Environments.of(snapshot)
 
     def earliest(self, caps: Sequence[Entry]) -> dict[Entry, Release | None]:
         """The first release above each cap. A cap is left out if the index cannot tell."""

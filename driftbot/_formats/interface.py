@@ -147,6 +147,19 @@ class Document:
         return self.format.parse(File(self.path, self.encoding.encode(text), "the edited"), self.section)
 
 
+class VersionPattern(Protocol):
+    """A `[[watch.pattern]]` of the config."""
+
+    @property
+    def file(self) -> str: ...
+
+    @property
+    def package(self) -> str: ...
+
+    @property
+    def pattern(self) -> str: ...
+
+
 class Format(Protocol):
     """One kind of file. Whether a pin can be split or annotated is told by each `Entry` that it makes."""
 

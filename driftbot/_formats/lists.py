@@ -7,9 +7,8 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from driftbot._formats.interface import EVERY_LIST, Document, File, Format
+from driftbot._formats.interface import EVERY_LIST, Document, File, Format, VersionPattern
 from driftbot._formats.listing import Listing, Read, listing_of, load_listing
-from driftbot._formats.patterns import Patterned, VersionPattern
 from driftbot._formats.registry import format_for, format_name, known_format, load_format
 from driftbot._pins.drop import is_named_constraints
 from driftbot._pins.entry import Entry
@@ -160,7 +159,7 @@ class _Finder:
     def keep_matches(self, path: str) -> None:
         try:
             if file := self._file(path):
-                self._note(self._parse(file, Patterned(_patterns_for(path, self._patterns), None)))
+                self._note(self._parse(file, self._with_patterns(path, None)))
         except BadFile as error:
             self.unreadable[path] = str(error)
 
@@ -245,7 +244,12 @@ class _Finder:
         own_format = self._format_worth_parsing(file)
         if _is_doubtful(file.path) and not self._if_it_pins(file):
             own_format = None
-        return self._parse(file, Patterned(_patterns_for(file.path, self._patterns), own_format), section)
+        return self._parse(file, self._with_patterns(file.path, own_format), section)
+
+    def _with_patterns(self, path: str, own_format: Format | None) -> Format:
+        from driftbot._formats.patterns import Patterned
+
+        return Patterned(_patterns_for(path, self._patterns), own_format)
 
     def _format_worth_parsing(self, file: File) -> Format | None:
         own_format = known_format(file.path, file.data) if _is_of_a_known_kind(file.path) else None

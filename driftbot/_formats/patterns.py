@@ -4,12 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.entry import EmbeddedEntry, VersionSpan
 from driftbot._formats.embedded.variables import PartOfValue
-from driftbot._formats.interface import Document, File, Format, located
+from driftbot._formats.interface import Document, File, Format, VersionPattern, located
 from driftbot._formats.text import Span
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
@@ -21,19 +20,6 @@ from driftbot._util.patterns import first_groups
 from driftbot._util.safe_text import shorten
 
 _EXACT = r"[A-Za-z0-9][A-Za-z0-9.+!_-]*"
-
-
-class VersionPattern(Protocol):
-    """A `[[watch.pattern]]` of the config."""
-
-    @property
-    def file(self) -> str: ...
-
-    @property
-    def package(self) -> str: ...
-
-    @property
-    def pattern(self) -> str: ...
 
 
 class Patterned(EmbeddedFormat):

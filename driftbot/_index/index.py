@@ -105,11 +105,18 @@ class Index:
         return "+".join(hashlib.sha256(page.body).hexdigest()[:20] for page in self._pages(package))
 
     def _parse_pages(self, package: str) -> Project:
-        files = [file for page in self._pages(package) for file in page.files()]
+        files = [file for page in self._pages(package) for file in self._files_on(page)]
         releases = releases_of(package, files)
         if releases:
             self._has_releases = True
         return Project(package, releases)
+
+    def _files_on(self, page: ProjectPage) -> list[Distribution]:
+        """HTML is slow to parse, and its parser slow to load, so what such a page lists is stored."""
+        if page.is_json:
+            return page.files()
+        key = "files on a page", hashlib.sha256(page.body).hexdigest()
+        return self._store.remember(key, list[Distribution], page.files)
 
     def _read_metadata(self, package: str, file: Distribution) -> Metadata:
         try:
@@ -127,7 +134,9 @@ class Index:
     def _address(self, package: str, file: Distribution) -> str:
         """The file's address, with the index's password if it is on the index's own host."""
         *others, page = self._pages(package)
-        page = next((other for other in others if any(own.url == file.url for own in other.files())), page)
+        page = next(
+            (other for other in others if any(own.url == file.url for own in self._files_on(other))), page
+        )
         url = urlsplit(urldefrag(urljoin(page.url, file.url)).url)
         if url.scheme not in ("http", "https") and not page.url.startswith("file:"):
             raise ReadError(f"the package index lists {file.filename} at a {url.scheme}: address")

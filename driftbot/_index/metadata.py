@@ -3,16 +3,11 @@
 import io
 import re
 import zlib
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from driftbot._index.web import Web
 from driftbot._pins.releases import Distribution, Metadata
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import redact
-
-if TYPE_CHECKING:
-    from packaging.metadata import RawMetadata
 
 _METADATA_BYTES = 2**23
 _WHEEL_BYTES = 2**30
@@ -31,7 +26,9 @@ def read_metadata(web: Web, file: Distribution, url: str) -> Metadata:
 
 def _parsed(data: bytes) -> Metadata:
     # The parser brings the email package, which is slow to import.
-    raw: RawMetadata = import_module("packaging.metadata").parse_email(data.decode(errors="replace"))[0]
+    from packaging.metadata import parse_email
+
+    raw = parse_email(data.decode(errors="replace"))[0]
     urls = [*raw.get("project_urls", {}).values(), raw.get("home_page"), raw.get("download_url")]
     return Metadata(
         requirements=tuple(map(_unfolded, raw.get("requires_dist", ()))),

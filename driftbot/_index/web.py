@@ -3,7 +3,6 @@
 import io
 from collections.abc import Collection, Mapping
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
@@ -12,6 +11,7 @@ import requests
 
 from driftbot import __version__
 from driftbot._index.settings import IndexSettings
+from driftbot._index.tls import IndexAdapter
 from driftbot._util.deadline import within
 from driftbot._util.errors import ReadError
 from driftbot._util.retrying import retry
@@ -42,8 +42,7 @@ class Web:
         self._timeout = timeout
         self._session = requests.Session()
         self._session.headers["User-Agent"] = f"driftbot/{__version__}"
-        # The adapter's module imports requests and ssl, which are slow to load.
-        adapter = import_module("driftbot._index.tls").IndexAdapter(settings)
+        adapter = IndexAdapter(settings)
         for scheme in ("http://", "https://"):
             self._session.mount(scheme, adapter)
         self._down: dict[str, ReadError] = {}

@@ -112,7 +112,7 @@ def _with_installs(session: Session, places: list[StoryPlace]) -> list[StoryPlac
 def _installs(session: Session, place: StoryPlace) -> Installs | None:
     """It is asked for the newest Python of the first platform where the pin holds."""
     snapshot, pin = place.snapshot, place.decision.pin
-    environments = Environments(snapshot)
+    environments = Environments.of(snapshot)
     values = {} if pin.opaque else pin.values(snapshot.matrix)
     cells = [cell for cell in environments.cells(place.decision.target) if cell in values]
     cells = [cell for cell in cells if values[cell].ceiling] or cells

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
-from driftbot._checks.likely_findings import likely_findings
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
 from driftbot._pipeline.lock_renewals import LockRenewals
@@ -12,7 +12,6 @@ from driftbot._pipeline.splitting import PullRequestSlot, split
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
 from driftbot._policy.differences import findings_of
-from driftbot._policy.hold_plans import Caps
 from driftbot._policy.locks import Renewal
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
@@ -22,6 +21,9 @@ from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
 from driftbot._watcher.revisions import Revision
+
+if TYPE_CHECKING:
+    from driftbot._policy.hold_plans import Caps
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Planner:
         renewals = self._renewals_for(plan.snapshot)
         return [with_locks(part, renewals) for part in parts] if renewals else parts
 
-    def locks_with(self, snapshot: Snapshot, caps: Caps) -> Renewal:
+    def locks_with(self, snapshot: Snapshot, caps: "Caps") -> Renewal:
         renewals = self._renewals_for(snapshot)
         return renewals.of_changes(caps.changes, caps.pins) if renewals else Renewal()
 
@@ -87,6 +89,7 @@ class Planner:
         from driftbot._checks.edit_groups import only_together
         from driftbot._checks.findings import install_findings
         from driftbot._checks.guard import guarded
+        from driftbot._checks.likely_findings import likely_findings
         from driftbot._checks.repair import find_repairs
 
         checked = check_lists(self.session, snapshot, check)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
+from operator import is_
 from typing import TYPE_CHECKING
 
 from driftbot._formats.interface import EVERY_LIST, Document
@@ -52,6 +53,14 @@ class Environments:
         self._bare_names = cache(self._find_bare_names)
         self._passed: dict[str, list[PinSet]] = {}
         self._project_above = cache(self._find_project_above)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Environments":
+        """They are made once for a snapshot and all its copies that have the same lists and cells."""
+        known: Environments | None = snapshot.worked_out.get(cls)
+        if known is None or not all(map(is_, _inputs(known._snapshot), _inputs(snapshot))):
+            known = snapshot.worked_out[cls] = cls(snapshot)
+        return known
 
     def project(self, file: TrackedFile) -> "LocalProject":
         """The nearest project."""
@@ -236,6 +245,12 @@ class Environments:
         for target in (*self._snapshot.companions, *self._snapshot.targets):
             documents |= target.listing.whole.documents
         return documents
+
+
+def _inputs(snapshot: Snapshot) -> tuple[object, ...]:
+    """All of a snapshot that its environments depend on."""
+    files = snapshot.targets, snapshot.upstreams, snapshot.companions, snapshot.read
+    return *files, snapshot.matrix, snapshot.watch.install_check, snapshot.watch.pattern
 
 
 def code_lines(document: Document) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from driftbot._config.schema import Watch
 from driftbot._formats.idle_comments import IdleComment
@@ -49,6 +50,8 @@ class Snapshot:
     errors: tuple[str, ...] = ()
     read: Read = field(default=lambda _: None, compare=False)
     """Gives any other file of the base, such as the pyproject.toml above a target."""
+    worked_out: dict[type, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What is slow to work out from the lists, by its class. A changed copy of the snapshot shares it."""
 
     @property
     def min_age(self) -> int:

@@ -20,7 +20,7 @@ Group = tuple[Entry, ...]
 
 def groups_by_package(snapshot: Snapshot) -> dict[str, list[Group]]:
     groups: dict[str, list[Group]] = {}
-    environments = Environments(snapshot)
+    environments = Environments.of(snapshot)
     for target in snapshot.targets:
         for package, pin in environments.always(target).pins.items():
             own = target.listing.pins.get(package)

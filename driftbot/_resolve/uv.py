@@ -7,7 +7,6 @@ import sys
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,11 +15,12 @@ from packaging.version import Version
 
 from driftbot._pins.releases import System
 from driftbot._resolve.catalog import Catalog
+from driftbot._util import log
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import shorten
 
 if TYPE_CHECKING:
-    from driftbot._resolve.index_view import IndexView, IndexViews
+    from driftbot._resolve.index_view import IndexView
 
 _SECONDS = 600
 _NAME = r"[a-z0-9][a-z0-9-]*"
@@ -82,7 +82,9 @@ class Uv:
         except FileNotFoundError:
             raise ReadError("the uv package is installed without its program; install it again") from None
         # The views are served by http.server, which is slow to import.
-        self._views: IndexViews = import_module("driftbot._resolve.index_view").IndexViews()
+        from driftbot._resolve.index_view import IndexViews
+
+        self._views = IndexViews()
         self._home = tempfile.TemporaryDirectory(prefix="driftbot-uv-")
 
     def close(self) -> None:
@@ -101,6 +103,7 @@ class Uv:
         for line in (*given.requirements, *given.constraints, *given.overrides):
             if not _PLAIN_REQUIREMENT.fullmatch(line):
                 raise ReadError(f"cannot resolve {shorten(line, 80)!r}: it is no name with versions")
+        log.debug("resolving", cell=system.cell, requirements=len(given.requirements))
         with self._views.view(catalog, system, given.shown_whole, given.versions_only) as view:
             try:
                 done = self._run(view, inputs)

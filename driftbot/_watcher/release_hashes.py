@@ -28,7 +28,7 @@ def with_hashes(session: Session, snapshot: Snapshot, *, goes_on: bool) -> Snaps
         return snapshot
     from driftbot._resolve.resolver import resolver_for
 
-    environments = Environments(snapshot)
+    environments = Environments.of(snapshot)
     # A pin with several lines tells what it lacks one line at a time.
     while lacked := _lacked(snapshot):
         found = {}

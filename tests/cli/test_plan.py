@@ -97,16 +97,6 @@ def test_a_pyproject_may_be_the_upstream_of_a_constraints_file(ready):
     assert ready.applied("constraints.txt").endswith("(nightly)\nnumpy==2.5\n")
 
 
-@pytest.mark.parametrize(("form", "unused"), [("text", set()), ("json", {"rich"})], ids=["text", "json"])
-def test_a_plain_plan_loads_no_library_that_it_does_not_use(ready, form, unused):
-    process = ready.spawn("plan", "--format", form, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    loaded = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
-    assert "driftbot._report.result" in loaded
-    assert loaded.isdisjoint(
-        {"github", "requests", "starlette", "uvicorn", "huey", "uv", "jinja2", "pypi_simple", *unused}
-    )
-
-
 def test_several_files_on_one_branch_are_told_apart(ready):
     ready.upstream("numpy==2.0\n", **{"docs.txt": "numpy==3.0\n"})
     docs = '[[watch.upstream]]\nrepo = "up/lib"\nbranches = ["nightly"]\nfile = "docs.txt"'

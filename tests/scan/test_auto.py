@@ -1,11 +1,13 @@
 """What `plan` and `scan` make of a repository that has no config."""
 
 import json
+import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
+from tests.package_index import Handler
 from tests.scan.checkouts import git, write
 from tests.world import MAIN, NIGHTLY
 
@@ -361,3 +363,35 @@ def test_a_hooks_floor_below_the_projects_is_a_note(world, tmp_path):
     write(tmp_path / "work", {".pre-commit-config.yaml": hook, "pyproject.toml": project})
     (finding,) = json.loads(world.cli("scan", "work", "--offline", "--format", "json").stdout)["findings"]
     assert (finding["kind"], finding["package"], finding["severity"]) == ("low-floor", "a", "note")
+
+
+@pytest.mark.parametrize("command", [("plan",), ("why", "idna")], ids=["plan", "why"])
+def test_a_warm_run_resolves_only_what_a_new_release_concerns(project, index, command):
+    project.commit(START, {REQ: "idna\n", DOCS: "six\n"})
+    world = project.commit(AFTER, {REQ: "idna<3\n", DOCS: "six<3\n"}).enter()
+
+    def resolutions():
+        index.requests.clear()
+        return world.cli(*command, "--log-level=debug").stderr.count("] resolving ")
+
+    cold = resolutions()
+    assert resolutions() == 0
+    asked = sorted((path, status) for path, status, _ in index.requests)
+    assert asked == [("/simple/idna/", 304), ("/simple/six/", 304)]
+    index.publish("six", "4.0", uploaded="2022-01-01T00:00:00Z")
+    assert 0 < resolutions() < cold
+
+
+def test_the_index_is_asked_side_by_side(project, monkeypatch):
+    world = project.commit(START, {REQ: "idna==1.0\nsix==1.0\nwheel==1.0\n"}).enter()
+    all_three, reply = threading.Barrier(3, timeout=30), Handler.reply
+
+    def reply_once_all_have_asked(handler, index):
+        if handler.path.startswith("/simple/"):
+            all_three.wait()
+        return reply(handler, index)
+
+    monkeypatch.setattr(Handler, "reply", reply_once_all_have_asked)
+    for _ in ("cold", "warm"):
+        world.cli("plan")
+    assert not all_three.broken

@@ -97,7 +97,7 @@ class Diagnoser:
         return JobInstalls({InstalledList(targets[0].file, watch.section): targets[0].listing.whole})
 
     def _environment(self, installs: JobInstalls, cell: Cell | None) -> Environment:
-        environments = Environments(self._snapshot)
+        environments = Environments.of(self._snapshot)
         # A workflow's commands are those of all its jobs, which share no environment.
         lists = [own for key, own in installs.lists.items() if not key.path.startswith(".github/")]
         sets = [environments.of_listing(listing) for listing in lists] or [PinSet({})]

@@ -36,7 +36,6 @@ class Services:
     on_dashboard: Collection[str] = ()
     """The names of the watches whose temporary pins a dashboard lists."""
     known: dict[object, Evidence] = field(default_factory=dict)
-    _environments: tuple[Snapshot, Environments] | None = None
     _histories: "dict[object, History]" = field(default_factory=dict)
 
     @cached_property
@@ -44,12 +43,6 @@ class Services:
         from driftbot._evidence.fixes.tickets import Fixes
 
         return Fixes(self.session)
-
-    def environments(self, snapshot: Snapshot) -> Environments:
-        """Those of the snapshot that is being asked about."""
-        if self._environments is None or self._environments[0] is not snapshot:
-            self._environments = snapshot, Environments(snapshot)
-        return self._environments[1]
 
     def history(self, snapshot: Snapshot, *, whole: bool = False) -> "History":
         """The commits behind the snapshot's base. Of a server's, only the newest are read, unless `whole`."""
@@ -90,7 +83,7 @@ class PinContext:
 
     @property
     def environments(self) -> Environments:
-        return self.services.environments(self.snapshot)
+        return Environments.of(self.snapshot)
 
     @property
     def history(self) -> "History":

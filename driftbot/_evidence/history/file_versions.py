@@ -7,9 +7,9 @@ from functools import cache, cached_property, lru_cache
 
 from packaging.utils import canonicalize_name
 
+from driftbot._formats.interface import VersionPattern
 from driftbot._formats.listing import Listing
 from driftbot._formats.lists import find_lists, may_hold_pins, read_lists
-from driftbot._formats.patterns import VersionPattern
 from driftbot._git.batch import Batch
 from driftbot._git.commit_source import CommitSource
 from driftbot._git.objects import BlobChange

@@ -11,7 +11,7 @@ from driftbot._evidence.history.file_versions import FileVersion, FileVersions
 from driftbot._evidence.history.left_behind import find_left_behind
 from driftbot._evidence.history.origins import OriginFinder, PlacedCap, Trace
 from driftbot._evidence.history.raises import RaiseFinder, RecentCommits, numbers_of
-from driftbot._formats.patterns import VersionPattern
+from driftbot._formats.interface import VersionPattern
 from driftbot._git.checkout import Checkout
 from driftbot._git.clone import Clone
 from driftbot._git.commit_source import CheckoutCommits, CommitSource

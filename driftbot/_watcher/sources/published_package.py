@@ -128,7 +128,7 @@ class PublishedPackage(Source):
 
     def _environments(self, snapshot: Snapshot) -> Iterator[Environment]:
         """Those that name the package. If none does, it is added to each."""
-        environments = Environments(snapshot)
+        environments = Environments.of(snapshot)
         found = []
         for target in snapshot.targets:
             pins = environments.configured(target)
