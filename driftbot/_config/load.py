@@ -32,7 +32,7 @@ def parse_config(
     if len(data) > limits.FILE_BYTES:
         raise UsageError(f"{where}: a config may have {limits.FILE_BYTES:,} bytes at most")
     try:
-        table = parse_toml(decode(data, where)[0], where).unwrap()
+        table = parse_toml(decode(data, where)[0], where)
     except ReadError as error:
         raise UsageError(str(error)) from None
 

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -249,10 +248,7 @@ def toml_in(read: Read, folder: str, name: str, origin: str) -> _Table:
     """A file that is not there is an empty table."""
     path = posixpath.join(folder, name)
     text = _text(read, path, f"{origin} {path}")
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return parse_toml(text, f"{origin} {path}").unwrap()
+    return parse_toml(text, f"{origin} {path}")
 
 
 def table_in(table: Any, *keys: str) -> _Table:

@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from driftbot._util.errors import ReadError
@@ -163,7 +163,7 @@ def _pip_file(path: Path) -> IndexSettings:
 
 
 def _uv_file(path: Path) -> IndexSettings:
-    table: dict[str, Any] = parse_toml(_text(path), str(path)).unwrap()
+    table = parse_toml(_text(path), str(path))
     try:
         table |= table.get("pip", {})
         defaults, extra, named = [], [], []

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import File
 from driftbot._formats.listing import Read
-from driftbot._formats.locks.packages import LockedPackage, toml_table
+from driftbot._formats.locks.packages import LockedPackage
 from driftbot._formats.locks.readers import read_lock
 from driftbot._locks.errors import CannotRenew
 from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
@@ -20,6 +20,7 @@ from driftbot._policy.locks import InputOutside
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
+from driftbot._util.toml import parse_toml
 
 STANDARD_SECTIONS = ("project.", "dependency-groups.")
 
@@ -59,7 +60,7 @@ def run_in(folder: str, command: str) -> str:
 def toml_at(read: Read, path: str) -> dict[str, Any]:
     """It is empty for a file that is missing or damaged: the lock's tool will say which."""
     with suppress(BadFile):
-        return toml_table(decode(read(path) or b"", path)[0], path)
+        return parse_toml(decode(read(path) or b"", path)[0], path)
     return {}
 
 

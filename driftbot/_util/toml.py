@@ -1,23 +1,37 @@
-"""TOML through tomlkit, with errors that name the cause."""
+"""Reads TOML, with errors that name the cause."""
 
 import re
-from typing import TYPE_CHECKING
+import tomllib
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
+from driftbot._util import limits
 from driftbot._util.encoding import lookalike_fault
 from driftbot._util.errors import BadFile
 from driftbot._util.safe_text import shorten
 
 if TYPE_CHECKING:
-    import tomlkit
     from tomlkit.exceptions import ParseError
 
 
-def parse_toml(text: str, where: str) -> "tomlkit.TOMLDocument":
+LONG_KEY = rf"""(?m)^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.DATA_NESTING}}}"""
+"""The time that tomllib takes to read a dotted key grows with the square of its length."""
+
+
+def parse_toml(text: str, where: str) -> dict[str, Any]:
+    """tomllib is far quicker. tomlkit also reads TOML 1.1, and its errors name the cause."""
+    if not re.search(LONG_KEY, text):
+        with suppress(ValueError, RecursionError):
+            return tomllib.loads(text)
+    return _through_tomlkit(text, where)
+
+
+def _through_tomlkit(text: str, where: str) -> dict[str, Any]:
     import tomlkit
     from tomlkit.exceptions import ParseError, TOMLKitError
 
     try:
-        return tomlkit.parse(text)
+        return tomlkit.parse(text).unwrap()
     except ParseError as error:
         line = "".join(text.splitlines()[error.line - 1 : error.line])
         shown = shorten(line.strip(), 120)

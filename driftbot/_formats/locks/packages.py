@@ -1,8 +1,7 @@
 """What every kind of lock is read into."""
 
 import re
-import tomllib
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -34,15 +33,7 @@ class LockedPackage(NamedTuple):
 def read_toml(file: File, shape: type[T]) -> T:
     """The lock, less the lines that list its wheels: they are most of its text, and no reader needs them."""
     text = _LISTED_FILE.sub("", decode(file.data, file.where)[0])
-    return shaped(file, toml_table(text, file.where), shape)
-
-
-def toml_table(text: str, where: str) -> dict[str, Any]:
-    """tomllib is the quicker. tomlkit also reads TOML 1.1, and words the errors."""
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return parse_toml(text, where).unwrap()
+    return shaped(file, parse_toml(text, file.where), shape)
 
 
 def shaped(file: File, data: object, shape: type[T]) -> T:

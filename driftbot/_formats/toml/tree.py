@@ -5,7 +5,6 @@ text is known to be valid.
 """
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
 from driftbot._formats.text import MappedText, Span
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
-from driftbot._util.toml import parse_toml
+from driftbot._util.toml import LONG_KEY, parse_toml
 
 Keys = tuple[str | int, ...]
 """The way to a value, through tables by key and through arrays by index."""
@@ -22,7 +21,6 @@ Keys = tuple[str | int, ...]
 _STRING = r'''(?s:"""(?:[^\\]|\\.)*?"{3,5}|'{3}.*?'{3,5})|"(?:[^"\\]|\\.)*+"|'[^']*\''''
 _TOKEN = rf"(?:\s|#.*)*+({_STRING}|[\[\]{{}},=.]|[^\s#\[\]{{}},=.\"']+|\Z)"
 _OTHER_VALUE = r"[^,\]}#\n]*"
-_LONG_KEY = rf"""(?m)^[ \t\[]*+(?:[\w"' \t-]++\.){{{limits.DATA_NESTING}}}"""
 
 
 class ValueSpan(NamedTuple):
@@ -93,14 +91,9 @@ def dotted(keys: Keys) -> str:
 
 
 def _meaning(builder: DocumentBuilder) -> dict[str, Any]:
-    # The time that a dotted key takes to read grows with the square of its length.
-    if long_key := re.search(_LONG_KEY, builder.text):
+    if long_key := re.search(LONG_KEY, builder.text):
         raise builder.fault(long_key.start(), f"TOML may nest {limits.DATA_NESTING} deep at most")
-    try:
-        return tomllib.loads(builder.text)
-    except (ValueError, RecursionError):
-        # tomlkit is far slower, but it also reads TOML 1.1, and its errors name the cause.
-        return parse_toml(builder.text, builder.file.where).unwrap()
+    return parse_toml(builder.text, builder.file.where)
 
 
 class _Scanner:

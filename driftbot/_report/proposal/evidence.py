@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from driftbot._evidence.conditions.installed import WithPackagesLeftOut
 from driftbot._pins.history import Commit
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.grounds import PassedOver
@@ -52,6 +51,8 @@ def _temporary(snapshot: Snapshot, cap: TemporaryCap) -> Iterator[str]:
 
 
 def _what_has_come(snapshot: Snapshot, terms: WrittenUntil) -> Iterator[str]:
+    from driftbot._evidence.conditions.installed import WithPackagesLeftOut
+
     met = [item.why for item in snapshot.statuses[terms].evidence if item.answer is Answer.YES]
     # The trial settles what the resolver had to leave out.
     met = [why.why if isinstance(why, WithPackagesLeftOut) else why for why in met]
