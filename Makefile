@@ -34,6 +34,7 @@ lock: $(READY)
 
 schema: $(READY)
 	$(BIN)/driftbot schema > config/driftbot.schema.json
+	$(BIN)/python -m tests.reference
 
 cassettes: $(READY)
 	npm ci --prefix tests/node --ignore-scripts

@@ -1,5 +1,6 @@
-"""Whether an edit harms an environment, tested or not. docs/policy.md states the rule.
+"""Whether an edit harms an environment, tested or not.
 
+No environment may gain the package, lose it, or be left with lines that contradict each other.
 Markers can tell only so many environments apart, so one of each kind is enough to look at.
 """
 

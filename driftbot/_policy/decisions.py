@@ -21,7 +21,7 @@ class Action(StrEnum):
 
 
 class Reason(StrEnum):
-    """Why it happens. docs/policy.md has the table."""
+    """Why it happens. docs/reports.md has the table."""
 
     NOT_MANAGED = "not-managed"
     UNKNOWN = "unknown"

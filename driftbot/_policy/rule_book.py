@@ -38,7 +38,7 @@ def rules_for(
 
 
 class RuleBook:
-    """A watch's `pins`, ready to be looked up. docs/policy.md gives the order in which they count."""
+    """A watch's `pins`, ready to be looked up. docs/config.md gives the order in which they count."""
 
     def __init__(self, watch: Watch, upstreams: Sequence[TrackedFile]) -> None:
         self._watch = watch

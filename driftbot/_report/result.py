@@ -11,7 +11,7 @@ from driftbot._util.fact import Why
 
 
 class Outcome(StrEnum):
-    """What a run did, or would do, about the pull request. docs/pull-requests.md has the table."""
+    """What a run did, or would do, about the pull request. docs/reports.md has the table."""
 
     OPENED = "opened"
     UPDATED = "updated"

@@ -54,7 +54,7 @@ class TrialEvidence(NamedTuple):
 
 
 def next_step(plan: Plan, state: State, ci: TrialEvidence, now: datetime) -> Step:
-    """The table in docs/pull-requests.md, after its first row: the reads have succeeded."""
+    """The first case that fits wins. A watch whose reads have failed never gets here."""
     if obstacle := _obstacle(plan, state):
         return Step(Outcome.BLOCKED, obstacle, stuck=True)
     if unknown := _unknown(plan, state):

@@ -75,8 +75,8 @@ def test_the_recipe_keeps_a_hooks_revision_in_step_with_the_lock(world, tmp_path
     world.host.commit(f"{ruff}@main", {manifest: "[]\n"})
     for version in ("0.5.0", "0.6.9"):
         git(world.host.path(ruff), "tag", f"v{version}", "main")
-    page = (ROOT / "docs/recipes.md").read_text()
-    recipe = re.search(r"(?s)## Keep hooks in step.*?```toml\n(.*?)```", page)[1]
+    page = (ROOT / "docs/copies.md").read_text()
+    recipe = re.search(r"(?s)hooks follow uv.lock.*?```toml\n(.*?)```", page)[1]
     own = f"repos:\n- {{repo: '{hooks}', rev: v1, hooks: [{{id: driftbot-apply, language: system}}]}}\n"
     files = {"driftbot.toml": recipe, config: own + RUFF.format("0.5.0"), "uv.lock": LOCK.format("0.5.0")}
     work = commit(tmp_path / "work", files)

@@ -48,7 +48,7 @@ class FixInOwnRepository(Fact, frozen=True):
 
 
 class FixHasArrived(Fact, frozen=True):
-    """It waits for a pull request, or for the fix of an issue. docs/until.md has the four rules."""
+    """It waits for a pull request, or for the fix of an issue. docs/until.md says where it must stand."""
 
     form: ClassVar[CommentForm | None] = CommentForm("owner/repo#123", _MARK)
 
