@@ -13,10 +13,10 @@ from driftbot._checks.results import InstallProblem
 from driftbot._formats.registry import format_name
 from driftbot._pins.cells import Cell
 from driftbot._pins.pin import Pin
-from driftbot._policy.common_lines import is_a_sample
+from driftbot._policy.common_lines import is_a_sample, is_an_example
 from driftbot._policy.findings import Finding
 
-_FOR_ONE_JOB = re.compile(r"(?i)doc|lint|typ(?:e|ing)|mypy|example|bench|release|publish|script|tool")
+_FOR_ONE_JOB = re.compile(r"(?i)doc|lint|typ(?:e|ing)|mypy|example|bench|release|publish|script|tool|\d")
 
 
 def likely_findings(checked: CheckedLists, findings: Sequence[Finding]) -> list[Finding]:
@@ -31,7 +31,7 @@ def _is_likely(checked: CheckedLists, finding: Finding, with_the_fault: set[Cell
     pin = finding.pin
     if pin is None:
         return True
-    if pin.deliberate or pin.generated or is_a_sample(pin.place.path):
+    if pin.deliberate or pin.generated or is_a_sample(pin.place.path) or is_an_example(pin.place.path):
         return False
     if not isinstance(finding.fact, InstallProblem):
         return True

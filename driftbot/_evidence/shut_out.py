@@ -113,12 +113,13 @@ def _may_shut_out_the_newest(entry: Entry) -> bool:
 
 
 def _earliest_above(entry: Entry, project: Project) -> Release | None:
-    """A release that was yanked since counts: it may well be why the cap came."""
+    """The next release counts even if it was yanked, as it may be why the cap came. Others are mishaps."""
     ceiling = entry.line.value.ceiling
     assert ceiling is not None
     above: list[tuple[date, Version]] = []
-    for version in project.releases:
-        if version.is_prerelease or version in ceiling:
+    versions = sorted(v for v in project.releases if not v.is_prerelease and v not in ceiling)
+    for version in versions:
+        if version != versions[0] and all(file.is_yanked for file in project.releases[version]):
             continue
         if moment := released_at(project, version):
             above.append((moment.date(), version))

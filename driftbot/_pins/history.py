@@ -45,6 +45,8 @@ class CapOrigin(Fact, frozen=True):
     """Whether its file was there before that commit, under any name."""
     raises: int = 0
     """How many times in a row it replaced a lower cap. Counting stops at `RAISES_OF_A_HABIT`."""
+    is_new_package: bool = False
+    """Whether its file did not name the package before that commit."""
 
     @property
     def day(self) -> date | None:

@@ -36,7 +36,7 @@ class CommentEvidence:
     needs_a_person: bool = False
     """Whether it gives a reason that a trial cannot settle."""
     blamed: tuple[Entry, ...] = ()
-    """The exact pins of other packages in its list that it names."""
+    """The exact pins and caps of other packages in its list that it names."""
     until: tuple[str, ...] = ()
     """What follows `Until:` in the comments that govern it."""
     suggestion: Suggestion | None = None

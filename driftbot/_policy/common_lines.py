@@ -11,6 +11,11 @@ from driftbot._policy.snapshot import Snapshot
 _SAMPLE_FOLDER = re.compile(
     r"(?i)\{\{.*/|(?:^|/)(?:fixtures?|test[-_]?data|tests?/(?:data|assets|resources)|_?vendor(?:ed)?)/"
 )
+_EXAMPLE_FOLDER = re.compile(r"(?i)(?:^|/)(?:examples?|demos?|samples?|tutorials?|notebooks?)/")
+
+
+def is_an_example(path: str) -> bool:
+    return bool(_EXAMPLE_FOLDER.search(path))
 
 
 def is_a_sample(path: str) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from driftbot._pins.bounds import bounds_of
 from driftbot._pins.cells import EVERYWHERE, python_order
+from driftbot._pins.comments import names_package
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import OriginState
 from driftbot._pins.line import Line
@@ -19,6 +20,8 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import TemporaryCap
 
 DAYS_BEFORE_A_TRIAL = 30
+_DAYS_TO_ANSWER_A_RELEASE = 90
+_MENDS = re.compile(r"(?i)\b(?:pin|cap|limit|bound|constrain|restrict|downgrad|hold|(?:hot)?fix|br[eo]a?k)")
 _EXTRA = re.compile(r"project\.optional-dependencies\.|.*extras_require")
 _FOR_DEVELOPERS = re.compile(r"(?<![a-z])(?:test|dev|doc|lint|typing|ci(?![a-z]))")
 
@@ -36,6 +39,7 @@ class CapStays(Enum):
     TESTED_WITHOUT = auto()
     OUT_OF_REACH = auto()
     BLAMES_A_PIN = auto()
+    CAME_IN_PASSING = auto()
     HAS_A_CONDITION_ELSEWHERE = auto()
     FOR_OLDER_PYTHONS = auto()
     NEEDS_A_PERSON = auto()
@@ -64,9 +68,14 @@ class Cap:
         return [entry for entry in self.lines if self._answered_a_release(entry)]
 
     @cached_property
+    def _commented(self) -> list[Entry]:
+        """The lines that a comment calls temporary."""
+        return [entry for entry in self.lines if self.evidence.comment(entry).is_temporary]
+
+    @cached_property
     def temporary(self) -> TemporaryCap | None:
         """The evidence of its oldest temporary line."""
-        commented = [entry for entry in self.lines if self.evidence.comment(entry).is_temporary]
+        commented = self._commented
         entries = [*commented, *self.answers_to_a_release]
         if not entries:
             return None
@@ -121,12 +130,26 @@ class Cap:
             return CapStays.NEEDS_A_PERSON
         if any(map(self._blames_a_pin_that_has_not_moved, self.lines)):
             return CapStays.BLAMES_A_PIN
+        if not self._commented and all(map(self._came_in_passing, self.answers_to_a_release)):
+            return CapStays.CAME_IN_PASSING
         return None
+
+    def _came_in_passing(self, entry: Entry) -> bool:
+        """Whether it came with its package, long after the release, in a commit about something else."""
+        origin, release = self.evidence.origins[entry], self.evidence.first_shut_out[entry]
+        if not (origin.is_new_package and origin.commit and origin.day and release and release.day):
+            return False
+        subject = origin.commit.subject
+        is_about_it = _MENDS.search(subject) or names_package([subject], entry.line.package)
+        return not is_about_it and (origin.day - release.day).days > _DAYS_TO_ANSWER_A_RELEASE
 
     def _blames_a_pin_that_has_not_moved(self, entry: Entry) -> bool:
         came = self._day(entry)
-        days = [self._day(pin) for pin in self.evidence.comment(entry).blamed]
-        return any(came and day and day <= came for day in days)
+        for pin in self.evidence.comment(entry).blamed:
+            holds_back, day = pin.line.value.exact or self.evidence.first_shut_out.get(pin), self._day(pin)
+            if holds_back and came and day and day <= came:
+                return True
+        return False
 
     @cached_property
     def _what_overrules_history(self) -> CapStays | None:

@@ -121,6 +121,12 @@ LEFT_ALONE = {
     "an example": [(BEFORE, {EXAMPLE: "idna\n"}), (AFTER, {EXAMPLE: "idna<3\n"})],
     "a nightly job": [(BEFORE, {CI: NIGHTLY_JOB.format("")}), (AFTER, {CI: NIGHTLY_JOB.format("<3")})],
     "a fault of a pinned package": [(AFTER, {REQ: BLAMING.format("1.0")})],
+    "a fault of a capped package": [
+        (AFTER, {REQ: "six<3  # on purpose\nidna<3  # six requires idna < 3\n"}),
+    ],
+    "pasted with its package": [("2022-01-01", {REQ: "idna\nsix>=1,<3\n"})],
+    "the last for a Python": [(AFTER, {REQ: "idna<3  # last to support 3.10\n"})],
+    "a test of an old release": [(AFTER, {REQ: "# Test idna < 3\nidna<3\n"})],
     "our own machines": [(AFTER, {REQ: "idna<3  # 3.0 does not support CI's old GPUs\n"})],
     "a fault that CI never meets": [(AFTER, {REQ: "idna<3  # 3.0 breaks the publish job\n"})],
     "a new cap": [(days_ago(29), {REQ: "idna<3  # for now\n"})],
@@ -156,6 +162,18 @@ def test_such_a_cap_is_tried_once_a_trial_can_tell(project, case, files):
     assert [edit.split()[1:] for edit in project.commit("2022-01-01", files).edits()] == [
         ["idna", "on-trial"]
     ]
+
+
+def test_a_late_cap_on_a_new_line_is_tried_if_its_commit_is_about_it(project):
+    project.commit(START, {REQ: "idna\n"}).commit(
+        "2022-01-01", {REQ: "idna\nsix<3\n"}, "Mend CI with old six"
+    )
+    assert project.edits() == [f"{REQ} six on-trial"]
+
+
+def test_a_yanked_mishap_makes_no_precaution_temporary(project, index):
+    index.publish("idna", "2020.1", uploaded="2020-02-01T00:00:00Z", yanked=True)
+    assert project.commit(START, {REQ: "idna\n"}).commit(BEFORE, {REQ: "idna<3\n"}).edits() == []
 
 
 def test_a_constraint_that_goes_is_uncapped_and_not_removed(project):

@@ -1,13 +1,12 @@
 """The files that no pull request's CI installs, as far as that is plain from the repository. No I/O."""
 
 import posixpath
-import re
 from collections.abc import Iterable
 
 from driftbot._evidence.ci.workflow_files import is_workflow_file, read_workflow
 from driftbot._formats.listing import Read
+from driftbot._policy.common_lines import is_an_example
 
-_EXAMPLE = re.compile(r"(?i)(?:^|/)(?:examples?|demos?|samples?|tutorials?|notebooks?)/")
 _ANY_BRANCH = "driftbot/trial"
 
 
@@ -17,7 +16,7 @@ def out_of_reach(paths: Iterable[str], read: Read, ci_text: str, base: str) -> f
     for path in paths:
         if is_workflow_file(path) and not _may_run(path, read, base):
             found.add(path)
-        if _EXAMPLE.search(path) and posixpath.dirname(path) not in ci_text:
+        if is_an_example(path) and posixpath.dirname(path) not in ci_text:
             found.add(path)
     return frozenset(found)
 

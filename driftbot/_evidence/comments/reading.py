@@ -47,7 +47,7 @@ class _CommentReader:
         lines = listing.documents[path].lines
         mirrored = _mirrored(lines, entries[0])
         neighbours = cache(partial(_neighbours, listing))
-        exact = [entry for entry in entries if entry.line.value.exact]
+        held_back = [entry for entry in entries if entry.line.value.ceiling is not None]
         for remarks in remarks_of(entries, lines):
             entry, text = remarks.entry, remarks.own
             if entry.line.value.bare and not entry.line.opaque:
@@ -59,8 +59,10 @@ class _CommentReader:
             pin = listing.pins[entry.line.package]
             evidence = self._as_a_copy(remarks, pin.annotations.source or mirrored)
             evidence = replace(evidence, until=_written_until(pin, entry), is_mirrored=mirrored is not None)
+            if text and entry.line.value.ceiling is not None and not entry.line.value.exact:
+                evidence = replace(evidence, blamed=_blamed(text, entry, held_back))
             if text and is_temporary(text, entry, self._packages):
-                evidence = replace(evidence, text=text, is_temporary=True, blamed=_blamed(text, entry, exact))
+                evidence = replace(evidence, text=text, is_temporary=True)
                 if not (evidence.until or entry.has_nameless_until):
                     suggestion = suggest_until(text, entry.line, self._packages, neighbours())
                     evidence = replace(evidence, suggestion=suggestion)
@@ -89,8 +91,8 @@ class _CommentReader:
         return CommentEvidence(text, is_copy=True, places=tuple(places), is_partial=says_partial(comment))
 
 
-def _blamed(comment: str, entry: Entry, exact: Sequence[Entry]) -> tuple[Entry, ...]:
-    others = [other for other in exact if other.line.package != entry.line.package]
+def _blamed(comment: str, entry: Entry, held_back: Sequence[Entry]) -> tuple[Entry, ...]:
+    others = [other for other in held_back if other.line.package != entry.line.package]
     return tuple(other for other in others if mentions(comment, other.line.package))
 
 

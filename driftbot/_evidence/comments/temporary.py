@@ -21,6 +21,7 @@ _BY_CHOICE = re.compile(
     r"""(?ix)
     \b (?: on\ purpose | intentional\w* | deliberate\w* | by\ design | policy | licen[cs]\w+ | lts
       | (?:last|final|latest)\ (?:\w+\ )?(?:version|release|series)\ (?:that|to|with|which|supporting|for)
+      | last\ (?:one\ )?(?:to|that)\ supports? | ^test(?:s|ing)?\ (?:with\ |against\ )?[\w.-]+(?=\ ?<)
       | (?:we\ )?only\ supports? | (?:we\ )?supports?\ only | (?:stay|stick|remain)s?\ (?:on|with|at|to)
       | (?:will|would)\ (?:never|not\ be\ (?:supported|ported|fixed))
       | won't\ (?:be\ )?(?:support|port|fix)\w*

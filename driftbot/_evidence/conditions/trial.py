@@ -130,6 +130,9 @@ def _answer(context: PinContext, installs: list[Install], elsewhere: tuple[Entry
         return Evidence(Answer.NO, NothingToTry(too_new if is_shut_out else None))
     # One cell that would change is enough, so the likeliest is resolved first, and by itself.
     first, *others = sorted(blocked, key=lambda install: install.newest or _LOWEST, reverse=True)
+    # A large environment takes long in each cell, and a trial that nobody asked for is not worth them all.
+    if context.terms.inferred_from:
+        others = others[-1:]
     held = []
     for batch in ([first], others):
         for install in resolved(batch):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from driftbot._evidence.history.commit_log import CommitChanges, CommitLog, cited
-from driftbot._evidence.history.file_versions import FileVersion, FileVersions, is_capped, limit_of
+from driftbot._evidence.history.file_versions import FileVersion, FileVersions, is_capped, limit_of, names_in
 from driftbot._evidence.history.moves import Moves
 from driftbot._git.objects import BlobChange, LoggedCommit
 from driftbot._pins.entry import Entry
@@ -235,7 +235,13 @@ class OriginFinder:
         search, change, former_file = arrival
         if search.origin is None:
             in_existing_file = former_file is not None or search.last_seen is not None
-            search.origin = CapOrigin(OriginState.FOUND, cited(search.last_seen or commit), in_existing_file)
+            rows = self._versions.before(former_file or change).rows
+            search.origin = CapOrigin(
+                OriginState.FOUND,
+                cited(search.last_seen or commit),
+                in_existing_file,
+                is_new_package=search.cap.package not in names_in(rows),
+            )
         if former_file:
             before = self._versions.before(former_file)
             if lower := _replaced_cap(search.cap, before, self._versions.after(change)):
