@@ -9,6 +9,7 @@ from driftbot._checks.results import Clash, EditWouldBreak
 from driftbot._pins.cells import Cell, grouped
 from driftbot._pins.pin import Pin
 from driftbot._policy.decisions import Decision, Reason
+from driftbot._policy.snapshot import Snapshot
 
 
 def guarded(checked: CheckedLists, decisions: Sequence[Decision]) -> list[Decision]:
@@ -37,14 +38,14 @@ def _held_back(checked: CheckedLists, edits: Sequence[Decision]) -> dict[Pin, De
                 causes.setdefault(decision.pin, {}).setdefault(fault.cell, fault.cause)
         for decision in edits:
             if decision.pin in causes:
-                held[decision.pin] = _held(checked, decision, causes[decision.pin])
+                held[decision.pin] = held_for(checked.snapshot, decision, causes[decision.pin])
         edits = [decision for decision in edits if decision.pin not in held]
     return held
 
 
-def _held(checked: CheckedLists, decision: Decision, causes: Mapping[Cell, Problem | Clash]) -> Decision:
+def held_for(snapshot: Snapshot, decision: Decision, causes: Mapping[Cell, Problem | Clash]) -> Decision:
     cause, cells = next(iter(grouped(causes).items()))
-    fact = EditWouldBreak(decision.action, tuple(cells), checked.snapshot.matrix, cause)
+    fact = EditWouldBreak(decision.action, tuple(cells), snapshot.matrix, cause)
     return decision.held(Reason.WOULD_BREAK, fact)
 
 

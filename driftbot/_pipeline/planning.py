@@ -72,7 +72,7 @@ class Planner:
         if check and not snapshot.errors:
             plan = self._checked(snapshot, check, refusals)
         else:
-            plan = self._decided(snapshot, {}, refusals)
+            plan = self._keeping_extras(self._decided(snapshot, {}, refusals))
         findings = [*findings_of(plan.snapshot, plan.decisions), *plan.findings]
         findings = [finding for finding in findings if not (finding.pin and finding.pin.is_ignored)]
         return replace(plan, findings=findings, changes=changes_of(plan.edited))
@@ -82,6 +82,13 @@ class Planner:
     ) -> Plan:
         """A plan with only its decisions."""
         return Plan(snapshot, decide(snapshot, repairs, refusals), findings=(), changes=())
+
+    def _keeping_extras(self, plan: Plan) -> Plan:
+        if self.session.is_offline or not any(d.lifts_a_pin_with_extras for d in plan.decisions):
+            return plan
+        from driftbot._checks.lost_extras import keeping_extras
+
+        return replace(plan, decisions=keeping_extras(self.session, plan.snapshot, plan.decisions))
 
     def _checked(self, snapshot: Snapshot, check: InstallCheck, refusals: Sequence[Refusal]) -> Plan:
         """A plan with the decisions that pass the install check, and with that check's findings."""

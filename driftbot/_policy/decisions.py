@@ -102,6 +102,11 @@ class Decision:
         # A constraint's line may hold in cells where nothing asks for the package.
         return {cell: after[cell] for cell in before if cell in after}
 
+    @property
+    def lifts_a_pin_with_extras(self) -> bool:
+        is_lift = self.edit is not None and self.action is Action.DROP
+        return is_lift and any(line.extras for line in self.pin.lines)
+
     def held(self, reason: Reason, detail: Why) -> "Decision":
         """The decision with its edit held back."""
         return replace(self, action=Action.KEEP, reason=reason, detail=detail, edit=None, sources=())

@@ -107,7 +107,7 @@ class Catalog:
         return (own and self._session.named_index(self._check, own)) or self._usual
 
     def _up_to(self, cutoff: datetime, project: Project) -> Project:
-        """A file of unknown age counts today, but not as of a past time."""
+        """A file of unknown age is as old as its release. If that is unknown too, it counts only today."""
         is_past = self._settings.as_of is not None
         if is_past and project.releases and not has_upload_times(project):
             address = redact(self.supplier(project.name).urls[0])
@@ -116,13 +116,13 @@ class Catalog:
                 "so nothing can be resolved as of a past time; use an index that gives `upload-time`"
             )
 
-        def counts(file: Distribution) -> bool:
-            uploaded = uploaded_at(file)
+        def counts(file: Distribution, version: Version) -> bool:
+            uploaded = uploaded_at(file) or released_at(project, version)
             return uploaded <= cutoff if uploaded else not is_past
 
         releases = {}
         for version, files in project.releases.items():
-            if counted := list(filter(counts, files)):
+            if counted := [file for file in files if counts(file, version)]:
                 releases[version] = counted
         return Project(project.name, releases)
 

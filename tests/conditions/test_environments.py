@@ -136,6 +136,20 @@ def test_a_release_must_have_been_out_for_min_age(project, days, expected):
     assert answer(project.plan("# Until: dvc>=4\nnumpy<2\n", f"min_age = {days}")) == expected
 
 
+def test_a_file_without_a_time_is_as_young_as_its_release(project):
+    project.publish("dvc", "4", uploaded=datetime.now(UTC).isoformat())
+    project.index.projects["dvc"][-1]["upload-time"] = None
+    assert answer(project.plan("# Until: dvc>=4\nnumpy<2\n", "min_age = 3")) == "no"
+
+
+@pytest.mark.parametrize(("extra", "verdict"), [("dask", "keep would-break"), ("sql", "drop condition-met")])
+def test_a_lift_keeps_its_extra_without_the_install_check_too(project, extra, verdict):
+    project.publish("ibis", "9", 'six; extra == "dask"', 'six; extra == "sql"')
+    project.publish("ibis", "10", 'six; extra == "sql"')
+    entry = project.plan(f"# Until: 2020-01-01\nibis[{extra}]<10\n# Until: 2020-01-01\nprivate[x]<2\n")
+    assert verdicts(entry) == {"ibis": verdict, "private": "drop condition-met"}
+
+
 def test_a_young_neighbour_still_counts(project):
     project.publish("plugin", "2", "dvc<3.61", uploaded=datetime.now(UTC).isoformat())
     assert answer(project.plan(f"plugin==2\n{PIN}", "min_age = 3")) == "no"
