@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import fnmatchcase
 from typing import Any
 
+from msgspec import Struct
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
@@ -34,8 +34,7 @@ _ISO_SPAN = r"p(?:\d+w)?(?:\d+d)?(?:t(?:[\d.]+[hms])+)?"
 _Table = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class LocalProject:
+class LocalProject(Struct, frozen=True):
     """A project in the repository."""
 
     folder: str = ""

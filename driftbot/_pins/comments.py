@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct
 from packaging.utils import canonicalize_name
 
 _COMMENT = re.compile(
@@ -47,8 +47,7 @@ class Label(StrEnum):
     MIRROR = "Mirror"
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """Where lines were copied from."""
 
     repo: str
@@ -80,8 +79,7 @@ class Comment(NamedTuple):
     """What a person wrote after the origin."""
 
 
-@dataclass(frozen=True)
-class Annotations:
+class Annotations(Struct, frozen=True):
     """What a pin's comments tell driftbot."""
 
     source: Origin | None = None

@@ -5,9 +5,9 @@ packaging has checked the text, and judges each comparison. It offers no tree of
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
 from packaging.markers import Marker, UndefinedComparison, UndefinedEnvironmentName
 
 _OPERAND = r"""'[^']*'|"[^"]*"|[\w.]+"""
@@ -18,8 +18,7 @@ _OPPOSITES |= {opposite: operator for operator, opposite in _OPPOSITES.items()}
 Environment = Mapping[str, str]
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     """One test, such as `os_name == "nt"`."""
 
     left: str
@@ -53,8 +52,7 @@ class Comparison:
         return Comparison(self.left, opposite, self.right) if opposite else None
 
 
-@dataclass(frozen=True)
-class Junction:
+class Junction(Struct, frozen=True):
     """Several markers, joined by "and" or by "or"."""
 
     word: str

@@ -1,10 +1,10 @@
 """Values: the set of versions that a pin admits in one cell."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from operator import and_, or_
 
+from msgspec import Struct
 from packaging.ranges import VersionRange
 from packaging.specifiers import Specifier, SpecifierSet
 from packaging.utils import canonicalize_version
@@ -13,8 +13,7 @@ from packaging.version import InvalidVersion, Version
 from driftbot._pins.cells import Cell, Matrix, describe, grouped
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(Struct, frozen=True, dict=True):
     """`==` compares the spelling, which is quick and hashable; `same` compares the versions."""
 
     text: str

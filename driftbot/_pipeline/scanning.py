@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace as replace_keys
 
 from driftbot._config.checks import faults
@@ -27,8 +28,7 @@ _NAME = "the scan"
 """No watch of a config can have this name."""
 
 
-@dataclass(frozen=True)
-class ScanOptions:
+class ScanOptions(Struct, frozen=True):
     """What the user's flags settle."""
 
     pythons: Sequence[str] = ()

@@ -1,8 +1,10 @@
 """The decision table's rows for a pin with an `until`: what a met condition lifts, and what it leaves."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._pins.comments import Label
 from driftbot._pins.drop import (
@@ -93,8 +95,7 @@ def _asked(case: Case, statuses: Sequence[UntilStatus]) -> list[TrackedFile]:
     return [upstream for upstream in case.snapshot.upstreams if upstream.where in branches]
 
 
-@dataclass(frozen=True)
-class _Lift:
+class _Lift(Struct, frozen=True, dict=True):
     """Works out the edit for the lines whose conditions are met."""
 
     case: Case

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from driftbot._formats.changes import FileChange
 from driftbot._util.fact import Fact, Why
 
@@ -19,8 +21,7 @@ class Move(NamedTuple):
     """It is empty for a package that leaves the lock."""
 
 
-@dataclass(frozen=True)
-class RenewedLock:
+class RenewedLock(Struct, frozen=True):
     """A lock that its tool has made again from the edited files. It may have come out the same."""
 
     change: FileChange

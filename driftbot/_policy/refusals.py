@@ -1,9 +1,9 @@
 """Changes that a person has turned down."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import only_constrains
@@ -30,8 +30,7 @@ class Change(msgspec.Struct, frozen=True, omit_defaults=True):
     """The conditions that the pin had. None where a marker does not say."""
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     """A change whose pull request a person closed, or merged and then undid."""
 
     change: Change

@@ -1,9 +1,10 @@
 """How much a finding matters, and whether the config has accepted it."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from enum import StrEnum
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from driftbot._config.schema import Accept
 from driftbot._policy.findings import Finding, FindingKind, Unreadable
@@ -50,8 +51,7 @@ _USUAL_SEVERITY = {
 FAIL_ON_CHOICES = (Severity.ERROR.value, Severity.WARNING.value, *(kind.value for kind in FindingKind))
 
 
-@dataclass(frozen=True)
-class Rated:
+class Rated(Struct, frozen=True):
     """A finding with its severity."""
 
     finding: Finding

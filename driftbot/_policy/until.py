@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from enum import Enum, StrEnum, auto
 
+from msgspec import Struct
+
 from driftbot._config.schema import Until
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import Commit
@@ -92,8 +94,7 @@ class WrittenUntil:
     """Set if nobody wrote it, and `auto` has worked its comments out."""
 
 
-@dataclass(frozen=True)
-class WantedTrial:
+class WantedTrial(Struct, frozen=True):
     """A drop that only the project's own CI can approve."""
 
     versions: tuple[tuple[str, str], ...]

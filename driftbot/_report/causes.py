@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.severity import Rated, Severity
@@ -20,8 +21,7 @@ _MOST_OF_A_KIND = 5
 _MOST_UPSTREAM = 2
 
 
-@dataclass(frozen=True)
-class Cause:
+class Cause(Struct, frozen=True):
     """The findings of one kind about one package. It can also be a fold, which stands for several causes."""
 
     severity: Severity

@@ -1,8 +1,9 @@
 """One watch on one base branch, as people read of it, however many pull requests it has."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._policy.decisions import Decision
 from driftbot._policy.severity import Rated, Severity, rate, unused_accepts
@@ -14,8 +15,7 @@ from driftbot._report.result import Result
 from driftbot._util.names import is_glob
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Struct, frozen=True, dict=True):
     """The results that share a snapshot."""
 
     snapshot: Snapshot

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from driftbot._util.errors import BadFile
 
@@ -26,8 +27,7 @@ _LOOKALIKES = {
 }
 
 
-@dataclass(frozen=True)
-class Encoding:
+class Encoding(Struct, frozen=True):
     """How a file was saved."""
 
     mark: bytes = b""

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
+from msgspec import Struct
+
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Read
 from driftbot._git.checkout import Checkout, GitRefuses
@@ -105,8 +107,7 @@ class RemoteRevision:
         return self.clone.submodule(self.commit, path)
 
 
-@dataclass(frozen=True)
-class WorkingRevision:
+class WorkingRevision(Struct, frozen=True, dict=True):
     """A working tree that stands for a base branch, with all that has not been committed."""
 
     repo: Repo

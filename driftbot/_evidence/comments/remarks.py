@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
+
+from msgspec import Struct
 
 from driftbot._pins.commented_out import is_commented_out
 from driftbot._pins.comments import label_of, names_package
@@ -15,8 +16,7 @@ _NEAR_LINES = 10
 _OPENS_A_LIST = re.compile(r"(?P<code>[^#]*[\[(=:]|\s*\[[^#=]*\])\s*(?P<comment>#.*)?")
 
 
-@dataclass(frozen=True)
-class Remarks:
+class Remarks(Struct, frozen=True):
     """The prose around one requirement, without comment signs and line breaks."""
 
     entry: Entry

@@ -6,6 +6,8 @@ from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
+from msgspec import Struct
+
 from driftbot._config.schema import Until
 from driftbot._policy.environments import Environments
 from driftbot._policy.rule import Rule
@@ -109,8 +111,7 @@ class PinContext:
                 yield replace(ask(upstream), counts=upstream in counting)
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(Struct, frozen=True):
     """How a condition is spoken of. Each kind fills in what applies to it."""
 
     comment: str | None = None
@@ -121,8 +122,7 @@ class Words:
     """The issue or pull request that it waits for."""
 
 
-@dataclass(frozen=True)
-class CommentForm:
+class CommentForm(Struct, frozen=True):
     """How a kind is written in an `Until:` comment."""
 
     example: str

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, FoundRequirement
 from driftbot._formats.embedded.entry import SHELL_SPECIALS, VersionSpan, lacking, pep_440
@@ -64,8 +66,7 @@ class _Use(NamedTuple):
         return self.reference["space"] in _OWN_NAME_SPACES and not is_unquoted
 
 
-@dataclass(frozen=True)
-class PartOfValue:
+class PartOfValue(Struct, frozen=True):
     """Spells what a variable must hold, where the rest of the value is written in the command."""
 
     before: str

@@ -1,9 +1,11 @@
 """What a scan found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._policy.findings import Finding
 from driftbot._policy.plan import Plan
@@ -15,8 +17,7 @@ from driftbot._report.result import Result
 from driftbot._report.sections import Section
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(Struct, frozen=True, dict=True):
     """The plan of a folder's inferred config, and its pins line by line."""
 
     snapshot: Snapshot
