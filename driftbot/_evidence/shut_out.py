@@ -84,8 +84,10 @@ class ShutOutReleases:
         line = asked.entry.line
         value = without_label(line.value)
         kept_out = []
+        environment = self._environments.configured(asked.target).environment(self._snapshot.matrix[0])
+        old_enough = resolver.catalog(environment.with_min_age(self._snapshot.min_age)).project(line.package)
         for cell in line.cells(self._snapshot.matrix) or line.cells(EVERYWHERE):
-            version = asked.project.choose(value_of(), resolver.system(cell))
+            version = old_enough.choose(value_of(), resolver.system(cell))
             if version is None or (value.floor and version <= value.floor):
                 continue
             if not value.specifiers.contains(version, prereleases=True):

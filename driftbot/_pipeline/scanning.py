@@ -13,6 +13,7 @@ from driftbot._config.checks import faults
 from driftbot._config.schema import Config, Watch
 from driftbot._git.checkout import Checkout
 from driftbot._pipeline.run import Run
+from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.scan_findings import failed_reads, scan_findings
 from driftbot._policy.scanned_pins import PinKind, ScannedPin, scanned_pins, with_until_lines, writable
@@ -55,7 +56,7 @@ def scan(session: Session, folder: Path, options: ScanOptions) -> Scan:
         plans, errors = _plans(session, config, tree)
 
     snapshot = plans[-1].snapshot
-    pins = scanned_pins(snapshot)
+    pins = _with_trials(scanned_pins(snapshot), plans)
     if not session.is_offline and not errors:
         try:
             pins = _with_blocks(session, snapshot, pins, options)
@@ -85,6 +86,15 @@ def _plans(session: Session, config: Config, tree: WorkingTree) -> tuple[list[Pl
             plan = run.over([_needing_no_network(watch)])[0].plan.whole
         plans.append(plan)
     return plans, errors
+
+
+def _with_trials(pins: list[ScannedPin], plans: list[Plan]) -> list[ScannedPin]:
+    lifted = set()
+    for plan in plans:
+        for decision in plan.decisions:
+            if decision.reason is Reason.ON_TRIAL and (edit := decision.edit):
+                lifted |= {entry.spot for entry in edit.pin.entries if edit.slot(entry) != (entry.line,)}
+    return [replace(pin, is_due=pin.entry.spot in lifted) for pin in pins]
 
 
 def _with_blocks(

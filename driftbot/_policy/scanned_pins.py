@@ -43,6 +43,8 @@ class ScannedPin:
     brought_by: Commit | None
     is_temporary_by_history: bool
     blocks: ShutOutRelease | None = None
+    is_due: bool = False
+    """Whether the plan lifts it in a trial."""
 
     @property
     def package(self) -> str:

@@ -142,6 +142,10 @@ def _upstream_lines(snapshot: Snapshot, package: str) -> Iterator[str]:
 
 def _endings(screen: Screen, overview: Overview, view: View) -> Iterator[str]:
     """The diffs, each with its pull request and what became of that."""
+    if overview.snapshot.auto.is_history_cut and not overview.errors:
+        from driftbot._report.sentences.auto import HISTORY_IS_CUT
+
+        yield from screen.lines([Item(Severity.NOTE, HISTORY_IS_CUT)])
     if overview.is_at_rest and view.everything:
         yield "No edits."
     for result in overview.results:

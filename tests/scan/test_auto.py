@@ -202,12 +202,24 @@ def test_a_shallow_checkout_harms_no_plan_and_the_scan_says_so(project, monkeypa
     assert project.edits() == [f"{REQ} idna on-trial"]
     assert project.scan()["shallow"]
     assert "git fetch --unshallow" in project.world.cli("scan").stdout
+    assert "--unshallow" in project.world.cli("plan", "--checkout", ".").stdout
+    assert "--unshallow" not in project.world.cli("plan").stdout
 
 
 def test_an_index_that_is_down_fails_the_plan_and_does_not_empty_it(project, index):
     project.commit(START, {REQ: "idna\n"}).commit(AFTER, {REQ: "idna<3\n"})
     index.failing = "."
     assert "503" in project.plan(status=3)[0]["errors"][0]
+
+
+def test_scan_tells_of_the_trial_that_plan_would_open(project, index):
+    index.publish("idna", "4.0", uploaded=days_ago(1))
+    project.commit(START, {REQ: "idna\nsix\n"}).commit(AFTER, {REQ: "idna<3\nsix\n"})
+    project.commit(days_ago(2), {REQ: "idna<3\nsix<3  # for now\n"})
+    idna, six = project.enter().cli("scan").stdout.split("six<3")
+    assert "shuts out 3.0" in idna
+    assert "Due for a trial" in idna
+    assert "Due for a trial" not in six
 
 
 def test_scan_names_what_else_holds_the_release_back(project, index):

@@ -72,6 +72,8 @@ def _why(pin: ScannedPin, *, in_full: bool) -> Iterator[str]:
         yield f"Suggested: {wording.until_lines(pin)}"
     elif pin.conditions:
         yield wording.until_lines(pin)
+    elif pin.is_due:
+        yield "Due for a trial, which `driftbot run` opens."
 
 
 def _every_pin(screen: Screen, pins: Sequence[ScannedPin]) -> Iterator[str]:

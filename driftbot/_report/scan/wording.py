@@ -7,7 +7,7 @@ from driftbot._policy.findings import FindingKind
 from driftbot._policy.scanned_pins import PinKind, ScannedPin, writable
 from driftbot._report.names import some_of
 from driftbot._report.scan.result import Scan
-from driftbot._report.sentences.auto import clue_for_pythons
+from driftbot._report.sentences.auto import HISTORY_IS_CUT, clue_for_pythons
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.words import counted, listed
 
@@ -75,11 +75,7 @@ def until_lines(pin: ScannedPin) -> str:
 def notes(scan: Scan, *, everything: bool) -> Iterator[str]:
     """What the scan could not see, and one sentence for each kind of note that is not listed by itself."""
     if scan.snapshot.auto.is_history_cut:
-        yield (
-            "This checkout lacks its older history, so ages, caps that only history shows to be temporary, "
-            "and places left behind may be missing. "
-            "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`."
-        )
+        yield HISTORY_IS_CUT
     if everything:
         return
     unlisted = [rated.finding for rated in scan.overview.findings if not rated.needs_a_person]

@@ -15,6 +15,11 @@ from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import listed
 
+HISTORY_IS_CUT = (
+    "This checkout lacks its older history, so ages, caps that only history shows to be temporary, "
+    "and places left behind may be missing. "
+    "Run `git fetch --unshallow`, or check out with `fetch-depth: 0`."
+)
 _PLACES_SHOWN = 4
 _QUOTED_CHARACTERS = 120
 _PYTHON_CLUES = {
