@@ -3,12 +3,14 @@
 from functools import cached_property
 
 from driftbot._pipeline.planning import Planner
-from driftbot._pipeline.splitting import PullRequestSlot, is_split, package_slot, shared_slot
+from driftbot._pipeline.splitting import PullRequestSlot, package_slot, shared_slot
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import Ours, State, refusals_in
+
+_MOST_READ_BY_NAME = 20
 
 
 class BranchStates:
@@ -57,6 +59,7 @@ class BranchStates:
                 self.state(plan.branch)
             if len(self._states) == known:
                 self._read_former_groups(plans)
+                self._read_former_packages(plans)
             if len(self._states) == known:
                 return plans
 
@@ -85,7 +88,7 @@ class BranchStates:
     @cached_property
     def _open_pulls(self) -> list[Ours]:
         snapshot = self._snapshot
-        if not (self.base and is_split(snapshot)):
+        if not self.base:
             return []
         base = snapshot.base if snapshot.watch.max_open is None else None
         return self._inspector.open_pulls(snapshot.watch.name, base)
@@ -106,3 +109,18 @@ class BranchStates:
             for decision in plan.whole.decisions:
                 if decision.target in targets and decision.package < last:
                     self.state(package_slot(self._snapshot, decision.package).branch)
+
+    def _read_former_packages(self, plans: list[Plan]) -> None:
+        """Before a package comes into the watch's one pull request, read any that it had to itself."""
+        snapshot, shared = self._snapshot, shared_slot(self._snapshot).branch
+        edited = [decision for plan in plans if plan.branch == shared for decision in plan.edited]
+        new = {d.package for d in edited} - {d.package for d in self.state(shared).offered(edited)}
+        branches = {package_slot(snapshot, package).branch for package in new} - self._states.keys()
+        if len(branches) > _MOST_READ_BY_NAME:
+            branches &= self._lately_closed
+        for branch in sorted(branches):
+            self.state(branch)
+
+    @cached_property
+    def _lately_closed(self) -> set[str]:
+        return {pull.head.ref for pull in self._inspector.lately_closed(self._snapshot.base)}

@@ -12,7 +12,6 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.until import WrittenUntil
 
 
 class PullRequestSlot(NamedTuple):
@@ -21,23 +20,6 @@ class PullRequestSlot(NamedTuple):
     branch: str
     package: str | None = None
     is_trial: bool = False
-
-
-def is_split(snapshot: Snapshot) -> bool:
-    """Whether the watch can have several pull requests on one base."""
-    watch = snapshot.watch
-    if watch.pull_request.per == "package" or watch.trial or watch.auto or watch.breakage:
-        return True
-    # A draft may be open from a time when the pin's other conditions were met.
-    return any(status.trial or _asks_ci(terms) for terms, status in snapshot.statuses.items())
-
-
-def _asks_ci(terms: WrittenUntil) -> bool:
-    from driftbot._evidence.conditions.trial import CiPasses
-
-    if terms.configured:
-        return terms.configured.trial
-    return any(CiPasses.from_comment(comment) for comment in terms.comments)
 
 
 def shared_slot(snapshot: Snapshot) -> PullRequestSlot:
@@ -51,7 +33,11 @@ def shared_slot(snapshot: Snapshot) -> PullRequestSlot:
 
 
 def package_slot(snapshot: Snapshot, package: str) -> PullRequestSlot:
-    return PullRequestSlot(snapshot.watch.branch_for(snapshot.base, package), package)
+    """The package's own pull request. With one for the whole watch, it only remembers earlier refusals."""
+    watch = snapshot.watch
+    if watch.pull_request.per != "package":
+        watch = replace(watch, pull_request=PullRequest(per="package"))
+    return PullRequestSlot(watch.branch_for(snapshot.base, package), package)
 
 
 def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
@@ -61,7 +47,7 @@ def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
     They come in the order in which they take a free place: ready edits, then trials, the oldest cap first.
     """
     snapshot = plan.snapshot
-    if snapshot.errors or not is_split(snapshot):
+    if snapshot.errors:
         return [plan]
     open_slots = list(open_slots)
     shared = shared_slot(snapshot)
@@ -83,6 +69,9 @@ def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
     slots = {slot.branch: slot for slot in (*open_slots, *findings, *decisions)}
     if not (per_package and slots):
         slots.setdefault(shared.branch, shared)
+
+    if not per_package and list(slots.values()) == [shared]:
+        return [plan]
 
     def turn(slot: PullRequestSlot) -> tuple[bool, bool, date, PullRequestSlot]:
         since = _oldest_cap(snapshot, decisions.get(slot, [])) if slot.is_trial else date.max

@@ -75,14 +75,19 @@ class Inspector:
         pulls = self._list(state="open", base=base) if base else self._list(state="open")
         return self._of_watch(pulls, watch)
 
-    def finished_holds(self, watch: str, base: str, since: datetime) -> list[Finished]:
-        """The watch's holds that have ended since then, unless a person has asked for them again."""
+    def lately_closed(self, base: str, since: datetime | None = None) -> list[replies.Pull]:
+        """The latest closed pull requests from this repository's branches, whoever opened them."""
         query = {"state": "closed", "base": base, "sort": "updated", "direction": "desc"}
         pulls = []
         for page in islice(self.api.each_page("/pulls", list[replies.Pull], **query), _PAGES_OF_CLOSED):
             pulls += [pull for pull in page if pull.head.repo == pull.base.repo]
-            if not page or (page[-1].updated_at or "") < f"{since:%FT%TZ}":
+            if not page or (since and (page[-1].updated_at or "") < f"{since:%FT%TZ}"):
                 break
+        return pulls
+
+    def finished_holds(self, watch: str, base: str, since: datetime) -> list[Finished]:
+        """The watch's holds that have ended since then, unless a person has asked for them again."""
+        pulls = self.lately_closed(base, since)
         wanted = [
             pull for pull in pulls if pull.head.ref.endswith("--hold") and not pull.has_label(RETRY_LABEL)
         ]

@@ -75,6 +75,40 @@ def test_the_watchs_one_pull_request_makes_way_and_its_refusals_stay(each):
     assert "another pull request" in each.pulls[1].body
 
 
+def test_the_packages_pull_requests_make_way_and_their_refusals_stay(each):
+    each.cli("run")
+    each.github.close(each.pulls[0], "maintainer")
+    each.host.delete_branch(f"{APP}@{each.pulls[0].head}")
+    each.configure(FOLLOW)
+    assert outcomes(each) == {None: "opened", "six": "closed"}
+    assert "another pull request" in each.pulls[1].body
+    assert verdicts(each.quiet_run())["numpy"] == "keep refused"
+    assert "numpy==1.0" in each.offered()
+    assert "six==2" in each.offered()
+
+
+def test_the_refusals_of_many_packages_are_not_asked_for_one_by_one(each):
+    each.cli("run")
+    each.github.close(each.pulls[0], "maintainer")
+    each.target("numpy==1.0\n" + "".join(f"p{n}==1\n" for n in range(30)))
+    each.upstream("numpy==2.0\n" + "".join(f"p{n}==2\n" for n in range(30)))
+    each.configure(FOLLOW)
+    each.github.requests.clear()
+    assert verdicts(each.entries("plan")[0])["numpy"] == "keep refused"
+    assert len([request for request in each.github.requests if request.path.endswith("/pulls")]) < 10
+
+
+def test_a_trials_draft_closes_once_its_cap_is_lifted_by_hand(world, index):
+    for version in ("1.0", "2.0"):
+        index.publish("foo", version)
+    world.target("# Until: CI passes\nfoo<2\n")
+    world.sign_in()
+    world.configure("", tracked=())
+    assert outcomes(world) == {"foo": "opened"}
+    world.target("foo\n")
+    assert outcomes(world) == {"foo": "closed"}
+
+
 def test_a_maintainers_own_pull_request_with_a_copy_of_our_body_is_left_alone(each):
     each.cli("run")
     each.host.branch(f"{APP}@mine", f"{APP}@{each.pulls[0].head}")
