@@ -5,9 +5,10 @@ from functools import cached_property
 from driftbot._pipeline.planning import Planner
 from driftbot._pipeline.splitting import PullRequestSlot, package_slot, shared_slot
 from driftbot._policy.plan import Plan
-from driftbot._policy.refusals import Refusal
+from driftbot._policy.refusals import Change, Refusal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._writer.inspector import Inspector
+from driftbot._writer.marker import change_digest, changes_for
 from driftbot._writer.state import Ours, State, refusals_in
 
 _MOST_READ_BY_NAME = 20
@@ -24,6 +25,7 @@ class BranchStates:
         self._inspector = inspector
         self._states: dict[str, State] = {}
         self._latest: tuple[list[Refusal], Plan] | None = None
+        self._wanted: dict[str, Change] = {}
         inspector.forget()
 
     def state(self, branch: str) -> State:
@@ -65,10 +67,13 @@ class BranchStates:
 
     def whole(self) -> Plan:
         """The watch's plan, with the refusals that have been read so far."""
-        refusals = refusals_in(self._states.values())
-        if self._latest is None or self._latest[0] != refusals:
-            self._latest = refusals, self._planner.plan(self._snapshot, refusals)
-        return self._latest[1]
+        while True:
+            refusals = refusals_in(self._states.values(), self._wanted)
+            if self._latest and self._latest[0] == refusals:
+                return self._latest[1]
+            plan = self._planner.plan(self._snapshot, refusals)
+            self._latest = refusals, plan
+            self._wanted |= {change_digest(change): change for change in changes_for(plan)}
 
     def open_branches(self) -> set[str]:
         """Those of the watch's pull requests that were open at the first look, on any base, holds aside."""

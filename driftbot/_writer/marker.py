@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 import zlib
+from collections.abc import Mapping
 
 import msgspec
 
@@ -16,6 +17,8 @@ from driftbot._policy.verdict import TrialRecord
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
 _MOST_CHARACTERS = 18_000
 _MOST_FILES = 50
+_DIGEST_LENGTH = 8
+_MOST_DIGESTS = 2_500
 SIGNED_OFF_BY = "Signed-off-by: "
 BLOCKED_MARK = "<!-- driftbot:blocked -->"
 
@@ -47,12 +50,22 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
     """The files that its aligned packages take their versions from."""
     stale_locks: list[str] = []
     """The locks that its commit could not renew."""
+    more_changes: str = ""
+    """The digests of the changes for which there is no room, one after another."""
 
     def __str__(self) -> str:
         packed = base64.b64encode(zlib.compress(msgspec.json.encode(self), 9)).decode()
         if len(packed) > _MOST_CHARACTERS and self.changes:
-            return str(msgspec.structs.replace(self, changes=self.changes[: len(self.changes) * 3 // 4]))
+            room = len(self.changes) * 3 // 4
+            digests = "".join(map(change_digest, self.changes[room:])) + self.more_changes
+            more = digests[: _MOST_DIGESTS * _DIGEST_LENGTH]
+            return str(msgspec.structs.replace(self, changes=self.changes[:room], more_changes=more))
         return f"<!-- driftbot:1 {packed} -->"
+
+    def all_changes(self, known: Mapping[str, Change]) -> list[Change]:
+        """Its changes, with those of `known`, which goes by digest, for which it had no room."""
+        digests = re.findall("." * _DIGEST_LENGTH, self.more_changes)
+        return [*self.changes, *(known[digest] for digest in digests if digest in known)]
 
 
 def marker_for(plan: Plan, commit: str) -> Marker:
@@ -76,6 +89,10 @@ def changes_for(plan: Plan) -> list[Change]:
     if plan.hold:
         return []
     return [change_of(decision, plan.snapshot) for decision in plan.edited]
+
+
+def change_digest(change: Change) -> str:
+    return _digest(change)[:_DIGEST_LENGTH]
 
 
 def _aligned_with(plan: Plan) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from driftbot._github import replies
 from driftbot._policy.decisions import Decision
-from driftbot._policy.refusals import RETRY_LABEL, Refusal
+from driftbot._policy.refusals import RETRY_LABEL, Change, Refusal
 from driftbot._writer.marker import Marker
 
 
@@ -85,12 +85,12 @@ class State:
         return [d for d in decisions if (d.package, d.file) in places or (d.package, "") in places]
 
 
-def refusals_in(states: Iterable[State]) -> list[Refusal]:
+def refusals_in(states: Iterable[State], wanted: Mapping[str, Change]) -> list[Refusal]:
     """The changes that people have turned down, in the finished pull requests of these branches.
 
     A merged change that is wanted again has been undone by a person, unless a later pull request of ours
     changed the package in that file. If that one started from the same lines, the earlier had been undone
-    before it.
+    before it. `wanted` are the plan's changes by digest, which is all that a full marker keeps of some.
     """
     finished = sorted((item for state in states for item in state.finished), key=Finished.order)
     lasting: list[Refusal] = []
@@ -98,12 +98,13 @@ def refusals_in(states: Iterable[State]) -> list[Refusal]:
     latest: dict[str, list[Refusal]] = {}
     for (pull, marker), ending in finished:
         merged = ending is Ending.MERGED
-        refusals = [Refusal(change, pull.number, merged) for change in marker.changes]
+        changes = marker.all_changes(wanted)
+        refusals = [Refusal(change, pull.number, merged) for change in changes]
         if ending is Ending.REFUSED:
             lasting += refusals
         if not merged:
             continue
-        for change in marker.changes:
+        for change in changes:
             earlier = latest.get(change.package, [])
             replaced = [item for item in earlier if _same_file(item.change.file, change.file)]
             lasting += [item for item in replaced if item.change.before == change.before]

@@ -1,10 +1,12 @@
 """Which endings of a pull request refuse its changes, and what lifts a refusal."""
 
+import random
 import re
 
 import pytest
 
 from driftbot._policy.refusals import Change, Refusal
+from driftbot._writer.marker import Marker, change_digest, read_marker
 from tests.pure import verdict
 from tests.world import MAIN, verdicts
 from tests.writer.branch import OURS, either_token
@@ -183,3 +185,24 @@ def test_a_changed_condition_in_the_config_clears_a_refusal_too(world):
     assert world.quiet_run()["outcome"] == "refused"
     world.configure('pins.numpy = { policy = "keep", until.date = 2021-01-01 }', tracked=())
     assert world.run()["outcome"] == "opened"
+
+
+def test_a_close_refuses_the_changes_that_the_marker_has_no_room_for(world):
+    randomly = random.Random(1)
+    names = [f"p{randomly.randbytes(60).hex()}" for _ in range(200)]
+    world.drifted(python=["3.12"], platforms=["linux-x86_64"])
+    world.target("".join(f"{name}==1\n" for name in names))
+    world.upstream("".join(f"{name}==2\n" for name in names))
+    world.cli("run")
+    assert len(read_marker(world.pulls[0].body).changes) < len(names)
+    world.github.close(world.pulls[0], "maintainer")
+    world.upstream("".join(f"{name}=={3 if name == max(names) else 2}\n" for name in names))
+    (entry,) = world.entries("run")
+    assert [name for name, said in verdicts(entry).items() if said != "keep refused"] == [max(names)]
+
+
+def test_a_marker_has_room_for_the_digests_of_2500_changes():
+    changes = [Change(f"p{n}", [f"p{n}==1"], [f"p{n}==2"]) for n in range(2500)]
+    written = str(Marker("tests", "main", "c" * 40, "pins", "files", changes))
+    assert len(written) < 18_100
+    assert read_marker(written).all_changes({change_digest(each): each for each in changes}) == changes

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from driftbot._policy import holdups
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.verdict import Status, Verdict
+from driftbot._report.names import some_of
 from driftbot._report.sentences.dispatch import advice, describe, fixed_sentences
 from driftbot._util.safe_text import shorten
 from driftbot._util.words import counted, listed
 
+_MOST_PACKAGES = 5
 # A close alone would refuse the change.
 _LET_GO = f"label it {RETRY_LABEL} and close it"
 _RERUN = "run the workflow again"
@@ -89,8 +91,11 @@ def _cannot_be_told(fact: holdups.CannotBeTold) -> str:
 
 @describe.register
 def _refused(fact: holdups.Refused) -> str:
-    reasons = [f"{package}: {describe(detail)}" for package, detail in fact.details]
-    return shorten("; ".join(dict.fromkeys(reasons)), 600)
+    packages: dict[str, list[str]] = {}
+    for package, detail in fact.details:
+        packages.setdefault(describe(detail), []).append(package)
+    reasons = [f"{some_of(names, _MOST_PACKAGES)}: {reason}" for reason, names in packages.items()]
+    return shorten("; ".join(reasons), 600)
 
 
 @describe.register
