@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from driftbot._evidence.ci.breakages import Diagnoser
 from driftbot._evidence.ci.drafts import DraftEvidence
-from driftbot._evidence.ci.failures import Failure, failures_on, passes_again
+from driftbot._evidence.ci.failures import Failure, failures_on, has_failed_twice, passes_again
 from driftbot._evidence.ci.reader import CiReader, is_denied
 from driftbot._github.api import Rejected
 from driftbot._pipeline.branch_states import BranchStates
@@ -31,7 +31,7 @@ from driftbot._policy.holdups import Holdup
 from driftbot._policy.narrowing import after_attempt
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
-from driftbot._policy.verdict import Status, Verdict
+from driftbot._policy.verdict import Attempt, Status, Verdict
 from driftbot._util.fact import Fact
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import Ending, Finished, Ours, State
@@ -80,6 +80,7 @@ class Holds:
         marker, trial, base = state.open.marker, state.open.marker.trial, self._snapshot.base
         if all(passes_again(self._ci, base, job.key, job.failed_at) for job in hold.breakage.jobs):
             return self._plan(branch, replace(hold, ending=HoldEnding.PASSES_AGAIN)), None
+        hold = replace(hold, may_be_flaky=False)
         plan = self._plan(branch, hold, is_proven=bool(trial.passed))
         if trial.passed or not (plan.changes and state.branch):
             return plan, None
@@ -90,7 +91,16 @@ class Holds:
             return plan, verdict
         narrowed = after_attempt(hold, verdict.attempt)
         is_proven = narrowed.held == hold.held and verdict.status is Status.PASSED
+        if is_proven and self._may_be_flaky(hold, verdict.attempt):
+            return self._plan(branch, replace(narrowed, may_be_flaky=True)), verdict
         return self._plan(branch, narrowed, is_proven=is_proven), verdict
+
+    def _may_be_flaky(self, hold: Hold, attempt: Attempt) -> bool:
+        """One failure and then a pass is also what a flaky job gives, with any caps."""
+        if all(cap.named for cap in hold.caps):
+            return False
+        mended = [hold.breakage.jobs[number] for number in attempt.mended]
+        return not any(has_failed_twice(self._ci, self._snapshot.base, job.key) for job in mended)
 
     def _plan(self, branch: str, hold: Hold, *, is_proven: bool = False) -> Plan:
         plan = Plan(self._snapshot, (), (), (), hold=hold)

@@ -78,6 +78,8 @@ class Hold(msgspec.Struct, frozen=True, omit_defaults=True):
     why_not_run: Status | None = None
     """What keeps the jobs' workflows from running on the draft, if their files tell."""
     ending: HoldEnding | None = None
+    may_be_flaky: bool = False
+    """CI has passed with the caps, but the base has failed only once, and its error does not name them."""
 
     @property
     def caps(self) -> list[Suspect]:
@@ -109,7 +111,7 @@ class ReleaseHeld(Fact, frozen=True):
 
 
 class HoldWaits(Fact, frozen=True):
-    """A draft that holds releases back has not passed."""
+    """A draft that holds releases back has not passed, or has passed in a job that may be flaky."""
 
     verdict: Verdict
     breakage: Breakage

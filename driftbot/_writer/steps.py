@@ -127,6 +127,9 @@ def _hold_step(plan: Plan, state: State, verdict: Verdict, now: datetime) -> Ste
     trial = state.open.marker.trial
     if not _is_current(plan, state):
         return Step(Outcome.UPDATED)
+    if plan.hold.may_be_flaky:
+        changed = None if verdict == trial.verdict else replace(trial, verdict=verdict)
+        return Step(Outcome.UNCHANGED, HoldWaits(verdict, plan.hold.breakage), stuck=True, trial=changed)
     if verdict.status is Status.PASSED:
         return Step(Outcome.UPDATED, trial=replace(trial, passed=state.branch.head, verdict=verdict))
     step = _waiting(trial, HoldWaits(verdict, plan.hold.breakage), now)

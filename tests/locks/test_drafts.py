@@ -17,7 +17,8 @@ def broken(project, config="", more=""):
     files = {WORKFLOW: workflow(install=PIP)}
     world = signed_in(project, pyproject('"idna",', more), f"breakage = {{}}\n{config}", **files)
     world.github.run_workflow(MAIN, {"test": passed("idna-2.0", install=PIP)}, date=days_ago(9))
-    world.github.run_workflow(MAIN, {"test": failed("idna-3.0", install=PIP)}, date=days_ago(7))
+    for days in (8, 7):
+        world.github.run_workflow(MAIN, {"test": failed("idna-3.0", install=PIP)}, date=days_ago(days))
     return world
 
 

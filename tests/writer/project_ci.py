@@ -78,4 +78,7 @@ class Project:
             history.append(self.caps())
             self.test_draft()
             self.run()
+            if pull.body.startswith("> **Please re-run"):
+                self.test(days=1)
+                self.run()
         return history

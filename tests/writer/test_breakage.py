@@ -101,6 +101,39 @@ def test_a_flaky_job_that_passes_again_takes_back_even_a_proven_cap(red, world):
     assert red.run()[0]["outcome"] == "closed"
 
 
+@pytest.fixture
+def doubtful(project):
+    """The base has failed once, with an error that names nothing, and the draft has passed."""
+    project.publish("six", "1.1", is_faulty=True)
+    project.test()
+    project.run()
+    project.test_draft()
+    project.run()
+    return project
+
+
+def test_one_failure_that_names_no_release_keeps_the_draft_until_the_base_fails_again(doubtful, world):
+    (pull,), failed_run = world.pulls, world.github.runs[1]
+    assert "one more failure there makes the draft ready" in pull.body.splitlines()[0]
+    outage = failed("six-1.1", "##[error]The runner has received a shutdown signal.")
+    world.github.rerun(failed_run, {"test": outage}, date=days_ago(6))
+    writes = len(world.github.writes)
+    said = world.cli("run").output + world.cli("plan").output
+    assert "Re-run the failed job" in said
+    assert "six 1.1 broke `test`" not in said
+    assert (pull.draft, len(world.github.writes)) == (True, writes)
+    world.github.rerun(failed_run, {"test": doubtful.job()}, date=days_ago(5))
+    doubtful.run()
+    assert not pull.draft
+    assert pull.body.startswith("> **`six 1.1` broke `test` on `main`.**")
+
+
+def test_a_flaky_job_accuses_no_release(doubtful, world):
+    assert world.pulls[0].draft
+    world.github.rerun(world.github.runs[1], {"test": passed("six-1.1")}, date=days_ago(6))
+    assert doubtful.run()[0]["outcome"] == "closed"
+
+
 def test_an_old_release_that_a_loosened_cap_has_let_in_is_capped(project, world):
     project.publish("werkzeug", "2.0", days=50, is_faulty=True)
     project.publish("flask", "1.1")

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import NamedTuple
 
 from driftbot._evidence.ci.reader import CiReader
 from driftbot._evidence.ci.results import Check, CheckState
+from driftbot._evidence.ci.suspects import is_evidence
 from driftbot._evidence.ci.workflow_files import WorkflowFile
 from driftbot._github.actions import WorkflowRun
 
@@ -54,20 +56,35 @@ def passes_again(reader: CiReader, base: str, key: tuple[str, str], since: datet
     return bool(attempts and attempts[-1].state is CheckState.PASSED and _time(attempts[-1])[0] >= since)
 
 
+def has_failed_twice(reader: CiReader, base: str, key: tuple[str, str]) -> bool:
+    """Whether the job has done so since its last pass on the base, outages aside."""
+    failing, _ = _latest_failures(reader, base, key)
+    logs = (reader.with_log(job).log for job in failing)
+    telling = (log for log in logs if log is None or is_evidence(log))
+    return len(list(islice(telling, 2))) == 2
+
+
 def _since_its_last_pass(reader: CiReader, base: str, job: Check) -> Failure | None:
+    failing, passed = _latest_failures(reader, base, job.key)
+    return Failure(passed, failing[-1], failing[0]) if passed and failing else None
+
+
+def _latest_failures(reader: CiReader, base: str, key: tuple[str, str]) -> tuple[list[Check], Check | None]:
+    """The job's failures since its last pass, newest first, and that pass if GitHub still has it."""
+    workflow, name = key
     attempts: list[Check] = []
-    for run in _past_runs(reader, base, job.workflow):
+    for run in _past_runs(reader, base, workflow):
         passes = [_time(other)[0] for other in attempts if other.state is CheckState.PASSED]
         if passes and run.updated_at < max(passes):
             break
-        attempts += [other for other in reader.jobs(run) if other.name == job.name and other.has_result]
+        attempts += [other for other in reader.jobs(run) if other.name == name and other.has_result]
     attempts.sort(key=_time)
     failing: list[Check] = []
     for attempt in reversed(attempts):
         if attempt.state is CheckState.PASSED:
-            return Failure(attempt, failing[-1], failing[0]) if failing else None
+            return failing, attempt
         failing.append(attempt)
-    return None
+    return failing, None
 
 
 def _past_runs(reader: CiReader, base: str, workflow: str) -> Iterator[WorkflowRun]:

@@ -114,6 +114,11 @@ def _release_held(fact: ReleaseHeld) -> str:
 
 @describe.register
 def _hold_waits(fact: HoldWaits) -> str:
+    if fact.verdict.status is Status.PASSED:
+        return (
+            f"{quoted(fact.verdict.names)} passed with the caps, but has failed only once on the base and "
+            "may be flaky; one more failure there makes the draft ready, and a pass closes it"
+        )
     if fact.verdict.status is Status.FAILED:
         return f"the caps mend the job, but the draft fails in {quoted(fact.verdict.names)}, unlike the base"
     if fact.verdict.is_untested and fact.verdict.status is not Status.NOT_STARTED:
@@ -124,6 +129,8 @@ def _hold_waits(fact: HoldWaits) -> str:
 
 @advice.register
 def _past_hold(fact: HoldWaits) -> str | None:
+    if fact.verdict.status is Status.PASSED:
+        return "re-run the failed job on the base"
     if fact.verdict.status is Status.FAILED:
         return "look at that failure"
     if fact.verdict.is_untested and fact.verdict.status is not Status.NOT_STARTED:
