@@ -7,7 +7,7 @@ from typing import NamedTuple
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.indexes import INDEX_VARIABLES
 from driftbot._formats.embedded.requirement import line_of, listed_line, version_span
-from driftbot._formats.pip_options import index_options_among
+from driftbot._formats.pip_options import PRE, index_options_among, option_for
 from driftbot._formats.text import MappedText, Span
 from driftbot._formats.tox_commands import read_commands
 from driftbot._formats.tox_factors import FACTORS, Factors, names_the_version
@@ -136,7 +136,8 @@ class _ToxFile:
                 " ".join((deps, *taken, self._setting(taker, "install_command"))).split()
             )
             for name, value in self.variables(taker):
-                options += [f"{INDEX_VARIABLES[name]} {value}"] if name in INDEX_VARIABLES else []
+                options += option_for(INDEX_VARIABLES[name], value) if name in INDEX_VARIABLES else []
+            options += option_for(PRE, self._setting(taker, "pip_pre").strip())
         return tuple(dict.fromkeys(options))
 
     def variables(self, section: str) -> list[tuple[str, str]]:

@@ -122,6 +122,7 @@ class Document:
     index_options: tuple[str, ...] = ()
     section: str | None = None
     """The section that was asked for, if the file has sections."""
+    takes_prereleases: bool = False
 
     @property
     def text(self) -> str:

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from driftbot._util.encoding import lookalike_fault
 from driftbot._util.safe_text import shorten
 
+PRE = "--pre"
 _SHORT = {
     "-r": "--requirement",
     "-c": "--constraint",
@@ -18,7 +19,7 @@ _SHORT = {
 }
 _INDEX = ("--index-url", "--pypi-url", "--extra-index-url", "--find-links", "--no-index")
 _UV_INDEX = {"--default-index": "--index-url", "--index": "--extra-index-url"}
-_WITHOUT_VALUE = ("--no-index", "--prefer-binary", "--require-hashes", "--no-require-hashes", "--pre")
+_WITHOUT_VALUE = ("--no-index", "--prefer-binary", "--require-hashes", "--no-require-hashes", PRE)
 _OTHERS = (
     "--no-binary",
     "--only-binary",
@@ -54,7 +55,7 @@ def index_options_in(options: dict[str, str]) -> list[str]:
 
 
 def index_options_among(words: Iterable[str]) -> tuple[str, ...]:
-    """As `index_options_in`, for the words of any installer's command. Unknown options are passed over."""
+    """As `index_options_in`, and with `--pre`, for the words of any installer's command."""
     found = []
     following = iter(words)
     for word in following:
@@ -62,12 +63,23 @@ def index_options_among(words: Iterable[str]) -> tuple[str, ...]:
         if re.match(r"-[if](?:https?:|file:|[./${])", word):
             name, equals, value = word[:2], "=", word[2:]
         name = _SHORT.get(name) or _UV_INDEX.get(name, name)
-        if name not in _INDEX:
+        if name not in (*_INDEX, PRE, "--prerelease"):
             continue
         if not equals and name not in _WITHOUT_VALUE:
             value = next(following, "")
-        found.append(f"{name} {value}".strip())
+        if name == "--prerelease":
+            found += option_for(PRE, value)
+        else:
+            found.append(f"{name} {value}".strip())
     return tuple(found)
+
+
+def option_for(name: str, value: str) -> list[str]:
+    """The option that says the same as a variable or a setting with this value, if any does."""
+    if name not in _WITHOUT_VALUE:
+        return [f"{name} {value}"] if value else []
+    is_off = re.fullmatch(r"(?i)|0|false|no|off|disallow|explicit|if-necessary.*", value)
+    return [] if is_off else [name]
 
 
 def _option(word: str, following: Iterator[str]) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 from driftbot._formats.embedded.builder import DocumentBuilder, EmbeddedFormat
 from driftbot._formats.embedded.entry import pep_440
+from driftbot._formats.pip_options import PRE
 from driftbot._formats.toml.tables import Dependency, add_dependency, dependencies
 from driftbot._formats.toml.tree import Toml
 from driftbot._pins.line import Line
@@ -29,12 +30,13 @@ class Pipfile(EmbeddedFormat):
 
     def read(self, builder: DocumentBuilder) -> None:
         toml = Toml(builder)
+        pre = (PRE,) if toml.get(("pipenv", "allow_prereleases")) is True else ()
         for name, table in toml.root.items():
             if name in _NOT_PACKAGES or not isinstance(table, dict):
                 continue
             for dependency in dependencies(toml, (name,)):
                 if line := dependency.located() or _line(dependency):
-                    dependency = dependency._replace(index_options=_index_options(toml, dependency))
+                    dependency = dependency._replace(index_options=_index_options(toml, dependency) + pre)
                     add_dependency(toml, (name,), dependency, line, _spelling)
 
 

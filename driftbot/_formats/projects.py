@@ -95,6 +95,8 @@ def _project(read: Read, folder: str, pyproject: _Table, origin: str) -> LocalPr
     markers = _lines([f"cell; {marker}" for marker in _items(in_pyproject, "environments")])
     pythons, stated_in = _pythons(read, folder, pyproject)
     settings = _with_poetry_sources(settings, table_in(pyproject, "tool", "poetry"))
+    if table_in(pyproject, "tool", "pdm", "resolution").get("allow-prereleases") is True:
+        settings = settings._replace(takes_prereleases=True)
     name = canonicalize_name(str(table_in(pyproject, "project").get("name", "")))
     return LocalProject(folder, pythons, stated_in, markers, settings, uv_file, tuple(lines), name=name)
 
@@ -132,6 +134,7 @@ def _uv_settings(uv: _Table, where: str) -> InstallSettings:
         main_index=None if default is None else str(default),
         first_indexes=tuple(map(str, first)),
         has_extra_index=bool(uv.get("find-links")),
+        takes_prereleases=uv.get("prerelease") == "allow",
         exclude_newer=_cutoff(uv.get("exclude-newer", False), where),
         exclude_newer_of=tuple(
             (canonicalize_name(name), _cutoff(value, where)) for name, value in own_cutoffs

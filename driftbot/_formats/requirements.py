@@ -16,7 +16,7 @@ from driftbot._formats.interface import (
     ListLayout,
     LocatedEntry,
 )
-from driftbot._formats.pip_options import index_options_in, parse_options
+from driftbot._formats.pip_options import PRE, index_options_in, parse_options
 from driftbot._formats.text import Span, indent_of
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
@@ -71,6 +71,7 @@ class Requirements(Format):
         entries: list[Entry] = []
         includes: list[Include] = []
         index_options: list[str] = []
+        takes_prereleases = False
         floor = 0
         for logical in _logical_lines(lines):
             try:
@@ -100,9 +101,18 @@ class Requirements(Format):
             elif statement.is_only_options:
                 includes += _includes(statement.options, logical.first + 1)
                 index_options += index_options_in(statement.options)
+                takes_prereleases |= PRE in statement.options
             floor = logical.last + 1
         return Document(
-            self, file.path, file.data, encoding, lines, tuple(entries), tuple(includes), tuple(index_options)
+            self,
+            file.path,
+            file.data,
+            encoding,
+            lines,
+            tuple(entries),
+            tuple(includes),
+            tuple(index_options),
+            takes_prereleases=takes_prereleases,
         )
 
     def spread(self, document: Document, edits: Sequence[PartEdit]) -> str:

@@ -51,6 +51,8 @@ class Entry:
     """Whether it is installed from a conda channel."""
     index_options: tuple[str, ...] = ()
     """The indexes that its own command or list names, as in `--index-url URL`."""
+    takes_prereleases: bool = False
+    """Whether its own command or list has `--pre`, or says the same in another way."""
     is_unquoted: bool = False
     """Whether a shell takes its bound for a redirection, so that the bound has no effect."""
     is_used_again: bool = False

@@ -82,6 +82,8 @@ class InstallSettings(NamedTuple):
     """How long a release must have been out to count."""
     as_of: datetime | None = None
     """A past time, with its time zone, that takes the place of now."""
+    takes_prereleases: bool = False
+    """Whether a pre-release counts like any other, as with `--pre`."""
 
     def joined(self, other: "InstallSettings", packages: Iterable[str]) -> "InstallSettings":
         """These settings, for an install that also has the other's packages, which keep their own index."""

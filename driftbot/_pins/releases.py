@@ -86,9 +86,11 @@ class Project:
     name: str
     releases: dict[Version, list[Distribution]]
     """The newest first."""
+    takes_prereleases: bool = False
+    """Whether the environment that sees them has `--pre`."""
 
     def admitted(self, value: Value) -> list[Version]:
-        return list(value.specifiers.filter(self.releases))
+        return list(value.specifiers.filter(self.releases, prereleases=self.takes_prereleases or None))
 
     def offer(self, version: Version, system: System) -> Distribution | None:
         """The file that pip would take: not yanked if it can, then a wheel if it can."""
@@ -104,6 +106,8 @@ class Project:
             return file is not None and (value.exact or not file.is_yanked)
 
         admitted = value.specifiers.filter(self.releases, prereleases=True)
+        if self.takes_prereleases:
+            return next(filter(is_usable, admitted), None)
         # The second filter lets a pre-release through only if it is asked for, or if nothing else is usable.
         return next(iter(value.specifiers.filter(filter(is_usable, admitted))), None)
 

@@ -264,7 +264,11 @@ def _pin_set(listing: Listing) -> PinSet:
     options = [option for document in whole.documents.values() for option in document.index_options]
     # A command or a tox section has options of its own, which all its entries carry.
     options += _first_entry(listing).index_options if listing.pins else ()
-    return PinSet(whole.pins, _settings(options), tuple(whole.documents))
+    takes_prereleases = any(document.takes_prereleases for document in whole.documents.values())
+    if listing.pins and _first_entry(listing).takes_prereleases:
+        takes_prereleases = True
+    settings = _settings(options)._replace(takes_prereleases=takes_prereleases)
+    return PinSet(whole.pins, settings, tuple(whole.documents))
 
 
 def _settings(index_options: Iterable[str]) -> InstallSettings:

@@ -94,6 +94,7 @@ class _Gatherer:
         self._entries: list[Entry] = []
         self._locations: list[str] = []
         self._index_options: list[str] = []
+        self._takes_prereleases = False
         self._project: LocalProject | None = None
 
     def add(self, wanted: InstalledList, *, as_constraints: bool = False) -> None:
@@ -114,6 +115,7 @@ class _Gatherer:
                 self._follow(document)
         for entry in entries:
             self._index_options += entry.index_options
+            self._takes_prereleases |= entry.takes_prereleases
             # The index's release stands in for conda's, and a list's own index is among those asked.
             on_index = entry.on_index or entry.is_conda or bool(entry.index_options)
             self._entries.append(
@@ -125,6 +127,8 @@ class _Gatherer:
             for section in (_UV_OVERRIDES, UV_CONSTRAINTS):
                 self.add(InstalledList(self._project.uv_file, section))
         settings = self._project.settings if self._project else InstallSettings()
+        if self._takes_prereleases:
+            settings = settings._replace(takes_prereleases=True)
         extra_indexes = []
         for option in dict.fromkeys(self._index_options):
             name, _, address = option.partition(" ")
@@ -168,6 +172,7 @@ class _Gatherer:
     def _follow(self, document: Document) -> None:
         """The indexes, folders and files that it hands to pip."""
         self._index_options += document.index_options
+        self._takes_prereleases |= document.takes_prereleases
         named = {entry.first for entry in document.entries if entry.line.opaque}
         for row, line in enumerate(code_lines(document)):
             for location in [] if row in named else _locations_in(line):

@@ -1,6 +1,7 @@
 """The releases that one environment can see: from the index that supplies each package, up to its cutoff."""
 
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from packaging.version import Version
@@ -73,7 +74,8 @@ class Catalog:
         """All the package's releases, those after the cutoff too."""
         if self.unnamed_index(package) is not None:
             return Project(package, {})
-        return self.supplier(package).project(package)
+        project = self.supplier(package).project(package)
+        return replace(project, takes_prereleases=True) if self._settings.takes_prereleases else project
 
     def project(self, package: str) -> Project:
         """The releases that count. There are none if the index lacks the package, or may not be asked."""
@@ -124,7 +126,7 @@ class Catalog:
         for version, files in project.releases.items():
             if counted := [file for file in files if counts(file, version)]:
                 releases[version] = counted
-        return Project(project.name, releases)
+        return replace(project, releases=releases)
 
 
 def uploaded_at(file: Distribution) -> datetime | None:

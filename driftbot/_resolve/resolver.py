@@ -137,6 +137,7 @@ class _Search:
     def _resolve(self) -> UvAnswer:
         """Resolve what is not set aside, and try again where uv is stricter than is useful."""
         given = UvInput(excluded={*self._left_out, *self._set_aside}, versions_only=self._unusable)
+        given.takes_prereleases = self._environment.settings.takes_prereleases
         known = self._environment.known
         for package, requirement in known.items():
             if package in given.excluded:

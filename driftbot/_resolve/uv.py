@@ -60,6 +60,7 @@ class UvInput:
     shown_whole: set[str] = field(default_factory=set)
     versions_only: set[str] = field(default_factory=set)
     """`IndexView` explains these two."""
+    takes_prereleases: bool = False
 
 
 class UvAnswer(NamedTuple):
@@ -106,7 +107,7 @@ class Uv:
         log.debug("resolving", cell=system.cell, requirements=len(given.requirements))
         with self._views.view(catalog, system, given.shown_whole, given.versions_only) as view:
             try:
-                done = self._run(view, inputs)
+                done = self._run(view, inputs, ["--prerelease=allow"] if given.takes_prereleases else [])
             except OSError as error:
                 raise ReadError(f"cannot run uv for {system.cell}: {error.strerror}") from None
             except subprocess.TimeoutExpired:
@@ -122,7 +123,7 @@ class Uv:
         return UvAnswer(frozenset(view.asked), None, versions, required_by)
 
     def _run(
-        self, view: "IndexView", inputs: Mapping[str, Iterable[str]]
+        self, view: "IndexView", inputs: Mapping[str, Iterable[str]], options: list[str]
     ) -> subprocess.CompletedProcess[str]:
         command = [
             self._uv,
@@ -143,6 +144,7 @@ class Uv:
             f"--python-platform={_TRIPLES[view.system.cell.platform]}",
             f"--default-index={view.url}",
             f"--cache-dir={self._home.name}/cache",
+            *options,
         ]
         with tempfile.TemporaryDirectory(dir=self._home.name) as folder:
             for name, lines in inputs.items():

@@ -205,3 +205,40 @@ def test_auto_waits_as_long_as_the_repositorys_other_bot(project, age, config, c
         update = f"{{package-ecosystem: pip, cooldown: {{default-days: {cooldown}}}}}"
         files[".github/dependabot.yml"] = f"updates: [{update}]\n"
     assert answer(plan(project, files, f"auto = true\n{config}")) == expected
+
+
+SUPPORTS = "# Until: numba supports numpy>=2\n"
+INSTALL = 'pip install {} numba "numpy<2"\n'
+TOX = f"[testenv]\npip_pre = {{}}\ndeps =\n  numba\n  {SUPPORTS}  numpy<2\n"
+NAMED = SUPPORTS.replace("Until", "Until (numpy)")
+
+
+def with_uv(mode):
+    return pyproject(f'[tool.uv]\nprerelease = "{mode}"', "numba", until="numba supports numpy>=2")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"req.txt": f"numba\n{SUPPORTS}numpy<2\n"}, "yes"),
+        ({"req.txt": f"--pre\nnumba\n{SUPPORTS}numpy<2\n"}, "no"),
+        ({"req.txt": f"-r pre.txt\nnumba\n{SUPPORTS}numpy<2\n", "pre.txt": "--pre\n"}, "no"),
+        ({"ci.sh": NAMED + INSTALL.format("--pre")}, "no"),
+        ({"ci.sh": NAMED + "uv " + INSTALL.format("--prerelease allow")}, "no"),
+        ({"ci.sh": NAMED + "uv " + INSTALL.format("--prerelease=explicit")}, "yes"),
+        ({"ci.sh": "export PIP_PRE=1\n" + NAMED + INSTALL.format("")}, "no"),
+        ({"tox.ini": TOX.format("true")}, "no"),
+        ({"tox.ini": TOX.format("false")}, "yes"),
+        ({"Pipfile": f'[packages]\n{SUPPORTS}numpy = "<2"\n[pipenv]\nallow_prereleases = true\n'}, "no"),
+        ({"pyproject.toml": with_uv("allow")}, "no"),
+        ({"pyproject.toml": with_uv("if-necessary")}, "yes"),
+    ],
+)
+def test_a_pre_release_decides_where_the_project_would_install_it(project, files, expected):
+    project.publish("numpy", "2.0")
+    project.publish("numba", "1", "numpy<2")
+    project.publish("numba", "2", "numpy<3")
+    project.publish("numba", "3rc1", "numpy<2")
+    entry = plan(project, files, python=["3.12"], platforms=["linux-x86_64"])
+    assert answer(entry) == expected
+    assert ("numba 3rc1" in why(entry)) == (expected == "no")

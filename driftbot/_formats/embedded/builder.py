@@ -15,6 +15,7 @@ from driftbot._formats.embedded.indexes import IndexVariables
 from driftbot._formats.embedded.scopes import Scopes
 from driftbot._formats.embedded.tagged import TaggedVersion
 from driftbot._formats.interface import EVERY_LIST, CommentPosition, Document, File, Format, ListLayout
+from driftbot._formats.pip_options import PRE
 from driftbot._formats.text import MappedText, Span, indent_of
 from driftbot._pins.comments import inline_until, label_of, names_package, says_ignore
 from driftbot._pins.deliberate import Deliberate
@@ -159,6 +160,8 @@ class DocumentBuilder:
             index_options = (
                 self.indexes.options_at(requirement.span.start, requirement.installer) + index_options
             )
+        takes_prereleases = PRE in index_options
+        index_options = tuple(option for option in index_options if option != PRE)
         return EmbeddedEntry(
             line=requirement.line,
             path=self.file.path,
@@ -176,6 +179,7 @@ class DocumentBuilder:
             is_used_again=requirement.is_used_again,
             is_conda=requirement.is_conda,
             index_options=index_options,
+            takes_prereleases=takes_prereleases,
             shares_comments=shares_comments,
             version_spans=tuple(requirement.version_spans),
             spelling=requirement.spelling,

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from driftbot._formats.pip_options import PRE, option_for
 from driftbot._formats.text import Span
 
 INDEX_VARIABLES = {
@@ -9,11 +10,13 @@ INDEX_VARIABLES = {
     "PIP_EXTRA_INDEX_URL": "--extra-index-url",
     "PIP_FIND_LINKS": "--find-links",
     "PIP_NO_INDEX": "--no-index",
+    "PIP_PRE": PRE,
     "UV_DEFAULT_INDEX": "--index-url",
     "UV_INDEX_URL": "--index-url",
     "UV_INDEX": "--extra-index-url",
     "UV_EXTRA_INDEX_URL": "--extra-index-url",
     "UV_FIND_LINKS": "--find-links",
+    "UV_PRERELEASE": PRE,
 }
 """Each with the option of pip's that says the same."""
 _MOST_SETTINGS = 200
@@ -47,13 +50,8 @@ class IndexVariables:
         """The settings there as pip's options. `installer` is "PIP" or "UV", if it is known."""
         options = []
         for variable, value in self._values_at(offset).items():
-            option = INDEX_VARIABLES[variable]
-            if not variable.startswith(installer):
-                continue
-            if option != "--no-index":
-                options += [f"{option} {value}"] if value else []
-            elif value.lower() not in ("", "0", "false", "no", "off"):
-                options.append(option)
+            if variable.startswith(installer):
+                options += option_for(INDEX_VARIABLES[variable], value)
         return tuple(options)
 
     def _values_at(self, offset: int) -> dict[str, str]:

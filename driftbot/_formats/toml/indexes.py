@@ -3,6 +3,7 @@
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.embedded.indexes import INDEX_VARIABLES
+from driftbot._formats.pip_options import PRE
 from driftbot._formats.toml.tree import Toml
 
 _ADDRESSES = (
@@ -18,7 +19,7 @@ _ADDRESSES = (
         f"{tool}envs.*.env-vars.{variable}"
         for tool in ("", "tool.hatch.")
         for variable, option in INDEX_VARIABLES.items()
-        if option != "--no-index"
+        if option not in ("--no-index", PRE)
     ),
 )
 _INDEX_TABLES = ("tool.uv.index", "tool.poetry.source", "tool.pdm.source")
