@@ -75,6 +75,18 @@ def test_an_upstreams_index_option_is_reported_and_not_followed(world, index):
     assert found(entry, "index-option") == {("index-option", "", NIGHTLY, None)}
 
 
+@pytest.mark.parametrize("option", ["--no-index", "--find-links ./wheels"])
+def test_what_is_no_index_gets_advice_that_can_be_followed(world, index, option):
+    index.publish("a", "1")
+    check(world, f"{option}\na", DIRECT)
+    said = " ".join(world.cli("plan", "--all").stdout.split())
+    assert '`kind = "index-option"` hides this note' in said
+    assert "extra_index_urls" not in said
+    accepted = f'{DIRECT}\naccept = [{{ kind = "index-option", reason = "ours" }}]'
+    findings = check(world, f"{option}\na", accepted)["findings"]
+    assert [finding["accepted"] for finding in findings if finding["kind"] == "index-option"] == [True]
+
+
 @pytest.mark.parametrize("config", [DIRECT, DEEP], ids=["direct", "transitive"])
 def test_what_the_files_own_index_may_supply_is_not_missing(world, index, config):
     index.publish("torch", "1")

@@ -151,6 +151,16 @@ def _index_option(fact: IndexOption) -> str:
     return f"{fact.path} has `{fact.option}`, which the install check does not follow"
 
 
+@advice.register
+def _past_index_option(fact: IndexOption) -> str | None:
+    if not fact.option.startswith(("--no-index", "--find-links")):
+        return None
+    return (
+        "check the packages from there by hand, since driftbot can ask only an index; a `[[watch.accept]]` "
+        'with `kind = "index-option"` hides this note'
+    )
+
+
 @describe.register
 def _unknown_build(fact: UnknownBuild) -> str:
     requirement, place = fact.build
