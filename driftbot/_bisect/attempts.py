@@ -71,6 +71,7 @@ class Attempts:
         self._past = past
         self._runner = runner
         self._runs: dict[frozenset[tuple[str, Version]], CommandRun] = {}
+        self._first_setups: dict[frozenset[tuple[str, Version]], Setup] = {}
         self._repeated: set[frozenset[tuple[str, Version]]] = set()
         self.count = 0
         """How often the command has been run."""
@@ -82,6 +83,7 @@ class Attempts:
             return CommandRun(RunOutcome.CANNOT_TELL, (resolved.conflict,), has_started=False)
         key = frozenset(resolved.versions.items())
         if key not in self._runs:
+            self._first_setups[key] = setup
             self._runs[key] = self._run_afresh(setup, resolved, is_repeat=False)
         return self._runs[key]
 
@@ -98,7 +100,8 @@ class Attempts:
         if key in self._repeated:
             return True
         self._repeated.add(key)
-        return self._run_afresh(setup, resolved, is_repeat=True).outcome is first
+        # The first run may have been for another time, at which the same versions were installed.
+        return self._run_afresh(self._first_setups.get(key, setup), resolved, is_repeat=True).outcome is first
 
     def _run_afresh(self, setup: Setup, resolved: Resolved, *, is_repeat: bool) -> CommandRun:
         run = self._runner.run(setup, resolved.versions, is_repeat=is_repeat)

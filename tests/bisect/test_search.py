@@ -27,7 +27,7 @@ class Imagined:
 
     def __init__(self, command, error="", floors=None, **days):
         self.command, self.error, self.floors, self.days = command, error, floors or {}, days
-        self.tried = Counter()
+        self.tried, self.setups = Counter(), set()
 
     def releases(self, package):
         days = enumerate(self.days[package], 1)
@@ -44,6 +44,8 @@ class Imagined:
         return Resolved(versions, {})
 
     def run(self, setup, versions, *, is_repeat):
+        assert is_repeat == (setup in self.setups), "a second run is shown with the time of the first"
+        self.setups.add(setup)
         self.tried[frozenset(versions.items())] += 1
         answer = self.command(**{package: version.major for package, version in versions.items()})
         outcome = {True: RunOutcome.PASSES, False: RunOutcome.FAILS, None: RunOutcome.CANNOT_TELL}[answer]
