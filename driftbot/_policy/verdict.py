@@ -65,6 +65,8 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     """It was reached without the runs or the logs, which need the permission Actions: read."""
     from_actions: bool = False
     """Whether finished runs of GitHub Actions are among what it rests on."""
+    is_by_app: bool = False
+    """Where nothing has started, whether driftbot is an App, so that its token cannot be the cause."""
     attempt: Attempt | None = None
     seen: str = ""
     """A digest of the runs and checks that it rests on. While they stay the same, no log is read again."""

@@ -246,3 +246,14 @@ def test_after_a_fault_at_any_request_there_is_one_right_draft(capped, index, sc
 def test_what_counts_as_a_new_release(versions, due):
     tried = TrialRecord({"numpy": "2.9", "numba": "0.9"}, NOW - timedelta(days=8))
     assert is_due_again(tried, versions, NOW) is due
+
+
+def test_an_app_is_not_told_to_use_an_apps_token(capped):
+    del capped.env["GH_TOKEN"]
+    capped.env |= capped.github.app()
+    capped.cli("run")
+    age(capped, hours=1)
+    capped.cli("run")
+    opening = capped.pulls[0].body.splitlines()[0]
+    assert "see that CI is turned on" in opening
+    assert "token" not in opening

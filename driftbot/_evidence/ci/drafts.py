@@ -87,7 +87,7 @@ class DraftEvidence:
         if kept and kept.seen and not found.has_started:
             return kept  # GitHub has deleted the runs and checks since.
         if verdict := unfinished(found):
-            return verdict
+            return replace(verdict, is_by_app=self._reader.is_app and verdict.status is Status.NOT_STARTED)
         states = sorted((check.key, check.job_id, check.state.name) for check in found.checks)
         seen = digest(states, settings)[:12]
         if kept and kept.seen == seen and kept.status is not Status.NO_PERMISSION:

@@ -46,6 +46,7 @@ class CiReader:
         self._clone = session.clone(repo)
         self._api = session.api(repo.slug)
         self.actions = session.actions(repo.slug)
+        self.is_app = session.settings.app is not None
         self.runs_on_branch = cache(self.actions.runs_on_branch)
         self.workflows = cache(self._workflows)
         self.paths = cache(self._paths)

@@ -52,6 +52,11 @@ _VERDICTS = {
     ),
 }
 
+_NOT_STARTED_FOR_AN_APP = (
+    "no check has started on the draft",
+    "see that CI is turned on for this repository, and runs for pull requests",
+)
+
 fixed_sentences(
     {
         holdups.Holdup.TOO_MANY_NEW: (
@@ -167,7 +172,7 @@ def _draft_waits(fact: holdups.DraftWaits) -> str:
 
 @advice.register
 def _past_draft(fact: holdups.DraftWaits) -> str | None:
-    way_out = _VERDICTS[fact.verdict.status][1]
+    way_out = _words_for(fact.verdict)[1]
     if way_out and fact.verdict.lacks_permission:
         return f"{way_out}; to have driftbot tell the cause, {_GRANT}"
     return way_out
@@ -186,8 +191,15 @@ def _past_rest(fact: holdups.TrialRests) -> str:
     return f"label pull request {fact.number} {RETRY_LABEL} to have it run now"
 
 
+def _words_for(verdict: Verdict) -> tuple[str, str | None]:
+    """What it says, and the way past it."""
+    if verdict.status is Status.NOT_STARTED and verdict.is_by_app:
+        return _NOT_STARTED_FOR_AN_APP
+    return _VERDICTS[verdict.status]
+
+
 def _verdict(verdict: Verdict, package: str) -> str:
-    return _VERDICTS[verdict.status][0].format(
+    return _words_for(verdict)[0].format(
         package=package,
         names=quoted(verdict.names),
         started=quoted(verdict.started),
