@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from driftbot._policy.locks import RenewedLock, StaleLock
+from driftbot._policy.plan import Plan
 from driftbot._report import sentences
+from driftbot._report.names import some_of
 from driftbot._report.result import Result
 from driftbot._report.sentences.locks import moves
 from driftbot._util.safe_text import explain
+
+_MOST_NAMES = 5
 
 
 def unread_lines(results: Sequence[Result]) -> list[str]:
@@ -22,14 +26,23 @@ def applied_lines(result: Result) -> list[str]:
     if result.errors:
         return []
     if not result.plan.changes:
-        return [f"{result.plan.snapshot.watch.name}: no edits"]
+        return [f"{result.plan.snapshot.watch.name}: no edits", *_trial_lines(result.plan)]
     edits = [
         explain(
             f"{decision.file}: {decision.action} {decision.package}: {sentences.describe(decision.detail)}"
         )
         for decision in result.plan.edited
     ]
-    return [*edits, *map(explain, lock_lines(result.plan.locks, result.plan.stale_locks))]
+    locks = map(explain, lock_lines(result.plan.locks, result.plan.stale_locks))
+    return [*edits, *locks, *_trial_lines(result.plan)]
+
+
+def _trial_lines(plan: Plan) -> Iterator[str]:
+    if packages := some_of([decision.package for decision in plan.trials], _MOST_NAMES):
+        yield (
+            f"{plan.snapshot.watch.name}: not lifted until CI has passed a trial, "
+            f"which `driftbot run` opens: {packages}"
+        )
 
 
 def lock_lines(renewed: Sequence[RenewedLock], stale_locks: Sequence[StaleLock]) -> Iterator[str]:

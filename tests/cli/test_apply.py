@@ -80,3 +80,14 @@ def test_apply_names_every_file_that_it_could_not_read(ready):
     assert "requirements.txt: not read: " in done.stderr
     assert "a/pyproject.toml: not read: " in done.stderr
     assert "nb/requirements.txt" in done.stderr
+
+
+def test_apply_says_that_a_trial_waits_for_run(world, index):
+    for version in ("1.0", "2.0"):
+        index.publish("numpy", version)
+    world.target("# Until: CI passes\nnumpy<2\n")
+    world.configure("", tracked=())
+    assert world.cli("apply", "--checkout", world.clone()).stdout.splitlines() == [
+        "tests: no edits",
+        "tests: not lifted until CI has passed a trial, which `driftbot run` opens: numpy",
+    ]
