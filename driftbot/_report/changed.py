@@ -49,7 +49,8 @@ def as_text(found: InstallComparison | NoFailure) -> str:
     lines = [f"good: {_side(found.good)}", f"bad:  {_side(found.bad)}", *_notes(found)]
     if not found.changes:
         return "\n".join([*lines, "No package changed."])
-    lines.append(f"{counted(len(found.changes), 'package')} changed, the likeliest first:")
+    order = ", the likeliest first" if len(found.changes) > 1 else ""
+    lines.append(f"{counted(len(found.changes), 'package')} changed{order}:")
     rows = [(change.package, change.before or "absent", change.after or "absent") for change in found.changes]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for change, row in zip(found.changes, rows, strict=True):

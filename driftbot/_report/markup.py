@@ -22,6 +22,7 @@ _SKIPS_CI = re.compile(
     r"""(?ix) \[ (?= \s* (?: skip [\s_-] | no [\s_-] ci \b | [\w.\s-]{1,30} [\s_-] skip \s* \] ) )
     | \*{3} (?= NO_CI ) | \b skip (?= -checks \s* : )"""
 )
+_SPAN_OR_LINK = r"(`++).*?\1|\[(?P<label>(?:`[^`]*`|[^\]`])++)\]\(\w+://[^\s)]*\)"
 _ROUND_BRACKETS = str.maketrans("[]", "()")
 _LONGEST = 1500
 
@@ -112,6 +113,11 @@ def folded(summary: str, paragraphs: Sequence[str]) -> str:
 
 def link(label: str, url: str | None) -> str:
     return f"[{label}]({url})" if url else label
+
+
+def without_addresses(markdown: str) -> str:
+    """The text with each link's label in the place of the link. What stands in a code span is no link."""
+    return re.sub(_SPAN_OR_LINK, lambda found: found["label"] or found[0], markdown)
 
 
 def file_url(file: TrackedFile, package: str | None = None) -> str | None:

@@ -113,3 +113,13 @@ def test_plan_shows_the_bodies_when_all_is_asked_for(world, form):
     world.drifted()
     assert "**Never:**" not in world.cli("plan", "--format", form).stdout
     assert "**Never:**" in world.cli("plan", "--format", form, "--all").stdout
+
+
+def test_a_link_shows_its_address_only_when_all_is_asked_for(world, index):
+    index.publish("numpy", "2.0")
+    world.drifted()
+    work = world.clone()
+    short, whole = (world.cli("why", "numpy", "--checkout", work, *more).stdout for more in ([], ["--all"]))
+    label = re.search(r"\[([^]]+)\]\(\w+://", whole)[1]
+    assert label in " ".join(short.partition("Pull request")[2].split())
+    assert "](" not in short

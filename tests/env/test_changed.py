@@ -178,3 +178,9 @@ def test_env_tells_which_torch_passed(ci):
     assert torch_in(ci, "--passed", "ci.yml")[0] == "2.9.0"
     assert ci.cli("env", "--passed", "ci.yml").stdout.startswith("tests passed on 2024-01-02: http")
     assert torch_in(ci, address(ci, failed))[0] == "2.10.0"
+
+
+def test_one_package_has_no_order(world):
+    (world.folder / "a").write_text("Successfully installed lib-1.0\n")
+    (world.folder / "b").write_text("Successfully installed lib-2.0\n")
+    assert "\n1 package changed:\n" in world.cli("changed", "a", "b").stdout

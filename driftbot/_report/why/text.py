@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from driftbot._pins.comments import label_of
 from driftbot._policy.tracked import branch_list
 from driftbot._report import sentences
+from driftbot._report.markup import without_addresses
 from driftbot._report.names import place_of, some_of
 from driftbot._report.proposal.conditions import how_long
 from driftbot._report.result import Result
@@ -113,7 +114,7 @@ def _pull_request(result: Result, everything: bool) -> Iterator[str]:
     opening = body.partition("\n## ")[0]
     for line in opening.splitlines():
         if not line.startswith("## "):
-            yield from _wrapped("", line)
+            yield from _wrapped("", without_addresses(line))
 
 
 def _wrapped(label: str, words: str) -> list[str]:
