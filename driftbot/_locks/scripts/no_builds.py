@@ -45,7 +45,9 @@ def forbid_processes(order: Order, probes: tuple[str, ...] = ()) -> None:
             words = [os.fsdecode(word) for word in arguments[1]]
             script = next((word for word in words[1:] if not word.startswith("-")), "")
             if Path(words[0]).name not in _ASKED_ABOUT_THE_MACHINE and not script.startswith(probes):
-                give_up(f"error: it would run {' '.join(words)[:200]}")
+                # Whole paths would name this machine's folders in a pull request.
+                names = " ".join(Path(word).name for word in words)
+                give_up(f"error: it would run {names[:200]}")
         elif event in ("os.system", "os.exec", "os.spawn"):
             give_up(f"error: it would run {arguments[0]}")
 

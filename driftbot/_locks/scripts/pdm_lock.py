@@ -16,7 +16,7 @@ from pdm.models.repositories import BaseRepository
 from driftbot._locks.scripts.no_builds import forbid_processes, write_metadata
 from driftbot._locks.scripts.order import NO_SOLUTION, Order, check_direct, give_up, read_order
 
-_PROBES = ("env_spec.py", "sysconfig_get_paths.py", "get_abi_tag.py", "pep508.py")
+_PROBES = ("env_spec.py", "sysconfig_get_paths.py", "get_abi_tag.py", "get_abis.py", "pep508.py")
 _ONE_LINE_PROBES = (
     "import platform; print(",
     "import sys; print(",
