@@ -3,6 +3,7 @@ import os
 import platform
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from bench import history, installations, installs, network, peer, real_repository, scale, scanning, serving
@@ -15,6 +16,7 @@ BENCHMARKS = {
     "scan": scanning.scan,
     "therock": real_repository.therock,
     "auto": real_repository.auto,
+    "lock": real_repository.lock,
     "tree": scanning.tree,
     "commits": history.commits,
     "moves": history.moves,
@@ -44,14 +46,15 @@ def main(names: list[str]) -> None:
         print(f"\n{name}: {' '.join((BENCHMARKS[name].__doc__ or '').split())}", flush=True)
         with tempfile.TemporaryDirectory() as folder, GitHub(Path(folder, "host")) as github:
             os.chdir(folder)
-            before = cpu_ticks()
+            start, before = time.monotonic(), cpu_ticks()
             try:
                 for line in BENCHMARKS[name](World(github, Path(folder))):
                     print(f"  {line}", flush=True)
             except Unavailable as reason:
                 print(f"  NOT RUN: {reason}")
             stolen, elapsed = (now - then for now, then in zip(cpu_ticks(), before, strict=True))
-            print(f"  (CPU time stolen by the hypervisor meanwhile: {stolen / max(elapsed, 1):.0%})")
+            seconds, share = time.monotonic() - start, stolen / max(elapsed, 1)
+            print(f"  (took {seconds:.0f} s; CPU time stolen by the hypervisor meanwhile: {share:.0%})")
             os.chdir(home)
 
 

@@ -23,7 +23,8 @@ from driftbot._watcher.revisions import Revision, WorkingRevision
 
 if TYPE_CHECKING:
     from driftbot._formats.locks.packages import LockedPackage
-    from driftbot._locks.renewal import Renewer
+    from driftbot._index.index import Index
+    from driftbot._pipeline.stored_renewals import StoredRenewals
 
 
 class LockRenewals:
@@ -56,7 +57,7 @@ class LockRenewals:
         with self._reading:
             return self._renewer() is not None
 
-    def _make_renewer(self) -> "Renewer | None":
+    def _make_renewer(self) -> "StoredRenewals | None":
         """None if the repository has no lock."""
         try:
             paths = set(self._base.paths())
@@ -81,11 +82,12 @@ class LockRenewals:
         marked = [path for path in possible if may_be_made_by_a_tool(path, _or_nothing(read, path))]
         return self._renewer_of(marked, read) if marked else None
 
-    def _renewer_of(self, paths: Sequence[str], read: Read) -> "Renewer | None":
+    def _renewer_of(self, paths: Sequence[str], read: Read) -> "StoredRenewals | None":
         from driftbot._locks.confinement import Confinement
         from driftbot._locks.finding import find_locks
         from driftbot._locks.renewal import Renewer
         from driftbot._locks.scratch import Machine
+        from driftbot._pipeline.stored_renewals import StoredRenewals
 
         locks = find_locks(paths, read)
         if not locks:
@@ -99,7 +101,9 @@ class LockRenewals:
             self._session.common_cache.resolve(),
         )
         pythons = sorted({cell.version for cell in self._snapshot.matrix}, key=python_order)
-        return Renewer(locks, read, machine, pythons, watch.lock.renew, self._young_releases)
+        renewer = Renewer(locks, read, machine, pythons, watch.lock.renew, self._young_releases)
+        key = self._session.index(watch.install_check).urls, pythons, self._snapshot.min_age
+        return StoredRenewals(renewer, self._session.store, key, self._fingerprint)
 
     def _may_ask(self, address: str) -> bool:
         return self._session.named_index(self._snapshot.watch.install_check, address) is not None
@@ -113,19 +117,30 @@ class LockRenewals:
                 whole[path] = files.read(path) or b""
         return whole
 
+    def _index_of(self, package: "LockedPackage") -> "Index | None":
+        """None if it comes from no index, or from one that may not be asked."""
+        if package.path or package.url:
+            return None
+        check = self._snapshot.watch.install_check
+        if package.index_url:
+            return self._session.named_index(check, package.index_url)
+        return self._session.index(check)
+
+    def _fingerprint(self, package: "LockedPackage") -> str | None:
+        """It changes when the package has a new release, and when one comes of age."""
+        index = self._index_of(package)
+        if index is None or not index.project(package.name).releases:
+            return None
+        return f"{index.fingerprint(package.name)} {self._young_releases(package)}"
+
     def _young_releases(self, package: "LockedPackage") -> list[str]:
         """An index that may not be asked, or that gives no upload times, has none."""
         from driftbot._resolve.catalog import released_at
 
-        days, check = self._snapshot.min_age, self._snapshot.watch.install_check
-        if not days or package.path or package.url:
+        days = self._snapshot.min_age
+        index = self._index_of(package) if days else None
+        if index is None:
             return []
-        index = self._session.index(check)
-        if package.index_url:
-            named = self._session.named_index(check, package.index_url)
-            if named is None:
-                return []
-            index = named
         cutoff = datetime.now(UTC) - timedelta(days=days)
         project = index.project(package.name)
         times = {version: released_at(project, version) for version in project.releases}

@@ -11,7 +11,7 @@ from driftbot._locks.scratch import Machine
 from driftbot._util import limits
 from tests.locks.project import CAPPED, MET, pyproject, stale
 from tests.tools import needs_lock_tools
-from tests.world import FOLLOW, NIGHTLY, decision, verdicts
+from tests.world import FOLLOW, MAIN, NIGHTLY, decision, verdicts
 
 LIFTED = {"six": "1.0", "idna": "3.0"}
 BACKEND = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
@@ -283,3 +283,21 @@ def test_an_edit_that_needs_a_young_release_waits(pinned):
 def test_an_index_in_an_inline_list_is_not_taken_for_a_locked_file():
     text = b'index = [\n    { url = "https://own.example/simple", default = true },\n]\n'
     assert toml_at(lambda _: text, "uv.toml")["index"][0]["default"]
+
+
+def test_a_lock_is_made_again_only_when_something_that_it_rests_on_has_changed(locked):
+    locked.publish()
+
+    def plan():
+        done = locked.world.cli("plan", "--log-level=debug")
+        return done.stdout, "running a lock tool" in done.stderr
+
+    report, _ = plan()
+    assert '+version = "3.0"' in report
+    assert plan() == (report, False)
+    locked.world.host.commit(MAIN, {"README": "Words"})
+    assert not plan()[1]
+    locked.release("idna", "4.0")
+    assert '+version = "4.0"' in plan()[0]
+    locked.world.host.commit(MAIN, {"uv.toml": "resolution = 'highest'"})
+    assert plan()[1]
