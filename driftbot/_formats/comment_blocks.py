@@ -26,4 +26,15 @@ def comment_rows_above(lines: Sequence[str], row: int, floor: int, marks: tuple[
 def _is_comment(text: str, row: int, marks: tuple[str, ...]) -> bool:
     if _SHEBANG.match(text) or (row < 3 and _FILE_DIRECTIVE.match(text[:200])):
         return False
-    return any(text.startswith(mark) and not is_commented_out("#" + text[len(mark) :]) for mark in marks)
+    comment = as_comment(text, marks)
+    return comment is not None and not is_commented_out(comment)
+
+
+def as_comment(line: str, marks: tuple[str, ...]) -> str | None:
+    """The line with `#` as its mark, whichever the language has. None if it is no comment."""
+    # `rem` is a mark before a space, and by itself.
+    text = line.strip() + " "
+    for mark in marks:
+        if text.startswith(mark):
+            return "#" + text.removeprefix(mark.rstrip()).rstrip()
+    return None

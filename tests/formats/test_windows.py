@@ -107,3 +107,9 @@ def test_powershell_that_cannot_be_parsed_is_refused_with_the_place(text, cause)
 def test_a_step_that_is_no_powershell_hides_no_other():
     text = step(f"- run: case a in b) pip install b==1;; esac\n- run: {INSTALL}", "windows-latest")
     assert pins(WORKFLOW, text) == ["b==1", "foo==1"]
+
+
+@pytest.mark.parametrize("empty", ["rem", "REM "])
+def test_an_empty_remark_is_part_of_its_block(empty):
+    (entry,) = entries("a.bat", f"rem Until: 2030-01-01\r\n{empty}\r\npip install foo==1\r\n")
+    assert entry.annotations.until == ("2030-01-01",)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from driftbot._formats.comment_blocks import comment_rows_above
+from driftbot._formats.comment_blocks import as_comment, comment_rows_above
 from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
 from driftbot._formats.embedded.indexes import IndexVariables
 from driftbot._formats.embedded.scopes import Scopes
@@ -109,7 +109,7 @@ class DocumentBuilder:
         return name
 
     def is_comment(self, row: int) -> bool:
-        return self.lines[row].lstrip().startswith(self._comment_marks)
+        return as_comment(self.lines[row], self._comment_marks) is not None
 
     def with_own_line(self, requirement: FoundRequirement) -> FoundRequirement:
         """In a Dockerfile or an array, a comment can also stand above the requirement's own line."""
@@ -220,18 +220,12 @@ class DocumentBuilder:
             floor = max(row - limits.COMMENT_LINES, 0)
             self._blocks[row] = comment_rows_above(self.lines, row, floor, self._comment_marks)
             for above in self._blocks[row]:
-                self._comments[above] = self._comment(above)
+                self._comments[above] = as_comment(self.lines[above], self._comment_marks) or ""
                 if label_of(self._comments[above]):
                     self._labelled.add(above)
                 if says_ignore(self._comments[above]):
                     self._ignoring.add(above)
         return self._blocks[row]
-
-    def _comment(self, row: int) -> str:
-        """The comment with `#` as its mark, whichever the language has."""
-        text = self.lines[row].strip()
-        mark = next(mark for mark in self._comment_marks if text.startswith(mark))
-        return "#" + text.removeprefix(mark.rstrip())
 
     def _comment_position(self, comment_line: CommentLine) -> CommentPosition:
         indent = comment_line.indent
