@@ -1,6 +1,7 @@
 """Plans made from texts alone, for tests of the parts that do no I/O."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 from driftbot._config.load import parse_config
 from driftbot._evidence.conditions import registry
@@ -17,6 +18,7 @@ from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence, UntilStatus
 from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 
+OFFLINE = SimpleNamespace(is_offline=True)
 HEAD = "a" * 40
 SOURCE = f"# Source: up/lib ci.txt @ {HEAD} (nightly)\n"
 PYTHONS = 'python = ["3.11", "3.12", "3.13"]'
@@ -75,7 +77,7 @@ def plan_of(watch, lists, upstreams, fixed=None, history=None, refusals=()):
     for origin in origins_in_doubt(snapshot):
         text = (history or {}).get(origin.commit)
         baselines[origin] = None if text is None else listing(text, "ci.txt")
-    return Planner(session=None).plan(replace(snapshot, baselines=baselines), refusals)
+    return Planner(OFFLINE).plan(replace(snapshot, baselines=baselines), refusals)
 
 
 def _status(terms, fixed, upstreams):
