@@ -18,7 +18,7 @@ from driftbot._util.globs import path_matcher
 from driftbot._util.names import INSTALL_FOLDERS, inside_path
 
 _REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
-_PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml")
+_PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml", "tox.toml")
 # A file with no suffix may be a script. It is opened at the top level, and in these folders.
 _SCRIPT_FOLDERS = r"bin|scripts?|ci|tools|utils|dev|docker|hooks|github|circleci|devcontainer"
 _SCRIPT_PLACES = rf"(^|(^|/)\.?({_SCRIPT_FOLDERS})/(.*/)?)[a-z0-9_][^/.]*$"

@@ -1,4 +1,4 @@
-"""pyproject.toml, hatch.toml and pixi.toml."""
+"""pyproject.toml, hatch.toml, pixi.toml and tox.toml."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ from driftbot._formats.toml.lists import (
     usual_section,
 )
 from driftbot._formats.toml.tree import Toml
+from driftbot._formats.tox_toml import read_tox_list
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 
@@ -29,6 +30,7 @@ _TABLE_READERS = {
     ListKind.POETRY: read_poetry,
     ListKind.PIXI: read_pixi,
     ListKind.HATCH_OVERRIDES: read_hatch_overrides,
+    ListKind.TOX: read_tox_list,
 }
 
 
@@ -54,7 +56,8 @@ class Pyproject(Format):
         return (
             f"is {section!r}; it must be project.dependencies, build-system.requires, "
             "project.optional-dependencies.NAME, dependency-groups.NAME, "
-            "or a list of requirements under tool.uv, tool.hatch, tool.pdm, tool.poetry or tool.pixi"
+            "or a list of requirements under tool.uv, tool.hatch, tool.pdm, tool.poetry, tool.pixi "
+            "or tool.tox"
         )
 
     def parse(self, file: File, section: str | None) -> Document:

@@ -1,4 +1,4 @@
-"""Which lists of requirements a pyproject.toml, a hatch.toml or a pixi.toml can have."""
+"""Which lists of requirements a pyproject.toml, a hatch.toml, a pixi.toml or a tox.toml can have."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,7 @@ class ListKind(Enum):
     HATCH_OVERRIDES = auto()
     POETRY = auto()
     PIXI = auto()
+    TOX = auto()
 
     @property
     def is_array(self) -> bool:
@@ -47,6 +48,7 @@ _PIXI = {
     for target in ("", "target.*.")
     for use in ("", "pypi-", "host-", "build-", "run-")
 }
+_TOX = dict.fromkeys(("env_run_base.deps", "env_pkg_base.deps", "env.*.deps", "requires"), ListKind.TOX)
 _PYPROJECT = {
     "project.dependencies": ListKind.PUBLISHED,
     "project.optional-dependencies.*": ListKind.PUBLISHED,
@@ -63,8 +65,9 @@ _PYPROJECT = {
     "tool.poetry.group.*.dependencies": ListKind.POETRY,
     **{f"tool.hatch.{pattern}": kind for pattern, kind in _HATCH.items()},
     **{f"tool.pixi.{pattern}": kind for pattern, kind in _PIXI.items()},
+    **{f"tool.tox.{pattern}": kind for pattern, kind in _TOX.items()},
 }
-_TOOL_FILES = {"hatch.toml": _HATCH, "pixi.toml": _PIXI}
+_TOOL_FILES = {"hatch.toml": _HATCH, "pixi.toml": _PIXI, "tox.toml": _TOX}
 
 
 class TomlList(NamedTuple):
@@ -146,7 +149,7 @@ def check_shape(toml: Toml, found: TomlList) -> None:
     if found.kind in (ListKind.POETRY, ListKind.PIXI):
         if not isinstance(value, dict):
             raise BadFile(f"{place} must be a table of requirements")
-    elif not isinstance(value, list):
+    elif not isinstance(value, list) and found.kind is not ListKind.TOX:
         raise BadFile(f"{place} must be an array of requirements")
     elif found.kind.is_array:
         for item in value:
