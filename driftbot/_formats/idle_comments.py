@@ -1,7 +1,7 @@
 """Finds the comments that were written for driftbot and do nothing."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -12,8 +12,14 @@ from driftbot._pins.line import NAME
 from driftbot._pins.pin import Place
 from driftbot._util.spelling import nearest
 
-# Two patterns without flags, since each can then jump to its first character.
-_CHEAP_TESTS = (re.compile(r"[#;]\s*u[ntil]{3}"), re.compile(r"dri\w{1,4}ot"))
+# Patterns without flags, since each can then jump to its first character.
+_CHEAP_TESTS = (
+    re.compile(r"[#;]\s*(?:u[ntil]{3}|(?:source|mirror) ?[:(].{1,500}?(?:@|==))"),
+    re.compile(r"dri\w{1,4}ot"),
+)
+_COMMENT = r"^\s*;.*|(?:^|(?<=[\s@]))#.*"
+_MOST_COMMENT_LINES = 20
+_LIKE_A_PIN = r"[\w\]] ?(?:[=<>~!]=|<) ?\d"
 _LABELLED = r"(?i)(?:[#;]|::|\brem )[ \t]*+((?:until|source|mirror)\b.*)"
 _RELEASE = rf"(?:{NAME} supports )?{NAME} ?>=? ?\d[\w.]*"
 _CONDITION = rf"(?:\d{{4}}-\d\d-\d\d|CI passes|[\w.-]+/[\w.-]+#\d+|{_RELEASE})"
@@ -28,6 +34,8 @@ class Idleness(Enum):
     """Why a comment does nothing."""
 
     HOLDS_NO_PIN = auto()
+    PLACE_IS_NOT_READ = auto()
+    FILE_IS_NOT_READ = auto()
     MISSPELT_UNTIL = auto()
     MISSPELT_IGNORE = auto()
     FILE_IS_UNREADABLE = auto()
@@ -56,10 +64,22 @@ def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> 
     for row, line in enumerate(lines):
         if not may_have_idle_comments(line):
             continue
-        comment = re.search(r"^\s*;.*|(?:^|(?<=[\s@]))#.*", line[:2000])
+        comment = re.search(_COMMENT, line[:2000])
         text = comment[0].strip() if comment else ""
-        if why := _idleness("#" + text[1:], is_attached=row in attached):
+        if _is_labelled("#" + text[1:]) and _is_at_an_unread_pin(row, lines, attached):
+            yield IdleComment(Place(path, row + 1), text, Idleness.PLACE_IS_NOT_READ)
+        elif why := _idleness("#" + text[1:], is_attached=row in attached):
             yield IdleComment(Place(path, row + 1), text, why)
+
+
+def comments_on_pins(path: str, lists: Sequence[Listing]) -> Iterator[IdleComment]:
+    """The first of driftbot's comments that would hold a pin, if the watch read the file."""
+    entries = (entry for listing in lists for pin in listing.pins.values() for entry in pin.entries)
+    for entry in entries:
+        for text in (*entry.comments, entry.inline.strip()):
+            if entry.path == path and _is_labelled(text):
+                yield IdleComment(Place(path, entry.number), text, Idleness.FILE_IS_NOT_READ)
+                return
 
 
 def comments_of_unreadable_file(path: str, lines: Sequence[str]) -> Iterator[IdleComment]:
@@ -69,6 +89,22 @@ def comments_of_unreadable_file(path: str, lines: Sequence[str]) -> Iterator[Idl
         text = f"# {labelled[1].strip()}" if labelled else ""
         if label_of(text):
             yield IdleComment(Place(path, row + 1), text, Idleness.FILE_IS_UNREADABLE)
+
+
+def _is_labelled(comment: str) -> bool:
+    return bool(label_of(comment) or inline_until(comment))
+
+
+def _is_at_an_unread_pin(row: int, lines: Sequence[str], attached: Container[int]) -> bool:
+    """Whether the code on the comment's line, or right under it, looks like a pin and was read as none."""
+    if row in attached:
+        return False
+    for below in range(row, min(row + _MOST_COMMENT_LINES, len(lines))):
+        if not lines[below].strip():
+            break
+        if code := re.sub(_COMMENT, "", lines[below][:2000]).strip("@ \t\r\n"):
+            return below not in attached and re.search(_LIKE_A_PIN, code) is not None
+    return False
 
 
 def _idleness(comment: str, *, is_attached: bool) -> Idleness | None:

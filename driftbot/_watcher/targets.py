@@ -18,6 +18,7 @@ from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
 from driftbot._util.names import is_glob
+from driftbot._watcher.passed_over import comments_passed_over
 from driftbot._watcher.revisions import Revision
 
 
@@ -76,9 +77,11 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Target
     has_pattern = path_matcher([pattern.file for pattern in patterns], watch.exclude)
 
     candidates: dict[str, None] = {}
+    passed_over = []
 
     def is_wanted(path: str) -> bool:
         if not (path in names or has_pattern(path) or may_hold_pins(path)):
+            passed_over.append(path)
             return False
         candidates[path] = None
         return path != watch.file if has_pattern(path) else is_listed(path)
@@ -92,6 +95,8 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Target
     unreadable = _missing(patterns, has_pattern, base) | listed.unreadable | patterned.unreadable
     commented = [path for path in files.paths if path in lists or _is_surely_code(path)]
     idle = (*_idle_comments(files.read, commented, watch), *_unread_comments(files.read, listed.unreadable))
+    if watch.files:
+        idle += tuple(comments_passed_over(base, filter(is_listed, passed_over)))
     in_order = [listing for path in sorted(lists) for listing in lists[path]]
     return Targets(in_order, unreadable, tuple(candidates), idle)
 

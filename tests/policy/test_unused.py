@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.world import MAIN
+from tests.world import MAIN, decision, verdicts
 
 
 def unused(world, texts, extra="", **keys):
@@ -69,3 +69,37 @@ def test_a_condition_in_another_section_is_not_idle(world):
 def test_an_unknown_key_gets_a_hint_that_fits(world, line, hint):
     world.configure(line)
     assert hint in world.cli("validate", status=2).stderr
+
+
+MET = "# Until: 2020-01-01\n"
+SCRIPT = f'# /// script\n# dependencies = [\n#   {MET}#   "foo<2",\n# ]\n# ///\n'
+NOT_READ = "`# Until: 2020-01-01` stands in a file that is read only where the config names it"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "on_the_server"),
+    [
+        ("build/setup", f'#!/bin/sh\n{MET}pip install "foo<2"\n', [NOT_READ]),
+        ("ci/other.toml", f'[dependency-groups]\na = [\n{MET}"foo<2",\n]\n', [NOT_READ]),
+        ("src/app/tool.py", SCRIPT, []),
+    ],
+)
+def test_a_file_that_is_passed_over_for_its_place_is_read_once_it_is_named(world, path, text, on_the_server):
+    others = {"req.txt": "six\n", "src/app/plain.py": f"{MET}x = 'foo<2'\n", "build/notes": f"{MET}foo<2\n"}
+    assert unused(world, {path: text, **others}) == on_the_server
+    work = world.clone()
+    (finding,) = world.plan("--checkout", work)["findings"]
+    assert (finding["detail"], finding["file"]) == (NOT_READ, path)
+    assert unused(world, {"README": "Hello"}, files=["**", path]) == []
+    assert verdicts(world.plan())["foo"] == "drop condition-met"
+
+
+def test_a_comment_in_a_place_that_is_not_read_counts_once_a_pattern_describes_it(world):
+    source = "# Source: up/lib ci.txt @ 0123abcd"
+    text = f"define SETUP\n{MET}pip install foo==1\n{source}\npip install bar==1\nendef\n"
+    assert unused(world, {"req.txt": "six\n", "Makefile": text}) == [
+        f"`{comment}` stands at a line where driftbot reads no pins" for comment in (MET.strip(), source)
+    ]
+    pattern = """pattern = [{ file = "Makefile", package = "foo", pattern = 'foo==([0-9.]+)' }]"""
+    assert len(unused(world, {"README": "Hello"}, pattern)) == 1
+    assert "2020-01-01" in decision(world.plan(), "foo")["detail"]

@@ -122,7 +122,11 @@ def _perhaps(meant: str | None) -> str:
 
 @describe.register
 def _unused_comment(fact: UnusedComment) -> str:
-    cause = "holds no pin" if fact.why is Idleness.HOLDS_NO_PIN else "is read as prose"
+    cause = {
+        Idleness.HOLDS_NO_PIN: "holds no pin",
+        Idleness.PLACE_IS_NOT_READ: "stands at a line where driftbot reads no pins",
+        Idleness.FILE_IS_NOT_READ: "stands in a file that is read only where the config names it",
+    }.get(fact.why, "is read as prose")
     return f"`{shorten(fact.text, 120)}` {cause}"
 
 
@@ -130,6 +134,10 @@ def _unused_comment(fact: UnusedComment) -> str:
 def _mend_the_comment(fact: UnusedComment) -> str:
     return {
         Idleness.HOLDS_NO_PIN: "put it directly above its pin, with no blank line between, or delete it",
+        Idleness.PLACE_IS_NOT_READ: (
+            "move both to a requirements file, or if the version is exact, find it with a `[[watch.pattern]]`"
+        ),
+        Idleness.FILE_IS_NOT_READ: 'add its path to the `files` of the watch, as in `files = ["**", "PATH"]`',
         Idleness.MISSPELT_UNTIL: "begin it with `# Until:` if it is a condition for driftbot",
         Idleness.MISSPELT_IGNORE: "write `# driftbot: ignore`",
     }[fact.why]
