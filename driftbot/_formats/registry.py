@@ -20,9 +20,6 @@ class FileKind(NamedTuple):
     pattern: str = ""
     """What the path must hold besides."""
 
-    def takes(self, path: str) -> bool:
-        return path.lower().endswith(self.endings) and re.search(self.pattern, path) is not None
-
 
 _ANY = ("",)
 _YAML = (".yml", ".yaml")
@@ -74,7 +71,11 @@ def load_format(name: str) -> Format:
 @lru_cache(maxsize=4096)
 def format_name(path: str) -> str | None:
     """The format that the file's name calls for, if it does. This loads none."""
-    return next((name for name, kind in FORMATS.items() if kind.takes(path)), None)
+    lowered = path.lower()
+    for name, (_, endings, pattern) in FORMATS.items():
+        if lowered.endswith(endings) and re.search(pattern, path):
+            return name
+    return None
 
 
 def known_format(path: str, data: bytes = b"") -> Format | None:

@@ -1,5 +1,6 @@
 """A working tree on this machine, read and written without ever leaving it."""
 
+import io
 import os
 import posixpath
 import re
@@ -43,7 +44,8 @@ class Checkout:
                 raise BadFile(f"will not read {path} in the checkout: it is not a plain file")
             if status.st_size > limits.SOURCE_BYTES:
                 raise BadFile(f"will not read {path}: a file may have {limits.SOURCE_BYTES:,} bytes at most")
-            return (self.root / path).read_bytes()
+            with io.FileIO(f"{self.root}/{path}") as file:
+                return file.read()
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
