@@ -265,6 +265,15 @@ def test_places_that_were_not_left_behind(project, raised, other, comment):
     assert project.commit(BEFORE, {raised: "wheel==2.0\n"}).edits() == []
 
 
+def test_places_that_two_commits_left_behind_share_three_lines(project):
+    first, second = "a/requirements.txt", "b/requirements.txt"
+    project.commit(START, {REQ: "wheel==1.0\n", first: "wheel==1.0\n", second: "wheel==2.0\n"})
+    project.commit(BEFORE, {REQ: "wheel==2.0\n"}, "Two").commit("2020-07-01", {REQ: "wheel==3.0\n"}, "Three")
+    what, why, _ = project.opening().splitlines()
+    assert [first in what, second in what, "Two" in why, "Three" in why] == [True] * 4
+    assert f"No evidence for a change in `{REQ}`" in project.plan()[0]["pull_request"]["body"]
+
+
 def test_no_place_is_raised_to_a_pre_release(project, index):
     index.publish("wheel", "4.0rc1", uploaded="2021-01-01T00:00:00Z")
     project.commit(START, {REQ: "wheel==1.0\n", DOCS: "wheel==1.0\n"})

@@ -9,6 +9,7 @@ from driftbot._report import sentences
 from driftbot._report.causes import causes, tally
 from driftbot._report.markdown import finding_item
 from driftbot._report.markup import code, folded, prose
+from driftbot._report.names import some_of
 from driftbot._report.next_steps import Advisor
 from driftbot._report.pins import alike
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
@@ -33,7 +34,10 @@ def kept_pins(plan: Plan) -> Iterator[str]:
     lines = [bullets(explained)] if explained else []
     for reason, words in _ROUTINE.items():
         packages = dict.fromkeys(decision.package for decision in kept if decision.reason is reason)
-        if len(packages) > MOST_ITEMS:
+        if reason is Reason.NOT_MANAGED and packages and plan.snapshot.watch.auto:
+            files = [code(decision.file) for decision in kept if decision.reason is reason]
+            lines.append(f"- No evidence for a change in {some_of(files, MOST_ITEMS)}")
+        elif len(packages) > MOST_ITEMS:
             lines.append(f"- {words}: {counted(len(packages), 'package')}")
         elif packages:
             lines.append(f"- {words}: {', '.join(map(code, packages))}")

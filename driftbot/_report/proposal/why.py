@@ -28,25 +28,28 @@ _ONLY_CI = "Only CI can tell whether the pin is still needed, so this is a trial
 
 def opening(plan: Plan, server_url: str, today: date) -> Iterator[str]:
     groups = by_package(plan.edited)
-    if plan.snapshot.watch.auto and len(groups) == 1:
-        yield bullets(_what_why_and_proof(plan.snapshot, groups[0], server_url, today))
+    is_one_package = len({decision.package for decision in plan.edited}) == 1
+    if plan.snapshot.watch.auto and is_one_package and len(groups) <= _MOST_EDITS:
+        yield bullets(_what_why_and_proof(plan.snapshot, groups, server_url, today))
     else:
         yield bullets(_a_line_for_each(plan.snapshot, groups, server_url, today))
     yield provenance(plan)
 
 
 def _what_why_and_proof(
-    snapshot: Snapshot, group: Sequence[Decision], server_url: str, today: date
+    snapshot: Snapshot, groups: Sequence[Sequence[Decision]], server_url: str, today: date
 ) -> list[str]:
     """Nobody asked for this pull request, so three lines must make its case."""
-    chief = _best_explained(snapshot, group)
-    why = " ".join(_why(snapshot, chief, server_url, today))
+    what = " ".join(_what(snapshot, group) for group in groups)
+    chiefs = [_best_explained(snapshot, group) for group in groups]
+    reasons = [reason for chief in chiefs for reason in _why(snapshot, chief, server_url, today)]
+    why = " ".join(dict.fromkeys(reasons))
     proof = "No test was run, but the package index shows that whatever installs today still does."
-    status = snapshot.status(chief.pin)
-    if chief.reason is Reason.ON_TRIAL and status and status.trial:
+    status = snapshot.status(chiefs[0].pin)
+    if chiefs[0].reason is Reason.ON_TRIAL and status and status.trial:
         why = f"It holds back {_news(status.trial)} {why}".rstrip()
         proof = f"{_ONLY_CI}. It passes only if a job installs the new release and succeeds."
-    return [_what(snapshot, group), f"**Why now:** {why}", f"**Proof:** {proof}"]
+    return [what, f"**Why now:** {why}", f"**Proof:** {proof}"]
 
 
 def _a_line_for_each(
