@@ -37,7 +37,7 @@ class Cost(NamedTuple):
     """Of the process and its children together."""
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.mib:.0f} MiB"
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} s of CPU), {self.mib:.0f} MiB"
 
 
 def measure(command: Sequence[object], env: Mapping[str, str], cwd: Path | None = None) -> Cost:

@@ -75,6 +75,8 @@ class Run:
                 for result in found:
                     edits = len(result.plan.edited)
                     log.info("planned", edits=edits, outcome=result.outcome, errors=len(result.errors))
+            # The results keep their snapshots, and a run may have a thousand.
+            snapshot.worked_out.clear()
             results += found
         if self._write:
             return self._with_dashboards(results, reading.inspectors)
