@@ -1,4 +1,10 @@
-"""The install check on TheRock's matrix, against the index that this machine's pip uses."""
+"""The install check on TheRock's matrix, against the index that this machine's pip uses.
+
+It reads these files from `BENCH_INPUTS`:
+- data/therock/numpy-pinned.txt: ROCm/TheRock's external-builds/pytorch/requirements-test.txt at 88ef2763
+- data/pytorch/with-python-3.15.txt and data/pytorch/rocm-release.txt: PyTorch's
+  .ci/docker/requirements-ci.txt at 275d6a78 and at 10b5be43
+"""
 
 import json
 import shutil

@@ -1,4 +1,10 @@
-"""driftbot beside Renovate."""
+"""driftbot beside Renovate.
+
+It reads these files from `BENCH_INPUTS`:
+- peer/requirements-test.txt and peer/requirements-ci.txt: two short files whose numpy lines differ
+- peer/renovate.json: a regex manager for that block, with a custom datasource at
+  http://127.0.0.1:8765/requirements-ci.txt
+"""
 
 import subprocess
 import sys
