@@ -57,12 +57,14 @@ def may_have_idle_comments(text: str) -> bool:
 def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> Iterator[IdleComment]:
     """`lists` are all those of the file."""
     attached: set[int] = set()
+    ignoring: set[int] = set()
     for listing in lists:
         for pin in listing.pins.values():
             for entry in pin.entries:
                 attached.update(located(entry).comment_rows, range(entry.first, entry.last + 1))
+                ignoring.update(entry.ignoring_rows)
     for row, line in enumerate(lines):
-        if not may_have_idle_comments(line):
+        if row in ignoring or not may_have_idle_comments(line):
             continue
         comment = re.search(_COMMENT, line[:2000])
         text = comment[0].strip() if comment else ""
@@ -111,7 +113,9 @@ def _idleness(comment: str, *, is_attached: bool) -> Idleness | None:
     if label_of(comment) is Label.UNTIL or inline_until(comment):
         return None if is_attached else Idleness.HOLDS_NO_PIN
     if says_ignore(comment):
-        return None
+        # Anywhere else in a comment, it may only be spoken of.
+        is_an_order = comment.lstrip("# ").lower().startswith("driftbot")
+        return Idleness.HOLDS_NO_PIN if is_an_order and not is_attached else None
     misspelt = re.match(_MISSPELT_LABEL, comment)
     if misspelt and misspelt["label"].lower() not in _REAL_WORDS and nearest(misspelt["label"], ["until"]):
         return Idleness.MISSPELT_UNTIL

@@ -35,6 +35,8 @@ class Entry:
     """The block of comments directly above it."""
     inline: str = ""
     """The comment on the same line, with the space before it."""
+    ignoring_rows: tuple[int, ...] = ()
+    """The lines whose `driftbot: ignore` counts for it, though they may be none of its own comments."""
     constraint: bool = False
     """Whether it only limits the package's versions, and does not ask for the package."""
     is_required: bool = False
@@ -117,7 +119,7 @@ class Entry:
     @property
     def is_ignored(self) -> bool:
         """Whether `driftbot: ignore` stands on its line or directly above."""
-        return any(map(says_ignore, (*self.comments, self.inline)))
+        return bool(self.ignoring_rows) or any(map(says_ignore, (*self.comments, self.inline)))
 
     @property
     def has_nameless_until(self) -> bool:

@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
@@ -90,6 +90,7 @@ class DocumentBuilder:
         self._ignoring: set[int] = set()
         """The rows that say `driftbot: ignore`. These three are filled as the blocks are looked at."""
         self._sections: Counter[str] = Counter()
+        self._has_ignore = "ignore" in self.text.lower() and says_ignore(self.text)
 
     def row(self, offset: int) -> int:
         """The index of the line that holds this character."""
@@ -110,6 +111,13 @@ class DocumentBuilder:
 
     def is_comment(self, row: int) -> bool:
         return as_comment(self.lines[row], self._comment_marks) is not None
+
+    def ignoring_rows(self, rows: Iterable[int]) -> tuple[int, ...]:
+        """Where `driftbot: ignore` stands on one of these lines, or directly above one."""
+        if not self._has_ignore:
+            return ()
+        near = {near for row in rows for near in (row, *self._block(row))}
+        return tuple(sorted(row for row in near if says_ignore(self.lines[row])))
 
     def with_own_line(self, requirement: FoundRequirement) -> FoundRequirement:
         """In a Dockerfile or an array, a comment can also stand above the requirement's own line."""
@@ -171,6 +179,7 @@ class DocumentBuilder:
             section=requirement.section,
             comments=tuple(self._comments[row] for row in comment_rows),
             inline=self.text[inline.start : inline.stop],
+            ignoring_rows=self.ignoring_rows(self.row(span.start) for span in (version, *requirement.uses)),
             can_annotate=comment_position is not None,
             published=requirement.published,
             deliberate=deliberate,

@@ -70,6 +70,9 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
     frame = _frame(toml, keys) if found.is_optional else None
     spans = [toml.span((*keys, index)) for index in range(len(items))]
     shared_ends = {} if is_one_line else _ends_with_a_shared_until(builder, spans)
+    # At the opening bracket it is for the whole array, unless an item stands there too.
+    opens_alone = all(builder.row(span.start) >= floor for span in spans[:1])
+    opening = [floor - 1] if opens_alone else []
     for index, (item, span) in enumerate(zip(items, spans, strict=True)):
         first, last = builder.row(span.start), builder.row(span.stop - 1)
         if isinstance(item, str) and (line := _line(toml, item, span)):
@@ -88,6 +91,7 @@ def array_entries(toml: Toml, found: TomlList, from_elsewhere: Collection[str]) 
                 comment_rows=tuple(comment_rows),
                 comment_position=CommentPosition(first, indent_of(builder.lines[first])),
                 inline=rest["comment"],
+                ignoring_rows=builder.ignoring_rows([*opening, first]),
                 constraint=found.kind is ListKind.CONSTRAINTS,
                 shares_comments=(is_one_line and len(items) > 1) or last in shared_ends,
                 published=found.kind is ListKind.PUBLISHED,

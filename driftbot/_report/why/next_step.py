@@ -16,18 +16,16 @@ def next_step(place: StoryPlace, today: date) -> str | None:
     rule = place.snapshot.rules[decision.pin]
     if not place.is_watched:
         return "Add a watch with `auto = true` to the config." if decision.edit else None
-    if decision.reason is Reason.ON_TRIAL or decision.reason is Reason.CONDITION_MET:
-        where = "in the config" if steering.is_configured(rule) else "above the line"
-        later = f"To put it off, write `{steering.later(decision, rule, today)}` {where}."
-        return f"`driftbot run` offers this, with the plan's other pull requests. {later}"
+    if steering.can_be_put_off(decision):
+        later = steering.later(decision, rule, today).in_words("the line")
+        return f"`driftbot run` offers this, with the plan's other pull requests. To put it off, {later}."
     if decision.edit:
-        never = f"To stop it, write `{steering.NEVER}` above the line."
-        return f"`driftbot run` offers this, with the plan's other edits. {never}"
+        never = steering.never(decision).in_words("the line")
+        return f"`driftbot run` offers this, with the plan's other edits. To stop it, {never}."
     if decision.reason is Reason.REFUSED:
         return f"Label that pull request `{RETRY_LABEL}` to have this offered again."
-    if _could_be_tried(place):
-        line = steering.until_line(decision.pin, TRIAL)
-        return f"To have CI try it without the cap, write `{line}` above the line."
+    if _could_be_tried(place) and (trial := steering.until(decision, TRIAL)):
+        return f"To have CI try it without the cap, {trial.in_words('the line')}."
     return None
 
 
@@ -42,4 +40,4 @@ def _could_be_tried(place: StoryPlace) -> bool:
     if entry.comments or entry.inline:
         return False  # It may give a reason that CI cannot test.
     lines = decision.target.listing.documents[entry.path].lines
-    return installs.without > installs.now and entry.can_annotate and has_a_cap(entry, lines)
+    return installs.without > installs.now and has_a_cap(entry, lines)

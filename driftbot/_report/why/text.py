@@ -1,5 +1,6 @@
 """A package's story for a terminal."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -21,6 +22,7 @@ _LABEL_WIDTH = 12
 _MOST_GROUPS = 4
 _MOST_NAMES = 3
 _COMMENT_CHARACTERS = 240
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 def render(story: Story, *, everything: bool) -> str:
@@ -118,12 +120,14 @@ def _pull_request(result: Result, everything: bool) -> Iterator[str]:
 
 
 def _wrapped(label: str, words: str) -> list[str]:
+    """What stands in backticks stays on one line, since it is there to be copied."""
     first = f"  {label}"
-    return textwrap.wrap(
-        words,
+    lines = textwrap.wrap(
+        re.sub(r"(`+).{1,100}?\1", lambda span: span[0].replace(" ", _NO_BREAK), words),
         shutil.get_terminal_size((120, 24)).columns,
         initial_indent=first,
         subsequent_indent=" " * len(first),
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return [line.replace(_NO_BREAK, " ") for line in lines]
