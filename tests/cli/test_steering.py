@@ -91,4 +91,4 @@ def test_a_cap_that_was_left_behind_can_be_put_off_with_a_line_that_why_does_not
     line = re.search(r"\*\*Later:\*\* write `(.*?)`", body)[1]
     work = world.clone()
     assert f"`{line}`" in world.cli("why", "idna", "--checkout", work, COLUMNS="25").stdout
-    assert planned(world, {"docs/requirements.txt": f"{line}\nidna<2\n"})["outcome"] == "none"
+    assert planned(world, {"docs/requirements.txt": f"{line}\nidna<2\n"})["pull_request"] is None
