@@ -17,6 +17,7 @@ class Reference(Struct):
     """A branch or tag, and what it points to."""
 
     object: Sha
+    ref: str = ""
 
 
 class User(Struct):

@@ -93,10 +93,17 @@ class BranchStates:
     @cached_property
     def _open_pulls(self) -> list[Ours]:
         snapshot = self._snapshot
-        if not self.base:
+        if not (self.base and self._may_have_several()):
             return []
         base = snapshot.base if snapshot.watch.max_open is None else None
         return self._inspector.open_pulls(snapshot.watch.name, base)
+
+    def _may_have_several(self) -> bool:
+        """Whether a pull request may be open beside the watch's own. Most idle runs are spared the list."""
+        watch = self._snapshot.watch
+        if watch.pull_request.per == "package" or watch.max_open is not None or watch.trial or watch.breakage:
+            return True
+        return self.state(shared_slot(self._snapshot).branch).has_offshoots
 
     def _read_former_groups(self, plans: list[Plan]) -> None:
         """Before a package gets a new pull request, read those that it may once have shared.

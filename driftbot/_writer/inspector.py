@@ -65,10 +65,16 @@ class Inspector:
             elif ours:
                 ended.append(ours)
         commits = None
-        if base_commit and (head := self.head(branch)):
+        heads = self._heads_starting_with(branch) if base_commit else {}
+        if base_commit and (head := heads.get(branch)):
             commits = self._branch(head, base_commit, current, ended)
         finished = [Finished(ours, self._ending(ours)) for ours in ended]
-        return State(commits, current, stranger, sorted(finished, key=Finished.order))
+        has_offshoots = any(name.startswith(f"{branch}--") for name in heads)
+        return State(commits, current, stranger, sorted(finished, key=Finished.order), has_offshoots)
+
+    def _heads_starting_with(self, start: str) -> dict[str, str]:
+        refs = self.api.find(f"/git/matching-refs/heads/{start}", list[replies.Reference]) or []
+        return {ref.ref.removeprefix("refs/heads/"): ref.object.sha for ref in refs}
 
     def open_pulls(self, watch: str, base: str | None) -> list[Ours]:
         """The watch's open pull requests to one base or to any, whichever branches they come from."""

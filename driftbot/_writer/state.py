@@ -77,6 +77,8 @@ class State:
     stranger: replies.Pull | None
     """An open pull request from our branch that is not ours."""
     finished: Sequence[Finished]
+    has_offshoots: bool = False
+    """Whether other branches continue its name with `--`, as those of packages and drafts do."""
 
     def offered(self, decisions: Iterable[Decision]) -> list[Decision]:
         """Those that are about a pin in the open pull request. A change that names no file stands for any."""

@@ -225,6 +225,13 @@ def get_ref(c, ref):
     return c.shape.ref(branch, sha)
 
 
+@route("GET git/matching-refs/{ref}", "contents")
+def list_matching_refs(c, ref):
+    listing = c.host.ask(c.repo, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
+    heads = dict(line.split() for line in listing.splitlines())
+    return [c.shape.ref(branch, sha) for branch, sha in heads.items() if f"heads/{branch}".startswith(ref)]
+
+
 @route("POST git/refs", "contents", 201)
 def create_ref(c):
     ref, sha = c.fields("ref", "sha")

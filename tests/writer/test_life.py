@@ -32,7 +32,7 @@ def test_new_commits_alone_cause_no_write_and_few_requests(opened):
     assert opened.quiet_run()["outcome"] == "unchanged"
     opened.github.requests.clear()
     assert opened.cli("run").output == ""
-    assert len(opened.github.requests) <= 4
+    assert len(opened.github.requests) <= 3
 
 
 def test_an_update_replaces_the_commit_and_leaves_peoples_labels_and_reviewers(world):
