@@ -110,7 +110,7 @@ def advice_for(cause: RejectionCause | None, verb: str, path: str, *, as_app: bo
 
 
 def _permission(verb: str, path: str) -> str | None:
-    if path == "/graphql":  # Besides moving a branch, it is used only to mark a draft ready.
+    if path == "/graphql":  # Besides moving a branch, it only starts and ends drafts.
         return "Pull requests: write, with Contents: write"
     level = "read" if verb == "GET" else "write"
     for pattern, name in _PERMISSIONS:

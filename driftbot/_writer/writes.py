@@ -41,6 +41,10 @@ _MARK_READY = (
     "mutation($input: MarkPullRequestReadyForReviewInput!) "
     "{ markPullRequestReadyForReview(input: $input) { clientMutationId } }"
 )
+_MAKE_DRAFT = (
+    "mutation($input: ConvertPullRequestToDraftInput!) "
+    "{ convertPullRequestToDraft(input: $input) { clientMutationId } }"
+)
 # GitHub has the same words for a team that the token cannot see. Its id has a new form and an old one.
 _TEAM_ID = re.compile(r"\b(T_|MDQ6VGVhb)")
 _TEAM_ADVICE = (
@@ -70,6 +74,8 @@ class Writes:
         trailers = [trial_trailer(trial)] if trial else []
         if signoff := signoff_trailer(self.plan):
             trailers.append(signoff)
+        if current and not current.pull.draft and self._stops_being_ready(current.marker, trial):
+            self._start_draft(current.pull)
         pushed = Commits(self.inspector, self.plan, self.state, base, modes, message, trailers).push()
         marker = replace(marker_for(self.plan, pushed.head), no_rebase=pushed.no_rebase, trial=trial)
         if current:
@@ -84,13 +90,23 @@ class Writes:
         return self._open(proposal, replace(marker, unfinished=bool(settings.labels) or has_reviewers))
 
     def _trial(self) -> TrialRecord | None:
-        """Each new commit is a new try, until one has passed."""
+        """Each new commit is a new try, until one has passed. A pass vouches for no other locked release."""
         if not self.plan.needs_ci:
             return None
         earlier = self.state.open.marker.trial if self.state.open else None
-        if earlier and earlier.passed:
+        if earlier and earlier.passed and not self._locks_another_release(earlier):
             return earlier
         return TrialRecord(self.plan.trial_versions, datetime.now(UTC).replace(microsecond=0))
+
+    def _locks_another_release(self, tried: TrialRecord) -> bool:
+        package = self.plan.package or ""
+        is_locked = self.plan.is_trial and bool(self.plan.locks)
+        return is_locked and tried.versions.get(package) != self.plan.trial_versions.get(package)
+
+    def _stops_being_ready(self, marker: Marker, trial: TrialRecord | None) -> bool:
+        """Only a new cause counts, so that a draft which a person has marked ready stays so."""
+        is_tried_again = marker.trial and marker.trial.passed and trial and not trial.passed
+        return bool(is_tried_again or (self.plan.stale_locks and not marker.stale_locks))
 
     def _words(self, proposal: Proposal, marker: Marker) -> dict[str, object]:
         body = with_notes(proposal.body, self.plan, marker.trial, no_rebase=marker.no_rebase)
@@ -149,6 +165,14 @@ class Writes:
 
     def keep_verdict(self, ours: Ours, proposal: Proposal, trial: TrialRecord) -> Ours:
         return self._update(ours.pull, proposal, replace(ours.marker, trial=trial, hold=self.plan.hold))
+
+    def _start_draft(self, pull: replies.Pull) -> None:
+        variables = {"input": {"pullRequestId": pull.node_id}}
+        try:
+            self.inspector.api.graphql(_MAKE_DRAFT, variables, replies.Anything)
+        except Rejected as error:
+            # Not every repository has drafts, and the first line still says what is missing.
+            log.warning("a pull request was not made a draft", number=pull.number, cause=str(error))
 
     def _end_draft(self, pull: replies.Pull) -> None:
         variables = {"input": {"pullRequestId": pull.node_id}}

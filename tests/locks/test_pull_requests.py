@@ -4,6 +4,7 @@ import pytest
 
 from tests.locks.project import CAPPED, MET, pyproject, stale
 from tests.world import APP, BRANCH, MAIN, verdicts
+from tests.writer.ci import WORKFLOW, on_draft, passed, workflow
 
 TRIAL = pyproject(CAPPED.replace(MET, "# Until: CI passes"))
 
@@ -61,6 +62,42 @@ def test_a_stale_lock_gives_a_draft_that_opens_with_the_command_until_it_can_be_
     assert world.run()["outcome"] == "updated"
     assert not pull.draft
     assert "```sh" not in pull.body
+
+
+def test_a_ready_pull_request_is_a_draft_while_its_lock_is_stale(project):
+    world = signed_in(project, pyproject())
+    world.cli("run")
+    (pull,) = world.pulls
+    world.host.commit(MAIN, {"uv.lock": "damaged"})
+    world.cli("run")
+    assert pull.draft
+    world.host.commit(MAIN, {"uv.lock": project.text("uv.lock")})
+    world.cli("run")
+    assert not pull.draft
+
+
+def test_a_pass_vouches_for_no_other_locked_release(project):
+    def change_the_base(note):
+        world.host.commit(MAIN, {"pyproject.toml": f"{TRIAL}# {note}\n"})
+        world.cli("run")
+
+    def pass_with(version):
+        on_draft(world, {"test": passed(f"idna-{version}", install="uv sync")})
+        world.cli("run")
+        assert not pull.draft
+        assert f"`idna {version}`" in pull.body.splitlines()[0]
+
+    world = signed_in(project, TRIAL, **{WORKFLOW: workflow(install="uv sync")})
+    world.cli("run")
+    (pull,) = world.pulls
+    pass_with("3.0")
+    change_the_base("The same release is locked")
+    assert not pull.draft
+    project.release("idna", "4.0")
+    change_the_base("Another is")
+    assert pull.draft
+    assert "passed:" not in pull.body
+    pass_with("4.0")
 
 
 def test_a_trial_has_its_lock(project):

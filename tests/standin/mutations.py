@@ -1,4 +1,4 @@
-"""GraphQL, for the two things that REST cannot do. The types are a part of GitHub's published schema."""
+"""GraphQL, for the few things that REST cannot do. The types are a part of GitHub's published schema."""
 
 import functools
 
@@ -15,12 +15,15 @@ scalar GitRefname
 input RefUpdate { name: GitRefname!, afterOid: GitObjectID!, beforeOid: GitObjectID, force: Boolean = false }
 input UpdateRefsInput { repositoryId: ID!, refUpdates: [RefUpdate!]!, clientMutationId: String }
 input MarkPullRequestReadyForReviewInput { pullRequestId: ID!, clientMutationId: String }
+input ConvertPullRequestToDraftInput { pullRequestId: ID!, clientMutationId: String }
 type PullRequest { number: Int!, isDraft: Boolean! }
 type UpdateRefsPayload { clientMutationId: String }
 type MarkPullRequestReadyForReviewPayload { clientMutationId: String, pullRequest: PullRequest }
+type ConvertPullRequestToDraftPayload { clientMutationId: String, pullRequest: PullRequest }
 type Query { id: ID! }
 type Mutation {
   updateRefs(input: UpdateRefsInput!): UpdateRefsPayload
+  convertPullRequestToDraft(input: ConvertPullRequestToDraftInput!): ConvertPullRequestToDraftPayload
   markPullRequestReadyForReview(
     input: MarkPullRequestReadyForReviewInput!
   ): MarkPullRequestReadyForReviewPayload
@@ -107,8 +110,7 @@ class Mutations:
         if current and (cause := self.gh.why_not_move(repo, current, after, update["force"])):
             raise Failed("UNPROCESSABLE", cause)
 
-    def markPullRequestReadyForReview(self, _info, input):
-        key = input["pullRequestId"]
+    def open_pull(self, key):
         pull = next((item for item in self.gh.items if node_id(item.id) == key), None)
         if not isinstance(pull, Pull):
             raise unknown_node(key)
@@ -116,6 +118,16 @@ class Mutations:
         self.require(pull.repo, "contents")  # GitHub wants this too, although nothing is committed.
         if pull.state != "open":
             raise Failed("UNPROCESSABLE", "Pull request is closed")
+        return pull
+
+    def convertPullRequestToDraft(self, _info, input):
+        pull = self.open_pull(input["pullRequestId"])
+        pull.draft = True
+        shape = {"number": pull.number, "isDraft": pull.draft}
+        return {"clientMutationId": input.get("clientMutationId"), "pullRequest": shape}
+
+    def markPullRequestReadyForReview(self, _info, input):
+        pull = self.open_pull(input["pullRequestId"])
         self.gh.mark_ready(pull, self.token.login)
         shape = {"number": pull.number, "isDraft": pull.draft}
         return {"clientMutationId": input.get("clientMutationId"), "pullRequest": shape}
