@@ -57,8 +57,17 @@ def _faults(value: object, expected: inspect.Type, path: str) -> Iterator[str]:
         yield f"{path} is {value!r}, which is not known; {hint}"
     elif isinstance(kind, inspect.StrType) and kind.pattern and not re.search(kind.pattern, str(value)):
         yield f"{path} is {value!r}; it must match {kind.pattern}"
+    elif isinstance(kind, inspect.IntType) and isinstance(value, int):
+        yield from _range_faults(value, kind, path)
     elif isinstance(kind, inspect.DateType) and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)):
         yield f"{path} is {str(value)!r}; it must be a date such as 2027-03-01"
+
+
+def _range_faults(value: int, kind: inspect.IntType, path: str) -> Iterator[str]:
+    if kind.ge is not None and value < kind.ge:
+        yield f"{path} is {value}; it must be at least {kind.ge}"
+    if kind.le is not None and value > kind.le:
+        yield f"{path} is {value}; it must be at most {kind.le}"
 
 
 def _wrong_sort(value: object, options: Iterable[inspect.Type], path: str) -> str:

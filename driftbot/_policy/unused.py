@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import filter as matching
+from pathlib import PurePosixPath
 
 from driftbot._formats.idle_comments import Idleness
 from driftbot._policy.findings import Finding, FindingKind
@@ -60,3 +61,13 @@ def unused_config(snapshots: Sequence[Snapshot]) -> Iterator[Finding]:
         # A file that is named outright and missing is `unreadable`.
         if glob != "**" and not any(map(is_matched, paths.union(snapshots[0].unreadable))):
             yield Finding(FindingKind.UNUSED, "", where, (), UnusedGlob("files", glob, nearest(glob, paths)))
+    yield from _misspelt_exclusions(snapshots[0], paths)
+
+
+def _misspelt_exclusions(snapshot: Snapshot, paths: set[str]) -> Iterator[Finding]:
+    """To exclude what is not there is a common precaution, so only a near miss is pointed out."""
+    for glob in snapshot.watch.exclude:
+        if all(map(path_matcher(["**"], exclude=[glob]), paths)):
+            folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents}
+            if meant := nearest(glob.rstrip("/*"), paths | folders):
+                yield Finding(FindingKind.UNUSED, "", snapshot.where, (), UnusedGlob("exclude", glob, meant))

@@ -31,7 +31,7 @@ class Advice(NamedTuple):
 
 
 def never(decision: Decision) -> Advice:
-    return _comment(decision, _NEVER) or Advice('policy = "keep"', config_entry=decision.package)
+    return _comment(decision, _NEVER) or Advice('policy = "report"', config_entry=decision.package)
 
 
 def can_be_put_off(decision: Decision) -> bool:
@@ -43,12 +43,14 @@ def can_be_put_off(decision: Decision) -> bool:
 def later(decision: Decision, rule: Rule, today: date) -> Advice:
     """How to put off the lifting of this pin."""
     day = today + _A_WHILE
-    in_the_config = Advice(f"until.date = {day}", config_entry=decision.package)
     if any(terms.configured for terms in rule.until):
-        return in_the_config  # A comment would not count.
+        # A comment would not count.
+        return Advice(f"until.date = {day}", config_entry=decision.package)
     # A date alone would lift the pin on that day, untried.
-    condition = f"{TRIAL} after {day}" if decision.reason is Reason.ON_TRIAL else str(day)
-    return until(decision, condition) or in_the_config
+    condition, keys = str(day), f'policy = "keep", until.date = {day}'
+    if decision.reason is Reason.ON_TRIAL:
+        condition, keys = f"{TRIAL} after {day}", f"{keys}, until.trial = true"
+    return until(decision, condition) or Advice(f"{{ {keys} }}", config_entry=decision.package)
 
 
 def until(decision: Decision, condition: str) -> Advice | None:

@@ -75,6 +75,16 @@ def test_the_lines_are_in_the_files_language_and_go_where_they_break_nothing(wor
         assert ([d["reason"] for d in steered["decisions"]], steered["findings"]) == ([reason], [])
 
 
+def test_where_no_comment_can_be_written_the_lines_are_for_the_config(world):
+    pattern = '[[watch.pattern]]\nfile = "versions"\npackage = "idna"\npattern = "IDNA=(?P<version>.*)"\n'
+    keys = {"tracked": (), "file": None, "files": ["**"], "more": pattern}
+    world.configure('pins."*".policy = "align"', **keys)
+    body = planned(world, {"versions": "IDNA=1.0\n", "req.txt": "idna==2.0\n"})["pull_request"]["body"]
+    line = re.search(r"\*\*Never:\*\* set `(.*?)` for `idna` under `pins`", body)[1]
+    world.configure(f'pins."*".policy = "align"\npins.idna.{line}', **keys)
+    assert world.plan()["pull_request"] is None
+
+
 def test_each_pin_of_a_pull_request_gets_its_own_line(world):
     world.configure("", tracked=(), file=None, files=["**"])
     script = '# Until (idna): 2020-01-01\n# Until (six): 2020-01-01\npip install "idna<2" "six<2"\n'

@@ -33,6 +33,13 @@ def test_a_glob_that_matches_nothing_gets_the_nearest_path(world):
     ]
 
 
+def test_an_exclusion_that_matches_nothing_is_named_only_if_it_is_a_near_miss(world):
+    files = {"examples/a/req.txt": "six\n", "docs/req.txt": "six\n", "doc/req.txt": "six\n"}
+    assert unused(world, files, exclude=["exmples/**", "node_modules", "docs"]) == [
+        "`exmples/**` under `exclude` matches no file that could hold a pin; the nearest is `examples`"
+    ]
+
+
 def test_each_idle_comment_is_named_and_no_other(world):
     idle = ["# Untill: 2027-01-01", "# Until 2027-01-02", "# untl: dvc>=3", "# driftbot ignore"]
     prose = ["# Until 2027-01-01 we keep this", "# Utils: 2027-01-01", "# Unit: tests", "# Until: 2999-01-01"]

@@ -45,7 +45,8 @@ def hold_body(plan: Plan, hold: Hold) -> list[str]:
     workflow = code(breakage.jobs[0].workflow)
     steering = (
         f"- **Later:** close this, and label it {code(RETRY_LABEL)} when you want it back.\n"
-        f"- **Never:** leave {workflow} out of {code('breakage.workflows')} in the config."
+        f"- **Never:** set {code('breakage.workflows')} in the config to the workflows other than "
+        f"{workflow}, or to {code('[]')}."
     )
     return [*paragraphs, _WHO_DECIDES, block(bisect_command(breakage), "sh"), "---", _FOOTER, steering]
 
