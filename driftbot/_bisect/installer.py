@@ -10,11 +10,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import NamedTuple
 
-import uv
 from packaging.utils import canonicalize_name
 
-from driftbot._bisect.processes import run_to_end
 from driftbot._index.settings import index_settings
+from driftbot._local.programs import run_to_end, shipped_uv
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.safe_text import shorten
 
@@ -54,7 +53,7 @@ class Installer:
     def __init__(self, scratch: Path, folder: Path, python: str | None) -> None:
         """Without `python`, uv chooses one for `folder`, as it would for any new environment there."""
         self._scratch = scratch
-        self._uv = uv.find_uv_bin()
+        self._uv = shipped_uv()
         self.environment = scratch / "env"
         self.python = self.environment / "bin/python"
         choice = [f"--python={python}"] if python else []

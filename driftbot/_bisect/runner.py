@@ -12,8 +12,8 @@ from packaging.version import Version
 from driftbot._bisect.attempts import CommandRun, Setup
 from driftbot._bisect.installer import BuildFailed, Installer, variables_for_children
 from driftbot._bisect.past import IndexThroughTime
-from driftbot._bisect.processes import run_to_end
 from driftbot._evidence.ci.install_log import read_install_log
+from driftbot._local.programs import run_to_end
 from driftbot._policy.blame import RunOutcome
 from driftbot._report.bisect import attempt_line, why_stopped
 from driftbot._util.errors import UsageError

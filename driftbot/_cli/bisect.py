@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import click
 
 from driftbot._bisect import command as bisecting
-from driftbot._bisect.processes import stopping_cleanly
 from driftbot._bisect.runner import UserCommand
+from driftbot._bisect.signals import stopping_cleanly
 from driftbot._cli.common import log_options
 from driftbot._cli.status import ExitStatus
 from driftbot._config.settings import read_settings

@@ -1,4 +1,4 @@
-"""The lock tools themselves: the uv that ships with driftbot, and those that are fetched into the cache."""
+"""Fetches the release of a lock tool that a lock needs into the cache."""
 
 import re
 import shutil
@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import uv
-
 from driftbot._local.process_lock import digest, locked
+from driftbot._local.programs import shipped_uv
 from driftbot._locks.errors import CannotRenew, NoSolution
 from driftbot._locks.scratch import Machine
 from driftbot._util import log
@@ -22,10 +21,6 @@ class ToolRelease(NamedTuple):
     requirement: str
     as_of: str = ""
     """A day. If it is set, the tool's libraries are those that were newest then."""
-
-
-def shipped_uv() -> str:
-    return str(uv.find_uv_bin())
 
 
 def fetched(release: ToolRelease, machine: Machine) -> Path:

@@ -3,8 +3,6 @@
 import contextlib
 import os
 import re
-import signal
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 
 import driftbot
+from driftbot._local.programs import run_to_end
 from driftbot._locks.confinement import Confinement
 from driftbot._locks.errors import CannotRenew, NeedsBuild, NoSolution
 from driftbot._locks.scripts.order import NEEDS_BUILD, NO_SOLUTION, Order
@@ -125,27 +124,12 @@ class Scratch:
         (self.root / folder).mkdir(parents=True, exist_ok=True)
         log.debug("running a lock tool", tool=self._tool, folder=folder)
         said = self.home / "output"
-        with said.open("wb") as output:
-            process = subprocess.Popen(
-                command,
-                cwd=self.root / folder,
-                env=self._environment() | dict(variables),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-        try:
-            process.wait(limits.LOCK_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise CannotRenew(ToolFailed(self._tool, f"no answer in {limits.LOCK_SECONDS} s")) from None
-        finally:
-            # Its group holds all that it has started.
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
-        if process.returncode:
-            raise self._failure(said.read_text(errors="replace"), process.returncode)
+        environment = self._environment() | dict(variables)
+        status = run_to_end(command, self.root / folder, environment, said, limits.LOCK_SECONDS)
+        if status is None:
+            raise CannotRenew(ToolFailed(self._tool, f"no answer in {limits.LOCK_SECONDS} s"))
+        if status:
+            raise self._failure(said.read_text(errors="replace"), status)
 
     def _environment(self) -> dict[str, str]:
         environment = {name: value for name, value in os.environ.items() if name.upper() in _HANDED_ON}

@@ -10,10 +10,11 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
+from driftbot._local.programs import shipped_uv
 from driftbot._locks import projects
 from driftbot._locks.errors import CannotRenew
 from driftbot._locks.interface import Inputs, LockFile, LockJob
-from driftbot._locks.programs import ToolRelease, fetched, shipped_uv
+from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._pins.cells import PYTHONS
 from driftbot._policy.locks import UnknownLockVersion

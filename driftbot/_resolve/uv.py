@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import uv
 from packaging.version import Version
 
+from driftbot._local.programs import shipped_uv
 from driftbot._pins.releases import System
 from driftbot._resolve.catalog import Catalog
 from driftbot._util import log
@@ -77,11 +77,7 @@ class Uv:
     """Runs uv against a view of the index. Several threads may resolve at once."""
 
     def __init__(self) -> None:
-        try:
-            # This is done once, and by one thread, because it rests on sysconfig, which is not thread-safe.
-            self._uv = uv.find_uv_bin()
-        except FileNotFoundError:
-            raise ReadError("the uv package is installed without its program; install it again") from None
+        self._uv = shipped_uv()
         # The views are served by http.server, which is slow to import.
         from driftbot._resolve.index_view import IndexViews
 

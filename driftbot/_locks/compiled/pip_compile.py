@@ -12,13 +12,13 @@ from urllib.parse import urlsplit
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.names import is_lock
 from driftbot._formats.locks.packages import LockedPackage
+from driftbot._local.programs import shipped_uv
 from driftbot._locks import projects
 from driftbot._locks.compiled import header, layout
 from driftbot._locks.compiled.recipe import HANDED_ON, INDEX_OPTIONS, KNOWN, Recipe, recipe_of, sources_of
 from driftbot._locks.errors import CannotRenew, NoSolution
 from driftbot._locks.interface import Inputs, LockFile, LockJob
 from driftbot._locks.moves import moves_between
-from driftbot._locks.programs import shipped_uv
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._policy.locks import InputOutside, Move, NotRenewed
 from driftbot._util.safe_text import without_password

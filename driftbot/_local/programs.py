@@ -1,14 +1,29 @@
-"""Child processes that never outlive their turn, however it ends."""
+"""Finds uv, and runs child processes that never outlive their turn, however it ends."""
 
 import os
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import uv
+
+from driftbot._util.errors import ReadError
+
 _SECONDS_TO_END = 2
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_finding_uv = threading.Lock()
+
+
+def shipped_uv() -> str:
+    """The path of the uv that is installed with driftbot."""
+    try:
+        # The search rests on sysconfig, which is not thread-safe.
+        with _finding_uv:
+            return uv.find_uv_bin()
+    except FileNotFoundError:
+        raise ReadError("the uv package is installed without its program; install it again") from None
 
 
 def run_to_end(
@@ -47,24 +62,3 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
-
-
-@contextmanager
-def stopping_cleanly() -> Iterator[None]:
-    """SIGTERM and a closed terminal act as Ctrl-C does, and a second one does not cut the tidying short."""
-
-    def stop(*_: object) -> None:
-        for number in _STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
-        raise KeyboardInterrupt
-
-    handlers = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
-    for number, handler in handlers.items():
-        # `nohup` has asked for the search to go on.
-        if handler is not signal.SIG_IGN:
-            signal.signal(number, stop)
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
