@@ -5,9 +5,10 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from driftbot._formats.projects import LocalProject, table_in, toml_in
+from driftbot._formats.projects import LocalProject, toml_in
 from driftbot._git.checkout import Checkout
 from driftbot._policy.requested import ORIGIN
+from driftbot._util.toml import table_in
 
 
 def uv_sources(checkout: Checkout, project: LocalProject | None) -> dict[str, str]:

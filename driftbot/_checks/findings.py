@@ -17,8 +17,9 @@ from driftbot._checks.results import (
     UnknownCompanion,
 )
 from driftbot._pins.cells import Cell
+from driftbot._pins.entry import Place
 from driftbot._pins.environment import Environment
-from driftbot._pins.pin import Pin, Place
+from driftbot._pins.pin import Pin
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.pin_set import PinSet, place_of
 from driftbot._policy.tracked import TrackedFile

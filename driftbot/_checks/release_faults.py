@@ -1,7 +1,5 @@
 """The check of one package by itself, from the index's list of its files."""
 
-import re
-
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
@@ -17,7 +15,7 @@ from driftbot._checks.faults import (
     WrongPython,
     Yanked,
 )
-from driftbot._pins.environment import Requirement
+from driftbot._pins.environment import EXTRA_TEST, Requirement
 from driftbot._pins.releases import Project, System, allows_python
 from driftbot._pins.values import Value, value_of
 from driftbot._resolve.catalog import Catalog
@@ -79,7 +77,7 @@ def fault_of_extras(
     if metadata.unreadable:
         return None
     # Old wheels name their extras only in markers.
-    in_markers = re.findall(r"""\bextra\s*==\s*['"]([^'"]*)""", "\n".join(metadata.requirements))
+    in_markers = EXTRA_TEST.findall("\n".join(metadata.requirements))
     lacking = set(requirement.extras).difference(map(canonicalize_name, (*metadata.extras, *in_markers)))
     return NoSuchExtra(str(version), min(lacking)) if lacking else None
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from driftbot._checks.faults import Problem
 from driftbot._pins.cells import Cell, Matrix
+from driftbot._pins.entry import Place
 from driftbot._pins.environment import Requirement
-from driftbot._pins.pin import Place
 from driftbot._pins.values import Value
 from driftbot._policy.decisions import Action
 from driftbot._policy.tracked import TrackedFile

@@ -324,6 +324,10 @@ class Watch(_Table, frozen=True):
             return Repo.of_package(upstream.package)
         return self.repo if upstream.is_same_repo else upstream.repo
 
+    def tracks(self, repo: str, file: str) -> bool:
+        """Whether one of its upstreams is that file of the repository of that name."""
+        return any(self.repo_of(each).is_named(repo) and each.file == file for each in self.upstream)
+
     def branch_for(self, base: str, package: str | None = None) -> str:
         """The branch of the pull request. It needs the package only where each has its own."""
         return self.pull_request.branch_template.format(watch=self.name, base=base, package=package or "")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from driftbot._env.ci_logs import JOBS_READ, LoggedJobs, is_address, jobs_at
+from driftbot._env.ci_logs import JOBS_READ, LoggedJobs, jobs_at
 from driftbot._env.local_requirements import environment_for, read_requirements, this_platform
 from driftbot._env.pasted import read_input, read_pasted
 from driftbot._evidence.ci.differences import version_changes
@@ -18,6 +18,7 @@ from driftbot._report.bisect import why_unresolved
 from driftbot._report.changed import InstallComparison, Side
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.names import is_address
 from driftbot._util.times import moment_of
 
 

@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from driftbot._github import replies
 from driftbot._github.actions import Actions, Job, WorkflowRun
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.names import is_called
 from driftbot._util.safe_text import redact
 from driftbot._util.words import listed
 
@@ -44,13 +44,9 @@ class LoggedJobs(NamedTuple):
         """Those that `--job` asks for."""
         if pattern is None:
             return self
-        if jobs := [job for job in self.jobs if _is_asked_for(job, pattern)]:
+        if jobs := [job for job in self.jobs if is_called(job.name, pattern)]:
             return self._replace(jobs=jobs)
         raise UsageError(f"no job is called {pattern}; there are {listed([job.name for job in self.jobs])}")
-
-
-def is_address(text: str) -> bool:
-    return "://" in text
 
 
 def jobs_at(session: Session, address: str) -> LoggedJobs:
@@ -144,11 +140,7 @@ class WorkflowRuns:
 
     def _jobs(self, run: WorkflowRun) -> list[Job]:
         jobs = _newest(self._actions.jobs(run.id))
-        return [job for job in jobs if self._job is None or _is_asked_for(job, self._job)]
-
-
-def _is_asked_for(job: Job, pattern: str) -> bool:
-    return job.name == pattern or fnmatchcase(job.name, pattern)
+        return [job for job in jobs if self._job is None or is_called(job.name, self._job)]
 
 
 def _newest(attempts: Sequence[Job]) -> list[Job]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from driftbot._pins.bounds import without_label
-from driftbot._pins.cells import EVERYWHERE
+from driftbot._pins.cells import EVERYWHERE, newest_cell
 from driftbot._pins.entry import Entry
 from driftbot._pins.releases import Project
 from driftbot._pins.values import value_of
@@ -64,7 +64,7 @@ class ShutOutReleases:
         resolver = resolver_for(self._session, self._snapshot.watch.install_check)
         questions = []
         for target in self._snapshot.targets:
-            own = [e for pin in target.listing.pins.values() for e in pin.entries if e in wanted]
+            own = [e for e in target.listing.entries if e in wanted]
             if own:
                 environment = self._environments.configured(target).environment(self._snapshot.matrix[0])
                 catalog = resolver.catalog(environment)
@@ -102,7 +102,7 @@ class ShutOutReleases:
         cells = [cell for cell in cells if asked.project.offer(version, resolver.system(cell))]
         if not cells:
             return ()
-        cell = [cell for cell in cells if cell.platform == cells[0].platform][-1]
+        cell = newest_cell(cells)
         environment = self._environments.configured(asked.target).environment(cell)
         if version not in resolver.catalog(environment).project(asked.project.name).releases:
             return ()

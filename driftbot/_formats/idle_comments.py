@@ -8,8 +8,8 @@ from typing import NamedTuple
 from driftbot._formats.interface import located
 from driftbot._formats.listing import Listing
 from driftbot._pins.comments import Label, inline_until, label_of, says_ignore
+from driftbot._pins.entry import Place
 from driftbot._pins.line import NAME
-from driftbot._pins.pin import Place
 from driftbot._util.spelling import nearest
 
 # Patterns without flags, since each can then jump to its first character.
@@ -76,7 +76,7 @@ def idle_comments(path: str, lines: Sequence[str], lists: Sequence[Listing]) -> 
 
 def comments_on_pins(path: str, lists: Sequence[Listing]) -> Iterator[IdleComment]:
     """The first of driftbot's comments that would hold a pin, if the watch read the file."""
-    entries = (entry for listing in lists for pin in listing.pins.values() for entry in pin.entries)
+    entries = (entry for listing in lists for entry in listing.entries)
     for entry in entries:
         for text in (*entry.comments, entry.inline.strip()):
             if entry.path == path and _is_labelled(text):

@@ -1,5 +1,6 @@
 """The format seam: what each kind of file offers, and what it is read into."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -127,6 +128,11 @@ class Document:
     @property
     def text(self) -> str:
         return "".join(self.lines)
+
+    @cached_property
+    def code_lines(self) -> list[str]:
+        """The lines without their comments."""
+        return [re.split(r"(?<!\S)#", line[:2000], maxsplit=1)[0] for line in self.lines]
 
     @cached_property
     def oldest_rows(self) -> dict[int, Oldest]:

@@ -1,6 +1,5 @@
 """A list of requirements with all that it includes, seen as pins."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,13 +15,13 @@ from driftbot._formats.registry import format_for, load_format
 from driftbot._pins.cells import Matrix
 from driftbot._pins.drop import PIN_LABELS, is_named_constraints
 from driftbot._pins.edit import Edit, Retired
-from driftbot._pins.entry import Entry
+from driftbot._pins.entry import Entry, Place
 from driftbot._pins.new_cap import cap_note
-from driftbot._pins.pin import Generator, Pin, Place
+from driftbot._pins.pin import Generator, Pin
 from driftbot._pins.values import Values
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
-from driftbot._util.names import inside_path
+from driftbot._util.paths import path_beside
 
 
 class UnreadInclude(NamedTuple):
@@ -54,6 +53,11 @@ class Listing:
     def document(self) -> Document:
         return next(iter(self.documents.values()))
 
+    @property
+    def entries(self) -> list[Entry]:
+        """The lines of all its pins, package by package."""
+        return [entry for pin in self.pins.values() for entry in pin.entries]
+
     def is_own(self, entry: Entry) -> bool:
         """Whether the entry stands in the list itself, and not in a file or group that it includes."""
         section = self.document.section or EVERY_LIST
@@ -77,7 +81,7 @@ class Listing:
             kept = [line for entry in part for line in edit.slot(entry)]
             for entry in part:
                 # Above a cap that driftbot added, what people wrote was there before it.
-                if edit.slot(entry) == (entry.line,) or cap_note(entry):
+                if not edit.changes(entry) or cap_note(entry):
                     continue
                 above, inline = prose_about_the_cap(entry, kept, self.documents[entry.path])
                 if above or inline:
@@ -93,6 +97,11 @@ class Listing:
 
 Read = Callable[[str], bytes | None]
 """Gives the file at a path, or None if there is none. A failed read raises `ReadError`."""
+
+
+def overlaid(read: Read, edited: Mapping[str, bytes]) -> Read:
+    """Gives the edited files in the place of those that `read` has."""
+    return lambda path: edited[path] if path in edited else read(path)
 
 
 def load_listing(
@@ -198,7 +207,7 @@ class _Loader:
 
 
 def _included_path(include: Include, parent: str, here: str) -> str:
-    path = inside_path(posixpath.join(posixpath.dirname(parent), include.path))
+    path = path_beside(parent, include.path)
     if path is None or ":" in include.path or "${" in include.path:
         raise BadFile(
             f"{here}: will not follow `{include.path}`: only a plain path inside the same repository is read"

@@ -15,7 +15,8 @@ from driftbot._pins.entry import Entry
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
-from driftbot._util.names import INSTALL_FOLDERS, inside_path
+from driftbot._util.names import INSTALL_FOLDERS
+from driftbot._util.paths import path_beside
 
 _REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
 _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml", "tox.toml")
@@ -268,7 +269,7 @@ class _Finder:
         if document.entries:
             self.documents[document.path] = document
         for include in document.includes:
-            if path := inside_path(posixpath.join(posixpath.dirname(document.path), include.path)):
+            if path := path_beside(document.path, include.path):
                 self._includes.setdefault(document.path, []).append((path, include.constraint))
 
     def _find_constraints(self) -> None:

@@ -9,10 +9,9 @@ from driftbot._formats.interface import Document, File, LocatedEntry, located
 from driftbot._formats.text import Replacement, Span, indent_of, replaced_text
 from driftbot._pins.comments import Annotations
 from driftbot._pins.edit import Addition, ListEdit
+from driftbot._pins.entry import UV_CONSTRAINTS
 from driftbot._pins.line import parse_line
 from driftbot._util.errors import BadFile
-
-UV_CONSTRAINTS = "tool.uv.constraint-dependencies"
 
 
 def with_name_added(document: Document, section: str, package: str) -> bytes | None:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from fnmatch import fnmatchcase
@@ -20,9 +19,10 @@ from driftbot._pins.line import Line, parse_line
 from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
+from driftbot._util.paths import folders_up
 from driftbot._util.safe_text import shorten
 from driftbot._util.times import moment_of
-from driftbot._util.toml import parse_toml
+from driftbot._util.toml import parse_toml, table_in
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
@@ -68,7 +68,7 @@ def nearest_project(read: Read, folder: str, origin: str) -> LocalProject:
 
 
 def _search(read: Read, start: str, origin: str) -> LocalProject:
-    for folder in _folders_up(start):
+    for folder in folders_up(start):
         pyproject = toml_in(read, folder, "pyproject.toml", origin)
         has_setup = any(read(posixpath.join(folder, name)) is not None for name in PROJECT_FILES[1:])
         # A pyproject.toml may hold nothing but a linter's settings.
@@ -105,7 +105,7 @@ def _workspace_root(read: Read, folder: str, pyproject: _Table, origin: str) -> 
     """The folder and the pyproject.toml of the uv workspace that has the project, or else its own."""
     if "workspace" in table_in(pyproject, "tool", "uv"):
         return folder, pyproject
-    for above in list(_folders_up(folder))[1:]:
+    for above in list(folders_up(folder))[1:]:
         root = toml_in(read, above, "pyproject.toml", origin)
         workspace = table_in(root, "tool", "uv", "workspace")
         inner = posixpath.relpath(folder, above or ".")
@@ -232,13 +232,6 @@ def _pythons_in(ranges: list[str]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _folders_up(folder: str) -> Iterator[str]:
-    yield folder
-    while folder:
-        folder = posixpath.dirname(folder)
-        yield folder
-
-
 def _text(read: Read, path: str, where: str) -> str:
     data = read(path) or b""
     if len(data) > limits.FILE_BYTES:
@@ -251,13 +244,6 @@ def toml_in(read: Read, folder: str, name: str, origin: str) -> _Table:
     path = posixpath.join(folder, name)
     text = _text(read, path, f"{origin} {path}")
     return parse_toml(text, f"{origin} {path}")
-
-
-def table_in(table: Any, *keys: str) -> _Table:
-    """The table under these keys, or an empty one."""
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
 
 
 def _items(table: _Table, key: str) -> list[Any]:

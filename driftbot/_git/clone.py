@@ -16,9 +16,9 @@ from driftbot._git.commit_source import RemoteCommits
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._git.server import Admit, GitServer, Renew
 from driftbot._git.tree_entry import TreeEntry
-from driftbot._local.process_lock import digest
 from driftbot._local.store import Store
 from driftbot._util import limits, log
+from driftbot._util.digest import digest
 from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.names import inside_path, is_branch
 

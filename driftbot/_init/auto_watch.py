@@ -61,6 +61,5 @@ def _list_at(lists: list[Listing], address: FileAddress) -> Listing:
     """The list that holds the first requirement at or below the comment."""
     below: dict[int, Listing] = {}
     for listing in lists:
-        for pin in listing.pins.values():
-            below |= {entry.number: listing for entry in pin.entries if entry.number >= (address.line or 0)}
+        below |= {entry.number: listing for entry in listing.entries if entry.number >= (address.line or 0)}
     return below[min(below)] if below else lists[0]

@@ -106,4 +106,4 @@ class CheckoutFacts:
 
 def is_editable_whole(listing: Listing) -> bool:
     """Whether it is a list as requirements files have them, and not the arguments of a command."""
-    return all(entry.can_split for pin in listing.pins.values() for entry in pin.entries)
+    return all(entry.can_split for entry in listing.entries)

@@ -9,8 +9,8 @@ from driftbot._git.server import NoAccess
 from driftbot._github import replies
 from driftbot._github.api import Api, RateLimitHold
 from driftbot._github.installations import Installed, RepositorySettings
-from driftbot._local.process_lock import digest
 from driftbot._session import Session
+from driftbot._util.digest import digest
 
 VISIT_LOCK = "a visit"
 

@@ -1,18 +1,13 @@
 """Locks between processes that share a cache. The system frees them when a process dies."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from driftbot._util.digest import digest
 from driftbot._util.errors import ReadError
 
 _PATIENCE = 900
-
-
-def digest(*parts: object) -> str:
-    """A file name for these values. It must never change: the queue's file is found by it."""
-    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()[:32]
 
 
 @contextmanager

@@ -11,8 +11,8 @@ from typing import TypeVar
 import msgspec
 
 from driftbot import __version__
-from driftbot._local.process_lock import digest
 from driftbot._util import log
+from driftbot._util.digest import digest
 
 T = TypeVar("T")
 Asked = TypeVar("Asked")

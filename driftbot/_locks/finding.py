@@ -33,7 +33,7 @@ def find_locks(paths: Iterable[str], read: Read) -> list[FoundLock]:
         # A file that is no text is no lock.
         with suppress(BadFile):
             data = read(path) or b""
-            lock = LockFile(path, decode(data, path)[0].replace("\r\n", "\n"))
+            lock = LockFile.of(path, data)
             if data and (tool := tool_for(lock)):
                 found[path] = FoundLock(lock, data, tool, tool.inputs(lock, read))
     made_from = {path: sorted(found.keys() & lock.inputs.keys() - {path}) for path, lock in found.items()}

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks.scratch import Machine
+from driftbot._util.encoding import decode
 
 Inputs = Mapping[str, tuple[str, ...]]
 """The files that a lock is made from. For each, how the names of the sections that count begin."""
@@ -20,6 +21,19 @@ class LockFile(NamedTuple):
 
     path: str
     text: str
+
+    @classmethod
+    def of(cls, path: str, data: bytes) -> "LockFile":
+        return cls(path, decode(data, path)[0].replace("\r\n", "\n"))
+
+    @property
+    def data(self) -> bytes:
+        """What a tool is given."""
+        return self.text.encode(errors="surrogateescape")
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
 
     @property
     def folder(self) -> str:

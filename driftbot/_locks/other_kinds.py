@@ -13,6 +13,7 @@ from driftbot._locks.compiled.header import header_of
 from driftbot._locks.errors import CannotRenew
 from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
 from driftbot._policy.locks import NotRenewed
+from driftbot._util.paths import folders_up
 
 _PROJECT_SECTIONS = (*projects.STANDARD_SECTIONS, *(f"tool.{tool}." for tool in ("pixi", "pdm", "uv")))
 
@@ -53,10 +54,10 @@ class OtherKind:
     def inputs(self, lock: LockFile, read: Read) -> Inputs:
         kind = _kind(lock)
         assert kind
-        stem = posixpath.basename(lock.path).rpartition(".")[0]
+        stem = lock.name.rpartition(".")[0]
         names = [name.format(stem=stem) for name in kind.inputs]
         # A generated list often stands in a folder below its project.
-        for folder in projects.folders_up(lock.folder):
+        for folder in folders_up(lock.folder):
             paths = [posixpath.join(folder, name) for name in names]
             if there := [path for path in paths if read(path) is not None]:
                 return {path: _sections(path, kind) for path in there}
@@ -68,8 +69,7 @@ class OtherKind:
     def command(self, lock: LockFile, read: Read, upgrades: Sequence[str]) -> str:
         kind = _kind(lock)
         assert kind
-        name = posixpath.basename(lock.path)
-        words = {"name": shlex.quote(name), "stem": shlex.quote(name.rpartition(".")[0])}
+        words = {"name": shlex.quote(lock.name), "stem": shlex.quote(lock.name.rpartition(".")[0])}
         return projects.run_in(lock.folder, kind.command.format(packages=" ".join(upgrades), **words).strip())
 
     def renew(self, job: LockJob) -> str:
@@ -77,7 +77,7 @@ class OtherKind:
 
 
 def _kind(lock: LockFile) -> _Kind | None:
-    name, top = posixpath.basename(lock.path), header_of(lock)
+    name, top = lock.name, header_of(lock)
     top += "".join(re.findall(r"(?m)^created-by = .*", lock.text[:20_000]))
     return next((kind for kind in _KINDS if re.fullmatch(kind.name, name) and kind.header in top), None)
 

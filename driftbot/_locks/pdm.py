@@ -1,6 +1,5 @@
 """pdm.lock, and the further locks of a PDM project."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -28,7 +27,7 @@ class Pdm:
     """`pdm update --no-sync`."""
 
     def takes(self, lock: LockFile) -> bool:
-        return re.fullmatch(r"pdm([.-].+)?\.lock", posixpath.basename(lock.path)) is not None
+        return re.fullmatch(r"pdm([.-].+)?\.lock", lock.name) is not None
 
     def inputs(self, lock: LockFile, read: Read) -> Inputs:
         return projects.project_inputs(read, projects.local_paths(lock), _SECTIONS)
@@ -38,8 +37,8 @@ class Pdm:
 
     def command(self, lock: LockFile, read: Read, upgrades: Sequence[str]) -> str:
         command = f"pdm update --no-sync {' '.join(upgrades)}" if upgrades else "pdm lock --update-reuse"
-        if (name := posixpath.basename(lock.path)) != "pdm.lock":
-            command += f" -L {shlex.quote(name)}"
+        if lock.name != "pdm.lock":
+            command += f" -L {shlex.quote(lock.name)}"
         return projects.run_in(lock.folder, command)
 
     def renew(self, job: LockJob) -> str:

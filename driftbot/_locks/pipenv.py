@@ -1,7 +1,6 @@
 """Pipfile.lock."""
 
 import json
-import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +30,7 @@ class Pipenv:
     """`pipenv lock`, which is told to prefer what is locked."""
 
     def takes(self, lock: LockFile) -> bool:
-        return posixpath.basename(lock.path) == "Pipfile.lock"
+        return lock.name == "Pipfile.lock"
 
     def inputs(self, lock: LockFile, read: Read) -> Inputs:
         folders = projects.local_paths(lock)

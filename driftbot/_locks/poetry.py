@@ -1,6 +1,5 @@
 """poetry.lock."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 
@@ -22,7 +21,7 @@ class Poetry:
     """`poetry update --lock`, by the very release that wrote the lock."""
 
     def takes(self, lock: LockFile) -> bool:
-        return posixpath.basename(lock.path) == "poetry.lock"
+        return lock.name == "poetry.lock"
 
     def inputs(self, lock: LockFile, read: Read) -> Inputs:
         return projects.project_inputs(read, projects.local_paths(lock), _SECTIONS)

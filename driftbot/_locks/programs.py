@@ -7,11 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from driftbot._local.process_lock import digest, locked
+from driftbot._local.process_lock import locked
 from driftbot._local.programs import shipped_uv
 from driftbot._locks.errors import CannotRenew, NoSolution
 from driftbot._locks.scratch import Machine
 from driftbot._util import log
+from driftbot._util.digest import digest
 from driftbot._util.safe_text import without_password
 
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +20,7 @@ from driftbot._policy.locks import InputOutside
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
-from driftbot._util.toml import parse_toml
+from driftbot._util.toml import parse_toml, value_at
 
 STANDARD_SECTIONS = ("project.", "dependency-groups.")
 
@@ -29,7 +29,7 @@ _VERSION = re.compile(rb"""(?mi)^(?:__version__|version)\s*(?::[^=\n]*)?=\s*["']
 
 
 def locked_packages(lock: LockFile) -> list[LockedPackage]:
-    return read_lock(File(lock.path, lock.text.encode(errors="surrogateescape"), "the lock"))
+    return read_lock(File(lock.path, lock.data, "the lock"))
 
 
 def joined(folder: str, path: str) -> str | None:
@@ -45,13 +45,6 @@ def inside(folder: str, path: str) -> str:
     return whole
 
 
-def folders_up(folder: str) -> Iterator[str]:
-    yield folder
-    while folder:
-        folder = posixpath.dirname(folder)
-        yield folder
-
-
 def run_in(folder: str, command: str) -> str:
     """The command as it is run from the top of the repository."""
     return f"(cd {shlex.quote(folder)} && {command})" if folder else command
@@ -62,12 +55,6 @@ def toml_at(read: Read, path: str) -> dict[str, Any]:
     with suppress(BadFile):
         return parse_toml(decode(read(path) or b"", path)[0], path)
     return {}
-
-
-def value_at(table: Any, dotted: str) -> Any:
-    for key in dotted.split("."):
-        table = table.get(key) if isinstance(table, dict) else None
-    return table
 
 
 def local_paths(lock: LockFile) -> list[str]:
@@ -109,7 +96,7 @@ def manifests_and_lock(job: LockJob, lock: LockFile) -> dict[str, bytes]:
     for package in locked_packages(lock):
         inside(lock.folder, package.path)
     files = project_files(job.read, local_paths(lock))
-    return files | {lock.path: lock.text.encode(errors="surrogateescape")}
+    return files | {lock.path: lock.data}
 
 
 def order_for(job: LockJob, packages: Iterable[LockedPackage], folders: Iterable[str]) -> Order:
@@ -121,7 +108,7 @@ def order_for(job: LockJob, packages: Iterable[LockedPackage], folders: Iterable
             versions[str(canonicalize_name(str(name)))] = _written_version(job.read, folder, pyproject)
     versions |= {package.name: package.version for package in packages if package.version}
     return Order(
-        lock=posixpath.basename(job.lock.path),
+        lock=job.lock.name,
         upgrades=list(job.upgrades),
         hidden={package: list(hidden) for package, hidden in job.hidden.items()},
         versions=versions,

@@ -1,10 +1,10 @@
 """From the files that a plan edits to the locks that change with them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from driftbot._formats.changes import FileChange
-from driftbot._formats.listing import Read
+from driftbot._formats.listing import Read, overlaid
 from driftbot._formats.locks.packages import LockedPackage
 from driftbot._locks.errors import CannotRenew, NeedsBuild, NoSolution
 from driftbot._locks.finding import FoundLock
@@ -65,19 +65,19 @@ class Renewer:
         """Add the lock to `renewal` if the edits concern it, and its new bytes to `files`."""
         path = lock.file.path
         stale_inputs = [other.path for other in renewal.stale if other.path in lock.inputs]
-        renewed_inputs = [other.change for other in renewal.renewed if other.path in lock.inputs]
+        renewed_inputs = [other for other in renewal.renewed if other.path in lock.inputs]
         if not (pins or stale_inputs or renewed_inputs):
             return
         upgrades = sorted({pin.package for pin in pins if pin.is_lifted})
         job = LockJob(
-            lock.file, _overlaid(files, self.read), self.read, self.machine, upgrades, {}, self.pythons
+            lock.file, overlaid(self.read, files), self.read, self.machine, upgrades, {}, self.pythons
         )
         try:
             if not self.is_on:
                 raise CannotRenew(NotRenewed.TURNED_OFF)
             if stale_inputs:
                 raise CannotRenew(InputStale(stale_inputs[0]))
-            if pins or any(change.new != change.old for change in renewed_inputs):
+            if pins or any(other.has_changed for other in renewed_inputs):
                 renewed = self._renewed(lock, job, pins)
             else:
                 renewed = RenewedLock(FileChange(path, lock.data, lock.data), ())
@@ -142,7 +142,3 @@ def _made(lock: FoundLock, job: LockJob) -> str:
 
 def _pins_in(lock: FoundLock, pins: Sequence[EditedPin]) -> list[EditedPin]:
     return [pin for pin in pins if pin.section.startswith(lock.inputs.get(pin.path, ()))]
-
-
-def _overlaid(files: Mapping[str, bytes], read: Read) -> Read:
-    return lambda path: files[path] if path in files else read(path)

@@ -8,9 +8,10 @@ from dataclasses import replace
 import tomlkit
 
 from driftbot._locks.interface import LockJob
-from driftbot._locks.projects import toml_at, value_at
+from driftbot._locks.projects import toml_at
 from driftbot._locks.scratch import Scratch
 from driftbot._locks.scripts.order import Order
+from driftbot._util.toml import value_at
 
 _BUILD_VARIABLES = "extra-build-variables"
 

@@ -1,6 +1,5 @@
 """uv.lock, of one project or of a workspace."""
 
-import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,11 +12,12 @@ from driftbot._formats.locks.packages import LockedPackage
 from driftbot._local.programs import shipped_uv
 from driftbot._locks import projects
 from driftbot._locks.errors import CannotRenew
-from driftbot._locks.interface import Inputs, LockFile, LockJob
+from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
 from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._pins.cells import PYTHONS
 from driftbot._policy.locks import UnknownLockVersion
+from driftbot._util.toml import table_in, value_at
 
 _LAST_TO_WRITE = {0: "0.5.31", 1: "0.6.14", 2: "0.8.3", 3: "0.11.33"}
 """By the lock's revision. A newer uv would rewrite every line of an old lock."""
@@ -28,11 +28,11 @@ class UvLock:
     """`uv lock`."""
 
     def takes(self, lock: LockFile) -> bool:
-        return posixpath.basename(lock.path) == "uv.lock"
+        return lock.name == "uv.lock"
 
     def inputs(self, lock: LockFile, read: Read) -> Inputs:
         inputs = projects.project_inputs(read, projects.local_paths(lock), _SECTIONS)
-        return {**inputs, lock.beside("uv.toml"): ("",)}
+        return {**inputs, lock.beside("uv.toml"): WHOLE_FILE}
 
     def packages(self, lock: LockFile) -> list[LockedPackage]:
         return projects.locked_packages(lock)
@@ -91,9 +91,8 @@ def _specifiers(text: str) -> SpecifierSet:
 
 
 def _settings(lock: LockFile, read: Read) -> dict[str, object]:
-    in_pyproject = projects.value_at(projects.toml_at(read, lock.beside("pyproject.toml")), "tool.uv")
-    own = in_pyproject if isinstance(in_pyproject, dict) else {}
-    return own | projects.toml_at(read, lock.beside("uv.toml"))
+    in_pyproject = table_in(projects.toml_at(read, lock.beside("pyproject.toml")), "tool", "uv")
+    return in_pyproject | projects.toml_at(read, lock.beside("uv.toml"))
 
 
 def _required_version(lock: LockFile, read: Read) -> SpecifierSet:
@@ -112,13 +111,13 @@ def _recorded_options(job: LockJob, packages: Sequence[LockedPackage]) -> list[s
         ("fork-strategy", "fork-strategy"),
         ("exclude-newer", "exclude-newer"),
     ):
-        value = projects.value_at(recorded, f"{key}-span") or projects.value_at(recorded, key)
+        value = value_at(recorded, f"{key}-span") or value_at(recorded, key)
         if value and name not in settings:
             options.append(f"--{name}={value}")
-    own_cutoffs = projects.value_at(recorded, "exclude-newer-package")
+    own_cutoffs = value_at(recorded, "exclude-newer-package")
     if isinstance(own_cutoffs, dict) and "exclude-newer-package" not in settings:
         for package, cutoff in own_cutoffs.items():
-            value = projects.value_at(cutoff, "span") or str(cutoff).replace("False", "false")
+            value = value_at(cutoff, "span") or str(cutoff).replace("False", "false")
             options.append(f"--exclude-newer-package={package}={value}")
     unnamed = {p.index_url for p in packages if "://" in p.index_url and p.index_url not in str(settings)}
     if len(unnamed) == 1 and not _names_default_index(settings):
@@ -128,6 +127,6 @@ def _recorded_options(job: LockJob, packages: Sequence[LockedPackage]) -> list[s
 
 def _names_default_index(settings: dict[str, object]) -> bool:
     indexes = settings.get("index")
-    if isinstance(indexes, list) and any(projects.value_at(index, "default") for index in indexes):
+    if isinstance(indexes, list) and any(value_at(index, "default") for index in indexes):
         return True
     return "index-url" in settings

@@ -159,3 +159,8 @@ def raised_to(value: Value, version: Version) -> Value | None:
 def without_label(value: Value) -> Value:
     """`2.5.1+cpu` and `2.5.1+cu124` are builds of one version."""
     return value_of(*(clause.partition("+")[0] for clause in value.text.split(",")))
+
+
+def is_capped(value: Value) -> bool:
+    """Whether it has a `<` or `<=`."""
+    return any(clause.operator in ("<", "<=") for clause in value.specifiers)

@@ -1,7 +1,7 @@
 """Cells: the environments that a project tests."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -96,3 +96,8 @@ def grouped(by_cell: Mapping[Cell, T]) -> dict[T, list[Cell]]:
     for cell, value in by_cell.items():
         groups.setdefault(value, []).append(cell)
     return groups
+
+
+def newest_cell(cells: Sequence[Cell]) -> Cell:
+    """Of some cells in a matrix's order, the one with the newest Python on the first platform."""
+    return [cell for cell in cells if cell.platform == cells[0].platform][-1]

@@ -178,6 +178,10 @@ class Edit:
     def slot(self, entry: Entry) -> tuple[Line, ...]:
         return self.slots.get(entry, (entry.line,))
 
+    def changes(self, entry: Entry) -> bool:
+        """Whether the entry's requirement changes, and not only its comments."""
+        return self.slot(entry) != (entry.line,)
+
     @cached_property
     def parts(self) -> list[PartEdit]:
         """The edit of each file or section that changes. New comments go above the first only."""
@@ -189,7 +193,7 @@ class Edit:
                 parts.append(
                     PartEdit(entries, rewrite, self.source, self.until, self.ported, retired, self.note)
                 )
-            elif retired or any(self.slot(entry) != (entry.line,) for entry in entries):
+            elif retired or any(self.changes(entry) for entry in entries):
                 parts.append(PartEdit(entries, rewrite, retired=retired))
         return [replace(part, tag=self.tag, hashes=self.hashes) for part in parts]
 
@@ -197,7 +201,7 @@ class Edit:
     def first_changed(self) -> Entry | None:
         """The first entry whose requirement changes, or failing that, whose comments do."""
         entries = [entry for part in self.parts for entry in part.entries]
-        changed = [entry for entry in entries if self.slot(entry) != (entry.line,)]
+        changed = [entry for entry in entries if self.changes(entry)]
         tidied = [entry for entry in entries if entry in self.retired]
         return next(iter(changed or tidied or entries), None)
 

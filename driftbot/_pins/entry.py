@@ -1,6 +1,7 @@
 """A requirement in its place in a file."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from driftbot._pins.comments import (
     Annotations,
@@ -17,6 +18,20 @@ from driftbot._pins.line import Line
 from driftbot._pins.tags import WantedTag
 
 Spot = tuple[str, str, str, int]
+"""A line's file, section, package and row."""
+
+UV_CONSTRAINTS = "tool.uv.constraint-dependencies"
+UV_OVERRIDES = "tool.uv.override-dependencies"
+
+
+class Place(NamedTuple):
+    """A file, and if it is known, a line in it."""
+
+    path: str
+    number: int | None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.number}" if self.number else self.path
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -70,9 +85,13 @@ class Entry:
         return self.first + 1
 
     @property
+    def place(self) -> Place:
+        return Place(self.path, self.number)
+
+    @property
     def is_override(self) -> bool:
         """Whether it replaces the bounds that other lines and packages set, as uv's overrides do."""
-        return self.section == "tool.uv.override-dependencies"
+        return self.section == UV_OVERRIDES
 
     @property
     def spot(self) -> Spot:

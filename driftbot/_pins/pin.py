@@ -8,20 +8,10 @@ from typing import NamedTuple
 from driftbot._pins.cells import Cell, Matrix
 from driftbot._pins.comments import Annotations
 from driftbot._pins.deliberate import Deliberate
-from driftbot._pins.entry import Entry
+from driftbot._pins.entry import Entry, Place
 from driftbot._pins.line import Line
 from driftbot._pins.markers import reach_of
 from driftbot._pins.values import Values, value_of
-
-
-class Place(NamedTuple):
-    """A file, and if it is known, a line in it."""
-
-    path: str
-    number: int | None
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.number}" if self.number else self.path
 
 
 class Generator(NamedTuple):
@@ -78,7 +68,7 @@ class Pin:
         """Where an edit goes."""
         if not self.entries:
             return Place(self.home, None)
-        return Place(self.parts[0][0].path, self.parts[0][0].number)
+        return self.parts[0][0].place
 
     @property
     def generated(self) -> Generator | None:

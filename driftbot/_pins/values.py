@@ -138,3 +138,11 @@ def cap_of(specifier: Specifier) -> str | None:
     *start, last = version.release[:-1] if specifier.operator == "~=" else version.release
     epoch = f"{version.epoch}!" if version.epoch else ""
     return f"<{epoch}{'.'.join(map(str, (*start, last + 1)))}"
+
+
+def version_or_none(text: str | None) -> Version | None:
+    """conda's packages may have versions that Python's rules do not allow, such as `2026c_1`."""
+    try:
+        return Version(text or "")
+    except InvalidVersion:
+        return None

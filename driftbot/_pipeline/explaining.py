@@ -13,6 +13,7 @@ from driftbot._formats.interface import File
 from driftbot._formats.locks.names import is_lock
 from driftbot._formats.locks.readers import read_lock
 from driftbot._git.checkout import Checkout
+from driftbot._pins.cells import newest_cell
 from driftbot._pins.environment import Requirement
 from driftbot._pins.values import value_of
 from driftbot._pipeline import commands
@@ -118,7 +119,7 @@ def _installs(session: Session, place: StoryPlace) -> Installs | None:
     cells = [cell for cell in cells if values[cell].ceiling] or cells
     if not cells:
         return None
-    cell = [cell for cell in cells if cell.platform == cells[0].platform][-1]
+    cell = newest_cell(cells)
     resolver = resolver_for(session, snapshot.watch.install_check)
     together = environments.configured(place.decision.target).with_stand_ins
     # A constraint asks for no package, but something must have done so for it to matter.

@@ -93,7 +93,7 @@ def _with_trials(pins: list[ScannedPin], plans: list[Plan]) -> list[ScannedPin]:
     for plan in plans:
         for decision in plan.decisions:
             if decision.reason is Reason.ON_TRIAL and (edit := decision.edit):
-                lifted |= {entry.spot for entry in edit.pin.entries if edit.slot(entry) != (entry.line,)}
+                lifted |= {entry.spot for entry in edit.pin.entries if edit.changes(entry)}
     return [replace(pin, is_due=pin.entry.spot in lifted) for pin in pins]
 
 

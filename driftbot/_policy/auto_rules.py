@@ -7,7 +7,7 @@ from datetime import date
 from msgspec.structs import replace as replace_keys
 
 from driftbot._config.schema import PinConfig
-from driftbot._pins.comments import TRIAL, Origin
+from driftbot._pins.comments import TRIAL
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import LeftBehind
 from driftbot._pins.pin import Pin
@@ -17,7 +17,7 @@ from driftbot._policy.rule import Rule
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.temporary_caps import Cap, CapStays, caps_of
-from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.tracked import TrackedFile, named_by
 from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Fact
 
@@ -159,10 +159,9 @@ class _AutoRules:
 
     def _mirror_book(self, target: TrackedFile) -> RuleBook | None:
         """The rules of a list that has a `Mirror:` comment."""
-        pins = target.listing.pins.values()
-        comments = (self._evidence.comment(entry) for pin in pins for entry in pin.entries)
+        comments = map(self._evidence.comment, target.listing.entries)
         origin = next((comment.origin for comment in comments if comment.is_mirrored), None)
-        sources = _named_by(origin, self._snapshot.upstreams) if origin else []
+        sources = named_by(origin, self._snapshot.upstreams) if origin else []
         # A mirror of nothing would be emptied.
         if len(sources) != 1 or all(pin.constraint for pin in sources[0].listing.pins.values()):
             return None
@@ -180,11 +179,6 @@ def _is_worth_following(behind: LeftBehind, others: Sequence[LeftBehind]) -> boo
     if old and new and new.is_prerelease and not old.is_prerelease:
         return False
     return not any(_is_lower(value_of(behind.new), value_of(other.new)) for other in others if other.new)
-
-
-def _named_by(origin: Origin, upstreams: Sequence[TrackedFile]) -> list[TrackedFile]:
-    files = [file for file in upstreams if file.repo.is_named(origin.repo) and file.file == origin.file]
-    return [file for file in files if file.branch == origin.branch] or files
 
 
 def _is_lower(ours: Value, theirs: Value) -> bool:

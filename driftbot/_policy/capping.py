@@ -1,6 +1,5 @@
 """Where a new cap goes. `bisect --write` and `[watch.breakage]` both place their caps with this."""
 
-import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -8,21 +7,21 @@ from typing import NamedTuple
 
 from driftbot._formats.changes import FileChange, apply_edits
 from driftbot._formats.interface import Document, located
-from driftbot._formats.listing import Listing, Read, load_listing
-from driftbot._formats.new_names import UV_CONSTRAINTS, is_command, with_name_added
+from driftbot._formats.listing import Listing, Read, load_listing, overlaid
+from driftbot._formats.new_names import is_command, with_name_added
 from driftbot._formats.sections import is_always_installed
 from driftbot._pins.cells import Cell
 from driftbot._pins.comments import TRIAL
 from driftbot._pins.drop import only_constrains
 from driftbot._pins.edit import Edit, Retired
-from driftbot._pins.entry import Entry
-from driftbot._pins.markers import reach_of
+from driftbot._pins.entry import UV_CONSTRAINTS, Entry, Place
+from driftbot._pins.environment import may_hold
 from driftbot._pins.new_cap import NewCap, cap_note
-from driftbot._pins.pin import Pin, Place
+from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value, value_of
 from driftbot._policy.locks import EditedPin
 from driftbot._policy.writable import why_unwritable
-from driftbot._util.names import inside_path
+from driftbot._util.paths import places_meant
 
 
 class InstalledList(NamedTuple):
@@ -78,7 +77,7 @@ def place_caps(
     for cap in caps:
         for entry in files.entries_of(cap.package):
             if cap.package not in unplaced and cap_note(entry):
-                places.setdefault(cap.package, Place(entry.path, entry.number))
+                places.setdefault(cap.package, entry.place)
                 pins.append(EditedPin(cap.package, entry.path, entry.section, is_lifted=False))
     return PlacedCaps(files.changes(), places, unplaced, tuple(pins))
 
@@ -138,19 +137,14 @@ class _Files:
         return [entry for entry in own.entries if entry.line.package == package and self._applies(entry)]
 
     def _applies(self, entry: Entry) -> bool:
-        if self._cell is None:
-            return True
-        reach = reach_of(entry.line.marker, (self._cell,))
-        return bool(reach.holds or reach.unsettled)
-
-    def _current(self, path: str) -> bytes | None:
-        return self.edited[path] if path in self.edited else self._read(path)
+        return self._cell is None or may_hold(entry.line, self._cell)
 
     def _lists_of(self, wanted: InstalledList, is_input: bool = False) -> Iterator[_List]:
+        read = overlaid(self._read, self.edited)
         listing = load_listing(
-            self._current, wanted.path, self._origin, wanted.section, is_target=True, with_bare_names=True
+            read, wanted.path, self._origin, wanted.section, is_target=True, with_bare_names=True
         )
-        entries = sorted((e for pin in listing.pins.values() for e in pin.entries), key=lambda e: e.first)
+        entries = sorted(listing.entries, key=lambda e: e.first)
         for path, document in listing.documents.items():
             if path in listing.generators:
                 # An edit of a compiled file would be lost, so the cap goes into what it is made from.
@@ -170,9 +164,7 @@ class _Files:
     def _inputs(self, compiled: str, names: Sequence[str]) -> Iterator[str]:
         """A header names them from the folder in which its command ran: the top, or the file's own."""
         for name in names:
-            paths = (inside_path(posixpath.join(posixpath.dirname(compiled), name)), inside_path(name))
-            if path := next((path for path in paths if path and self._read(path) is not None), None):
-                yield path
+            yield from [path for path in places_meant(compiled, name) if self._read(path) is not None][:1]
 
 
 def _is_wanted(section: str, document: Document, wanted: InstalledList) -> bool:

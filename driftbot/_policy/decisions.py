@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from driftbot._pins.cells import Matrix
 from driftbot._pins.edit import Edit
-from driftbot._pins.pin import Pin, Place, values_of
+from driftbot._pins.entry import Place
+from driftbot._pins.pin import Pin, values_of
 from driftbot._pins.values import Values
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.fact import Why
@@ -84,7 +85,7 @@ class Decision:
     @property
     def _place(self) -> Place:
         entry = self.edit.first_changed if self.edit else None
-        return Place(entry.path, entry.number) if entry else self.pin.place
+        return entry.place if entry else self.pin.place
 
     @property
     def before(self) -> list[str]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from driftbot._pins.cells import PYTHON, Cell, Matrix, grouped, python_order
 from driftbot._pins.comments import Origin
+from driftbot._pins.entry import Place
 from driftbot._pins.marker_tree import tree_of
-from driftbot._pins.pin import Pin, Place
+from driftbot._pins.pin import Pin
 from driftbot._pins.values import Value, Values
 from driftbot._policy.aligning import conflicts
 from driftbot._policy.decisions import Decision, Reason

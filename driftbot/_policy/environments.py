@@ -17,28 +17,27 @@ from typing import TYPE_CHECKING
 from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._formats.lists import read_lists
+from driftbot._formats.passed_files import passed_files
 from driftbot._formats.registry import format_for
 from driftbot._formats.requirements import Requirements
 from driftbot._pins.cells import Cell, python_order
 from driftbot._pins.drop import only_constrains
-from driftbot._pins.entry import Entry
+from driftbot._pins.entry import UV_CONSTRAINTS, UV_OVERRIDES, Entry
 from driftbot._pins.environment import InstallSettings
 from driftbot._policy.exclusions import is_excluded
 from driftbot._policy.pin_set import PinSet, unplaced
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.errors import BadFile
-from driftbot._util.names import inside_path
+from driftbot._util.paths import places_meant
 
 if TYPE_CHECKING:
     from driftbot._formats.projects import LocalProject
 
 _BUILD_SECTIONS = ("build-system.requires", "tool.uv.build-constraint-dependencies")
-_UV_LIMITS = ("tool.uv.override-dependencies", "tool.uv.constraint-dependencies")
 _PROJECT_SECTION = re.compile(r"project\.|dependency-groups\.|build-system\.|tool\.(uv|poetry)\.")
-INCLUDE = re.compile(r"""(?<![\w-])(-[rc]|--requirement|--constraint)[\s=,"']*(\S+?\.(?:txt|in))\b""")
 _OWN_PROJECT = re.compile(r"""(^\s*|-e\s+|\binstall\s(.*\s)?)["']?\./?(\[[^\]]*\])?["']?(\s|$)""")
-_MAIN_INDEX_OPTIONS = ("--index-url", "--pypi-url", "--default-index", "--no-index")
+_MAIN_INDEX_OPTIONS = ("--index-url", "--pypi-url", "--no-index")
 
 
 class Environments:
@@ -91,11 +90,22 @@ class Environments:
         """The list, and all that its own files say is installed with it."""
         if file in self._snapshot.upstreams:
             return _pin_set(file.listing)
-        return self._always(file.listing)
+        return self.of_listing(file.listing)
 
     def of_listing(self, listing: Listing) -> PinSet:
-        """The same for a list that is none of the snapshot's own."""
-        return self._always(listing)
+        """As `always`, for any list of the base."""
+        pins, path, section = _pin_set(listing), listing.document.path, _section(listing)
+        if posixpath.basename(path) != "pyproject.toml" or not _PROJECT_SECTION.match(section):
+            return pins
+        project = self._project_above(posixpath.dirname(path))
+        entries = pins.entries
+        if section.startswith("project.optional-dependencies."):
+            entries += self._entries_in(path, ("project.dependencies",))
+        if not _is_for_the_build(listing) and not section.startswith("tool.poetry."):
+            entries += self._entries_in(project.uv_file, (UV_OVERRIDES, UV_CONSTRAINTS))
+            for uv_toml, key, line in project.uv_toml_lines:
+                entries.append(replace(unplaced(line, uv_toml), section=key, constraint=True))
+        return PinSet.of_entries(entries, project.settings, pins.paths)
 
     @cached_property
     def installed_with(self) -> tuple[PinSet, ...]:
@@ -104,7 +114,7 @@ class Environments:
         for file in self._snapshot.companions:
             pins = _pin_set(file.listing)
             entries = (replace(entry, constraint=only_constrains(entry)) for entry in pins.entries)
-            sets.append(PinSet.of_entries(entries, self._always(file.listing).settings, pins.paths))
+            sets.append(PinSet.of_entries(entries, self.of_listing(file.listing).settings, pins.paths))
         check = self._snapshot.watch.install_check
         texts = check.requirements_installed_with if check else []
         return (*sets, *map(PinSet.of_requirement, texts))
@@ -131,9 +141,8 @@ class Environments:
             if section != own and (section in _BUILD_SECTIONS) == (own in _BUILD_SECTIONS):
                 sets.append(pins)
         including = self.including(file)
-        entries = (entry for pin in file.listing.pins.values() for entry in pin.entries)
         # Constraints that no list includes are given to pip some other way, and may meet any list.
-        if not including and any(map(only_constrains, entries)):
+        if not including and any(map(only_constrains, file.listing.entries)):
             including = [other for other in self._snapshot.targets if other.file != file.file]
         return [*sets, *(_pin_set(other.listing) for other in including)]
 
@@ -190,40 +199,26 @@ class Environments:
         from driftbot._formats.projects import PROJECT_FILES
 
         document = file.listing.document
-        lines = code_lines(document)
+        lines = document.code_lines
         sets: list[PinSet] = []
         # A requirements file's includes are part of its list.
         if not isinstance(document.format, Requirements):
-            for option, written in dict.fromkeys(found for line in lines for found in INCLUDE.findall(line)):
-                sets += self._included(file, written, as_constraints="c" in option[:3])
+            passed = dict.fromkeys(found for line in lines for found in passed_files(line))
+            for written, as_constraints in passed:
+                sets += self._included(file, written, as_constraints=as_constraints)
         if any(map(_OWN_PROJECT.search, lines)):
-            for path in (path for name in PROJECT_FILES for path in _places_of(file, name)):
+            for path in (path for name in PROJECT_FILES for path in places_meant(file.file, name)):
                 for listing in self.lists_in(path):
                     if _first_entry(listing).published and not _is_for_the_build(listing):
                         sets.append(_pin_set(listing))
         return sets
 
-    def _always(self, listing: Listing) -> PinSet:
-        pins, path, section = _pin_set(listing), listing.document.path, _section(listing)
-        if posixpath.basename(path) != "pyproject.toml" or not _PROJECT_SECTION.match(section):
-            return pins
-        project = self._project_above(posixpath.dirname(path))
-        entries = pins.entries
-        if section.startswith("project.optional-dependencies."):
-            entries += self._entries_in(path, ("project.dependencies",))
-        if not _is_for_the_build(listing) and not section.startswith("tool.poetry."):
-            entries += self._entries_in(project.uv_file, _UV_LIMITS)
-            for uv_toml, key, line in project.uv_toml_lines:
-                entries.append(replace(unplaced(line, uv_toml), section=key, constraint=True))
-        return PinSet.of_entries(entries, project.settings, pins.paths)
-
     def _entries_in(self, path: str, sections: tuple[str, ...]) -> list[Entry]:
         lists = [listing for listing in self.lists_in(path) if _section(listing) in sections] if path else []
-        return [entry for listing in lists for pin in listing.pins.values() for entry in pin.entries]
+        return [entry for listing in lists for entry in listing.entries]
 
     def _included(self, file: TrackedFile, written: str, *, as_constraints: bool) -> Iterator[PinSet]:
-        # A path may start with `/app/` or `{toxinidir}/`.
-        for path in _places_of(file, re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)):
+        for path in places_meant(file.file, written):
             with suppress(BadFile):
                 pins = _pin_set(load_listing(self._read, path, file.where, is_target=True))
                 entries = (replace(e, constraint=e.constraint or as_constraints) for e in pins.entries)
@@ -251,11 +246,6 @@ def _inputs(snapshot: Snapshot) -> tuple[object, ...]:
     """All of a snapshot that its environments depend on."""
     files = snapshot.targets, snapshot.upstreams, snapshot.companions, snapshot.read
     return *files, snapshot.matrix, snapshot.watch.install_check, snapshot.watch.pattern
-
-
-def code_lines(document: Document) -> list[str]:
-    """The lines without their comments."""
-    return [re.split(r"(?<!\S)#", line[:2000], maxsplit=1)[0] for line in document.lines]
 
 
 def _pin_set(listing: Listing) -> PinSet:
@@ -293,9 +283,3 @@ def _section(listing: Listing) -> str:
 def _is_for_the_build(listing: Listing) -> bool:
     """A build has an environment of its own."""
     return _section(listing) in _BUILD_SECTIONS
-
-
-def _places_of(file: TrackedFile, path: str) -> list[str]:
-    """A command's working folder is not known, so a file is looked for beside the list's and at the top."""
-    beside = posixpath.join(posixpath.dirname(file.file), path)
-    return list(dict.fromkeys(filter(None, map(inside_path, (beside, path)))))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from driftbot._config.finding_kinds import FindingKind as FindingKind
 from driftbot._pins.cells import Cell
-from driftbot._pins.pin import Pin, Place
+from driftbot._pins.entry import Place
+from driftbot._pins.pin import Pin
 from driftbot._util.fact import Fact, Why
 
 

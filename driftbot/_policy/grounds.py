@@ -3,9 +3,9 @@
 from enum import Enum, auto
 
 from driftbot._pins.comments import Origin
+from driftbot._pins.entry import Place
 from driftbot._pins.history import Commit
 from driftbot._pins.line import Line
-from driftbot._pins.pin import Place
 from driftbot._pins.values import Value
 from driftbot._policy.highest import Highest
 from driftbot._policy.tracked import TrackedFile

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from packaging.version import Version
 
 from driftbot._pins.cells import Cell, Matrix
-from driftbot._pins.pin import Pin, Place, values_of
+from driftbot._pins.entry import Place
+from driftbot._pins.pin import Pin, values_of
 from driftbot._pins.values import Value
 from driftbot._policy.snapshot import Snapshot
 
@@ -48,7 +49,7 @@ def _floors(pin: Pin, matrix: Matrix) -> Iterator[tuple[Cell, Highest]]:
     for cell, value in values_of((entry.line for entry in written), matrix).items():
         if version := _lowest_admitted(value):
             entry = next(e for e in written if e.line.value.floor == value.floor)
-            yield cell, Highest(version, Place(entry.path, entry.number))
+            yield cell, Highest(version, entry.place)
 
 
 def _lowest_admitted(value: Value) -> Version | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from packaging.version import Version
 
 from driftbot._formats.changes import FileChange
-from driftbot._formats.listing import Read
+from driftbot._formats.listing import Read, overlaid
 from driftbot._formats.lists import read_lists
 from driftbot._pins.edit import Addition, Edit
 from driftbot._pins.new_cap import NewCap, cap_note
@@ -28,6 +28,7 @@ class Caps:
         self._breakage = breakage
         self._suspects = suspects
         self._edited: dict[str, bytes] = {}
+        self._read = overlaid(snapshot.read, self._edited)
         self._paths: dict[str, list[str]] = {}
         self.pins: list[EditedPin] = []
         causes: dict[str, NoPlace] = {}
@@ -61,9 +62,6 @@ class Caps:
         return Plan(
             self._snapshot, decisions, (), changes, locks=locks.renewed, stale_locks=locks.stale, hold=hold
         )
-
-    def _read(self, path: str) -> bytes | None:
-        return self._edited[path] if path in self._edited else self._snapshot.read(path)
 
     def _decisions(self, suspect: Suspect, path: str) -> Iterator[Decision]:
         """They tell of the changes, which are not made from them."""

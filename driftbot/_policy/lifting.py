@@ -145,7 +145,7 @@ class _Lift(Struct, frozen=True, dict=True):
                 anchored += self._liftable(terms)[:1]
         edit = drop(pin, values, self.case.matrix, anchored)
         retired = self._retired(edit, comments_go)
-        only_tidies = all(edit.slot(entry) == (entry.line,) for entry in pin.entries)
+        only_tidies = not any(map(edit.changes, pin.entries))
         if only_tidies and not (retired and self._is_worth_tidying(comments_go)):
             return None
         edit = replace(edit, retired=retired)

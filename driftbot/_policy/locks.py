@@ -31,6 +31,10 @@ class RenewedLock(Struct, frozen=True):
     def path(self) -> str:
         return self.change.path
 
+    @property
+    def has_changed(self) -> bool:
+        return self.change.new != self.change.old
+
     def moved(self, package: str) -> Move | None:
         return next((move for move in self.moves if move.package == package), None)
 
@@ -153,4 +157,4 @@ class Renewal:
 
 
 def changed_locks(locks: Iterable[RenewedLock]) -> list[FileChange]:
-    return [lock.change for lock in locks if lock.change.new != lock.change.old]
+    return [lock.change for lock in locks if lock.has_changed]

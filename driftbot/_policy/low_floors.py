@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from packaging.version import Version
 
-from driftbot._pins.entry import Entry
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Entry, Place
 from driftbot._policy.common_lines import lines_in_common
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
@@ -44,8 +43,8 @@ def low_floors(snapshot: Snapshot) -> Iterator[Finding]:
             continue
         ours, theirs = entry.line.value.floor, own.line.value.floor
         if ours and theirs and ours < theirs:
-            fact = LowFloor(ours, theirs, Place(own.path, own.number))
-            place = Place(entry.path, entry.number)
+            fact = LowFloor(ours, theirs, own.place)
+            place = entry.place
             yield Finding(FindingKind.LOW_FLOOR, pin.package, snapshot.where, (), fact, pin, place)
 
 

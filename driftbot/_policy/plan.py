@@ -79,7 +79,7 @@ class Plan:
         entries = []
         for decision in self.trials:
             assert decision.edit
-            entries += [entry for entry in decision.pin.entries if decision.edit.slot(entry) != (entry.line,)]
+            entries += [entry for entry in decision.pin.entries if decision.edit.changes(entry)]
         return entries
 
     @property

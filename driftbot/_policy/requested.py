@@ -12,14 +12,13 @@ from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, Read, load_listing
-from driftbot._formats.new_names import UV_CONSTRAINTS
+from driftbot._formats.passed_files import passed_files
 from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
 from driftbot._formats.sections import extra_of, group_of, is_always_installed
 from driftbot._formats.shell.installers import installed_by
-from driftbot._pins.entry import Entry
+from driftbot._pins.entry import UV_CONSTRAINTS, UV_OVERRIDES, Entry
 from driftbot._pins.environment import InstallSettings
 from driftbot._policy.capping import InstalledList
-from driftbot._policy.environments import INCLUDE, code_lines
 from driftbot._policy.pin_set import PinSet
 from driftbot._util.errors import BadFile, UsageError
 from driftbot._util.names import inside_path
@@ -27,7 +26,6 @@ from driftbot._util.words import listed
 
 ORIGIN = "the checkout's"
 
-_UV_OVERRIDES = "tool.uv.override-dependencies"
 _NAMES_FOR_TESTS = (("test", "tests", "testing"), ("dev", "develop"))
 _FILES_FOR_TESTS = (
     "requirements-{}.txt",
@@ -124,7 +122,7 @@ class _Gatherer:
 
     def finish(self) -> Requested:
         if self._project and _is_managed_by_uv(self._read, self._project.uv_file):
-            for section in (_UV_OVERRIDES, UV_CONSTRAINTS):
+            for section in (UV_OVERRIDES, UV_CONSTRAINTS):
                 self.add(InstalledList(self._project.uv_file, section))
         settings = self._project.settings if self._project else InstallSettings()
         if self._takes_prereleases:
@@ -174,15 +172,19 @@ class _Gatherer:
         self._index_options += document.index_options
         self._takes_prereleases |= document.takes_prereleases
         named = {entry.first for entry in document.entries if entry.line.opaque}
-        for row, line in enumerate(code_lines(document)):
-            for location in [] if row in named else _locations_in(line):
-                self._add_location(location)
+        for row, line in enumerate(document.code_lines):
+            if row not in named:
+                for location in _locations_in(line):
+                    self._add_location(location)
             # A requirements file's includes are part of its list already.
-            for option, written in [] if document.includes else INCLUDE.findall(line):
-                name = [re.sub(r"^(.*[$})][^/]*|/[^/]*)/", "", written)]
-                beside = _present(self._read, posixpath.dirname(document.path), name)
-                for path in beside or _present(self._read, self._folder, name):
-                    self.add(InstalledList(path), as_constraints="c" in option[:3])
+            if not document.includes:
+                self._add_passed_files(line, posixpath.dirname(document.path))
+
+    def _add_passed_files(self, line: str, own_folder: str) -> None:
+        for written, as_constraints in passed_files(line):
+            beside = _present(self._read, own_folder, [written])
+            for path in beside or _present(self._read, self._folder, [written]):
+                self.add(InstalledList(path), as_constraints=as_constraints)
 
 
 def _load(read: Read, wanted: InstalledList) -> Listing:
@@ -190,7 +192,7 @@ def _load(read: Read, wanted: InstalledList) -> Listing:
 
 
 def _entries(listing: Listing, wanted: InstalledList) -> list[Entry]:
-    entries = [entry for pin in listing.pins.values() for entry in pin.entries]
+    entries = listing.entries
     if wanted.section is None or listing.document.section != EVERY_LIST:
         return entries
     if wanted.section not in _sections(listing):

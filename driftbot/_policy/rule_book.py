@@ -14,7 +14,7 @@ from driftbot._pins.pin import Pin
 from driftbot._policy.different_caps import without_shared_until
 from driftbot._policy.grounds import Ground, UntrackedSource
 from driftbot._policy.rule import Rule
-from driftbot._policy.tracked import TrackedFile
+from driftbot._policy.tracked import TrackedFile, named_by
 from driftbot._policy.until import NamelessUntil, WrittenUntil
 from driftbot._util.fact import Why
 from driftbot._util.globs import path_matcher
@@ -50,7 +50,9 @@ class RuleBook:
     def rule(self, pin: Pin) -> Rule:
         if pin.is_ignored:
             return Rule("keep")
-        origin = pin.annotations.source if self._is_tracked(pin.annotations.source) else None
+        origin = pin.annotations.source
+        if origin and not self._watch.tracks(origin.repo, origin.file):
+            origin = None
         entry = self._entry(pin, origin)
         if entry and self._spares(pin, entry):
             if not (origin or _is_temporary(pin)):
@@ -59,7 +61,7 @@ class RuleBook:
         if entry:
             sources = _sources(entry, self._upstreams)
         elif origin:
-            entry, sources = PinConfig("follow"), self._named_by(origin)
+            entry, sources = PinConfig("follow"), named_by(origin, self._upstreams)
         else:
             return Rule("report", unfollowed_source=_why_not_followed(pin))
         if entry.policy == "report":
@@ -127,19 +129,6 @@ class RuleBook:
             is_its_list = why.is_whole_file or pin.parts[0][0].section == self._watch.section
             return not (is_its_list and self._watch.file == pin.place.path)
         return not self._watch.file and entry is not self._entries.get(pin.package)
-
-    def _is_tracked(self, origin: Origin | None) -> bool:
-        if origin is None:
-            return False
-        for upstream in self._watch.upstream:
-            if self._watch.repo_of(upstream).is_named(origin.repo) and upstream.file == origin.file:
-                return True
-        return False
-
-    def _named_by(self, origin: Origin) -> list[TrackedFile]:
-        """The branch that a `Source:` comment names if that is tracked, else its repository's branches."""
-        files = [u for u in self._upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
-        return [file for file in files if file.branch == origin.branch] or files
 
 
 def _is_temporary(pin: Pin) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from driftbot._config.schema import Until
+from driftbot._pins.bounds import is_capped
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._policy.decisions import Decision
@@ -21,7 +22,7 @@ def lines_with_the_same_cap(
 
     A line stays if it is there to differ, is looked after in another way, or waits for something else.
     """
-    caps = [entry.line.value.ceiling for entry in terms.entries if _has_cap(entry)]
+    caps = [entry.line.value.ceiling for entry in terms.entries if is_capped(entry.line.value)]
     found = []
     for pin in snapshot.pins_of(terms.entries[0].line.package):
         rule = snapshot.rules[pin]
@@ -29,17 +30,10 @@ def lines_with_the_same_cap(
             continue
         waiting = [e for other in rule.until if not asks_only_for_a_trial(other) for e in other.entries]
         for entry in pin.entries:
-            if (
-                _has_cap(entry)
-                and entry.line.value.ceiling in caps
-                and entry not in (*terms.entries, *waiting)
-            ):
+            has_the_same_cap = is_capped(entry.line.value) and entry.line.value.ceiling in caps
+            if has_the_same_cap and entry not in (*terms.entries, *waiting):
                 found.append(entry)
     return tuple(found)
-
-
-def _has_cap(entry: Entry) -> bool:
-    return any(clause.operator in ("<", "<=") for clause in entry.line.value.specifiers)
 
 
 def _may_share_a_trial(snapshot: Snapshot, pin: Pin) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from driftbot._pins.bounds import without_label
 from driftbot._pins.cells import Matrix
 from driftbot._pins.comments import TRIAL
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Place
 from driftbot._pins.values import value_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding, FindingKind
@@ -104,9 +104,7 @@ def _of_an_edit(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:
     if decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL):
         for terms in snapshot.rules[decision.pin].until:
             if fact := _liftable(terms, snapshot.statuses[terms]):
-                yield finding(
-                    FindingKind.LIFTABLE, fact, Place(terms.entries[0].path, terms.entries[0].number)
-                )
+                yield finding(FindingKind.LIFTABLE, fact, terms.entries[0].place)
     elif decision.reason is Reason.DRIFTED and decision.sources:
         yield finding(FindingKind.DRIFTED_COPY, _drifted(decision, snapshot.matrix), place)
     elif isinstance(decision.detail, PassedOver):

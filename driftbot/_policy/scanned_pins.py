@@ -11,9 +11,9 @@ from packaging.version import Version
 from driftbot._formats.changes import FileChange, apply_edits
 from driftbot._formats.listing import Listing
 from driftbot._pins.edit import Edit
-from driftbot._pins.entry import Entry
+from driftbot._pins.entry import Entry, Place
 from driftbot._pins.history import Commit
-from driftbot._pins.pin import Pin, Place
+from driftbot._pins.pin import Pin
 from driftbot._policy.auto_evidence import CommentEvidence
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.temporary_caps import caps_of
@@ -57,7 +57,7 @@ class ScannedPin:
 
     @property
     def place(self) -> Place:
-        return Place(self.entry.path, self.entry.number)
+        return self.entry.place
 
     @property
     def specifier(self) -> str:
@@ -104,15 +104,12 @@ def scanned_pins(snapshot: Snapshot) -> list[ScannedPin]:
     by_history = {entry for cap in caps_of(snapshot) for entry in cap.answers_to_a_release}
     pins = []
     for target in snapshot.targets:
-        for pin in target.listing.pins.values():
-            for entry in pin.entries:
-                if entry not in evidence.comments:
-                    continue
-                origin = evidence.origins.get(entry)
-                commit = origin.commit if origin else None
-                pins.append(
-                    ScannedPin(entry, target.listing, evidence.comments[entry], commit, entry in by_history)
-                )
+        for entry in target.listing.entries:
+            if entry not in evidence.comments:
+                continue
+            origin, comment = evidence.origins.get(entry), evidence.comments[entry]
+            commit = origin.commit if origin else None
+            pins.append(ScannedPin(entry, target.listing, comment, commit, entry in by_history))
     return sorted(pins, key=lambda pin: (pin.entry.path, pin.entry.first))
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from driftbot._pins.entry import Entry, Spot
+from driftbot._pins.entry import Entry, Place, Spot
 from driftbot._pins.harm import Harm, harms
 from driftbot._pins.line import Line
-from driftbot._pins.pin import Pin, Place
+from driftbot._pins.pin import Pin
 from driftbot._pins.resync import lines_by_role
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.environments import Environments
@@ -75,4 +75,4 @@ def _contradicting(
                 continue
             for index in {deciders[entry.spot] for entry in group if entry.spot in deciders}:
                 others = [entry for entry in group if deciders.get(entry.spot) != index]
-                yield index, tuple(Place(entry.path, entry.number) for entry in others)
+                yield index, tuple(entry.place for entry in others)

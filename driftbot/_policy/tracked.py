@@ -61,6 +61,10 @@ class TrackedFile:
             return Origin.of_release(self.repo.name, self.branch)
         return Origin(self.repo.name, self.file, self.commit, self.branch)
 
+    def is_named_by(self, origin: Origin) -> bool:
+        """Whether a `Source:` or `Mirror:` comment names its repository and path."""
+        return self.repo.is_named(origin.repo) and self.file == origin.file
+
     def changes_since(self, commit: str | None) -> str | None:
         """A link to what upstream has changed since the commit; without one, to the revision itself."""
         if self.link is None or self.same_repo:
@@ -74,6 +78,12 @@ class TrackedFile:
         if self.is_release:
             return Repo.of_package(pattern) == self.repo or pattern == self.where
         return fnmatchcase(self.branch, branch_part(pattern, self.repo.name, self.file)[0])
+
+
+def named_by(origin: Origin, upstreams: Iterable[TrackedFile]) -> list[TrackedFile]:
+    """The branch that a comment names if that is tracked, else its repository's branches."""
+    files = [file for file in upstreams if file.is_named_by(origin)]
+    return [file for file in files if file.branch == origin.branch] or files
 
 
 def branch_list(wheres: Iterable[str]) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from driftbot._pins.pin import Place
 from driftbot._policy.decisions import Decision
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._util.fact import Fact
@@ -25,6 +24,6 @@ def unquoted(decision: Decision, where: str) -> Iterator[Finding]:
                 (),
                 Unquoted(str(entry.line)),
                 pin=decision.pin,
-                place=Place(entry.path, entry.number),
-                is_mended=decision.edit is not None and decision.edit.slot(entry) != (entry.line,),
+                place=entry.place,
+                is_mended=decision.edit is not None and decision.edit.changes(entry),
             )

@@ -8,9 +8,8 @@ from enum import Enum, StrEnum, auto
 from msgspec import Struct
 
 from driftbot._config.schema import Until
-from driftbot._pins.entry import Entry
+from driftbot._pins.entry import Entry, Place
 from driftbot._pins.history import Commit
-from driftbot._pins.pin import Place
 from driftbot._pins.values import Value
 from driftbot._util.fact import Fact, Why
 from driftbot._util.names import PullRef

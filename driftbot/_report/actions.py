@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Place
 from driftbot._policy.severity import Severity
 from driftbot._report.next_steps import Mender
 from driftbot._report.result import Result

@@ -47,7 +47,7 @@ def _trial_lines(plan: Plan) -> Iterator[str]:
 
 def lock_lines(renewed: Sequence[RenewedLock], stale_locks: Sequence[StaleLock]) -> Iterator[str]:
     for lock in renewed:
-        if lock.change.new != lock.change.old:
+        if lock.has_changed:
             yield f"{lock.path}: renewed: {moves(lock.moves)}"
     for stale in stale_locks:
         yield f"{stale.path}: stale: {sentences.describe(stale.why)}; run `{stale.command}`"

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from driftbot._pins.cells import Cell
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Place
 from driftbot._policy.blame import Blame, Culprit, Flaky, RunOutcome
 from driftbot._policy.capping import NoPlace
 from driftbot._policy.locks import Renewal

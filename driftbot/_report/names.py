@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Place
 from driftbot._policy.decisions import Decision
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.words import listed

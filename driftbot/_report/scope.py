@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from driftbot._pins.cells import Cell, Matrix, describe
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Place
 from driftbot._policy.differences import Difference
 from driftbot._policy.exclusions import is_excluded
 from driftbot._policy.findings import Finding, FindingKind

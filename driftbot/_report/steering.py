@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from driftbot._formats.interface import LocatedEntry, located
 from driftbot._pins.comments import TRIAL, Label, written
-from driftbot._pins.pin import Place
+from driftbot._pins.entry import Place
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.rule import Rule
 

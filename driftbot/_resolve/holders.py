@@ -1,18 +1,15 @@
 """What holds a package back."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from packaging.version import Version
 
-from driftbot._pins.environment import Environment, Requirement, may_hold
+from driftbot._pins.environment import EXTRA_TEST, Environment, Requirement, may_hold
 from driftbot._pins.line import Line, parse_line
 from driftbot._pins.values import value_of
 from driftbot._resolve.resolution import Holder, Resolution
 from driftbot._resolve.resolver import Resolver
-
-_EXTRA = re.compile(r"""\bextra\s*==\s*['"][^'"]*['"]""")
 
 
 def held_by(resolver: Resolver, environment: Environment, package: str, version: Version) -> list[Holder]:
@@ -58,7 +55,7 @@ def _parents_against(
             admits = line.value.specifiers.contains
             if not installed or not admits(installed, prereleases=True) or admits(version, prereleases=True):
                 continue
-            if may_hold(line.with_marker(_EXTRA.sub('extra == ""', line.marker)), environment.cell):
+            if may_hold(line.with_marker(EXTRA_TEST.sub('extra == ""', line.marker)), environment.cell):
                 above = resolution.pinned_through(parent, asked_for - {package}).keys() - {parent}
                 yield Holder(
                     parent, resolution.versions[parent], package + line.value.text, tuple(sorted(above))

@@ -15,8 +15,8 @@ from huey import RedisHuey, SqliteHuey
 from huey.constants import EmptyData
 from redis import ConnectionPool, RedisError
 
-from driftbot._local.process_lock import digest
 from driftbot._util import log
+from driftbot._util.digest import digest
 from driftbot._util.errors import UsageError
 
 QUEUE_FAULTS = (RedisError, sqlite3.Error, OSError)

@@ -69,3 +69,12 @@ def inside_path(path: str) -> str | None:
 def natural(name: str) -> list[str]:
     """A sort key that puts release/2.9 before release/2.10."""
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
+
+
+def is_address(text: str) -> bool:
+    return "://" in text
+
+
+def is_called(name: str, glob: str) -> bool:
+    """A job's name such as `test [3.12]` stands for itself, although it reads as a glob too."""
+    return name == glob or fnmatchcase(name, glob)

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -51,3 +52,20 @@ def _cause(error: "ParseError", line: str, text: str) -> str:
     if line.startswith("```"):
         return "take the Markdown code fence away"
     return str(error).removesuffix(f" at line {error.line} col {error.col}")
+
+
+def value_at(table: Any, dotted: str) -> Any:
+    """What stands under a key such as `tool.uv.index`. None if nothing does."""
+    return _under(table, dotted.split("."))
+
+
+def table_in(table: Any, *keys: str) -> dict[str, Any]:
+    """The table under these keys, or an empty one."""
+    found = _under(table, keys)
+    return found if isinstance(found, dict) else {}
+
+
+def _under(table: Any, keys: Iterable[str]) -> Any:
+    for key in keys:
+        table = table.get(key) if isinstance(table, dict) else None
+    return table

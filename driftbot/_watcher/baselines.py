@@ -27,7 +27,7 @@ def read_baseline(
     remotes: Remotes, reader: ListingReader, checkout: Checkout | None, snapshot: Snapshot, origin: Origin
 ) -> Listing | None:
     """What the comment's file listed, in the sections that are tracked. None if there is no such list."""
-    files = [u for u in snapshot.upstreams if u.repo.is_named(origin.repo) and u.file == origin.file]
+    files = [upstream for upstream in snapshot.upstreams if upstream.is_named_by(origin)]
     if not files:
         return None
     load: Callable[[str | None], Listing]

@@ -161,8 +161,7 @@ class NamedSources:
         return self._watch.repo.is_named(name)
 
     def _is_tracked(self, origin: Origin) -> bool:
-        watch = self._watch
-        return any(watch.repo_of(u).is_named(origin.repo) and u.file == origin.file for u in watch.upstream)
+        return self._watch.tracks(origin.repo, origin.file)
 
     def _note(self, error: ReadError, entry: Entry) -> None:
         if isinstance(error, _GONE):

@@ -43,7 +43,7 @@ def _without(listing: Listing, paths: Collection[str]) -> Listing:
 
 
 def _entries_outside(listing: Listing, paths: Collection[str]) -> list[Entry]:
-    return [entry for pin in listing.pins.values() for entry in pin.entries if entry.path not in paths]
+    return [entry for entry in listing.entries if entry.path not in paths]
 
 
 def _part_of(listing: Listing, paths: Iterable[str], entries: Iterable[Entry]) -> Listing:

@@ -5,10 +5,10 @@ from http import HTTPStatus
 
 from driftbot._github import replies
 from driftbot._github.api import Api, Rejected, Uncertain
-from driftbot._local.process_lock import digest
 from driftbot._report.onboarding import ISSUE_TITLE, MENDED, broken_config
 from driftbot._report.result import Outcome
 from driftbot._report.visit import Notice, Subject
+from driftbot._util.digest import digest
 from driftbot._util.retrying import retry
 
 _MARK = "<!-- driftbot:config-issue:1 "

@@ -6,10 +6,10 @@ from driftbot._config.auto import AUTO_CONFIG
 from driftbot._git.clone import blob_id
 from driftbot._github import replies
 from driftbot._github.api import Api, Uncertain
-from driftbot._local.process_lock import digest
 from driftbot._report.onboarding import BRANCH, CONFIG_PATH, NOT_NEEDED, onboarding_proposal
 from driftbot._report.result import Outcome, Proposal, Result
 from driftbot._report.visit import Notice, Subject
+from driftbot._util.digest import digest
 from driftbot._util.errors import WriteError
 from driftbot._util.retrying import retry
 from driftbot._writer.marker import SIGNED_OFF_BY

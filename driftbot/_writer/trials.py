@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from packaging.version import InvalidVersion, Version
-
+from driftbot._pins.values import version_or_none
 from driftbot._policy.holdups import NextTry
 from driftbot._policy.verdict import Status, TrialRecord, Verdict
 
@@ -59,9 +58,7 @@ def _has_had_its_time(trial: TrialRecord, verdict: Verdict, now: datetime) -> bo
 def _has_new_release(trial: TrialRecord, versions: Mapping[str, str]) -> bool:
     """A version that went down is none: its successor was yanked."""
     for package in versions.keys() & trial.versions.keys():
-        try:
-            if Version(versions[package]) > Version(trial.versions[package]):
-                return True
-        except InvalidVersion:
-            continue
+        newest, tried = version_or_none(versions[package]), version_or_none(trial.versions[package])
+        if newest and tried and newest > tried:
+            return True
     return False

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
+from driftbot._pins.values import version_or_none
 
 # Errors name modules. These well-known packages have modules of quite another name.
 _MODULES = {
@@ -57,14 +57,6 @@ def version_changes(
 def is_named(package: str, error: Iterable[str]) -> bool:
     """Whether the error names the package, or its module."""
     return _is_among(package, _words_of(error))
-
-
-def version_or_none(text: str | None) -> Version | None:
-    """conda's packages may have versions that Python's rules do not allow, such as `2026c_1`."""
-    try:
-        return Version(text or "")
-    except InvalidVersion:
-        return None
 
 
 def _words_of(error: Iterable[str]) -> set[str]:

@@ -13,11 +13,11 @@ from driftbot._evidence.ci.results import Check, CheckState, CommitChecks
 from driftbot._evidence.ci.workflow_files import WorkflowFile
 from driftbot._formats.interface import File
 from driftbot._formats.locks.uv import brought_in_by
-from driftbot._local.process_lock import digest
 from driftbot._policy.locks import RenewedLock
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.verdict import Status, Verdict
+from driftbot._util.digest import digest
 
 _MOST_NAMES = 30
 

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 from packaging.version import Version
 
-from driftbot._evidence.ci.differences import version_or_none
 from driftbot._evidence.ci.proof import OnBase, failure_among, passes_on_base
 from driftbot._evidence.ci.results import Check, CheckState, CommitChecks, names_of
+from driftbot._pins.values import version_or_none
 from driftbot._policy.breakage import Hold, Suspect
 from driftbot._policy.verdict import Attempt, Status, Verdict
 

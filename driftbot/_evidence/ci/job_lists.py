@@ -14,12 +14,13 @@ from driftbot._evidence.ci.workflow_files import WorkflowFile, WorkflowJob, read
 from driftbot._formats.interface import File
 from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.lists import may_hold_pins
-from driftbot._formats.new_names import UV_CONSTRAINTS
 from driftbot._formats.projects import PROJECT_FILES
 from driftbot._formats.registry import format_for
+from driftbot._pins.entry import UV_CONSTRAINTS
 from driftbot._policy.capping import InstalledList
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
+from driftbot._util.paths import folders_up
 
 _INSTALLS = re.compile(
     r"\b(?:install|sync|create|update|build)\b|--with-requirements|^environment-file:|^-[rc] ?\S|\.sh\b"
@@ -172,9 +173,7 @@ class _Search:
         else:
             self._add_project(posixpath.dirname(path), command, tool=tool)
         # A member of a workspace has its lock further up.
-        folder = path
-        while folder:
-            folder = posixpath.dirname(folder)
+        for folder in folders_up(posixpath.dirname(path)):
             if (lock := posixpath.join(folder, _LOCKS[tool])) in self._paths:
                 self._found.locks.add(lock)
                 return

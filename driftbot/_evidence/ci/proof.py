@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
-from driftbot._evidence.ci.differences import is_named, version_or_none
+from driftbot._evidence.ci.differences import is_named
 from driftbot._evidence.ci.results import Check, CheckState, CommitChecks, names_of
-from driftbot._pins.values import Value
+from driftbot._pins.values import Value, version_or_none
 from driftbot._policy.verdict import Status, Verdict
+from driftbot._util.names import is_called
 from driftbot._util.safe_text import shorten
 
 OnBase = Mapping[tuple[str, str], Check]
@@ -68,7 +68,7 @@ def judge_trial(lift: LiftedCap, found: CommitChecks, base: OnBase, locked: Mapp
             versions[job.key] = version
             if lift.is_tested_by(version, lift.version_in(base.get(job.key))):
                 counted.append(job)
-    written = [check for check in found.checks if any(_matches(check, glob) for glob in lift.checks)]
+    written = [check for check in found.checks if any(is_called(check.name, glob) for glob in lift.checks)]
     deciding = counted if versions else written
     holding_up = [
         check
@@ -121,7 +121,7 @@ def _must_pass(check: Check, on_base: Check | None, is_written: bool, package: s
 def _by_written_checks(globs: Sequence[str], found: CommitChecks, written: Sequence[Check]) -> Verdict:
     if skipped := [check for check in written if check.state is CheckState.SKIPPED]:
         return Verdict(Status.SKIPPED, names_of(skipped))
-    if missing := [glob for glob in globs if not any(_matches(check, glob) for check in written)]:
+    if missing := [glob for glob in globs if not any(is_called(check.name, glob) for check in written)]:
         return Verdict(Status.NO_SUCH_CHECK, tuple(missing), started=names_of(found.checks))
     return Verdict(Status.PASSED, names_of(written), lacks_permission=found.lacks_permission)
 
@@ -137,11 +137,6 @@ def _without_evidence(found: CommitChecks) -> Verdict:
     if all(check.state is CheckState.SKIPPED for check in jobs or found.checks):
         return Verdict(Status.SKIPPED, names_of(jobs or found.checks))
     return Verdict(Status.NOT_SHOWN)
-
-
-def _matches(check: Check, glob: str) -> bool:
-    """A name such as `test [3.12]` stands for itself, although it reads as a glob too."""
-    return check.name == glob or fnmatchcase(check.name, glob)
 
 
 def _distinct(versions: Mapping[tuple[str, str], str], jobs: Sequence[Check]) -> tuple[str, ...]:

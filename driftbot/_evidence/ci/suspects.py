@@ -8,12 +8,13 @@ from itertools import zip_longest
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from driftbot._evidence.ci.differences import version_changes, version_or_none
+from driftbot._evidence.ci.differences import version_changes
 from driftbot._evidence.ci.install_log import InstallLog
 from driftbot._formats.interface import File
 from driftbot._formats.locks.names import is_lock
 from driftbot._formats.locks.readers import read_lock
 from driftbot._pins.line import NAME
+from driftbot._pins.values import version_or_none
 from driftbot._policy.breakage import Suspect
 from driftbot._util.errors import BadFile
 

@@ -81,7 +81,7 @@ def upstream_addresses(text: str, server_url: str) -> list[FileAddress]:
 
 def section_text(listing: Listing, section: str | None) -> str:
     """A pyproject.toml's array up to its last pin, with the comments and table header just above."""
-    own = [entry for pin in listing.pins.values() for entry in pin.entries if entry.section == section]
+    own = [entry for entry in listing.entries if entry.section == section]
     if not own:
         return ""
     lines, first = listing.documents[own[0].path].lines, min(entry.first for entry in own)

@@ -1,11 +1,11 @@
 """Whether a comment says that a pin must match another place, and which place that is."""
 
-import posixpath
 import re
 from collections.abc import Collection, Iterator
 
 from driftbot._evidence.comments.remarks import Remarks, mentions
 from driftbot._util.names import inside_path
+from driftbot._util.paths import path_beside
 
 _PLACE = re.compile(
     r"""(?x)
@@ -90,7 +90,7 @@ def places_in(comment: str) -> list[str]:
 
 def path_of(place: str, comment: str, own: str, paths: Collection[str]) -> str | None:
     """The repository's file that a comment in the file `own` means by `place`, if that can be told."""
-    beside = inside_path(posixpath.join(posixpath.dirname(own), place))
+    beside = path_beside(own, place)
     from_root = inside_path(place.lstrip("/"))
     says_root = re.search(r"(?i)\b(?:root|top-level)\b", comment)
     for path in (from_root, beside) if says_root else (beside, from_root):
@@ -100,7 +100,3 @@ def path_of(place: str, comment: str, own: str, paths: Collection[str]) -> str |
         return own
     endings = [path for path in paths if path.endswith(f"/{place}") and path != own]
     return endings[0] if len(endings) == 1 else None
-
-
-def is_address(place: str) -> bool:
-    return "://" in place

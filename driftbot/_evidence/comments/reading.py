@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from packaging.utils import canonicalize_name
 
-from driftbot._evidence.comments.copies import copy_comment, is_address, path_of, places_in, says_partial
+from driftbot._evidence.comments.copies import copy_comment, path_of, places_in, says_partial
 from driftbot._evidence.comments.remarks import Remarks, mentions, remarks_of
 from driftbot._evidence.comments.suggestions import python_needed, suggest_until
 from driftbot._evidence.comments.temporary import is_lasting, is_temporary, needs_a_person
@@ -16,6 +16,7 @@ from driftbot._pins.comments import Label, Origin, read_comment
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._policy.auto_evidence import CommentEvidence
+from driftbot._util.names import is_address
 
 
 def read_comments(lists: Sequence[Listing], paths: Collection[str]) -> dict[Entry, CommentEvidence]:
@@ -40,7 +41,7 @@ class _CommentReader:
 
     def read(self, listing: Listing, path: str) -> Iterator[tuple[Entry, CommentEvidence]]:
         """The lines that one of the list's files holds."""
-        entries = [entry for pin in listing.pins.values() for entry in pin.entries if entry.path == path]
+        entries = [entry for entry in listing.entries if entry.path == path]
         if not entries:
             return
         entries.sort(key=lambda entry: entry.first)

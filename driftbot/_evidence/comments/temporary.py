@@ -6,6 +6,7 @@ from collections.abc import Collection
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from driftbot._pins.bounds import is_capped
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
@@ -172,8 +173,7 @@ def _has_a_tight_cap(value: Value) -> bool:
     assert value.floor is not None
     assert value.ceiling is not None
     series = value.floor.major or f"0.{value.floor.minor}"
-    has_a_cap = any(specifier.operator in ("<", "<=") for specifier in value.specifiers)
-    return has_a_cap and Version(f"{series}.999") not in value.ceiling
+    return is_capped(value) and Version(f"{series}.999") not in value.ceiling
 
 
 def _excluded(line: Line) -> set[Version]:

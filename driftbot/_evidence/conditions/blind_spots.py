@@ -5,8 +5,7 @@ import re
 from driftbot._evidence.conditions.interface import PinContext
 from driftbot._formats.requirements import Requirements
 from driftbot._pins.comments import any_spelling
-from driftbot._pins.pin import Place
-from driftbot._policy.environments import code_lines
+from driftbot._pins.entry import Place
 from driftbot._util.fact import Fact
 
 # These follow a package's name, and may hold it back.
@@ -52,7 +51,7 @@ def _unread_limit(context: PinContext, package: str) -> UnreadLimit | None:
                 read.update(range(entry.first, entry.last + 1))
     name = any_spelling(package)
     limit = re.compile(rf"(?<![\w.-]){name}(?:{'|'.join(_UNREAD_LIMITS)})", re.IGNORECASE)
-    for index, code in enumerate(code_lines(listing.document)):
+    for index, code in enumerate(listing.document.code_lines):
         if index not in read and limit.search(code):
             return UnreadLimit(Place(path, index + 1), package)
     return None

@@ -1,6 +1,5 @@
 """Reads a line of commits backwards, a stretch at a time, with the files that each changed."""
 
-import posixpath
 from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from driftbot._git.commit_source import CommitSource
 from driftbot._git.objects import BlobChange, LoggedCommit
 from driftbot._pins.history import Commit
+from driftbot._util.paths import path_from
 
 _SHORTEST_STRETCH = 64
 _LONGEST_STRETCH = 4096
@@ -78,7 +78,7 @@ class CommitLog:
         return [list(map(self._from_prefix, own)) for own in changes]
 
     def _from_prefix(self, change: BlobChange) -> BlobChange:
-        return change._replace(path=posixpath.relpath(f"/{change.path}", f"/{self._prefix}"))
+        return change._replace(path=path_from(self._prefix, change.path))
 
     @cached_property
     def _prefix(self) -> str:

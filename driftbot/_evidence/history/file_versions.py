@@ -15,7 +15,7 @@ from driftbot._git.commit_source import CommitSource
 from driftbot._git.objects import BlobChange
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import NAME, Line
-from driftbot._pins.values import Value, cap_of, value_of
+from driftbot._pins.values import cap_of, value_of
 from driftbot._util.errors import BadFile
 
 _ORIGIN = "the history"
@@ -33,11 +33,6 @@ def _limit_of(text: str) -> str:
     ceilings = sorted(filter(None, map(cap_of, clauses)))
     skipped = sorted(str(clause) for clause in clauses if clause.operator == "!=")
     return value_of(*(ceilings or skipped or [text])).canonical
-
-
-def is_capped(value: Value) -> bool:
-    """Whether it has a `<` or `<=`."""
-    return any(clause.operator in ("<", "<=") for clause in value.specifiers)
 
 
 def names_in(rows: Iterable[bytes]) -> set[str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from driftbot._evidence.history.file_versions import is_capped, limit_of
+from driftbot._evidence.history.file_versions import limit_of
 from driftbot._evidence.history.origins import Trace
 from driftbot._evidence.history.raises import Raise, RecentCommits, is_higher_pin
+from driftbot._pins.bounds import is_capped
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import LeftBehind
 from driftbot._pins.line import Line

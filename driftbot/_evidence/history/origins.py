@@ -11,9 +11,10 @@ from typing import NamedTuple
 import msgspec
 
 from driftbot._evidence.history.commit_log import CommitChanges, CommitLog, cited
-from driftbot._evidence.history.file_versions import FileVersion, FileVersions, is_capped, limit_of, names_in
+from driftbot._evidence.history.file_versions import FileVersion, FileVersions, limit_of, names_in
 from driftbot._evidence.history.moves import Moves
 from driftbot._git.objects import BlobChange, LoggedCommit
+from driftbot._pins.bounds import is_capped
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import RAISES_OF_A_HABIT, CapOrigin, OriginState
 

@@ -8,8 +8,9 @@ import msgspec
 from packaging.utils import canonicalize_name
 
 from driftbot._evidence.history.commit_log import CommitChanges, CommitLog, cited, day_of
-from driftbot._evidence.history.file_versions import FileVersions, is_capped, names_in
+from driftbot._evidence.history.file_versions import FileVersions, names_in
 from driftbot._git.objects import BlobChange, LoggedCommit
+from driftbot._pins.bounds import is_capped
 from driftbot._pins.drop import is_named_constraints
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import Commit

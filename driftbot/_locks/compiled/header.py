@@ -1,6 +1,5 @@
 """The command in a generated file's header. It is read for its options, and never run."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Mapping
@@ -10,8 +9,9 @@ from typing import NamedTuple
 
 from driftbot._locks.errors import CannotRenew
 from driftbot._locks.interface import LockFile
-from driftbot._locks.projects import folders_up, joined
+from driftbot._locks.projects import joined
 from driftbot._policy.locks import UnknownOption
+from driftbot._util.paths import folders_up
 from driftbot._util.safe_text import shorten
 
 _SHORT = {
@@ -130,7 +130,3 @@ def working_folders(lock: LockFile, command: HeaderCommand) -> list[str]:
         if fitting := [folder for folder in folders if joined(folder, output) == lock.path]:
             return fitting
     return folders
-
-
-def path_from(folder: str, path: str) -> str:
-    return posixpath.relpath(f"/{path}", f"/{folder}")

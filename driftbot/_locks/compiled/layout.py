@@ -10,9 +10,14 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from driftbot._formats.locks.names import is_lock
 from driftbot._formats.locks.packages import LockedPackage
+from driftbot._locks.interface import LockFile
+from driftbot._locks.moves import moves_between
+from driftbot._locks.projects import locked_packages
 from driftbot._pins.line import NAME
 from driftbot._pins.markers import canonical_marker
+from driftbot._policy.locks import Move
 
 UNSAFE = ("distribute", "pip", "setuptools")
 """pip-compile leaves these out, or with `--allow-unsafe` lists them apart."""
@@ -53,9 +58,17 @@ class _Entry(NamedTuple):
         return {str(canonicalize_name(word)) for word in re.findall(NAME, without_files)} - {"via", self.name}
 
 
-def compiled_packages(text: str) -> list[LockedPackage]:
-    entries = [piece for piece in _pieces(text) if isinstance(piece, _Entry)]
+def compiled_packages(lock: LockFile) -> list[LockedPackage]:
+    """Those of a compiled list, or of a pylock.toml that was made in the same way."""
+    if is_lock(lock.path):
+        return locked_packages(lock)
+    entries = [piece for piece in _pieces(lock.text) if isinstance(piece, _Entry)]
     return [LockedPackage(entry.name, entry.version, entry.condition) for entry in entries]
+
+
+def moves_to(lock: LockFile, text: str) -> tuple[Move, ...]:
+    """What would move if the file had this text."""
+    return moves_between(compiled_packages(lock), compiled_packages(lock._replace(text=text)))
 
 
 def in_layout_of(old: str, answer: str, *, is_universal: bool, lists_unsafe_apart: bool = False) -> str:

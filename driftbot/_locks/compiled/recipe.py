@@ -12,6 +12,7 @@ from driftbot._locks import projects
 from driftbot._locks.compiled import header
 from driftbot._locks.compiled.header import HeaderCommand, flags, with_values
 from driftbot._locks.interface import WHOLE_FILE, LockFile
+from driftbot._pins.entry import UV_CONSTRAINTS, UV_OVERRIDES
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 
@@ -82,7 +83,7 @@ def recipe_of(lock: LockFile, read: Read) -> Recipe:
         command = _from_comments(lock)
     folders = header.working_folders(lock, command)
     if not command.files and not command.values("--group"):
-        names = [posixpath.basename(lock.path).removesuffix(".txt") + ".in", "requirements.in", *_MANIFESTS]
+        names = [lock.name.removesuffix(".txt") + ".in", "requirements.in", *_MANIFESTS]
         there = [name for name in names if read(posixpath.join(folders[0], name)) is not None]
         command.files.extend(there[:1])
     recipes = [Recipe(folder, command, is_by_uv, arguments is None) for folder in folders]
@@ -132,7 +133,7 @@ def _add_project(sources: Sources, read: Read, folder: str, sections: tuple[str,
 
 
 def _sections(command: HeaderCommand) -> tuple[str, ...]:
-    sections = ["tool.uv.constraint-dependencies", "tool.uv.override-dependencies"]
+    sections = [UV_CONSTRAINTS, UV_OVERRIDES]
     if command.files:
         sections += ["project.dependencies", "tool.poetry.dependencies"]
     if command.values("--extra", "--all-extras"):

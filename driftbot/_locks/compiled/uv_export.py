@@ -12,11 +12,10 @@ from driftbot._locks.compiled import header, layout
 from driftbot._locks.compiled.header import HeaderCommand, flags, with_values
 from driftbot._locks.errors import CannotRenew
 from driftbot._locks.interface import WHOLE_FILE, Inputs, LockFile, LockJob
-from driftbot._locks.moves import moves_between
 from driftbot._locks.uv import run_uv, without_build_variables
 from driftbot._locks.uv_lock import python_for, uv_for
 from driftbot._policy.locks import InputOutside
-from driftbot._util.encoding import decode
+from driftbot._util.paths import folders_up, path_from
 
 _HANDED_ON = {
     **with_values("format package prune extra no-extra group no-group only-group"),
@@ -45,15 +44,13 @@ class UvExport:
         return {source.path: WHOLE_FILE for source, _ in _origins(lock, read)[:1]}
 
     def packages(self, lock: LockFile) -> list[LockedPackage]:
-        if is_lock(lock.path):
-            return projects.locked_packages(lock)
-        return layout.compiled_packages(lock.text)
+        return layout.compiled_packages(lock)
 
     def command(self, lock: LockFile, read: Read, upgrades: Sequence[str]) -> str:
         command, written = _command(lock), header.written_command(lock)
         folder = header.working_folders(lock, command)[0]
         if not command.values("--output-file"):
-            written += f" -o {posixpath.basename(lock.path)}"
+            written += f" -o {lock.name}"
         return projects.run_in(folder, written)
 
     def renew(self, job: LockJob) -> str:
@@ -64,10 +61,7 @@ class UvExport:
         source = origins[0][0]
         texts = [self._export(job, source, folder) for other, folder in origins if other.path == source.path]
         # In a workspace, a member's file may have been exported in the member's folder or at the top.
-        return min(texts, key=lambda text: self._differences(job.lock, text))
-
-    def _differences(self, lock: LockFile, text: str) -> int:
-        return len(moves_between(self.packages(lock), self.packages(lock._replace(text=text))))
+        return min(texts, key=lambda text: len(layout.moves_to(job.lock, text)))
 
     def _export(self, job: LockJob, source: LockFile, folder: str) -> str:
         lock = job.lock
@@ -78,7 +72,7 @@ class UvExport:
             command = [uv_for(source, job), "export", "--frozen", "--quiet", "--no-header"]
             command += [
                 *_command(lock).words(_HANDED_ON),
-                f"--output-file={header.path_from(folder, lock.path)}",
+                f"--output-file={path_from(folder, lock.path)}",
             ]
             run_uv(job, scratch, command, folder, order)
             answer = scratch.text(lock.path)
@@ -101,11 +95,11 @@ def _origins(lock: LockFile, read: Read) -> list[tuple[LockFile, str]]:
     named = posixpath.join("", *command.values("--directory"), *command.values("--project"))
     origins = {}
     for working in header.working_folders(lock, command):
-        above = list(projects.folders_up(projects.joined(working, named) or ""))
+        above = list(folders_up(projects.joined(working, named) or ""))
         with_manifest = [folder for folder in above if read(posixpath.join(folder, "pyproject.toml"))]
         for folder in with_manifest:
             path = posixpath.join(folder, "uv.lock")
             if data := read(path):
-                origins[with_manifest[0]] = LockFile(path, decode(data, path)[0].replace("\r\n", "\n"))
+                origins[with_manifest[0]] = LockFile.of(path, data)
                 break
     return [(source, folder) for folder, source in origins.items()]

@@ -16,7 +16,7 @@ UNKNOWN_VERSION = "99999.0.99999"
 
 @dataclass(frozen=True)
 class Order:
-    """One renewal. `Job` explains `upgrades` and `hidden`."""
+    """One renewal. `LockJob` explains `upgrades` and `hidden`."""
 
     lock: str
     upgrades: list[str]

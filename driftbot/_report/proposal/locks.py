@@ -24,6 +24,6 @@ def commands_to_run(plan: Plan) -> Iterator[str]:
 
 
 def what_moved(plan: Plan) -> Iterator[str]:
-    if changed := [lock for lock in plan.locks if lock.change.new != lock.change.old]:
+    if changed := [lock for lock in plan.locks if lock.has_changed]:
         yield "Renewed in the same commit:"
         yield bullets([f"{code(lock.path)}: {moves(lock.moves, code)}" for lock in changed])

@@ -66,6 +66,6 @@ def _old_commit(plan: Plan, source: TrackedFile) -> str | None:
             comments = map(read_comment, decision.target.listing.document.lines)
             origins = [comment.origin for comment in comments if comment and comment.label is Label.MIRROR]
         for origin in origins:
-            if origin and source.repo.is_named(origin.repo) and origin.file == source.file:
+            if origin and source.is_named_by(origin):
                 return origin.commit
     return None

@@ -56,7 +56,7 @@ def verb_of(decision: Decision) -> Verb:
 def _verb_of_drop(decision: Decision) -> Verb:
     edit = decision.edit
     assert edit
-    changed = [entry for entry in decision.pin.entries if edit.slot(entry) != (entry.line,)]
+    changed = [entry for entry in decision.pin.entries if edit.changes(entry)]
     before = [entry.line.value for entry in changed if not entry.line.value.bare]
     if not before:
         return Verb.STOP_TRACKING

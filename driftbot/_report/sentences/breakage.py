@@ -4,9 +4,9 @@ import posixpath
 import shlex
 from collections.abc import Sequence
 
-from driftbot._formats.new_names import UV_CONSTRAINTS
 from driftbot._formats.projects import PROJECT_FILES
 from driftbot._formats.sections import is_always_installed
+from driftbot._pins.entry import UV_CONSTRAINTS
 from driftbot._policy.breakage import (
     Breakage,
     BrokenByRelease,
