@@ -39,6 +39,8 @@ class NoPlace(Enum):
     """A line of the project's asks for that very release, or a later one."""
     SHUT_OUT_ALREADY = auto()
     NO_LIST = auto()
+    IGNORED = auto()
+    """Its line says `driftbot: ignore`, so a cap beside it would never be lifted."""
     LOCK = auto()
     """A lock cannot be solved with it."""
 
@@ -179,6 +181,8 @@ def _place(files: _Files, cap: NewCap) -> NoPlace | None:
         return NoPlace.FLOOR
     if allowed.within(cap.applied_to(value_of())):
         return NoPlace.SHUT_OUT_ALREADY
+    if any(entry.is_ignored for entry in files.entries_of(cap.package)):
+        return NoPlace.IGNORED
     lists = files.editable_lists()
     private = [own for own in lists if not own.is_published]
     published = [own for own in lists if own.is_published]
@@ -242,7 +246,7 @@ def _add_line(files: _Files, own: _List, cap: NewCap) -> bool:
 def _can_take(entry: Entry, cap: NewCap) -> bool:
     """A line that already follows a source or waits for a condition has a purpose of its own."""
     is_spoken_for = (entry.annotations or entry.inline_until) and not cap_note(entry)
-    if is_spoken_for or entry.is_ignored or entry.line.opaque or entry.obstacle or entry.line.value.exact:
+    if is_spoken_for or entry.line.opaque or entry.obstacle or entry.line.value.exact:
         return False
     return entry.can_annotate and why_unwritable(_edit(entry, cap)) is None
 

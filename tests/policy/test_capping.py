@@ -41,12 +41,16 @@ def code(text):
         ("foo>=1,<4\n", f"{NOTE}; it was >=1,<4.\n# Until: CI passes\nfoo>=1,<3.0\n"),
         ("web\n", f"web\n{NEW}foo<3.0\n"),
         ("web\r\n", f"web\n{NEW}foo<3.0\n".replace("\n", "\r\n")),
-        ("foo  # driftbot: ignore\n", f"foo  # driftbot: ignore\n{NEW}foo<3.0\n"),
         ("# Until: 2999-01-01\nfoo<4\n", f"# Until: 2999-01-01\nfoo<4\n{NEW}foo<3.0\n"),
     ],
 )
 def test_a_requirements_file(before, expected):
     assert after({"req.txt": before}) == {"req.txt": expected}
+
+
+def test_a_package_that_is_ignored_gets_no_cap():
+    caps = placed({"req.txt": "foo  # driftbot: ignore\n"})
+    assert (caps.changes, caps.unplaced) == ((), {"foo": NoPlace.IGNORED})
 
 
 FORMATS = {

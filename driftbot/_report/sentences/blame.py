@@ -19,6 +19,7 @@ fixed_sentences(
         NoPlace.FLOOR: "a line of the project asks for that release or a later one",
         NoPlace.SHUT_OUT_ALREADY: "a line of the project shuts that release out already",
         NoPlace.NO_LIST: "no list that is installed can take it",
+        NoPlace.IGNORED: "its line says `driftbot: ignore`",
         NoPlace.LOCK: "a lock cannot be solved with it",
     }
 )

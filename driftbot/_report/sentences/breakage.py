@@ -86,6 +86,8 @@ def _past_broken(fact: BrokenByRelease) -> str:
         return f"mend the job, or label pull request {fact.closed_pull} {RETRY_LABEL} to have a cap offered"
     if fact.no_place is NoPlace.FLOOR:
         return "mend the job by hand: the project itself asks for that release, so it cannot be capped"
+    if fact.no_place is NoPlace.IGNORED:
+        return "mend the job by hand, or delete the `driftbot: ignore` of that package to have it capped"
     if fact.no_place is NoPlace.LOCK:
         return "mend the job by hand: a lock cannot be solved with that cap"
     if fact.no_place:
