@@ -32,15 +32,25 @@ def highest_by_package(
     found: dict[str, dict[Cell, Highest]] = {
         pin.package: {} for pin, rule in snapshot.rules.items() if rule.policy == "align" or rule.until
     }
+    confined = _aligned_only_in_own_files(snapshot)
     for target in snapshot.targets:
         for package, pin in target.listing.pins.items():
             if package not in found or pin.opaque or pin.stands_apart:
+                continue
+            if package in confined and not snapshot.rules[pin].has_own_files:
                 continue
             so_far = found[package]
             for cell, own in _floors((lifted or {}).get(pin, pin), snapshot.matrix):
                 if cell not in so_far or own.version > so_far[cell].version:
                     so_far[cell] = own
     return dict(found)
+
+
+def _aligned_only_in_own_files(snapshot: Snapshot) -> set[str]:
+    """An entry with `files` keeps those in step with each other, and with no other."""
+    aligned = [(pin.package, rule) for pin, rule in snapshot.rules.items() if rule.policy == "align"]
+    anywhere = {package for package, rule in aligned if not rule.has_own_files}
+    return {package for package, _ in aligned} - anywhere
 
 
 def _floors(pin: Pin, matrix: Matrix) -> Iterator[tuple[Cell, Highest]]:

@@ -102,3 +102,10 @@ def test_a_cap_that_was_left_behind_can_be_put_off_with_a_line_that_why_does_not
     work = world.clone()
     assert f"`{line}`" in world.cli("why", "idna", "--checkout", work, COLUMNS="25").stdout
     assert planned(world, {"docs/requirements.txt": f"{line}\nidna<2\n"})["pull_request"] is None
+
+
+def test_an_entry_with_files_aligns_to_no_other_file(world):
+    config = 'pins.idna = { policy = "align", files = ["a/*", "b/*"] }'
+    world.configure(config, tracked=(), file=None, files=["**"])
+    entry = planned(world, {"a/req.txt": "idna==1\n", "b/req.txt": "idna==2\n", "c/req.txt": "idna==3\n"})
+    assert [d["after"] for d in entry["decisions"]] == [["idna==2"], ["idna==2"], ["idna==3"]]
