@@ -1,7 +1,10 @@
 """From the files that a plan edits to the locks that change with them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+
+from packaging.specifiers import SpecifierSet
 
 from driftbot._formats.changes import FileChange
 from driftbot._formats.listing import Read, overlaid
@@ -15,6 +18,8 @@ from driftbot._locks.scripts.order import UNKNOWN_VERSION
 from driftbot._policy.findings import Unreadable
 from driftbot._policy.locks import (
     EditedPin,
+    Fix,
+    FixNotLocked,
     InputStale,
     NotRenewed,
     Renewal,
@@ -68,7 +73,7 @@ class Renewer:
         renewed_inputs = [other for other in renewal.renewed if other.path in lock.inputs]
         if not (pins or stale_inputs or renewed_inputs):
             return
-        upgrades = sorted({pin.package for pin in pins if pin.is_lifted})
+        upgrades = _upgrades(lock, pins)
         job = LockJob(
             lock.file, overlaid(self.read, files), self.read, self.machine, upgrades, {}, self.pythons
         )
@@ -102,6 +107,10 @@ class Renewer:
         text, after = self._without_young_releases(lock, job, before, text)
         if UNKNOWN_VERSION in text:
             raise CannotRenew(NotRenewed.WOULD_RECORD_MACHINE)
+        for fix in (fix for pin in pins for fix in pin.fixes if fix.is_needed):
+            # Of several locked versions, one may be for a Python that the project does not test.
+            if _has_fix(after, fix) == {False}:
+                raise _Obstacle(FixNotLocked(lock.file.path, fix.package + fix.specifier))
         return RenewedLock(
             FileChange(lock.file.path, lock.data, lock.encoded(text)), moves_between(before, after)
         )
@@ -128,6 +137,24 @@ class Renewer:
             except NoSolution:
                 break
         raise _Obstacle(TooYoungToLock(lock.file.path, tuple(f"{p.name} {p.version}" for p in young)))
+
+
+def _upgrades(lock: FoundLock, pins: Sequence[EditedPin]) -> list[str]:
+    """The lifted packages, and those that are locked below a release that a lift rests on."""
+    upgrades = {pin.package for pin in pins if pin.is_lifted}
+    if fixes := [fix for pin in pins for fix in pin.fixes]:
+        # A lock that cannot be read is found to be stale in its turn.
+        with suppress(BadFile, CannotRenew):
+            locked = lock.tool.packages(lock.file)
+            upgrades.update(fix.package for fix in fixes if False in _has_fix(locked, fix))
+    return sorted(upgrades)
+
+
+def _has_fix(locked: Sequence[LockedPackage], fix: Fix) -> set[bool]:
+    """One answer for each version of the package that the lock takes from an index."""
+    versions = [each.version for each in locked if each.name == fix.package and not (each.path or each.url)]
+    wanted = SpecifierSet(fix.specifier, prereleases=True)
+    return {version in wanted for version in versions if version}
 
 
 def _made(lock: FoundLock, job: LockJob) -> str:

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import TYPE_CHECKING
 
+from packaging.version import Version
+
 from driftbot._formats.changes import FileChange
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.names import may_be_made_by_a_tool, possible_locks
@@ -15,7 +17,8 @@ from driftbot._pins.cells import python_order
 from driftbot._pins.values import highest
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
-from driftbot._policy.locks import EditedPin, Renewal
+from driftbot._policy.grounds import ConditionsMet, ConditionsNeedATrial
+from driftbot._policy.locks import EditedPin, Fix, Renewal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._session import Session
 from driftbot._util.errors import BadFile
@@ -160,10 +163,25 @@ def _edited_pins(decision: Decision) -> Iterator[EditedPin]:
     for part in decision.edit.parts:
         # No lock is made from comments.
         if any(lines != (entry.line,) for entry, lines in part.new_lines()):
-            yield EditedPin(decision.package, part.path, part.section, _lifts(decision))
+            yield EditedPin(decision.package, part.path, part.section, _lifts(decision), _fixes(decision))
     if decision.edit.addition:
         document = decision.target.listing.document
         yield EditedPin(decision.package, document.path, document.section or "", is_lifted=False)
+
+
+def _fixes(decision: Decision) -> tuple[Fix, ...]:
+    if not isinstance(decision.detail, ConditionsMet | ConditionsNeedATrial):
+        return ()
+    fixes = []
+    for status in decision.detail.statuses:
+        for evidence in status.evidence:
+            if evidence.releases:
+                oldest = min(evidence.releases, key=lambda release: Version(release.version))
+                specifier = evidence.met_by or f">={Version(oldest.version).public}"
+                fixes.append(Fix(oldest.package, specifier, is_needed=True))
+        for package, version in status.trial.versions[1:] if status.trial else ():
+            fixes.append(Fix(package, f">={Version(version).public}", is_needed=False))
+    return tuple(fixes)
 
 
 def _lifts(decision: Decision) -> bool:

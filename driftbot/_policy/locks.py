@@ -136,6 +136,22 @@ class TooYoungToLock(Fact, frozen=True):
     releases: tuple[str, ...]
 
 
+class FixNotLocked(Fact, frozen=True):
+    """The release that meets the pin's condition is out, but the lock cannot move to it."""
+
+    path: str
+    fix: str
+
+
+class Fix(NamedTuple):
+    """Releases that a lift rests on. A lock that kept an older one would have what the cap was against."""
+
+    package: str
+    specifier: str
+    is_needed: bool
+    """If not, a trial only hopes for it, and CI decides."""
+
+
 class EditedPin(NamedTuple):
     """Where a plan edits a package."""
 
@@ -144,6 +160,7 @@ class EditedPin(NamedTuple):
     section: str
     is_lifted: bool
     """Whether the edit lets in newer releases, to which the lock should then move."""
+    fixes: tuple[Fix, ...] = ()
 
 
 @dataclass
@@ -152,7 +169,7 @@ class Renewal:
 
     renewed: list[RenewedLock] = field(default_factory=list)
     stale: list[StaleLock] = field(default_factory=list)
-    obstacle: UnsolvableLock | TooYoungToLock | None = None
+    obstacle: UnsolvableLock | TooYoungToLock | FixNotLocked | None = None
     """Why the edits cannot be made at all."""
 
 

@@ -138,6 +138,8 @@ class Evidence:
     trial: WantedTrial | None = None
     releases: tuple[Release, ...] = ()
     """What a yes rests on. There are several where the cells would install different ones."""
+    met_by: str = ""
+    """The versions of that package that would do as well, if the condition names them."""
     needs_trial: Doubt | None = None
     """Set on a yes that CI has to confirm."""
     is_held_elsewhere: bool = False

@@ -301,3 +301,35 @@ def test_a_lock_is_made_again_only_when_something_that_it_rests_on_has_changed(l
     assert '+version = "4.0"' in plan()[0]
     locked.world.host.commit(MAIN, {"uv.toml": "resolution = 'highest'"})
     assert plan()[1]
+
+
+def waiting_for_web(project, comment, locked="1.0", more=""):
+    """No release of web says which idna it works with, so nothing but the comment ties them."""
+    project.release("web", locked, requires=["idna"])
+    project.write({"pyproject.toml": pyproject(f'"web",\n{CAPPED.replace(MET, comment)}', more)})
+    project.uv("lock")
+    project.release("web", "2.5", requires=["idna"])
+    project.publish()
+
+
+@pytest.mark.parametrize(("locked", "expected"), [("1.0", "2.5"), ("2.0", "2.0")])
+def test_the_release_that_meets_a_condition_enters_the_lock_with_the_lift(project, locked, expected):
+    waiting_for_web(project, "# Until: web>=2", locked)
+    project.apply()
+    assert project.versions("uv.lock") == {"idna": "3.0", "six": "1.0", "web": expected}
+
+
+def test_a_lift_waits_while_the_lock_cannot_have_that_release(project):
+    project.write({"old/pyproject.toml": pyproject('"web<2",', name="old")})
+    waiting_for_web(project, "# Until: web>=2", more='[tool.uv.workspace]\nmembers = ["old"]\n')
+    (idna,) = [d for d in project.world.plan()["decisions"] if d["package"] == "idna"]
+    assert (idna["reason"], idna["detail"]) == (
+        "waiting",
+        "the edit rests on `web>=2`, to which uv.lock cannot move",
+    )
+
+
+def test_a_trial_locks_the_versions_that_it_says_it_tries(project):
+    waiting_for_web(project, "# web fails with idna 3.\n# Until: CI passes")
+    body = project.world.entries("plan")[-1]["pull_request"]["body"]
+    assert "- `uv.lock`: `idna` `2.0` → `3.0`; `web` `1.0` → `2.5`\n" in body

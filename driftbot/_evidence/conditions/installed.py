@@ -188,6 +188,7 @@ def _worst(context: PinContext, installs: Sequence[Install], judge: Judge) -> Ev
         worst,
         InCells(tuple((tuple(cells[item]), item.why) for item in items), matrix),
         releases=tuple(dict.fromkeys(release for item in items for release in item.releases)),
+        met_by=items[0].met_by,
         needs_trial=next(filter(None, (item.needs_trial for item in items)), None),
     )
 

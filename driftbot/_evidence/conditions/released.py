@@ -82,7 +82,8 @@ class Released(Fact, frozen=True):
             if holders or install.newest in admitted:
                 return Evidence(Answer.NO, ShutOut(install.release(version), HeldBack(holders=holders)))
         release = install.release(version)
-        return Evidence(Answer.YES, ReleaseIsOut(self.wanted, release), releases=(release,))
+        why = ReleaseIsOut(self.wanted, release)
+        return Evidence(Answer.YES, why, releases=(release,), met_by=self.wanted.specifier)
 
     def _released(self, project: Project) -> list[Version]:
         specifiers = self.wanted.value.specifiers

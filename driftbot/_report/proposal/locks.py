@@ -17,7 +17,7 @@ def commands_to_run(plan: Plan) -> Iterator[str]:
         return
     commands = "\n".join(one_line(lock.command) for lock in plan.stale_locks)
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", commands))])
-    yield "**Before you merge, run this on the branch and push the result:**"
+    yield "**Before you merge, run this on the branch, push the result and mark it ready:**"
     yield f"{fence}sh\n{commands}\n{fence}"
     causes = [(lock.path, sentences.describe(lock.why)) for lock in plan.stale_locks]
     yield bullets([f"{code(path)} is stale: {prose(cause)}." for path, cause in causes])

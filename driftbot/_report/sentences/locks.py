@@ -82,6 +82,11 @@ def _too_young(fact: locks.TooYoungToLock) -> str:
     return f"the edit waits for min_age, as {fact.path} would need {listed(fact.releases)}"
 
 
+@describe.register
+def _fix_not_locked(fact: locks.FixNotLocked) -> str:
+    return f"the edit rests on `{fact.fix}`, to which {fact.path} cannot move"
+
+
 def moves(moved: Sequence[locks.Move], show: Callable[[str], str] = str) -> str:
     """`show` marks up a name or a version."""
     words = [_move(move, show) for move in moved[:_MOST_MOVES]]
