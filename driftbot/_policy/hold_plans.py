@@ -17,7 +17,7 @@ from driftbot._policy.locks import EditedPin, Renewal, changed_locks
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
-from driftbot._util.globs import path_matcher
+from driftbot._util.globs import files_matcher
 
 
 class Caps:
@@ -87,5 +87,5 @@ class Caps:
 def _files_of_watch(snapshot: Snapshot) -> Callable[[str], bool]:
     """A cap anywhere else would never be tried again."""
     if snapshot.watch.files:
-        return path_matcher(snapshot.watch.files, snapshot.watch.exclude)
+        return files_matcher(snapshot.watch.files, snapshot.watch.exclude)
     return {path for target in snapshot.targets for path in target.listing.documents}.__contains__

@@ -9,7 +9,7 @@ from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.rule_book import canonical_key
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.fact import Fact
-from driftbot._util.globs import path_matcher
+from driftbot._util.globs import files_matcher, path_matcher
 from driftbot._util.spelling import nearest
 
 
@@ -57,7 +57,7 @@ def unused_config(snapshots: Sequence[Snapshot]) -> Iterator[Finding]:
                 fact = UnusedGlob(f"pins.{key}.files", glob, nearest(glob, paths))
                 yield Finding(FindingKind.UNUSED, name, where, (), fact)
     for glob in watch.files:
-        is_matched = path_matcher([glob, f"{glob.rstrip('/')}/**"])
+        is_matched = files_matcher([glob])
         # A file that is named outright and missing is `unreadable`.
         if glob != "**" and not any(map(is_matched, paths.union(snapshots[0].unreadable))):
             yield Finding(FindingKind.UNUSED, "", where, (), UnusedGlob("files", glob, nearest(glob, paths)))

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from driftbot._util.names import is_glob
+
 
 def path_matcher(globs: Sequence[str], exclude: Sequence[str] = ()) -> Callable[[str], bool]:
     """Tells whether a path matches one of `globs`. To exclude a folder is to exclude all that it holds."""
@@ -15,3 +17,9 @@ def path_matcher(globs: Sequence[str], exclude: Sequence[str] = ()) -> Callable[
     inside = [f"{folder.rstrip('/')}/**" for folder in exclude]
     matcher = glob.compile(globs, flags=flags, exclude=[*exclude, *inside], limit=0)
     return lambda path: bool(matcher.match(path))
+
+
+def files_matcher(files: Sequence[str], exclude: Sequence[str] = ()) -> Callable[[str], bool]:
+    """The same for a watch's `files`, where a name without wildcards may be a folder."""
+    folders = [f"{name.rstrip('/')}/**" for name in files if not is_glob(name)]
+    return path_matcher([*files, *folders], exclude)

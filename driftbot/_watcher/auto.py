@@ -30,7 +30,7 @@ from driftbot._watcher.named_sources import NamedSources
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
-from driftbot._watcher.targets import file_matcher
+from driftbot._watcher.targets import watch_matcher
 from driftbot._watcher.tested import ci_texts, is_a_clue, markers_in, tested_platforms, tested_pythons
 
 _USUAL_MIN_AGE = 3
@@ -132,7 +132,7 @@ def _left_behind(snapshot: Snapshot, history: History) -> list[LeftBehind]:
     apart = set()
     for target in snapshot.targets:
         apart |= {(pin.place.path, name) for name, pin in target.listing.pins.items() if pin.stands_apart}
-    is_watched = file_matcher(snapshot.watch)
+    is_watched = watch_matcher(snapshot.watch)
 
     def counts(path: str, behind: LeftBehind) -> bool:
         if path_names_oldest(path) or is_a_sample(path) or not is_watched(path):
@@ -158,7 +158,7 @@ def _in_other_watches(snapshot: Snapshot, watches: Sequence[Watch]) -> dict[Pin,
             continue
         if other.auto and not is_earlier:
             continue
-        book, is_watched = RuleBook(other, ()), file_matcher(other)
+        book, is_watched = RuleBook(other, ()), watch_matcher(other)
         for pin in snapshot.rules:
             is_in_section = not other.section or any(e.section == other.section for e in pin.entries)
             if not (is_watched(pin.place.path) and is_in_section):

@@ -16,7 +16,7 @@ from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, re
 from driftbot._formats.registry import format_name
 from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
-from driftbot._util.globs import path_matcher
+from driftbot._util.globs import files_matcher, path_matcher
 from driftbot._util.names import is_glob
 from driftbot._watcher.passed_over import comments_passed_over
 from driftbot._watcher.revisions import Revision
@@ -73,7 +73,7 @@ def read_companions(watch: Watch, base: Revision) -> Targets:
 def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Targets:
     """Reads what `files` matches, and what the patterns find in files that it does not match."""
     names = [path.rstrip("/") for path in watch.files if not is_glob(path)]
-    is_listed = _listed_under_files(watch)
+    is_listed = files_matcher(watch.files, watch.exclude)
     has_pattern = path_matcher([pattern.file for pattern in patterns], watch.exclude)
 
     candidates: dict[str, None] = {}
@@ -124,16 +124,11 @@ def _unread_comments(read: Read, unreadable: Iterable[str]) -> Iterator[IdleComm
             yield from comments_of_unreadable_file(path, lf_lines(text))
 
 
-def file_matcher(watch: Watch) -> Callable[[str], bool]:
+def watch_matcher(watch: Watch) -> Callable[[str], bool]:
     """Tells whether a path is the watch's `file`, or is among its `files`."""
     if watch.file:
         return lambda path: path == watch.file
-    return _listed_under_files(watch)
-
-
-def _listed_under_files(watch: Watch) -> Callable[[str], bool]:
-    folders = [f"{path.rstrip('/')}/**" for path in watch.files if not is_glob(path)]
-    return path_matcher([*watch.files, *folders], watch.exclude)
+    return files_matcher(watch.files, watch.exclude)
 
 
 def _is_folder(name: str, paths: Collection[str]) -> bool:

@@ -317,3 +317,14 @@ def test_the_bisect_command_installs_what_the_job_does(project, world, install, 
     world.github.run_workflow(MAIN, {"test": failed("numpy-2.0", install=install)}, date=days_ago(7))
     project.run()
     assert f"driftbot bisect {options}--good" in world.pulls[0].body
+
+
+@pytest.mark.parametrize("files", ["ci/*.txt", "ci"])
+def test_a_list_gets_its_cap_whether_the_watch_has_a_glob_or_its_folder(project, world, files):
+    install = "pip install -r ci/req.txt"
+    world.host.commit(MAIN, {"ci/req.txt": "numpy\n", WORKFLOW: workflow(install=install)})
+    world.configure("breakage = {}", tracked=(), file="", files=[files])
+    project.publish("numpy", "2.0")
+    for days, job in ((9, passed("numpy-1.0", install=install)), (7, failed("numpy-2.0", install=install))):
+        world.github.run_workflow(MAIN, {"test": job}, date=days_ago(days))
+    assert "+numpy<2.0\n" in project.run("plan")[0]["diff"]
