@@ -104,3 +104,19 @@ def test_a_job_installs_what_the_workflows_and_actions_that_it_uses_do():
     files = {"setup/action.yml": action, "req.txt": b"six"}
     repository = CommitFiles(files.get, files, {"inner.yml": inner})
     assert repository.written_in(caller, caller.jobs[0]).packages == {"six"}
+
+
+@pytest.mark.parametrize(
+    ("setting", "packages"),
+    [
+        ('[tool.uv]\ndefault-groups = ["docs"]', "six sphinx"),
+        ('[tool]\nuv.default-groups = ["docs"]', "six sphinx"),
+        ('[tool.uv]\ndefault-groups = [\n  "docs",  # not dev\n]', "six sphinx"),
+        ('[tool.uv]\ndefault-groups = "all"', "ruff six sphinx"),
+        ("[tool.uv]\ndefault-groups = []", "six"),
+    ],
+)
+def test_uv_installs_the_default_groups_however_they_are_written(setting, packages):
+    files = {"pyproject.toml": f"{FILES['pyproject.toml']}{setting}\n".encode()}
+    job = Check("test", CheckState.PASSED, log=InstallLog(commands=("uv sync",)))
+    assert sorted(CommitFiles(files.get, files, {}).installed_by(job).packages) == packages.split()

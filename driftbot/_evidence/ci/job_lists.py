@@ -14,13 +14,14 @@ from driftbot._evidence.ci.workflow_files import WorkflowFile, WorkflowJob, read
 from driftbot._formats.interface import File
 from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.lists import may_hold_pins
-from driftbot._formats.projects import PROJECT_FILES
+from driftbot._formats.projects import PROJECT_FILES, toml_in
 from driftbot._formats.registry import format_for
 from driftbot._pins.entry import UV_CONSTRAINTS
 from driftbot._policy.capping import InstalledList
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
 from driftbot._util.paths import folders_up
+from driftbot._util.toml import value_at
 
 _INSTALLS = re.compile(
     r"\b(?:install|sync|create|update|build)\b|--with-requirements|^environment-file:|^-[rc] ?\S|\.sh\b"
@@ -44,7 +45,6 @@ _RUNNERS = {
 _RUNNER = re.compile(rf"(?:^|[;&] *|-m |\brun (?:-\S+ )*|\buvx )({'|'.join(_RUNNERS)})(?: |$)")
 _NAMING_OPTION = re.compile(r"""(?:--(?:extras?|(?:only-)?group|with|only)|-[EG])[ =]["']?([\w,.-]+)""")
 _LEAVING_OPTION = re.compile(r"""--(?:no-extra|no-group|without)[ =]["']?([\w,.-]+)""")
-_DEFAULT_GROUPS = re.compile(r"""(?m)^default-groups *= *(\[[^\]]*\]|["']all["'])""")
 _MAIN_SECTIONS = ("project.dependencies", "tool.poetry.dependencies")
 
 
@@ -215,10 +215,13 @@ class _Search:
         """`*` stands for all."""
         if tool != "uv":
             return {"*"}
-        written = _DEFAULT_GROUPS.search((self._read(pyproject) or b"").decode(errors="replace"))
-        if written is None:
-            return {"dev"}
-        return _names(re.findall(r"[\w.-]+", written[1])) if written[1].startswith("[") else {"*"}
+        settings = toml_in(self._read, "", pyproject, "")
+        match value_at(settings, "tool.uv.default-groups"):
+            case "all":
+                return {"*"}
+            case list(groups):
+                return _names([str(group) for group in groups])
+        return {"dev"}
 
     def _find(self, written: str) -> str | None:
         for folder in self._folders:
