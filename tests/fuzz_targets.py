@@ -7,14 +7,15 @@ from functools import partial
 from driftbot._config.schema import Pattern
 from driftbot._env.comparison import compare
 from driftbot._env.pasted import read_pasted
-from driftbot._env.torch_version import explain_torch, mixed_builds
 from driftbot._evidence.comments.addresses import upstream_addresses
+from driftbot._evidence.torch_version import explain_torch
 from driftbot._formats.changes import apply_edits
 from driftbot._formats.listing import load_listing
 from driftbot._pins.cells import Cell
 from driftbot._pins.comments import Label, label_of, read_annotations
 from driftbot._pins.edit import Edit
 from driftbot._pins.values import value_of
+from driftbot._report.env import mixed_builds
 from driftbot._report.output import OutputFormat, render
 from driftbot._report.proposal import propose
 from driftbot._report.result import Result

@@ -9,9 +9,9 @@ from driftbot._cli.jobs import check_python, workflow_options
 from driftbot._env.ci_logs import WorkflowRuns, job_with_versions, jobs_at
 from driftbot._env.comparison import examine
 from driftbot._env.pasted import load_pasted, pasted_of
-from driftbot._env.report import RENDERERS
 from driftbot._env.upstreams import Upstreams
 from driftbot._pins.cells import PLATFORMS
+from driftbot._report.env import RENDERERS
 from driftbot._util.errors import UsageError
 from driftbot._util.names import is_address
 

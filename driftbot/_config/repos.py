@@ -36,6 +36,11 @@ class Repo:
     def is_package(self) -> bool:
         return self.url.startswith(_PACKAGE)
 
+    @property
+    def page(self) -> str:
+        """Its address on the web, if it is on the GitHub server."""
+        return self.url.removesuffix(".git")
+
     def __str__(self) -> str:
         return self.name
 

@@ -1,42 +1,17 @@
 """An installed environment beside a tracked branch's pins."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from driftbot._env.pasted import Pasted
-from driftbot._env.torch_version import Torch, explain_torch, mixed_builds
 from driftbot._env.upstreams import Upstreams
-from driftbot._github.actions import Job
+from driftbot._evidence.torch_version import Torch, explain_torch
 from driftbot._pins.cells import Cell
 from driftbot._policy.tracked import TrackedFile, branch_list
+from driftbot._report.env import EnvironmentReport, Row, mixed_builds
 from driftbot._util.errors import ReadError
 from driftbot._util.safe_text import explain
 
 _OFFER = "give --against owner/repo@branch to compare with another"
-
-
-class Row(NamedTuple):
-    """One package that both the environment and the branch have."""
-
-    package: str
-    installed: str
-    expected: str
-    ok: bool
-
-
-@dataclass
-class EnvironmentReport:
-    """All that `env` found out about one environment."""
-
-    torch: Torch
-    cell: Cell | None = None
-    against: Sequence[TrackedFile] = ()
-    rows: Sequence[Row] = ()
-    warnings: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    job: Job | None = None
-    """The job whose log was read, if one was."""
 
 
 def examine(

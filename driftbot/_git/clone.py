@@ -20,7 +20,7 @@ from driftbot._local.store import Store
 from driftbot._util import limits, log
 from driftbot._util.digest import digest
 from driftbot._util.errors import BadFile, ReadError
-from driftbot._util.names import inside_path, is_branch
+from driftbot._util.names import SHORT_COMMIT, inside_path, is_branch
 
 T = TypeVar("T")
 
@@ -137,7 +137,7 @@ class Clone:
         self.load([(commit, path)])
         blob = self._files[commit, path]
         if isinstance(blob, ReadError):
-            raise type(blob)(f"cannot read {self._repo} {path} at {commit[:12]}: {blob}")
+            raise type(blob)(f"cannot read {self._repo} {path} at {commit[:SHORT_COMMIT]}: {blob}")
         return blob
 
     def read(self, commit: str, path: str) -> bytes | None:
@@ -188,7 +188,7 @@ class Clone:
         try:
             return self._cache.use(work)
         except ReadError as error:
-            raise type(error)(f"cannot read {self._repo} at {commit[:12]}: {error}") from None
+            raise type(error)(f"cannot read {self._repo} at {commit[:SHORT_COMMIT]}: {error}") from None
 
     def _listed(self, what: str, ask: Callable[[], list[str]], prefixes: Sequence[str] = ()) -> list[str]:
         key = (what, *prefixes)

@@ -71,7 +71,7 @@ class TrackedFile:
             return None
         if not commit or self.commit.startswith(commit):
             return self.link
-        return f"{self.repo.url.removesuffix('.git')}/compare/{commit}...{self.commit}"
+        return f"{self.repo.page}/compare/{commit}...{self.commit}"
 
     def matches(self, pattern: str) -> bool:
         """`pattern` is `owner/repo@branch`, `owner/repo@branch:file`, a branch or its glob, or a package."""

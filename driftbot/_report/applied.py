@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from driftbot._policy.locks import RenewedLock, StaleLock
 from driftbot._policy.plan import Plan
 from driftbot._report import sentences
-from driftbot._report.names import some_of
 from driftbot._report.result import Result
 from driftbot._report.sentences.locks import moves
 from driftbot._util.safe_text import explain
+from driftbot._util.words import some_of
 
 _MOST_NAMES = 5
 

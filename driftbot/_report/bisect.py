@@ -1,6 +1,5 @@
 """What `bisect` prints: its progress, and its answer as text or JSON."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -13,9 +12,10 @@ from driftbot._policy.capping import NoPlace
 from driftbot._policy.locks import Renewal
 from driftbot._policy.requested import Requested
 from driftbot._report.applied import lock_lines
+from driftbot._report.json_text import to_json
 from driftbot._report.sentences import describe
 from driftbot._resolve.resolution import Resolution
-from driftbot._util.safe_text import explain, json_without_commands
+from driftbot._util.safe_text import explain
 from driftbot._util.times import spelled
 from driftbot._util.words import counted, listed
 
@@ -130,4 +130,4 @@ def as_json(verdict: Blame, written: WrittenCaps | None) -> str:
         document["notes"] = list(map(explain, notes))
     if verdict.why_not:
         document["reason"] = explain(describe(verdict.why_not))
-    return json_without_commands(json.dumps(document, indent=2))
+    return to_json(document).removesuffix("\n")

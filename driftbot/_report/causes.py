@@ -9,10 +9,9 @@ from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.severity import Rated, Severity
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report import sentences
-from driftbot._report.names import some_of
 from driftbot._report.next_steps import Advisor, Mender
 from driftbot._report.scope import branches_of, scope_of
-from driftbot._util.words import counted, listed
+from driftbot._util.words import counted, listed, some_of
 
 FOR_UPSTREAM = "Have these mended in upstream's own file, or add a `[[watch.accept]]` for each known one."
 _MOST_WORDINGS = 3

@@ -1,6 +1,5 @@
 """What `changed` prints."""
 
-import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -8,11 +7,13 @@ from typing import NamedTuple
 from driftbot._evidence.ci.differences import VersionChange
 from driftbot._evidence.ci.install_log import InstallLog
 from driftbot._pins.cells import Cell
-from driftbot._util.safe_text import explain, json_without_commands
+from driftbot._report.json_text import to_json
+from driftbot._report.screen import padded
+from driftbot._util.safe_text import explain
 from driftbot._util.times import spelled
-from driftbot._util.words import counted, listed
+from driftbot._util.words import counted, some_of
 
-_MOST_JOBS_NAMED = 5
+_MOST_JOBS_NAMED = 4
 
 
 class Side(NamedTuple):
@@ -52,12 +53,9 @@ def as_text(found: InstallComparison | NoFailure) -> str:
     order = ", the likeliest first" if len(found.changes) > 1 else ""
     lines.append(f"{counted(len(found.changes), 'package')} changed{order}:")
     rows = [(change.package, change.before or "absent", change.after or "absent") for change in found.changes]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for change, row in zip(found.changes, rows, strict=True):
-        package, before, after = map(str.ljust, row, widths)
-        lines.append(
-            f"  {package}  {before} -> {after}  {'named in the error' if change.named else ''}".rstrip()
-        )
+    for change, (package, before, after) in zip(found.changes, padded(rows), strict=True):
+        remark = "named in the error" if change.named else ""
+        lines.append(f"  {package}  {before} -> {after}  {remark}".rstrip())
     return "\n".join(lines)
 
 
@@ -68,7 +66,7 @@ def as_json(found: InstallComparison | NoFailure) -> str:
         document = {"format": 1, "changes": [change._asdict() for change in found.changes]}
         if notes := list(_notes(found)):
             document["notes"] = notes
-    return json_without_commands(json.dumps(document, indent=2))
+    return to_json(document).removesuffix("\n")
 
 
 def _no_failure(found: NoFailure) -> str:
@@ -90,7 +88,5 @@ def _notes(found: InstallComparison) -> Iterator[str]:
     pythons = [side.log.python for side in (found.good, found.bad) if side.log and side.log.python]
     if len(set(pythons)) > 1:
         yield f"Python changed too, from {pythons[0]} to {pythons[1]}."
-    if jobs := list(found.other_jobs):
-        if len(jobs) > _MOST_JOBS_NAMED:
-            jobs[_MOST_JOBS_NAMED - 1 :] = [f"{len(jobs) - _MOST_JOBS_NAMED + 1} more"]
-        yield explain(f"--job compares another job: {listed(jobs)}.")
+    if found.other_jobs:
+        yield explain(f"--job compares another job: {some_of(found.other_jobs, _MOST_JOBS_NAMED)}.")

@@ -1,12 +1,7 @@
 """The JSON report. Its keys are a promise: add, never rename."""
 
-import json
-import re
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
-
-import msgspec
 
 from driftbot._policy.decisions import Decision
 from driftbot._policy.severity import Rated
@@ -14,28 +9,17 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Evidence, UntilStatus
 from driftbot._report import sentences
+from driftbot._report.json_text import Object, to_json
 from driftbot._report.next_steps import Advisor
 from driftbot._report.overview import rated_findings
 from driftbot._report.result import Proposal, Result
 from driftbot._report.view import View
-from driftbot._util.safe_text import json_without_commands
-
-Object = dict[str, Any]
 
 
 def render(results: Sequence[Result], view: View) -> str:
     """It lists everything, whatever the view."""
     entries = list(map(_entry, results, rated_findings(results)))
     return to_json({"format": 1, "watches": entries})
-
-
-def to_json(document: Object) -> str:
-    """Indented, and in ASCII only, so that nothing acts on a terminal or an Actions runner."""
-    text = json.dumps(document, ensure_ascii=False)
-    text = re.sub("[\ud800-\udfff]", "\ufffd", text)  # JSON cannot hold a byte that was not UTF-8.
-    text = re.sub("[^ -~]", lambda found: json.dumps(found[0]).strip('"'), text)
-    text = msgspec.json.format(text)  # This is far faster than json's own indent.
-    return json_without_commands(text) + "\n"
 
 
 def _entry(result: Result, findings: Sequence[Rated]) -> Object:

@@ -16,6 +16,7 @@ from driftbot._report.result import Result
 from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
 from driftbot._util.safe_text import redact
+from driftbot._util.words import capitalised
 
 _MOST_ROWS = 50
 
@@ -145,5 +146,5 @@ def _endings(overview: Overview, view: View) -> Iterator[str]:
             if view.everything:
                 yield "\n".join(f"> {row}".rstrip() for row in redact(result.proposal.body).splitlines())
         if news := result.news(done=view.done):
-            sentence = prose(news[0].upper() + news[1:])
+            sentence = prose(capitalised(news))
             yield f"{sentence} <{result.url}>" if result.url else sentence

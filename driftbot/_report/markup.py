@@ -138,7 +138,7 @@ def place_url(decision: Decision) -> str | None:
 def _blob_url(file: TrackedFile, path: str, anchor: str) -> str | None:
     if not (file.repo.slug and file.commit):
         return None
-    return f"{file.repo.url.removesuffix('.git')}/blob/{file.commit}/{quote(path)}{anchor}"
+    return f"{file.repo.page}/blob/{file.commit}/{quote(path)}{anchor}"
 
 
 def pull_link(pull: PullRef, server_url: str) -> str:

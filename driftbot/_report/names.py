@@ -1,19 +1,11 @@
-"""Short names for people: of lists, branches and places."""
+"""Where a report says that a pin stands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from driftbot._pins.entry import Place
 from driftbot._policy.decisions import Decision
 from driftbot._policy.snapshot import Snapshot
-from driftbot._util.words import listed
-
-
-def some_of(names: Iterable[str], most: int) -> str:
-    """`a, b and 7 more`. No name is repeated."""
-    distinct = list(dict.fromkeys(names))
-    if len(distinct) <= most + 1:
-        return listed(distinct)
-    return listed([*distinct[:most], f"{len(distinct) - most} more"])
+from driftbot._util.words import some_of
 
 
 def place_of(decision: Decision) -> str:

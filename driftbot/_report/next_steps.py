@@ -8,7 +8,7 @@ from driftbot._policy.differences import Difference
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
 from driftbot._report import sentences
-from driftbot._util.words import listed
+from driftbot._util.words import capitalised, listed
 
 _USUAL_ADVICE = {
     FindingKind.CONFLICT: "bring the versions of {package} together, or add a `[[watch.accept]]` for this",
@@ -147,7 +147,7 @@ def _advice(finding: Finding) -> str:
 
 
 def _sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{capitalised(clause)}."
 
 
 def _usual_advice(finding: Finding) -> str:

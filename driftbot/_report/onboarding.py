@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from driftbot._config.auto import AUTO_CONFIG
 from driftbot._report import sentences
 from driftbot._report.markup import block, code, log_block, prose, table
-from driftbot._report.names import some_of
 from driftbot._report.proposal.evidence import auto_evidence
 from driftbot._report.result import Proposal, Result
-from driftbot._util.words import counted
+from driftbot._util.words import capitalised, counted, some_of
 
 BRANCH = "driftbot/onboarding"
 CONFIG_PATH = "driftbot.toml"
@@ -27,8 +26,7 @@ _MOST_FILES = 3
 def onboarding_proposal(results: Sequence[Result]) -> Proposal:
     """`results` are those of the auto config."""
     snapshot = results[0].plan.snapshot
-    capitalised = _SUMMARY[0].upper() + _SUMMARY[1:]
-    title = snapshot.watch.pull_request.title.format(summary=_SUMMARY, Summary=capitalised)
+    title = snapshot.watch.pull_request.title.format(summary=_SUMMARY, Summary=capitalised(_SUMMARY))
     paragraphs = [
         *_what_follows(results, snapshot.watch.max_open),
         _WHAT_IT_DOES,

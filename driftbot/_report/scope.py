@@ -9,8 +9,8 @@ from driftbot._policy.exclusions import is_excluded
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
-from driftbot._report.names import some_of
 from driftbot._report.next_steps import is_in_a_source
+from driftbot._util.words import some_of
 
 _MOST_PLACES = 3
 

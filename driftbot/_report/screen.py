@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import click
@@ -31,6 +31,12 @@ class Item(NamedTuple):
     words: str
     is_failure: bool = False
     """Whether it tells of a failed read or write. People search their logs for those words."""
+
+
+def padded(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """The rows with each cell as wide as its column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [list(map(str.ljust, row, widths)) for row in rows]
 
 
 class Screen(NamedTuple):

@@ -21,6 +21,7 @@ from driftbot._report.sections import Section, sections
 from driftbot._report.view import View
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import explain, printable, redact
+from driftbot._util.words import capitalised
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _MOST_PINS = 15
@@ -159,6 +160,6 @@ def _endings(screen: Screen, overview: Overview, view: View) -> Iterator[str]:
             if view.everything:
                 yield from (printable(redact(f"  {row}".rstrip())) for row in proposal.body.splitlines())
         if news := result.news(done=view.done):
-            yield explain(f"{news[0].upper()}{news[1:]} {result.url or ''}")
+            yield explain(f"{capitalised(news)} {result.url or ''}")
         if result.proposal and result is not overview.results[-1]:
             yield ""

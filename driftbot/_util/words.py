@@ -1,6 +1,6 @@
 """Small pieces of English."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def listed(words: Sequence[str]) -> str:
@@ -16,3 +16,16 @@ def counted(number: int, noun: str) -> str:
         return f"1 {noun}"
     ending = "es" if noun.endswith("ch") else "s"
     return f"{number} {noun}{ending}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def some_of(names: Iterable[str], most: int) -> str:
+    """`a, b and 7 more`. No name is repeated."""
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) <= most + 1:
+        return listed(distinct)
+    return listed([*distinct[:most], f"{len(distinct) - most} more"])

@@ -84,10 +84,9 @@ class RemoteRevision:
     def link(self) -> str | None:
         if not self.repo.slug:
             return None
-        home = self.repo.url.removesuffix(".git")
         if self.ref.kind is RefKind.TAG:
-            return f"{home}/releases/tag/{quote(self.ref.name)}"
-        return f"{home}/commit/{self.commit}"
+            return f"{self.repo.page}/releases/tag/{quote(self.ref.name)}"
+        return f"{self.repo.page}/commit/{self.commit}"
 
     def read(self, path: str) -> bytes | None:
         return self.clone.read(self.commit, path)

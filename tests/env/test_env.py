@@ -3,7 +3,7 @@ import json
 import pytest
 
 from driftbot._env.pasted import read_pasted
-from driftbot._env.torch_version import explain_torch
+from driftbot._evidence.torch_version import explain_torch
 from tests.world import NIGHTLY
 
 TORCH = "2.9.1+rocm7.10.0"

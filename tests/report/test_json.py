@@ -2,7 +2,7 @@
 
 import json
 
-from driftbot._report.json import to_json
+from driftbot._report.json_text import to_json
 from tests.pure import planned, planned_for_files
 from tests.report.showing import entries
 from tests.world import FOLLOW

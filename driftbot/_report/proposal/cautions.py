@@ -11,8 +11,8 @@ from driftbot._policy.findings import FindingKind
 from driftbot._policy.plan import Plan
 from driftbot._report import sentences
 from driftbot._report.markup import code, prose
-from driftbot._report.names import some_of
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
+from driftbot._util.words import some_of
 
 
 def cautions(plan: Plan) -> Iterator[str]:

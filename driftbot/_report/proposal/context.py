@@ -9,11 +9,10 @@ from driftbot._report import sentences
 from driftbot._report.causes import causes, tally
 from driftbot._report.markdown import finding_item
 from driftbot._report.markup import code, folded, prose
-from driftbot._report.names import some_of
 from driftbot._report.next_steps import Advisor
 from driftbot._report.pins import alike
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
-from driftbot._util.words import counted
+from driftbot._util.words import counted, some_of
 
 _ROUTINE = {
     Reason.NOT_MANAGED: "Not managed by driftbot",

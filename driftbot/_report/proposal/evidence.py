@@ -9,10 +9,9 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, TemporaryCap, WrittenUntil
 from driftbot._report import sentences
 from driftbot._report.markup import code, link, prose
-from driftbot._report.names import some_of
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
-from driftbot._util.words import listed
+from driftbot._util.words import listed, some_of
 
 _MOST_NAMES = 3
 _QUOTED_CHARACTERS = 300
@@ -62,7 +61,7 @@ def _what_has_come(snapshot: Snapshot, terms: WrittenUntil) -> Iterator[str]:
 
 def _cited(snapshot: Snapshot, commit: Commit) -> str:
     repo = snapshot.watch.repo
-    url = f"{repo.url.removesuffix('.git')}/commit/{commit.id}" if repo.slug else None
+    url = f"{repo.page}/commit/{commit.id}" if repo.slug else None
     day = f" of {commit.day}" if commit.day else ""
     return f"{link(code(commit.id[:SHORT_COMMIT]), url)}{day} ({_quoted(commit.subject)})"
 

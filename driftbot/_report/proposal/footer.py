@@ -9,17 +9,21 @@ from driftbot._report import steering
 from driftbot._report.markup import code
 from driftbot._report.steering import Advice
 
-_HANDING_OVER = (
-    "<sub>Close this pull request, and driftbot will not offer these changes again. "
-    "Push a commit to it, and driftbot leaves it to you. Otherwise updates rewrite the title and this "
-    "text, so put notes in a comment.</sub>"
-)
 _MOST_STEPS = 3
 
 
 def footer(plan: Plan, today: date) -> list[str]:
     never = _steps([steering.never(decision) for decision in plan.edited])
-    return ["---", _HANDING_OVER, f"- **Later:** {_later(plan, today)}\n- **Never:** {never}"]
+    return ways_out("these changes", _later(plan, today), never)
+
+
+def ways_out(offer: str, later: str, never: str) -> list[str]:
+    handing_over = (
+        f"<sub>Close this pull request, and driftbot will not offer {offer} again. "
+        "Push a commit to it, and driftbot leaves it to you. Otherwise updates rewrite the title and this "
+        "text, so put notes in a comment.</sub>"
+    )
+    return ["---", handing_over, f"- **Later:** {later}\n- **Never:** {never}"]
 
 
 def _later(plan: Plan, today: date) -> str:

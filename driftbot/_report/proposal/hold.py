@@ -9,23 +9,20 @@ from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.verdict import Attempt, TrialRecord, Verdict
 from driftbot._report import sentences
 from driftbot._report.markup import block, code, link, log_block, prose, table
-from driftbot._report.names import some_of
+from driftbot._report.proposal.drafts import APPROVE, call_for_help, error_block, some_names
+from driftbot._report.proposal.footer import ways_out
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
 from driftbot._report.proposal.locks import commands_to_run, what_moved
 from driftbot._report.sentences.breakage import bisect_command
+from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
+from driftbot._util.words import some_of
 
 _MOST_NAMES = 5
-APPROVE = "If GitHub asks you to approve its workflows, please do."
 _WHO_DECIDES = (
     "driftbot itself installs nothing: **this project's CI decides.** If the job may be flaky, re-run it "
     "on the base: this closes itself if it passes there. To look for yourself, put the job's test command in "
     "here:"
-)
-_FOOTER = (
-    "<sub>Close this pull request, and driftbot will not offer caps for this failure again. "
-    "Push a commit to it, and driftbot leaves it to you. Otherwise updates rewrite the title and this "
-    "text, so put notes in a comment.</sub>"
 )
 
 
@@ -43,12 +40,12 @@ def hold_body(plan: Plan, hold: Hold) -> list[str]:
     paragraphs += [f"## {headings.details}", bullets(caps), *what_moved(plan), lifting]
     paragraphs += [f"## {headings.method}", *_attempts(hold), f"## {headings.result}"]
     workflow = code(breakage.jobs[0].workflow)
-    steering = (
-        f"- **Later:** close this, and label it {code(RETRY_LABEL)} when you want it back.\n"
-        f"- **Never:** set {code('breakage.workflows')} in the config to the workflows other than "
-        f"{workflow}, or to {code('[]')}."
+    ending = ways_out(
+        "caps for this failure",
+        later=f"close this, and label it {code(RETRY_LABEL)} when you want it back.",
+        never=f"leave {workflow} out of {code('breakage.workflows')} in the config.",
     )
-    return [*paragraphs, _WHO_DECIDES, block(bisect_command(breakage), "sh"), "---", _FOOTER, steering]
+    return [*paragraphs, _WHO_DECIDES, block(bisect_command(breakage), "sh"), *ending]
 
 
 def _failure(plan: Plan, breakage: Breakage) -> Iterator[str]:
@@ -80,15 +77,15 @@ def _attempts(hold: Hold) -> Iterator[str]:
 
 
 def _held(attempt: Attempt) -> str:
-    return _names(list(attempt.held)) or "nothing"
+    return some_names(attempt.held) or "nothing"
 
 
 def _result(hold: Hold, attempt: Attempt) -> str:
     result = "passed"
     if attempt.unmended:
-        result = f"failed in {_names([hold.breakage.jobs[number].name for number in attempt.unmended])}"
+        result = f"failed in {some_names([hold.breakage.jobs[number].name for number in attempt.unmended])}"
     if attempt.unheld:
-        result += f"; it never met the cap on {_names(list(attempt.unheld))}"
+        result += f"; it never met the cap on {some_names(attempt.unheld)}"
     return result
 
 
@@ -96,13 +93,13 @@ def hold_notes(plan: Plan, hold: Hold, trial: TrialRecord) -> list[str]:
     """The top of the body."""
     verdict = trial.verdict
     if trial.passed and verdict:
-        releases = _names([f"{cap.package} {cap.bad}" for cap in hold.caps])
+        releases = some_names([f"{cap.package} {cap.bad}" for cap in hold.caps])
         # A job that has another fault too is not among those that the caps mend.
-        mended = _names(list(verdict.names))
-        files = _names([decision.file for decision in plan.edited])
+        mended = some_names(verdict.names)
+        files = some_names([decision.file for decision in plan.edited])
         note = (
             f"> **{releases} broke {mended} on {code(plan.snapshot.base)}.** With {_caps(hold)} in "
-            f"{files}, {mended} passed again on {code(trial.passed[:12])}."
+            f"{files}, {mended} passed again on {code(trial.passed[:SHORT_COMMIT])}."
         )
         if not is_narrowest(hold):
             note += f" The search stops at {MOST_PUSHES} pushes, so fewer caps may do."
@@ -111,9 +108,7 @@ def hold_notes(plan: Plan, hold: Hold, trial: TrialRecord) -> list[str]:
         verdict = Verdict(hold.why_not_run, tuple(sorted({job.workflow for job in hold.breakage.jobs})))
     if verdict is None:
         return [_searching(plan, hold)]
-    fact = HoldWaits(verdict, hold.breakage)
-    note = f"> **Please {prose(sentences.advice(fact) or '')}:** {prose(sentences.describe(fact))}."
-    return [note, log_block(verdict.error)] if verdict.error else [note]
+    return [call_for_help(HoldWaits(verdict, hold.breakage)), *error_block(verdict)]
 
 
 def _searching(plan: Plan, hold: Hold) -> str:
@@ -143,12 +138,8 @@ def ended_body(plan: Plan, hold: Hold) -> str:
 
 
 def _jobs(hold: Hold) -> str:
-    return _names([job.name for job in hold.breakage.jobs])
+    return some_names([job.name for job in hold.breakage.jobs])
 
 
 def _caps(hold: Hold) -> str:
-    return _names([f"{suspect.package}<{suspect.cap}" for suspect in hold.caps])
-
-
-def _names(names: list[str]) -> str:
-    return some_of([code(shorten(name, 60)) for name in names], _MOST_NAMES)
+    return some_names([f"{suspect.package}<{suspect.cap}" for suspect in hold.caps])

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from driftbot._policy.holdups import DraftWaits
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import RETRY_LABEL, Change
-from driftbot._policy.verdict import Status, TrialRecord, Verdict
+from driftbot._policy.verdict import Status, TrialRecord
 from driftbot._report import sentences
-from driftbot._report.markup import code, log_block, prose
-from driftbot._report.names import some_of
-from driftbot._report.proposal.hold import APPROVE, hold_notes
+from driftbot._report.markup import code, prose
+from driftbot._report.proposal.drafts import APPROVE, call_for_help, error_block, some_names
+from driftbot._report.proposal.hold import hold_notes
 from driftbot._util.fact import Why
+from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
 
 _MOST_ITEMS = 5
@@ -43,7 +44,7 @@ def _trial_notes(trial: TrialRecord, plan: Plan) -> list[str]:
         failed = f"> **The trial failed** in {some_names(verdict.names)}. {again} {_tried(trial)}"
         return [failed, *error_block(verdict)]
     if verdict:
-        return [f"{call_for_help(verdict, package)} {_tried(trial)}"]
+        return [f"{call_for_help(DraftWaits(verdict, package))} {_tried(trial)}"]
     failing = "it stays a draft and runs again after a new release, at most once a week"
     if plan.snapshot.watch.auto:
         failing = "it closes itself"
@@ -54,15 +55,8 @@ def _trial_notes(trial: TrialRecord, plan: Plan) -> list[str]:
     return [f"{waiting} {_tried(trial)} {APPROVE}"]
 
 
-def call_for_help(verdict: Verdict, package: str) -> str:
-    """The first line of a draft that cannot go on without a person."""
-    fact = DraftWaits(verdict, package)
-    way_out = prose(sentences.advice(fact) or "")
-    return f"> **Please {way_out}:** {prose(sentences.describe(fact))}."
-
-
 def _proof(trial: TrialRecord, package: str) -> str:
-    verdict, commit = trial.verdict, code(trial.passed[:12])
+    verdict, commit = trial.verdict, code(trial.passed[:SHORT_COMMIT])
     if verdict is None:
         return f"its checks succeeded on {commit}"
     names = some_names(verdict.names)
@@ -90,10 +84,6 @@ def closing_note(trial: TrialRecord, why: Why) -> str:
     return "\n\n".join((note, *error_block(trial.verdict)))
 
 
-def error_block(verdict: Verdict) -> list[str]:
-    return [log_block(verdict.error)] if verdict.error else []
-
-
 def withdrawal_note(changes: Sequence[Change], plan: Plan) -> str:
     """Why each of the changes is no longer offered."""
     details = {(d.package, d.file): sentences.describe(d.detail) for d in plan.whole.decisions}
@@ -113,8 +103,3 @@ def withdrawal_note(changes: Sequence[Change], plan: Plan) -> str:
 
 def blocked_comment(held: str) -> str:
     return f"driftbot will neither update nor close this pull request: {prose(held)}."
-
-
-def some_names(items: Sequence[str]) -> str:
-    """A few of them, so that a note never crowds the marker out of the body."""
-    return some_of([code(shorten(item, 60)) for item in items], _MOST_ITEMS)

@@ -5,9 +5,9 @@ from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.tracked import TrackedFile
 from driftbot._report.markup import code, file_url, link, prose
-from driftbot._report.names import some_of
 from driftbot._report.sentences import describe
 from driftbot._util.names import SHORT_COMMIT
+from driftbot._util.words import some_of
 
 _MOST_SOURCES = 3
 

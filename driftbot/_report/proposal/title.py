@@ -7,7 +7,7 @@ from driftbot._report.markup import plain
 from driftbot._report.proposal.verbs import Verb, verb_of
 from driftbot._util.names import is_glob
 from driftbot._util.safe_text import shorten
-from driftbot._util.words import counted, listed
+from driftbot._util.words import capitalised, counted, listed
 
 _LONGEST = 256
 """GitHub takes no more."""
@@ -42,7 +42,6 @@ def _filled_in(snapshot: Snapshot, summary: str) -> str:
     has_several_bases = len(watch.branches) > 1 or is_glob(watch.branches[0])
     if has_several_bases and "{base}" not in template:
         summary += f" on {snapshot.base}"
-    summary = plain(summary)
-    capitalised = summary[0].upper() + summary[1:]
-    title = template.format(summary=summary, Summary=capitalised, watch=watch.name, base=plain(snapshot.base))
+    summary, base = plain(summary), plain(snapshot.base)
+    title = template.format(summary=summary, Summary=capitalised(summary), watch=watch.name, base=base)
     return " ".join(title.split())

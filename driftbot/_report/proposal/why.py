@@ -11,14 +11,13 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import WantedTrial
 from driftbot._report import sentences
 from driftbot._report.markup import code, prose
-from driftbot._report.names import some_of
 from driftbot._report.proposal.conditions import how_long, what_happened
 from driftbot._report.proposal.edits import by_package, shown, steps
 from driftbot._report.proposal.evidence import auto_evidence
 from driftbot._report.proposal.length import MOST_ITEMS, bullets
 from driftbot._report.proposal.provenance import provenance
 from driftbot._report.proposal.verbs import Verb, verb_of
-from driftbot._util.words import listed
+from driftbot._util.words import listed, some_of
 
 _MOST_EDITS = 5
 """With the heading, a line that names the other edits and the source, they make ten lines."""

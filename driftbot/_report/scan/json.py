@@ -2,7 +2,8 @@
 
 from driftbot._policy.scanned_pins import PinKind, ScannedPin
 from driftbot._policy.severity import Rated
-from driftbot._report.json import Object, finding_object, to_json
+from driftbot._report.json import finding_object
+from driftbot._report.json_text import Object, to_json
 from driftbot._report.next_steps import Advisor
 from driftbot._report.scan.result import Scan
 from driftbot._util.safe_text import redact

@@ -5,11 +5,10 @@ from datetime import date
 
 from driftbot._policy.findings import FindingKind
 from driftbot._policy.scanned_pins import PinKind, ScannedPin, writable
-from driftbot._report.names import some_of
 from driftbot._report.scan.result import Scan
 from driftbot._report.sentences.auto import HISTORY_IS_CUT, clue_for_pythons
 from driftbot._util.names import SHORT_COMMIT
-from driftbot._util.words import counted, listed
+from driftbot._util.words import counted, listed, some_of
 
 _NAMES_SHOWN = 3
 

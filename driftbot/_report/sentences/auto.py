@@ -8,12 +8,11 @@ from driftbot._policy.pythons import PythonsFrom
 from driftbot._policy.scan_findings import DriftedCopy, Inconsistent, Liftable, UnreadableSource
 from driftbot._policy.temporary_caps import DAYS_BEFORE_A_TRIAL, CapStays
 from driftbot._policy.until import NotAsked
-from driftbot._report.names import some_of
 from driftbot._report.sentences.dispatch import advice, describe, fixed_sentences
 from driftbot._report.sentences.statuses import progress
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
-from driftbot._util.words import listed
+from driftbot._util.words import listed, some_of
 
 HISTORY_IS_CUT = (
     "This checkout lacks its older history, so ages, caps that only history shows to be temporary, "

@@ -21,9 +21,9 @@ from driftbot._policy.capping import InstalledList, NoPlace
 from driftbot._policy.holdups import DraftWaits
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.verdict import Status
-from driftbot._report.names import some_of
 from driftbot._report.sentences.dispatch import advice, describe
 from driftbot._report.sentences.pull_requests import quoted
+from driftbot._util.words import some_of
 
 _MOST_NAMED = 5
 _ENDINGS = {

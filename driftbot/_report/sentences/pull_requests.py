@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from driftbot._policy import holdups
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.verdict import Status, Verdict
-from driftbot._report.names import some_of
 from driftbot._report.sentences.dispatch import advice, describe, fixed_sentences
+from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import shorten
-from driftbot._util.words import counted, listed
+from driftbot._util.words import counted, listed, some_of
 
 _MOST_PACKAGES = 5
 # A close alone would refuse the change.
@@ -117,7 +117,7 @@ def _past_orphaned(fact: holdups.OrphanedCommits) -> str:
 
 @describe.register
 def _foreign_commit(fact: holdups.ForeignCommit) -> str:
-    return f"the branch {fact.branch} holds a person's commit ({fact.commit[:12]})"
+    return f"the branch {fact.branch} holds a person's commit ({fact.commit[:SHORT_COMMIT]})"
 
 
 @advice.register

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from driftbot._evidence.conditions import blind_spots, install, installed, python, released, supports, trial
 from driftbot._pins import cells
 from driftbot._policy.until import Doubt
-from driftbot._report.names import some_of
 from driftbot._report.sentences.dispatch import advice, describe, fixed_sentences
 from driftbot._resolve.resolution import Holder, LeftOut
 from driftbot._util.safe_text import redact, shorten
-from driftbot._util.words import counted, listed
+from driftbot._util.words import counted, listed, some_of
 
 _MOST_NAMED = 5
 

@@ -1,6 +1,7 @@
 """A package's story as JSON. Its keys are a promise: add, never rename."""
 
-from driftbot._report.json import Object, decision_object, pull_request_object, to_json
+from driftbot._report.json import decision_object, pull_request_object
+from driftbot._report.json_text import Object, to_json
 from driftbot._report.why.next_step import next_step
 from driftbot._report.why.story import Installs, Story, StoryPlace
 

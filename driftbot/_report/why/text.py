@@ -9,14 +9,14 @@ from driftbot._pins.comments import label_of
 from driftbot._policy.tracked import branch_list
 from driftbot._report import sentences
 from driftbot._report.markup import without_addresses
-from driftbot._report.names import place_of, some_of
+from driftbot._report.names import place_of
 from driftbot._report.proposal.conditions import how_long
 from driftbot._report.result import Result
 from driftbot._report.why.next_step import next_step
 from driftbot._report.why.story import Installs, Story, StoryPlace
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import explain, printable, redact, shorten, without_commands
-from driftbot._util.words import counted, listed
+from driftbot._util.words import counted, listed, some_of
 
 _LABEL_WIDTH = 12
 _MOST_GROUPS = 4

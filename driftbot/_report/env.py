@@ -1,24 +1,51 @@
 """The answer of `env`, in each format."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from driftbot._env.comparison import EnvironmentReport
-from driftbot._env.torch_version import Torch
+from driftbot._evidence.torch_version import Torch, explain_torch
+from driftbot._github.actions import Job
+from driftbot._pins.cells import Cell
+from driftbot._policy.tracked import TrackedFile
+from driftbot._report.json_text import to_json
 from driftbot._report.markup import code, prose, table
-from driftbot._util.safe_text import explain, json_without_commands, without_commands
+from driftbot._report.screen import padded
+from driftbot._util.names import SHORT_COMMIT
+from driftbot._util.safe_text import explain, without_commands
 from driftbot._util.words import counted, listed
 
+_FAMILY = ("torch", "torchvision", "torchaudio")
 _HEADER = ("package", "installed", "expected")
+
+
+class Row(NamedTuple):
+    """One package that both the environment and the branch have."""
+
+    package: str
+    installed: str
+    expected: str
+    ok: bool
+
+
+@dataclass
+class EnvironmentReport:
+    """All that `env` found out about one environment."""
+
+    torch: Torch
+    cell: Cell | None = None
+    against: Sequence[TrackedFile] = ()
+    rows: Sequence[Row] = ()
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    job: Job | None = None
+    """The job whose log was read, if one was."""
 
 
 def _text(found: EnvironmentReport) -> str:
     lines = [explain(sentence) for sentence in _sentences(found)]
     if differing := _differing(found):
-        rows = [_HEADER, *differing]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for row in rows:
-            lines.append("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+        lines += ["  " + "  ".join(row).rstrip() for row in padded([_HEADER, *differing])]
     return without_commands("\n".join(lines))
 
 
@@ -34,7 +61,7 @@ def _json(found: EnvironmentReport) -> str:
     }
     if job := found.job:
         data["job"] = {"name": job.name, "url": job.html_url, "commit": job.head_sha}
-    return json_without_commands(json.dumps(data, indent=2))
+    return to_json(data).removesuffix("\n")
 
 
 def _markdown(found: EnvironmentReport) -> str:
@@ -66,7 +93,7 @@ def _sentences(found: EnvironmentReport) -> Iterator[str]:
     if len(found.against) > 1 or first.same_repo:
         where += f" ({listed([file.file for file in found.against])})"
     if first.commit:
-        where += f" at {first.commit[:12]}"
+        where += f" at {first.commit[:SHORT_COMMIT]}"
     yield f"Against {where}, in {found.cell}:"
     common = f"{counted(len(found.rows), 'package')} in common"
     if differing := _differing(found):
@@ -83,3 +110,22 @@ def _torch_sentence(torch: Torch) -> str:
     if torch.branch:
         facts.append(f"torch branch {torch.branch}")
     return f"torch {torch.version}: {', '.join(facts)}"
+
+
+def mixed_builds(packages: Mapping[str, str]) -> str | None:
+    """A warning, if torch and its companions were not all built for the same ROCm."""
+    builds = {name: _build(explain_torch(packages[name])) for name in _FAMILY if name in packages}
+    if len(set(builds.values())) < 2:
+        return None
+    clauses = []
+    for name, rocm in builds.items():
+        clauses.append(f"{name} is for {rocm}" if rocm else f"{name} names no ROCm")
+    return f"these come from different ROCm builds: {', '.join(clauses)}"
+
+
+def _build(torch: Torch) -> str | None:
+    if torch.rocm:
+        return f"ROCm {torch.rocm}"
+    if torch.channel:
+        return f"the ROCm nightly of {torch.built}"
+    return None

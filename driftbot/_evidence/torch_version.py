@@ -1,7 +1,6 @@
 """What a torch version string says. Before the `+` it is torch's; after it, ROCm's."""
 
 import re
-from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,7 +8,6 @@ _ROCM = re.compile(
     r"(?:^|\.)(?P<dev>dev)?rocm(?P<release>\d+(?:\.\d+){1,3})(?P<stage>(?:a|b|rc|\.dev)\d+)?(?:[-._](?P<rest>.+))?$"
 )
 _SDK_DAY = re.compile(r"(?:^|\.)rocmsdk(20\d{6})$")
-_FAMILY = ("torch", "torchvision", "torchaudio")
 
 
 class Channel(StrEnum):
@@ -67,22 +65,3 @@ def _rocm(local: str) -> tuple[str | None, Channel | None]:
     if stage.startswith("a") or re.fullmatch(r"rc20\d{6}", stage):
         return version, Channel.NIGHTLY
     return version, Channel.PRERELEASE if stage else Channel.STABLE
-
-
-def mixed_builds(packages: Mapping[str, str]) -> str | None:
-    """A warning, if torch and its companions were not all built for the same ROCm."""
-    builds = {name: _build(explain_torch(packages[name])) for name in _FAMILY if name in packages}
-    if len(set(builds.values())) < 2:
-        return None
-    clauses = []
-    for name, rocm in builds.items():
-        clauses.append(f"{name} is for {rocm}" if rocm else f"{name} names no ROCm")
-    return f"these come from different ROCm builds: {', '.join(clauses)}"
-
-
-def _build(torch: Torch) -> str | None:
-    if torch.rocm:
-        return f"ROCm {torch.rocm}"
-    if torch.channel:
-        return f"the ROCm nightly of {torch.built}"
-    return None
