@@ -10,7 +10,7 @@ from driftbot._bisect import command as bisecting
 from driftbot._bisect.runner import UserCommand
 from driftbot._bisect.signals import stopping_cleanly
 from driftbot._cli.common import log_options
-from driftbot._cli.status import ExitStatus
+from driftbot._cli.status import ExitStatus, exit_with
 from driftbot._config.settings import read_settings
 from driftbot._env.local_requirements import read_requirements
 from driftbot._report.bisect import as_json, as_text
@@ -79,7 +79,7 @@ def bisect(
         finally:
             # The answer may have taken an hour, and holds whether or not the files can be written.
             click.echo(_RENDERERS[form](verdict, written))
-    click.get_current_context().exit(int(ExitStatus.OK if verdict.culprits else ExitStatus.FLAGGED))
+    exit_with(ExitStatus.OK if verdict.culprits else ExitStatus.FLAGGED)
 
 
 def _time(option: str, text: str | None) -> datetime | None:

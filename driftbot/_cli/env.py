@@ -6,6 +6,7 @@ import click
 
 from driftbot._cli.common import config_option, log_options, open_session, watch_option
 from driftbot._cli.jobs import check_python, workflow_options
+from driftbot._cli.status import ExitStatus, exit_with
 from driftbot._env.ci_logs import WorkflowRuns, job_with_versions, jobs_at
 from driftbot._env.comparison import examine
 from driftbot._env.pasted import load_pasted, pasted_of
@@ -66,4 +67,4 @@ def env(
         found = examine(pasted, Upstreams(session, config_name, names), against, python, platform)
     found.job = ci_job
     click.echo(RENDERERS[form](found))
-    click.get_current_context().exit(3 if found.errors else 0)
+    exit_with(ExitStatus.FAILED if found.errors else ExitStatus.OK)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from driftbot._cli.status import ExitStatus
+from driftbot._cli.status import ExitStatus, exit_with
 from driftbot._config.schema import Config
 from driftbot._report.actions import in_actions, tell_actions
 from driftbot._report.output import OutputFormat, render
@@ -42,4 +42,4 @@ def finish(results: Sequence[Result], *, flagged: bool = False) -> None:
     status = ExitStatus.FLAGGED if flagged else ExitStatus.OK
     if any(result.errors for result in results):
         status = ExitStatus.FAILED
-    click.get_current_context().exit(int(status))
+    exit_with(status)

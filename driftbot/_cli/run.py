@@ -8,7 +8,7 @@ import click
 
 from driftbot._cli.common import all_option, config_option, log_options, open_session, watch_option
 from driftbot._cli.planning import REPORT_FORMATS, finish, load_config, report
-from driftbot._cli.status import ExitStatus
+from driftbot._cli.status import ExitStatus, exit_with
 from driftbot._pipeline import commands
 from driftbot._report.output import OutputFormat, render
 from driftbot._report.result import Result
@@ -55,7 +55,7 @@ def run(
     else:
         _report_sweep(results, swept, chosen, view)
         if swept.has_failed:
-            click.get_current_context().exit(int(ExitStatus.FAILED))
+            exit_with(ExitStatus.FAILED)
     finish(results)
 
 

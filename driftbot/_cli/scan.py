@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 import click
 
 from driftbot._cli.common import all_option, fail_on_option, log_options, open_session
-from driftbot._cli.status import ExitStatus
+from driftbot._cli.status import ExitStatus, exit_with
 from driftbot._git.checkout import Checkout
 from driftbot._pins.cells import PYTHON
 from driftbot._pipeline import scanning
@@ -72,7 +72,7 @@ def scan(
             click.echo(line, err=True)
         add_to_summary(_render("markdown", found, everything=everything))
     status = ExitStatus.FLAGGED if fails(found.overview.findings, fail_on) else ExitStatus.OK
-    click.get_current_context().exit(int(ExitStatus.FAILED if found.errors else status))
+    exit_with(ExitStatus.FAILED if found.errors else status)
 
 
 def _render(form: str, found: Scan, *, everything: bool) -> str:

@@ -1,6 +1,9 @@
 """Exit statuses. Scripts rely on them."""
 
 from enum import IntEnum
+from typing import NoReturn
+
+import click
 
 
 class ExitStatus(IntEnum):
@@ -12,3 +15,7 @@ class ExitStatus(IntEnum):
     USAGE = 2
     FAILED = 3
     INTERRUPTED = 130
+
+
+def exit_with(status: ExitStatus) -> NoReturn:
+    click.get_current_context().exit(int(status))

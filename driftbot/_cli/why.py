@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from driftbot._cli.common import config_option, log_options, open_session
 from driftbot._cli.planning import FOLDER, base_option, load_config
-from driftbot._cli.status import ExitStatus
+from driftbot._cli.status import ExitStatus, exit_with
 from driftbot._git.checkout import Checkout
 from driftbot._pins.line import NAME
 from driftbot._pipeline.explaining import story_of
@@ -38,4 +38,4 @@ def why(
         config = load_config(session, config_name, folder)
         story = story_of(session, config, Checkout(folder, timeout), base, canonicalize_name(package))
     click.echo(_RENDERERS[form](story, everything=everything), nl=False)
-    click.get_current_context().exit(int(ExitStatus.FAILED if story.errors else ExitStatus.OK))
+    exit_with(ExitStatus.FAILED if story.errors else ExitStatus.OK)

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from driftbot._config.repos import locate
-from driftbot._evidence.ci.install_log import InstallLog, read_install_log
-from driftbot._evidence.ci.log_lines import lines_of
+from driftbot._evidence.ci.install_log import InstallLog, read_log_stream
 from driftbot._git.checkout import Checkout
 from driftbot._github import replies
 from driftbot._github.actions import Actions, Job, WorkflowRun
@@ -35,7 +34,7 @@ class LoggedJobs(NamedTuple):
     jobs: Sequence[Job]
 
     def log(self, job: Job) -> InstallLog:
-        log = self.actions.log(job.id, lambda chunks: read_install_log(lines_of(chunks)))
+        log = self.actions.log(job.id, read_log_stream)
         if log is None:
             raise ReadError(f"GitHub no longer has the log of {job.name} ({job.html_url})")
         return log

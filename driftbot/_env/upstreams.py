@@ -15,7 +15,7 @@ from driftbot._git.clone import NoSuchCommit
 from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
-from driftbot._watcher.config_source import DEFAULT_PATHS, Address, find_config, parse_address
+from driftbot._watcher.config_source import Address, find_config, parse_address, usual_config
 from driftbot._watcher.named import read_named
 from driftbot._watcher.watcher import Watcher
 
@@ -30,7 +30,7 @@ class Upstreams:
 
     @property
     def has_config(self) -> bool:
-        return self.config_name is not None or any(path.exists() for path in DEFAULT_PATHS)
+        return self.config_name is not None or usual_config([Path()]) is not None
 
     def tracked(self) -> list[TrackedFile]:
         """Every list that the chosen watches track."""

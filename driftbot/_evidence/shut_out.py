@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple
 
 from packaging.version import Version
@@ -18,7 +19,7 @@ from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Release
 from driftbot._resolve.catalog import has_upload_times, released_at
 from driftbot._resolve.holders import held_by
-from driftbot._resolve.resolver import resolver_for
+from driftbot._resolve.resolver import Resolver, resolver_for
 from driftbot._session import Session, side_by_side
 from driftbot._util.words import counted
 
@@ -57,17 +58,20 @@ class ShutOutReleases:
                 found[asked.entry] = ShutOutRelease(version, holders)
         return found
 
+    @cached_property
+    def _resolver(self) -> Resolver:
+        return resolver_for(self._session, self._snapshot.watch.install_check)
+
     def _ask(self, entries: Sequence[Entry]) -> list[_Asked]:
         wanted = {entry for entry in entries if entry.on_index or entry.is_conda}
         if not wanted:
             return []
-        resolver = resolver_for(self._session, self._snapshot.watch.install_check)
         questions = []
         for target in self._snapshot.targets:
             own = [e for e in target.listing.entries if e in wanted]
             if own:
                 environment = self._environments.configured(target).environment(self._snapshot.matrix[0])
-                catalog = resolver.catalog(environment)
+                catalog = self._resolver.catalog(environment)
                 questions += [(entry, target, catalog) for entry in own]
         packages = sorted({entry.line.package for entry in wanted})
         self._session.progress(f"asking the index about {counted(len(packages), 'package')}")
@@ -80,14 +84,15 @@ class ShutOutReleases:
 
     def _newest(self, asked: _Asked) -> Version | None:
         """The newest release that a cell would take without the line, if the line keeps it out."""
-        resolver = resolver_for(self._session, self._snapshot.watch.install_check)
         line = asked.entry.line
         value = without_label(line.value)
         kept_out = []
         environment = self._environments.configured(asked.target).environment(self._snapshot.matrix[0])
-        old_enough = resolver.catalog(environment.with_min_age(self._snapshot.min_age)).project(line.package)
+        old_enough = self._resolver.catalog(environment.with_min_age(self._snapshot.min_age)).project(
+            line.package
+        )
         for cell in line.cells(self._snapshot.matrix) or line.cells(EVERYWHERE):
-            version = old_enough.choose(value_of(), resolver.system(cell))
+            version = old_enough.choose(value_of(), self._resolver.system(cell))
             if version is None or (value.floor and version <= value.floor):
                 continue
             if not value.specifiers.contains(version, prereleases=True):
@@ -96,17 +101,18 @@ class ShutOutReleases:
 
     def _holders(self, asked: _Asked, version: Version) -> tuple[str, ...]:
         """It is asked in the newest cell that could install the release."""
-        resolver = resolver_for(self._session, self._snapshot.watch.install_check)
         holding = asked.entry.line.cells(self._snapshot.matrix)
         cells = [cell for cell in self._environments.cells(asked.target) if cell in holding]
-        cells = [cell for cell in cells if asked.project.offer(version, resolver.system(cell))]
+        cells = [cell for cell in cells if asked.project.offer(version, self._resolver.system(cell))]
         if not cells:
             return ()
         cell = newest_cell(cells)
         environment = self._environments.configured(asked.target).environment(cell)
-        if version not in resolver.catalog(environment).project(asked.project.name).releases:
+        if version not in self._resolver.catalog(environment).project(asked.project.name).releases:
             return ()
-        return tuple(holder.package for holder in held_by(resolver, environment, asked.project.name, version))
+        return tuple(
+            holder.package for holder in held_by(self._resolver, environment, asked.project.name, version)
+        )
 
 
 def _may_shut_out_the_newest(entry: Entry) -> bool:

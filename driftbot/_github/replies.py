@@ -82,6 +82,11 @@ class Pull(Issue, kw_only=True):
     mergeable: bool | None = None
     """False on a conflict. A list of pull requests leaves it out."""
 
+    @property
+    def is_from_a_fork(self) -> bool:
+        """A fork that has been deleted leaves no repository."""
+        return self.head.repo is None or self.head.repo != self.base.repo
+
 
 class Event(Struct):
     """One thing that happened to an issue, such as its closing."""

@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from driftbot._formats.interface import EVERY_LIST, Document
 from driftbot._formats.listing import Listing, Read, load_listing
 from driftbot._formats.passed_files import passed_files
-from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project
+from driftbot._formats.projects import PROJECT_FILES, LocalProject, nearest_project, toml_in
 from driftbot._formats.sections import extra_of, group_of, is_always_installed
 from driftbot._formats.shell.installers import installed_by
 from driftbot._pins.entry import UV_CONSTRAINTS, UV_OVERRIDES, Entry
@@ -22,6 +22,7 @@ from driftbot._policy.capping import InstalledList
 from driftbot._policy.pin_set import PinSet
 from driftbot._util.errors import BadFile, UsageError
 from driftbot._util.names import inside_path
+from driftbot._util.toml import value_at
 from driftbot._util.words import listed
 
 ORIGIN = "the checkout's"
@@ -37,6 +38,7 @@ _FILES_FOR_TESTS = (
 )
 _LOCATION = r"\.{1,2}(?:/[^\s\[]*)?(?:\[[\w,. -]*\])?|git\+\S+"
 _LISTED_LOCATION = re.compile(rf"""\s*(?:- +)?["']?(?:(?:-e|--editable)[ =]*)?({_LOCATION})["']?\s*""")
+_SIGNS_OF_A_PACKAGE = ("build-system", "tool.setuptools", "project.scripts", "project.dynamic")
 _MAIN_INDEX_OPTIONS = ("--index-url", "--pypi-url")
 
 
@@ -65,9 +67,8 @@ def requested_by_project(read: Read, folder: str) -> Requested:
     project_files = _present(read, folder, PROJECT_FILES) or _present(read, folder, ["Pipfile"])
     lists = []
     for path in project_files:
-        lists += [
-            InstalledList(path, name) for name in _sections(_load(read, InstalledList(path, EVERY_LIST)))
-        ]
+        sections = _sections(_load(read, InstalledList(path, EVERY_LIST)))
+        lists += [InstalledList(path, section) for section in sections]
     own = [found for found in lists if _is_for_everyone(found, read(found.path) or b"")]
     own += map(InstalledList, _present(read, folder, ["requirements.txt"]))
     for_tests = _lists_for_tests(read, folder, lists)
@@ -144,10 +145,8 @@ class _Gatherer:
         if project.fault:
             raise BadFile(project.fault)
         self._project = self._project or project
-        extras = {
-            extra for entry in entries if entry.line.package == project.name for extra in entry.line.extras
-        }
-        if extras:
+        own = [entry.line for entry in entries if entry.line.package == project.name]
+        if extras := {extra for line in own for extra in line.extras}:
             self._add_project(path, extras)
         return [entry for entry in entries if entry.line.package != project.name]
 
@@ -237,19 +236,18 @@ def _present(read: Read, folder: str, names: Sequence[str]) -> list[str]:
 
 
 def _is_managed_by_uv(read: Read, pyproject: str) -> bool:
-    text = read(pyproject) if pyproject else None
-    if not text:
+    if not pyproject or not read(pyproject):
         return False
     has_lock = _present(read, posixpath.dirname(pyproject), ["uv.lock"])
-    return bool(has_lock or re.search(rb"(?m)^\[+tool\.uv\b", text))
+    return bool(has_lock) or value_at(toml_in(read, "", pyproject, ORIGIN), "tool.uv") is not None
 
 
 def _is_installable(read: Read, folder: str) -> bool:
     """A pyproject.toml may only list what an application needs, which runs from its own folder."""
-    pyproject = read(posixpath.join(folder, "pyproject.toml")) or b""
-    if re.search(rb"(?m)^package(-mode)? *= *false", pyproject):
+    pyproject = toml_in(read, folder, "pyproject.toml", ORIGIN)
+    if any(value_at(pyproject, key) is False for key in ("tool.uv.package", "tool.poetry.package-mode")):
         return False
-    if re.search(rb"(?m)^\[(build-system|tool\.setuptools|project\.scripts)\b|^dynamic *=", pyproject):
+    if any(value_at(pyproject, key) is not None for key in _SIGNS_OF_A_PACKAGE):
         return True
     module = nearest_project(read, folder, ORIGIN).name.replace("-", "_")
     return bool(_present(read, folder, ["setup.py", f"src/{module}/__init__.py", f"src/{module}.py"]))

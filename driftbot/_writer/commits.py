@@ -14,7 +14,7 @@ from driftbot._github.rejections import RejectionCause
 from driftbot._policy.plan import Plan
 from driftbot._util import log
 from driftbot._writer.inspector import Inspector
-from driftbot._writer.marker import SIGNED_OFF_BY, lacks_signoff, with_trailer
+from driftbot._writer.marker import lacks_signoff, signoff_by_author, with_trailer
 from driftbot._writer.rulesets import refusing_rules
 from driftbot._writer.state import Branch, State
 from driftbot._writer.workflows import NeedsWorkflows, edits_workflows, is_workflow
@@ -64,9 +64,8 @@ class Commits:
         wanted = {change.path: blob_id(change.new) for change in self.plan.changes}
         if branch.files != wanted:
             return False
-        if not set(self.trailers) <= set(branch.message.splitlines()) or lacks_signoff(
-            self.plan, branch.message
-        ):
+        has_trailers = set(self.trailers) <= set(branch.message.splitlines())
+        if not has_trailers or lacks_signoff(self.plan, branch.message):
             return False
         return self.inspector.base_kept(branch, self.plan)
 
@@ -103,9 +102,7 @@ class Commits:
         tree = tree or self._edited_base
         commit = self._new_commit(parents, tree, self.trailers)
         if self.plan.snapshot.watch.pull_request.signoff is True:
-            # A sign-off must name the author, and only a commit tells whom GitHub takes for that.
-            signoff = f"{SIGNED_OFF_BY}{commit.author.name} <{commit.author.email}>"
-            commit = self._new_commit(parents, tree, [*self.trailers, signoff])
+            commit = self._new_commit(parents, tree, [*self.trailers, signoff_by_author(commit)])
         return commit.sha
 
     def _new_commit(self, parents: list[str], tree: str, trailers: Sequence[str]) -> replies.NewCommit:
@@ -167,7 +164,6 @@ class Commits:
     def _advice_on_rules(self) -> str:
         name = self.plan.branch
         way_out = "set pull_request.branch to a name that it allows, or let the bot bypass it"
-        for rule in [] if self.state.branch else refusing_rules(self.inspector.api, name):
-            which = f"the rule `{rule.type}` of ruleset {rule.ruleset_id} in {rule.ruleset_source}"
-            return f"; {which} forbids the branch {name}; {way_out}"
+        if not self.state.branch and (rules := refusing_rules(self.inspector.api, name)):
+            return f"; {rules[0]} forbids the branch {name}; {way_out}"
         return f"; if a ruleset forbids the branch {name}, {way_out}"

@@ -86,7 +86,7 @@ class Inspector:
         query = {"state": "closed", "base": base, "sort": "updated", "direction": "desc"}
         pulls = []
         for page in islice(self.api.each_page("/pulls", list[replies.Pull], **query), _PAGES_OF_CLOSED):
-            pulls += [pull for pull in page if pull.head.repo == pull.base.repo]
+            pulls += [pull for pull in page if not pull.is_from_a_fork]
             if not page or (since and (page[-1].updated_at or "") < f"{since:%FT%TZ}"):
                 break
         return pulls
@@ -169,7 +169,7 @@ class Inspector:
             pulls = self.api.pages("/pulls", list[replies.Pull], **filters)
         except Rejected as error:
             raise ReadError(f"cannot list the pull requests of {self._repo}: {error}") from None
-        return [pull for pull in pulls if pull.head.repo and pull.head.repo == pull.base.repo]
+        return [pull for pull in pulls if not pull.is_from_a_fork]
 
     def _ours(self, pull: replies.Pull, base: str) -> Ours | None:
         marker = read_marker(pull.body)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import msgspec
 
+from driftbot._github import replies
 from driftbot._policy.breakage import Hold
 from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
@@ -149,6 +150,11 @@ def trial_trailer(trial: TrialRecord) -> str:
 def signoff_trailer(plan: Plan) -> str | None:
     signoff = plan.snapshot.watch.pull_request.signoff
     return f"{SIGNED_OFF_BY}{signoff}" if isinstance(signoff, str) else None
+
+
+def signoff_by_author(commit: replies.NewCommit) -> str:
+    """A sign-off must name the author, and only a commit tells whom GitHub takes for that."""
+    return f"{SIGNED_OFF_BY}{commit.author.name} <{commit.author.email}>"
 
 
 def lacks_signoff(plan: Plan, message: str) -> bool:

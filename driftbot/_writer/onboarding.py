@@ -12,7 +12,7 @@ from driftbot._report.visit import Notice, Subject
 from driftbot._util.digest import digest
 from driftbot._util.errors import WriteError
 from driftbot._util.retrying import retry
-from driftbot._writer.marker import SIGNED_OFF_BY
+from driftbot._writer.marker import signoff_by_author
 from driftbot._writer.rulesets import refusing_rules
 
 _MARK = "<!-- driftbot:onboarding:1 "
@@ -76,10 +76,10 @@ class Onboarding:
         if branch := api.find(f"/git/ref/heads/{BRANCH}", replies.Reference):
             self._check_is_ours(branch.object.sha, base)
             return
-        for rule in refusing_rules(api, BRANCH):
+        if rules := refusing_rules(api, BRANCH):
             raise WriteError(
-                f"the rule `{rule.type}` of ruleset {rule.ruleset_id} in {rule.ruleset_source} forbids "
-                f"the branch {BRANCH}; let the App bypass it, or add {CONFIG_PATH} with `driftbot init`"
+                f"{rules[0]} forbids the branch {BRANCH}; "
+                f"let the App bypass it, or add {CONFIG_PATH} with `driftbot init`"
             )
         start = api.get(f"/git/commits/{base}", replies.GitCommit).tree.sha
         entry = {"path": CONFIG_PATH, "mode": "100644", "type": "blob", "content": AUTO_CONFIG}
@@ -87,8 +87,7 @@ class Onboarding:
         fields = {"message": proposal.message, "tree": tree.sha, "parents": [base]}
         commit = api.write("POST", "/git/commits", fields, replies.NewCommit)
         if signs_off:
-            # A sign-off must name the author, and only a commit tells whom GitHub takes for that.
-            message = f"{proposal.message}\n{SIGNED_OFF_BY}{commit.author.name} <{commit.author.email}>\n"
+            message = f"{proposal.message}\n{signoff_by_author(commit)}\n"
             commit = api.write("POST", "/git/commits", fields | {"message": message}, replies.NewCommit)
         api.write("POST", "/git/refs", {"ref": f"refs/heads/{BRANCH}", "sha": commit.sha}, replies.Reference)
 
@@ -107,7 +106,7 @@ class Onboarding:
     def _pulls(self) -> list[replies.Pull]:
         if self._known is None:
             pulls = self._api.pages("/pulls", list[replies.Pull], state="all", head=f"{self._owner}:{BRANCH}")
-            self._known = [pull for pull in pulls if pull.head.repo and pull.head.repo == pull.base.repo]
+            self._known = [pull for pull in pulls if not pull.is_from_a_fork]
         return self._known
 
     def _edit(self, pull: replies.Pull, fields: dict[str, str]) -> None:

@@ -31,6 +31,9 @@ class BranchRule(Struct):
     ruleset_source: str = ""
     parameters: _Parameters = field(default_factory=_Parameters)
 
+    def __str__(self) -> str:
+        return f"the rule `{self.type}` of ruleset {self.ruleset_id} in {self.ruleset_source}"
+
 
 class _Names(Struct):
     exclude: list[str] = []

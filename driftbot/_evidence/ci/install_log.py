@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from driftbot._evidence.ci.installers import InstalledVersions
-from driftbot._evidence.ci.log_lines import WORKSPACE, undecorated
+from driftbot._evidence.ci.log_lines import WORKSPACE, lines_of, undecorated
 from driftbot._evidence.ci.machine import RunnerFacts
 from driftbot._util import limits
 from driftbot._util.safe_text import shorten
@@ -78,6 +78,10 @@ def read_install_log(lines: Iterable[str]) -> InstallLog:
     for line in lines:
         reader.read(undecorated(line[: limits.LINE_CHARACTERS]))
     return reader.finish()
+
+
+def read_log_stream(chunks: Iterable[bytes]) -> InstallLog:
+    return read_install_log(lines_of(chunks))
 
 
 class _LogReader:

@@ -7,8 +7,7 @@ from http import HTTPStatus
 from itertools import islice
 
 from driftbot._config.repos import Repo
-from driftbot._evidence.ci.install_log import InstallLog, read_install_log
-from driftbot._evidence.ci.log_lines import lines_of
+from driftbot._evidence.ci.install_log import InstallLog, read_log_stream
 from driftbot._evidence.ci.results import Check, CheckState, CommitChecks
 from driftbot._evidence.ci.workflow_files import WorkflowFile, is_workflow_file, read_workflow
 from driftbot._github import replies
@@ -118,7 +117,7 @@ class CiReader:
         if self._store.get(too_long, bool):
             return None
         try:
-            return self.actions.log(job_id, lambda chunks: read_install_log(lines_of(chunks)))
+            return self.actions.log(job_id, read_log_stream)
         except LogTooLong:
             self._store.put(too_long, True)
             return None
