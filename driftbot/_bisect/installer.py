@@ -58,9 +58,8 @@ class Installer:
         self.python = self.environment / "bin/python"
         choice = [f"--python={python}"] if python else []
         if fault := self._run_uv(["venv", str(self.environment), *choice], folder=folder):
-            raise UsageError(
-                f"cannot make an environment{f' for Python {python}' if python else ''}: {fault}"
-            )
+            wanted = f" for Python {python}" if python else ""
+            raise UsageError(f"cannot make an environment{wanted}: {fault}")
         run_to_end(
             [str(self.python), "-Ic", _PYTHON_VERSION], scratch, self._variables(), scratch / "python.log"
         )

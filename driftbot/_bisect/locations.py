@@ -19,7 +19,7 @@ _EXTRAS = re.compile(r"\[([\w,. -]*)\]")
 
 
 class Locations:
-    """A build writes into the project's folder, so it is given a copy of the checkout."""
+    """Builds each folder or address once, on a copy of the checkout, since a build writes there."""
 
     def __init__(
         self, installer: Installer, indexes: Sequence[str], root: Path, scratch: Path, cell: Cell
@@ -85,7 +85,7 @@ class Locations:
     def _requirements(self) -> list[Line]:
         lines = []
         for package, built in self._built.items():
-            lines += required_lines(built, self._extras[package], self._cell)
+            lines += lines_that_apply(built, self._extras[package], self._cell)
         return lines
 
     def _copied(self, location: str) -> str:
@@ -105,7 +105,7 @@ class Locations:
         return str(self._copies[root] / path.relative_to(root))
 
 
-def required_lines(built: Built, extras: Collection[str], cell: Cell) -> list[Line]:
+def lines_that_apply(built: Built, extras: Collection[str], cell: Cell) -> list[Line]:
     """The package's requirements that apply in the cell with these extras, without their markers."""
     lines = map(parse_line, built.requirements)
     return [line.with_marker("") for line in lines if applies_here(line, cell, extras)]

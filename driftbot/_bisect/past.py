@@ -7,7 +7,7 @@ from packaging.version import Version
 
 from driftbot._bisect.attempts import InstalledRelease, Resolved, Setup
 from driftbot._bisect.installer import BuildFailed, Built, Installer
-from driftbot._bisect.locations import required_lines
+from driftbot._bisect.locations import lines_that_apply
 from driftbot._pins.environment import Environment, Requirement
 from driftbot._pins.values import value_of
 from driftbot._report.bisect import why_unresolved
@@ -81,7 +81,7 @@ class IndexThroughTime:
             with suppress(BuildFailed):
                 self._builds[release] = self._installer.build(release, self.indexes(package), setup.time)
         asked = environment.known.get(package)
-        lines = required_lines(self._builds[release], asked.extras if asked else (), environment.cell)
+        lines = lines_that_apply(self._builds[release], asked.extras if asked else (), environment.cell)
         elsewhere = [item.package for item in environment.requirements if item.opaque]
         needs = Environment.of_lines(lines, environment.cell).requirements
         return environment.requiring(*needs).passing_over(elsewhere)

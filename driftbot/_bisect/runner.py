@@ -98,7 +98,7 @@ class CommandRunner:
         return CommandRun(RunOutcome.FAILS, _error_in(log))
 
     def _variables(self, temporary: Path) -> dict[str, str]:
-        """They keep pip and uv out of the user's environment, and Python's caches out of the checkout."""
+        """Variables that keep pip and uv out of the user's environment, and caches out of the checkout."""
         environment = self._installer.environment
         variables = variables_for_children(os.environ)
         pytest_cache = shlex.quote(f"cache_dir={temporary}/pytest")
@@ -114,7 +114,7 @@ class CommandRunner:
         }
 
     def _check_program(self, search_path: str) -> None:
-        """A tool from the user's own environment would test that, and end the same way every time."""
+        """Refuse a tool from the user's own environment, which would end the same way every time."""
         name = self._command.words[0]
         found = shutil.which(name, path=search_path)
         if not self._is_first or (found and Path(found).is_relative_to(self._installer.environment)):

@@ -153,7 +153,7 @@ class _Search:
         return sorted(ranks, key=ranks.__getitem__)
 
     def _first_bad_release(self, package: str, good: Version, failing: Setup) -> Culprit:
-        """A package that something else held back can have jumped over several releases."""
+        """Halve the package's releases too, since it can have jumped over several."""
         resolved = self._past.resolve(failing)
         bad = resolved.versions.get(package)
         if bad is None or bad <= good:

@@ -19,7 +19,8 @@ def uv_sources(checkout: Checkout, project: LocalProject | None) -> dict[str, st
     sources: dict[str, str] = {}
     for folder in (top, project.folder):
         uv = table_in(toml_in(checkout.read, folder, "pyproject.toml", ORIGIN), "tool", "uv")
-        for pattern in [".", *table_in(uv, "workspace").get("members", [])] if "workspace" in uv else []:
+        members = [".", *table_in(uv, "workspace").get("members", [])] if "workspace" in uv else []
+        for pattern in members:
             for file in (checkout.root / folder).glob(f"{pattern}/pyproject.toml"):
                 member = toml_in(lambda path: Path(path).read_bytes(), str(file.parent), file.name, ORIGIN)
                 if name := table_in(member, "project").get("name"):

@@ -81,5 +81,5 @@ def check_lists(session: Session, snapshot: Snapshot, check: InstallCheck) -> Ch
 
 
 def name_of(source: TrackedFile) -> str:
-    """A source next door is on the target's own branch, so it goes by its path."""
+    """A source on the target's own branch goes by its path."""
     return source.file if source.same_repo else source.where

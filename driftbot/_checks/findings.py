@@ -21,7 +21,7 @@ from driftbot._pins.entry import Place
 from driftbot._pins.environment import Environment
 from driftbot._pins.pin import Pin
 from driftbot._policy.findings import Finding, FindingKind
-from driftbot._policy.pin_set import PinSet, place_of
+from driftbot._policy.pin_set import PinSet, identity_of
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.safe_text import redact
 
@@ -51,11 +51,11 @@ class _Owners:
         self._by_place: dict[object, Pin] = {}
         for target in checked.snapshot.targets:
             for pin in target.listing.pins.values():
-                self._by_place.update(dict.fromkeys(map(place_of, pin.entries), pin))
+                self._by_place.update(dict.fromkeys(map(identity_of, pin.entries), pin))
 
     def pin(self, target: TrackedFile, package: str) -> Pin | None:
         whole = self._lists[target].pins.get(package)
-        return self._by_place.get(place_of(whole.parts[0][0])) if whole else None
+        return self._by_place.get(identity_of(whole.parts[0][0])) if whole else None
 
 
 def _problems(checked: CheckedLists, file: TrackedFile, owners: _Owners) -> Iterator[Finding]:
@@ -73,7 +73,7 @@ def _problems(checked: CheckedLists, file: TrackedFile, owners: _Owners) -> Iter
 
 
 def _place_in_same_repo(file: TrackedFile, problem: Problem) -> Place | None:
-    """A source next door is on the target's branch, so only its place tells the two apart."""
+    """Such a source is on the target's branch, so only its place tells the two apart."""
     if not file.same_repo:
         return None
     if not problem.pins:

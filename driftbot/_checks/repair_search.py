@@ -173,10 +173,8 @@ class RepairSearch:
     def _resolved(self, ports: Mapping[str, Port]) -> list[Problems]:
         """For each twin: the check's own problems, and the failures that only resolving shows."""
         answers = []
-        checked, resolved = (
-            self._ask(self._checked.checker, ports),
-            self._ask(self._checked.deep_checker, ports),
-        )
+        checked = self._ask(self._checked.checker, ports)
+        resolved = self._ask(self._checked.deep_checker, ports)
         for own, deeper in zip(checked, resolved, strict=True):
             failures = [problem for problem in deeper if problem.fails and problem not in own]
             answers.append((*own, *failures))

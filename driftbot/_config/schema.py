@@ -63,7 +63,7 @@ class Ref(_Table, frozen=True):
 
 
 class Upstream(_Table, frozen=True):
-    """What the target is compared with: a file on branches, at a tag or commit or next door, or a package."""
+    """What the target is compared with: a file of this or another repository, or a package."""
 
     file: _File = ""
     repo: _Repo = field(default_factory=lambda: _NO_REPO)

@@ -132,10 +132,9 @@ def _pairs(good: Source, bad: Source) -> list[tuple[Job | None, Job | None]]:
     if isinstance(bad, LoggedJobs):
         bad_jobs = [job for job in bad.jobs if job.has_failed] or [*bad.jobs]
     pairs = [(one, other) for other in bad_jobs for one in good_jobs]
-    if (
-        not (isinstance(good, LoggedJobs) and isinstance(bad, LoggedJobs))
-        or len(good.jobs) == len(bad.jobs) == 1
-    ):
+    if not (isinstance(good, LoggedJobs) and isinstance(bad, LoggedJobs)):
+        return pairs
+    if len(good.jobs) == len(bad.jobs) == 1:
         return pairs
     pairs = [(one, other) for one, other in pairs if one and other and one.name == other.name]
     if pairs:

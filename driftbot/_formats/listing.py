@@ -58,13 +58,14 @@ class Listing:
         """The lines of all its pins, package by package."""
         return [entry for pin in self.pins.values() for entry in pin.entries]
 
+    def entries_of(self, package: str) -> tuple[Entry, ...]:
+        return self.pins[package].entries if package in self.pins else ()
+
     def is_own(self, entry: Entry) -> bool:
         """Whether the entry stands in the list itself, and not in a file or group that it includes."""
         section = self.document.section or EVERY_LIST
-        is_in_section = section == EVERY_LIST or canonicalize_name(entry.section) == canonicalize_name(
-            section
-        )
-        return entry.path == self.document.path and is_in_section
+        is_in_section = canonicalize_name(entry.section) == canonicalize_name(section)
+        return entry.path == self.document.path and (section == EVERY_LIST or is_in_section)
 
     def retired_with_prose(self, entry: Entry) -> Retired:
         """Which of the comments above an entry go when its last version does."""

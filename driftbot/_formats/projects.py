@@ -109,9 +109,8 @@ def _workspace_root(read: Read, folder: str, pyproject: _Table, origin: str) -> 
         root = toml_in(read, above, "pyproject.toml", origin)
         workspace = table_in(root, "tool", "uv", "workspace")
         inner = posixpath.relpath(folder, above or ".")
-        if _matches(inner, _items(workspace, "members")) and not _matches(
-            inner, _items(workspace, "exclude")
-        ):
+        is_excluded = _matches(inner, _items(workspace, "exclude"))
+        if _matches(inner, _items(workspace, "members")) and not is_excluded:
             return above, root
     return folder, pyproject
 
@@ -208,9 +207,8 @@ def _pythons(read: Read, folder: str, pyproject: _Table) -> tuple[tuple[str, ...
         return _pythons_in([str(required)]), path
     if required := table_in(pyproject, "tool", "poetry", "dependencies").get("python"):
         with suppress(ValueError):
-            return _pythons_in(
-                [",".join(poetry_clauses(part)) for part in re.split(r"\|+", str(required))]
-            ), path
+            ranges = [",".join(poetry_clauses(part)) for part in re.split(r"\|+", str(required))]
+            return _pythons_in(ranges), path
     for name in PROJECT_FILES[1:]:
         path = posixpath.join(folder, name)
         if found := _PYTHON_REQUIRES.search(_text(read, path, path)):

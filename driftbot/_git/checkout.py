@@ -112,7 +112,7 @@ class Checkout:
             return None
 
     def is_repository(self) -> bool:
-        """Whether the folder is in a git repository. Raises `Refused` if git will not read that."""
+        """Whether the folder is in a git repository. Raises `GitRefuses` if git will not read that."""
         try:
             self.objects.git("rev-parse", "--git-dir")
         except GitFailed as error:

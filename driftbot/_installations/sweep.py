@@ -16,7 +16,7 @@ _LAST_VISITS = "when each repository was last visited"
 
 @dataclass(frozen=True)
 class Sweep:
-    """What came of it."""
+    """The visits of one sweep."""
 
     visits: Sequence[Visit]
     has_listed_all: bool

@@ -28,7 +28,7 @@ _TIDY_AT = "the commit at which no issue and no onboarding was open"
 
 @dataclass
 class Visit:
-    """What came of it."""
+    """The results of one look at one repository."""
 
     repo: str
     config: ConfigFile | None = None

@@ -1,4 +1,4 @@
-"""The lock seam: what each tool is given, and what it offers."""
+"""What each lock tool is given, and what it offers."""
 
 import posixpath
 from collections.abc import Mapping, Sequence

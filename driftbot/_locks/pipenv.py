@@ -91,7 +91,7 @@ class Pipenv:
 
 
 def _entries(lock: _Lock) -> dict[_Place, tuple[str, dict[str, Any]]]:
-    """Each with its name as it is spelled there."""
+    """The lock's entries, each with its package's name as the lock spells it."""
     return {
         (category, canonicalize_name(name)): (name, entry)
         for category in lock.keys() - {"_meta"}

@@ -51,7 +51,7 @@ def run_in(folder: str, command: str) -> str:
 
 
 def toml_at(read: Read, path: str) -> dict[str, Any]:
-    """It is empty for a file that is missing or damaged: the lock's tool will say which."""
+    """The file's table. It is empty if the file is missing or damaged: the lock's tool will say which."""
     with suppress(BadFile):
         return parse_toml(decode(read(path) or b"", path)[0], path)
     return {}

@@ -111,7 +111,7 @@ def _with_installs(session: Session, places: list[StoryPlace]) -> list[StoryPlac
 
 
 def _installs(session: Session, place: StoryPlace) -> Installs | None:
-    """It is asked for the newest Python of the first platform where the pin holds."""
+    """What is installed with and without the pin, on the newest Python where the pin holds."""
     snapshot, pin = place.snapshot, place.decision.pin
     environments = Environments.of(snapshot)
     values = {} if pin.opaque else pin.values(snapshot.matrix)

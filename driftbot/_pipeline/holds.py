@@ -22,7 +22,7 @@ from driftbot._policy.breakage import (
     HoldEnding,
     Suspect,
     UncertainSuspects,
-    grouped,
+    by_shared_suspects,
 )
 from driftbot._policy.capping import NoPlace
 from driftbot._policy.findings import Finding, FindingKind, stuck
@@ -58,7 +58,7 @@ class Holds:
     def new_branches(self) -> list[str]:
         """Look at the base's CI. Gives the branches of the drafts that are to be opened."""
         try:
-            for breakage in grouped(list(self._new_breakages())):
+            for breakage in by_shared_suspects(list(self._new_breakages())):
                 self._take_up(breakage)
         except Rejected as error:
             if not is_denied(error):
@@ -133,9 +133,8 @@ class Holds:
                 uncertain.append(diagnosis.breakage)
             else:
                 yield diagnosis.breakage
-        self.findings += [
-            self._finding(FindingKind.SUSPECTS, "", UncertainSuspects(b)) for b in grouped(uncertain)
-        ]
+        for breakage in by_shared_suspects(uncertain):
+            self.findings.append(self._finding(FindingKind.SUSPECTS, "", UncertainSuspects(breakage)))
 
     def _was_dealt_with(self, failure: Failure) -> bool:
         """Whether a draft for this very failure has closed itself, or was merged after the job last ran."""

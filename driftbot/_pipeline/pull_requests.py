@@ -71,7 +71,7 @@ class PullRequests:
         return [*(result for result in results if result is not own), more]
 
     def _settle_holds(self) -> list[str]:
-        """They go first, since CI is red meanwhile. Gives the failed reads, which hold up nothing else."""
+        """Holds go first, since CI is red meanwhile. Gives the failed reads, which stop nothing else."""
         errors = []
         branches = self._holds.open_branches()
         try:
@@ -102,7 +102,7 @@ class PullRequests:
                 return sorted(self.settled.values(), key=lambda result: order.get(result.plan.branch, -1))
 
     def _note(self, result: Result | None) -> bool:
-        """Tells whether the pull request is settled."""
+        """Record the result, if there is one, and tell whether the pull request is settled."""
         if result:
             self.settled[result.plan.branch] = result
             if result.outcome is Outcome.OPENED:

@@ -30,7 +30,7 @@ _MOST_REREADS = 2
 
 
 class Run:
-    """The one driver: it reads, plans and writes, and reads again if the world has moved meanwhile."""
+    """The one driver: it reads, plans and writes, and reads again if a branch has moved meanwhile."""
 
     def __init__(
         self,
@@ -198,7 +198,7 @@ class Run:
 
 
 class _Reading:
-    """All that remembers what it has read, and so is made anew when the world has moved."""
+    """The objects that cache what they read. A second attempt at a watch gets new ones."""
 
     def __init__(
         self, session: Session, config: Config, tree: WorkingTree | None, rereads: int = 0, *, ages: bool

@@ -56,9 +56,8 @@ def split(plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
     decisions: dict[PullRequestSlot, list[Decision]] = {}
     for decision in plan.decisions:
         if decision.reason is Reason.ON_TRIAL:
-            slot = PullRequestSlot(
-                snapshot.watch.trial_branch_for(snapshot.base, decision.package), decision.package, True
-            )
+            branch = snapshot.watch.trial_branch_for(snapshot.base, decision.package)
+            slot = PullRequestSlot(branch, decision.package, is_trial=True)
         else:
             slot = by_package.get(decision.package, shared)
         decisions.setdefault(slot, []).append(decision)

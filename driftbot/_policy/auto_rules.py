@@ -127,9 +127,8 @@ class _AutoRules:
         """Whether the two name each other, and the source is not the higher one."""
         theirs = source.listing.pins[pin.package]
         named_back = (file for entry in theirs.entries for file in self._sources_by_spot.get(entry.spot, ()))
-        if not source.same_repo or not any(
-            file.same_repo and file.file == pin.place.path for file in named_back
-        ):
+        names_this_file = any(file.same_repo and file.file == pin.place.path for file in named_back)
+        if not (source.same_repo and names_this_file):
             return False
         ours, others = pin.values(self._snapshot.matrix), theirs.values(self._snapshot.matrix)
         return not any(_is_lower(ours[cell], others[cell]) for cell in ours.keys() & others.keys())

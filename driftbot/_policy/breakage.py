@@ -123,7 +123,7 @@ class HoldEnded(Fact, frozen=True):
     ending: HoldEnding
 
 
-def grouped(breakages: Sequence[Breakage]) -> list[Breakage]:
+def by_shared_suspects(breakages: Sequence[Breakage]) -> list[Breakage]:
     """Jobs with the same suspects share a draft, and so do those whose drafts would start alike."""
     by_suspects: dict[object, list[Breakage]] = {}
     for breakage in breakages:

@@ -152,6 +152,6 @@ class Case:
     def annotated(self, edit: Edit, source: TrackedFile) -> Edit:
         """The edit with the comments that record where it comes from, and when it ends."""
         until = next((status.comment for status in self.statuses.values() if status.comment), None)
-        # A source next door gets no comment, but one that is there already must not go stale.
+        # A source in the same repository gets no comment, but one that is there must not go stale.
         is_named = not source.same_repo or bool(self.rule.copied_from and source.commit)
         return replace(edit, source=source.origin if is_named else None, until=until)

@@ -22,7 +22,7 @@ class Action(StrEnum):
 
 
 class Reason(StrEnum):
-    """Why it happens. docs/reports.md has the table."""
+    """Why a pin gets its action. docs/reports.md has the table."""
 
     NOT_MANAGED = "not-managed"
     UNKNOWN = "unknown"

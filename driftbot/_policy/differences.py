@@ -13,7 +13,6 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding, FindingKind, Unreadable, stuck
 from driftbot._policy.highest import highest_by_package
 from driftbot._policy.low_floors import low_floors
-from driftbot._policy.same_caps import held_elsewhere
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.stray_comments import stray_comments
 from driftbot._policy.tracked import TrackedFile
@@ -78,7 +77,7 @@ def findings_of(snapshot: Snapshot, decisions: Iterable[Decision]) -> Iterator[F
         yield from conflicts(snapshot, pin, highest.get(pin.package, {}))
         yield from _gone_upstream(snapshot, decision)
         yield from unquoted(decision, snapshot.where)
-        yield from held_elsewhere(snapshot, decision)
+        yield from _held_elsewhere(snapshot, decision)
         # A package may have many places, and upstream's markers are looked at once.
         for file in (decision.target, *(() if pin.package in seen else snapshot.upstreams)):
             yield from _marker_faults(file, pin, snapshot.matrix)
@@ -221,3 +220,13 @@ def _last_of_a_series(pin: Pin) -> str | None:
 def _holds_for(pin: Pin, python: str, cell: Cell) -> bool:
     """Whether the package is listed for that Python on the cell's platform."""
     return bool(pin.values((Cell(python, cell.platform),)))
+
+
+def _held_elsewhere(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:
+    """The note for a cap whose trial would prove nothing."""
+    status = snapshot.status(decision.pin)
+    for item in status.evidence if status else ():
+        if item.is_held_elsewhere and isinstance(item.why, Fact):
+            yield Finding(
+                FindingKind.HELD_ELSEWHERE, decision.package, snapshot.where, (), item.why, decision.pin
+            )

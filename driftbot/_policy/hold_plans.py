@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from packaging.version import Version
 
 from driftbot._formats.changes import FileChange
-from driftbot._formats.listing import Read, overlaid
+from driftbot._formats.listing import overlaid
 from driftbot._formats.lists import read_lists
 from driftbot._pins.edit import Addition, Edit
 from driftbot._pins.new_cap import NewCap, cap_note
 from driftbot._pins.pin import Pin
-from driftbot._policy.breakage import Breakage, Hold, ReleaseHeld, Suspect
+from driftbot._policy.breakage import Breakage, FailedJob, Hold, ReleaseHeld, Suspect
 from driftbot._policy.capping import NoPlace, place_caps
 from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.locks import EditedPin, Renewal, changed_locks
@@ -34,12 +34,7 @@ class Caps:
         causes: dict[str, NoPlace] = {}
         may_edit = _files_of_watch(snapshot)
         for job in {(job.lists, job.cell): job for job in reversed(breakage.jobs)}.values():
-            caps = [
-                NewCap(
-                    each.package, Version(each.cap), job.name, job.failed_at.date(), seen=Version(each.bad)
-                )
-                for each in suspects
-            ]
+            caps = [_new_cap(suspect, job) for suspect in suspects]
             placed = place_caps(self._read, job.lists, caps, snapshot.where, job.cell, may_edit)
             self._edited |= {change.path: change.new for change in placed.changes}
             self.pins += placed.pins
@@ -64,13 +59,14 @@ class Caps:
         )
 
     def _decisions(self, suspect: Suspect, path: str) -> Iterator[Decision]:
-        """They tell of the changes, which are not made from them."""
+        """Decisions that describe the caps for reports. The files have been edited already."""
         snapshot, package = self._snapshot, suspect.package
         detail = ReleaseHeld(suspect, self._breakage.jobs[0].name)
-        old = [entry for pin in self._pins(snapshot.read, path, package) for entry in pin.entries]
+        unedited = read_lists(snapshot.read, path, snapshot.where)
+        old = [entry for listing in unedited for entry in listing.entries_of(package)]
         for listing in read_lists(self._read, path, snapshot.where):
             target = TrackedFile(snapshot.watch.repo, snapshot.base, snapshot.commit or "", path, listing)
-            for entry in listing.pins[package].entries if package in listing.pins else ():
+            for entry in listing.entries_of(package):
                 if not cap_note(entry):
                     continue
                 was = [e for e in old if (e.section, e.line.marker) == (entry.section, entry.line.marker)]
@@ -79,13 +75,14 @@ class Caps:
                     edit = Edit(Pin(package, (was[0],)), {was[0]: (entry.line,)})
                 yield Decision(target, edit.pin, Action.CAP, Reason.BROKE_CI, detail, edit)
 
-    def _pins(self, read: Read, path: str, package: str) -> list[Pin]:
-        lists = read_lists(read, path, self._snapshot.where)
-        return [listing.pins[package] for listing in lists if package in listing.pins]
+
+def _new_cap(suspect: Suspect, job: FailedJob) -> NewCap:
+    day = job.failed_at.date()
+    return NewCap(suspect.package, Version(suspect.cap), job.name, day, seen=Version(suspect.bad))
 
 
 def _files_of_watch(snapshot: Snapshot) -> Callable[[str], bool]:
-    """A cap anywhere else would never be tried again."""
+    """Tells whether the watch reads a file. A cap in any other would never be tried again."""
     if snapshot.watch.files:
         return files_matcher(snapshot.watch.files, snapshot.watch.exclude)
     return {path for target in snapshot.targets for path in target.listing.documents}.__contains__

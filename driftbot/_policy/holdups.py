@@ -8,7 +8,7 @@ from driftbot._util.fact import Fact, Why
 
 
 class Holdup(Enum):
-    """Those that need no fields."""
+    """The causes that need no fields."""
 
     TOO_MANY_NEW = auto()
     NO_WORKFLOWS_PERMISSION = auto()

@@ -30,7 +30,7 @@ def is_narrowest(hold: Hold) -> bool:
 
 
 class _Search:
-    """It takes for granted that what mends a job still does so with more caps beside it."""
+    """Chooses the next caps. It assumes that caps which mend a job still do so with more beside them."""
 
     def __init__(self, hold: Hold) -> None:
         self._hold = hold
@@ -45,7 +45,7 @@ class _Search:
             (self._mending if mends else self._failing).append(set(attempt.held))
 
     def next_to_hold(self) -> list[str]:
-        """It is empty if nothing mends the jobs."""
+        """The packages to cap next. There are none if nothing mends the jobs."""
         attempts = self._hold.attempts
         has_held_all = any(set(self._suspects) <= set(attempt.held) for attempt in attempts)
         if not has_held_all and all(attempt.unmended for attempt in attempts):

@@ -41,8 +41,8 @@ class PinSet:
         by_package: dict[str, dict[object, Entry]] = {}
         for entry in entries:
             own = by_package.setdefault(entry.line.package, {})
-            if place_of(entry) not in own or not entry.constraint:
-                own[place_of(entry)] = entry
+            if identity_of(entry) not in own or not entry.constraint:
+                own[identity_of(entry)] = entry
         pins = {package: Pin(package, tuple(own.values())) for package, own in by_package.items()}
         return cls(pins, settings, paths)
 
@@ -54,6 +54,9 @@ class PinSet:
     @property
     def entries(self) -> list[Entry]:
         return [entry for pin in self.pins.values() for entry in pin.entries]
+
+    def entries_of(self, package: str) -> tuple[Entry, ...]:
+        return self.pins[package].entries if package in self.pins else ()
 
     def joined(self, others: Sequence["PinSet"]) -> "PinSet":
         """These and the others in one install. A package that any of them takes from elsewhere stays so."""
@@ -83,7 +86,7 @@ class PinSet:
 
     def lines_for(self, package: str, cell: Cell) -> list[Entry]:
         """The package's lines that may hold in the cell. An override leaves only constraints beside it."""
-        entries = self.pins[package].entries if package in self.pins else ()
+        entries = self.entries_of(package)
         holding = [entry for entry in entries if may_hold(entry.line, cell)]
         if any(entry.is_override for entry in holding):
             return [entry for entry in holding if entry.constraint]
@@ -109,11 +112,11 @@ class PinSet:
         self, package: str, lines: Mapping[Entry, Sequence[Line]], added: Sequence[Entry] = ()
     ) -> "PinSet":
         """The set with other lines in the places of some of the package's; itself if nothing changes."""
-        old = self.pins[package].entries if package in self.pins else ()
-        by_place = {place_of(entry): new for entry, new in lines.items()}
+        old = self.entries_of(package)
+        by_place = {identity_of(entry): new for entry, new in lines.items()}
         entries = []
         for entry in old:
-            entries += [replace(entry, line=line) for line in by_place.get(place_of(entry), [entry.line])]
+            entries += [replace(entry, line=line) for line in by_place.get(identity_of(entry), [entry.line])]
         if (*entries, *added) == old:
             return self
         pins = {**self.pins, package: Pin(package, (*entries, *added))}
@@ -148,6 +151,6 @@ def unplaced(line: Line, path: str) -> Entry:
     return Entry(line=line, path=path, first=-1, last=-1)
 
 
-def place_of(entry: Entry) -> object:
+def identity_of(entry: Entry) -> object:
     """Tells a requirement in a file from all others, whichever list it was read for."""
     return entry.path, entry.section, entry.first, entry.line

@@ -59,7 +59,7 @@ class RuleBook:
                 return Rule("keep", spared=pin.deliberate)
             entry = None if origin else _KEPT_UNTIL
         if entry:
-            sources = _sources(entry, self._upstreams)
+            sources = sources_of(entry, self._upstreams)
         elif origin:
             entry, sources = PinConfig("follow"), named_by(origin, self._upstreams)
         else:
@@ -87,7 +87,7 @@ class RuleBook:
         """Rules for the packages that only a mirror's source lists, each as a pin with no lines."""
         rules = {}
         mirrors = [entry for entry in self._entries.values() if entry.policy == "mirror"]
-        for source in dict.fromkeys(s for entry in mirrors for s in _sources(entry, self._upstreams)):
+        for source in dict.fromkeys(s for entry in mirrors for s in sources_of(entry, self._upstreams)):
             for package, theirs in source.listing.pins.items():
                 # A mirror that includes its own source has the package through that.
                 included = target.listing.whole.pins.get(package)
@@ -135,7 +135,7 @@ def _is_temporary(pin: Pin) -> bool:
     return bool(pin.annotations.until) or any(entry.has_nameless_until for entry in pin.entries)
 
 
-def _sources(entry: PinConfig, upstreams: Sequence[TrackedFile]) -> list[TrackedFile]:
+def sources_of(entry: PinConfig, upstreams: Sequence[TrackedFile]) -> list[TrackedFile]:
     return [upstream for upstream in upstreams if not entry.source or upstream.matches(entry.source)]
 
 
@@ -182,28 +182,3 @@ def _commented(above: tuple[str, ...], entries: list[Entry]) -> Iterator[Written
     for entry in entries:
         if entry.inline_until:
             yield WrittenUntil((entry,), comments=one_condition_each((*above, entry.inline_until.text)))
-
-
-def untracked_names(watch: Watch, upstreams: Sequence[TrackedFile], own: TrackedFile) -> list[str]:
-    """Faults in the config, or in a mirror's source, that show only once the sources have been read."""
-    faults = []
-    for key, entry in watch.pins.items():
-        asked = entry.until.branches if entry.until else None
-        for name in filter(None, (entry.source, *(asked or ()))):
-            if not any(upstream.matches(name) for upstream in (*upstreams, own)):
-                tracked = ", ".join(upstream.where for upstream in upstreams) or "none"
-                faults.append(
-                    f"pins.{key} names {name}, which is not tracked; the tracked branches are: {tracked}"
-                )
-        if entry.policy == "mirror":
-            faults += _mirror_faults(key, _sources(entry, upstreams))
-    return faults
-
-
-def _mirror_faults(key: str, sources: Sequence[TrackedFile]) -> Iterator[str]:
-    if len(sources) > 1:
-        names = ", ".join(f"{source.where}:{source.file}" for source in sources)
-        yield f"pins.{key} is a mirror, which needs one source; set its `source` to one of {names}"
-    for source in sources:
-        if all(pin.constraint for pin in source.listing.pins.values()):
-            yield f"{source.where} {source.file} lists no requirement, and a mirror of it would be emptied"

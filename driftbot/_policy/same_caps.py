@@ -1,18 +1,15 @@
-"""One trial for all the places that have the same cap, and the note for a trial that would prove nothing."""
+"""One trial for all the places that have the same cap."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from driftbot._config.schema import Until
 from driftbot._pins.bounds import is_capped
 from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
-from driftbot._policy.decisions import Decision
-from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import WrittenUntil
-from driftbot._util.fact import Fact
 
 
 def lines_with_the_same_cap(
@@ -74,12 +71,3 @@ def _with_until(rule: Rule, terms: WrittenUntil) -> Rule:
     if rule.policy == "report":
         return Rule("keep", until=(terms,))
     return replace(rule, until=(*rule.until, terms))
-
-
-def held_elsewhere(snapshot: Snapshot, decision: Decision) -> Iterator[Finding]:
-    status = snapshot.status(decision.pin)
-    for item in status.evidence if status else ():
-        if item.is_held_elsewhere and isinstance(item.why, Fact):
-            yield Finding(
-                FindingKind.HELD_ELSEWHERE, decision.package, snapshot.where, (), item.why, decision.pin
-            )

@@ -82,7 +82,7 @@ class Snapshot:
         return f"{file.revision_name}:{file.file}" if self.shares_branch(file) else file.revision_name
 
     def label(self, file: TrackedFile) -> str:
-        """What a table calls it. A source next door goes by its path."""
+        """What a table calls it. A source in the same repository goes by its path."""
         return file.file if file.same_repo else f"{file.repo}@{self.short_label(file)}"
 
     @property

@@ -104,8 +104,8 @@ class Cap:
             return CapStays.HAS_A_CONDITION_ELSEWHERE
         if self.temporary is None:
             return self._what_overrules_history or CapStays.NO_EVIDENCE
-        if self._what_makes_a_trial_idle:
-            return self._what_makes_a_trial_idle
+        if self._why_a_trial_is_useless:
+            return self._why_a_trial_is_useless
         if self.temporary.commit and self.temporary.commit.day:
             is_new = (today - self.temporary.commit.day).days < DAYS_BEFORE_A_TRIAL
             return CapStays.TOO_NEW if is_new else None
@@ -115,7 +115,7 @@ class Cap:
         return None if self.conditions else CapStays.AGE_UNKNOWN
 
     @cached_property
-    def _what_makes_a_trial_idle(self) -> CapStays | None:
+    def _why_a_trial_is_useless(self) -> CapStays | None:
         if self._is_habit:
             return CapStays.RAISED_BY_HABIT
         if any(other._is_habit and other._shuts_out_a_release for other in self.others):

@@ -50,7 +50,7 @@ class TrackedFile:
 
     @property
     def name(self) -> str:
-        """What a sentence calls this source: its path if it is next door."""
+        """What a sentence calls this source: its path if it is in the same repository."""
         if self.is_release:
             return str(self.origin)
         return self.file if self.same_repo else f"{self.repo}@{self.revision_name}"

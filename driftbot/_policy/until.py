@@ -23,7 +23,7 @@ class Answer(StrEnum):
     UNKNOWN = "unknown"
 
 
-def together(answers: Iterable[Answer]) -> Answer:
+def overall_answer(answers: Iterable[Answer]) -> Answer:
     """No if any is no, yes if all are yes, and otherwise unknown."""
     given = set(answers)
     if Answer.NO in given:
@@ -165,11 +165,11 @@ class UntilStatus:
 
     @property
     def answer(self) -> Answer:
-        return together(item.answer for item in self.evidence if item.counts)
+        return overall_answer(item.answer for item in self.evidence if item.counts)
 
     def by_branch(self, *, all_asked: bool = False) -> dict[str, Answer]:
         answers: dict[str, list[Answer]] = {}
         for item in self.evidence:
             if item.branch and (item.counts or all_asked):
                 answers.setdefault(item.branch, []).append(item.answer)
-        return {branch: together(given) for branch, given in answers.items()}
+        return {branch: overall_answer(given) for branch, given in answers.items()}

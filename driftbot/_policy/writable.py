@@ -28,7 +28,7 @@ def _changes_only_versions(line: Line, slot: Sequence[Line]) -> bool:
 
 
 def why_not_here(snapshot: Snapshot, edit: Edit) -> Why | None:
-    """As `why_unwritable`, and a source next door is never edited, even where the target includes it."""
+    """As `why_unwritable`, and a source is never edited, even where the target includes it."""
     for source in snapshot.upstreams:
         theirs = source.listing.pins.get(edit.pin.package) if source.same_repo else None
         spots = {entry.spot for entry in theirs.entries if entry.path == source.file} if theirs else set()

@@ -112,11 +112,8 @@ class Advisor:
     def _why_it_differs(self, finding: Finding) -> str | None:
         """Why the config means a pin to conflict with a tracked branch, if it does."""
         decision = self._decision(finding)
-        if (
-            finding.kind is not FindingKind.CONFLICT
-            or not isinstance(finding.fact, Difference)
-            or not decision
-        ):
+        is_a_difference = finding.kind is FindingKind.CONFLICT and isinstance(finding.fact, Difference)
+        if not (is_a_difference and decision):
             return None
         rule = self.snapshot.rules[decision.pin]
         if rule.policy == "repair":

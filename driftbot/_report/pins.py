@@ -65,9 +65,8 @@ def alike(decisions: Sequence[Decision]) -> list[list[Decision]]:
     """One package's places, put together where they are decided in the same words."""
     groups: dict[object, list[Decision]] = {}
     for decision in decisions:
-        groups.setdefault(
-            (decision.package, decision.reason, sentences.describe(decision.detail)), []
-        ).append(decision)
+        key = decision.package, decision.reason, sentences.describe(decision.detail)
+        groups.setdefault(key, []).append(decision)
     return list(groups.values())
 
 

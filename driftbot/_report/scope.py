@@ -25,7 +25,7 @@ def scope_of(findings: Sequence[Finding], snapshot: Snapshot, *, whole_pythons: 
         _places(findings, snapshot),
         _cells(cells, snapshot.matrix) if _checked(findings, snapshot) - cells else "",
         branches_of(findings, snapshot),
-        _next_door(findings, snapshot),
+        _same_repo_sources(findings, snapshot),
     ]
     return "; ".join(filter(None, parts))
 
@@ -64,7 +64,7 @@ def branches_of(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     return branch_list(names.get(where, where) for where in wheres)
 
 
-def _next_door(findings: Sequence[Finding], snapshot: Snapshot) -> str:
+def _same_repo_sources(findings: Sequence[Finding], snapshot: Snapshot) -> str:
     """A source in the target's own repository has the target's branch, so its path is what tells it."""
     packages = {
         finding.package

@@ -101,12 +101,9 @@ def _progress(decision: Decision, status: UntilStatus | None) -> str:
     says_it = decision.reason in (Reason.CONDITION_MET, Reason.ALREADY_DROPPED, Reason.ON_TRIAL)
     if status is None or says_it or sentences.progress(status) in sentences.describe(decision.detail):
         return ""
-    fixes = ", ".join(map(str, status.fixes))
-    return (
-        f"; until {fixes}: {sentences.progress(status)}"
-        if fixes
-        else f"; so far: {sentences.progress(status)}"
-    )
+    if fixes := ", ".join(map(str, status.fixes)):
+        return f"; until {fixes}: {sentences.progress(status)}"
+    return f"; so far: {sentences.progress(status)}"
 
 
 def _not_shown(overview: Overview, told: Sequence[Decision]) -> list[str]:

@@ -111,11 +111,9 @@ class IndexViews(ThreadingHTTPServer):
         return msgspec.json.encode({"meta": {"api-version": "1.0"}, "name": package, "files": files})
 
     def _metadata(self, package: str, version: Version, view: IndexView) -> bytes:
-        metadata = (
-            Metadata()
-            if package in view.versions_only
-            else view.catalog.metadata(package, version, view.system)
-        )
+        metadata = Metadata()
+        if package not in view.versions_only:
+            metadata = view.catalog.metadata(package, version, view.system)
         lines = ["Metadata-Version: 2.1", f"Name: {package}", f"Version: {version}"]
         if metadata.invalid_requirement:
             view.refused.add(package)

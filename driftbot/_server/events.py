@@ -45,7 +45,7 @@ def concerned(
 def _pushed(push: payloads.Push, config: Config, home: Address | None, last_read: LastRead) -> list[str]:
     """The list of commits and their files plays no part: it may be cut short, and misses a force push.
 
-    So any push to a base counts, whether it moves a pin, a submodule, a ref's file or the file next door.
+    So any push to a base counts, whether it moves a pin, a submodule, a ref's file or a source's file.
     """
     repo = push.repository.full_name
     if push.ref.startswith("refs/tags/"):

@@ -52,7 +52,7 @@ class NamedSources:
         copies: dict[tuple[str, str, str | None], list[Entry]] = {}
         for entry, comment in comments.items():
             origin = comment.origin
-            if origin is None or self._is_next_door(origin) or self._is_tracked(origin):
+            if origin is None or self._is_on_the_base(origin) or self._is_tracked(origin):
                 continue
             if origin.file and is_slug(origin.repo):
                 copies.setdefault((origin.repo, origin.file, origin.branch), []).append(entry)
@@ -98,9 +98,9 @@ class NamedSources:
         origin = comment.origin
         if origin is None:
             return () if comment.is_partial else comment.places
-        return [origin.file] if self._is_next_door(origin) and not self._is_tracked(origin) else []
+        return [origin.file] if self._is_on_the_base(origin) and not self._is_tracked(origin) else []
 
-    def _is_next_door(self, origin: Origin) -> bool:
+    def _is_on_the_base(self, origin: Origin) -> bool:
         return self._is_own(origin.repo) and origin.branch in (None, self._base.ref.name)
 
     def _upstream(self, repo: Repo, file: str, name: str | None, entries: Sequence[Entry]) -> Upstream:
@@ -125,16 +125,16 @@ class NamedSources:
     def _read(self, place: str) -> Iterator[TrackedFile]:
         address = address_in_url(place, self._server_url)
         if address is None:
-            yield from self._next_door(place)
+            yield from self._lists_on_the_base(place)
             return
         revision, path = self._find(address)
         if revision is self._base:
-            yield from self._next_door(path)
+            yield from self._lists_on_the_base(path)
             return
         for listing in read_lists(revision.read, path, revision.label):
             yield self._reader.track(revision, listing.whole)
 
-    def _next_door(self, path: str) -> Iterator[TrackedFile]:
+    def _lists_on_the_base(self, path: str) -> Iterator[TrackedFile]:
         """Prose also names files that are elsewhere or hold no list, so that is no fault."""
         lists: Sequence[Listing] = ()
         if inside_path(path) == path:

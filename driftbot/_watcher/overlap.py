@@ -1,4 +1,4 @@
-"""Keeps a target and its source next door apart, where `files` or an include brings them together."""
+"""Keeps a target apart from a source in its repository, where `files` or an include joins them."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from driftbot._watcher.targets import Targets
 
 
 def without_sources(targets: Targets, watch: Watch, upstreams: Sequence[TrackedFile]) -> Targets:
-    """A source next door is never edited, whether `files` matches it or the target includes it."""
+    """A source is never edited, whether `files` matches it or the target includes it."""
     sources = {path for upstream in upstreams if upstream.same_repo for path in upstream.listing.documents}
     # The watch's own file may hold the source in another section, or be included by it.
     sources.discard(watch.file)

@@ -23,18 +23,18 @@ def values_from(
     values = strings_from(target, wanted)
     for value in values:
         if not is_valid(value):
-            raise ReadError(f"{place_of(target, wanted)}: {shorten(value, 80)!r} is no {noun}")
+            raise ReadError(f"{file_label(target, wanted)}: {shorten(value, 80)!r} is no {noun}")
     return values
 
 
-def place_of(target: Revision, wanted: FromTarget) -> str:
+def file_label(target: Revision, wanted: FromTarget) -> str:
     """What errors call the file."""
     return f"{target.repo}@{target.ref.name} {wanted.file}"
 
 
 def strings_from(target: Revision, wanted: FromTarget) -> list[str]:
     """What the variable or the pattern gives, less what is excluded. Finding nothing is an error."""
-    where = place_of(target, wanted)
+    where = file_label(target, wanted)
     text = _text(target.read(wanted.file), where)
     if wanted.variable:
         found = _literal(text, wanted.variable, where)

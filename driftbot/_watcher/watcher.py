@@ -14,7 +14,7 @@ from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._pins.cells import PYTHON, Matrix, matrix_of
-from driftbot._policy.rule_book import rules_for, untracked_names
+from driftbot._policy.rule_book import rules_for
 from driftbot._policy.same_caps import with_shared_trials
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import origins_in_doubt
@@ -23,6 +23,7 @@ from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
 from driftbot._util.safe_text import explain
+from driftbot._watcher.config_faults import config_faults
 from driftbot._watcher.hook_tags import with_hook_tags
 from driftbot._watcher.overlap import without_shared_lines, without_sources
 from driftbot._watcher.reader import ListingReader
@@ -176,7 +177,7 @@ class Watcher:
         found = without_sources(draft.targets, watch, upstreams)
         targets = self._track(draft.base, found.lists)
         own = TrackedFile(watch.repo, draft.snapshot.base, "", watch.file, Listing({}, {}))
-        errors = draft.errors or untracked_names(watch, upstreams, own)
+        errors = draft.errors or config_faults(watch, upstreams, own)
         return replace(
             draft.snapshot,
             targets=targets,

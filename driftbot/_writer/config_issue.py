@@ -15,7 +15,7 @@ _MARK = "<!-- driftbot:config-issue:1 "
 
 
 class ConfigIssue:
-    """Its mark has a digest of the faults that it tells of, so one that people have closed stays closed."""
+    """Opens and edits the issue. Its mark has a digest of the faults, so a closed one stays closed."""
 
     def __init__(self, api: Api, login: str) -> None:
         """`login` is the App's. Anybody can paste a mark, so only its own issues count."""

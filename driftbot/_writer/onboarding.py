@@ -19,7 +19,7 @@ _MARK = "<!-- driftbot:onboarding:1 "
 
 
 class Onboarding:
-    """Its branch is written once and never again, so people can edit the config there."""
+    """Opens and updates it. Its branch is written only once, so people can edit the config there."""
 
     def __init__(self, api: Api, owner: str, base: str) -> None:
         self._api = api

@@ -1,6 +1,6 @@
 import pytest
 
-from driftbot._evidence.fixes.hunks import hunk_standings, lines_survive
+from driftbot._evidence.fixes.hunks import hunk_states, lines_survive
 
 CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n c\n d"
 
@@ -35,7 +35,7 @@ CHANGE = "@@ -1,5 +1,5 @@ def f():\n a\n b\n-fill = -9\n+fill = two_four_seven\n
 )
 def test_hunks(patch, text, standing):
     fixed = "\n".join(row[1:] for row in patch.split("\n") if row[0] in " +")
-    assert [found.name for found in hunk_standings(patch, text, fixed)] == [standing]
+    assert [found.name for found in hunk_states(patch, text, fixed)] == [standing]
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from driftbot._policy.refusals import Change, Refusal
-from driftbot._policy.rule_book import untracked_names
+from driftbot._watcher.config_faults import config_faults
 from tests.pure import HEAD, MET, UNMET, applied, planned, verdict
 
 MIRROR = 'pins."*".policy = "mirror"'
@@ -108,7 +108,7 @@ def test_refusals_are_remembered(target, source, change, expected):
 
 def test_a_source_with_no_requirement_is_a_failed_read():
     snapshot = planned("a", "# moved\n", config=MIRROR).snapshot
-    (fault,) = untracked_names(snapshot.watch, snapshot.upstreams, snapshot.targets[0])
+    (fault,) = config_faults(snapshot.watch, snapshot.upstreams, snapshot.targets[0])
     assert "lists no requirement" in fault
 
 

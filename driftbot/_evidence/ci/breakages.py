@@ -38,7 +38,7 @@ Versions = Mapping[str, str]
 
 
 class Diagnosis(NamedTuple):
-    """What came of one failure."""
+    """The suspects for one failure."""
 
     breakage: Breakage
     is_uncertain: bool
@@ -56,7 +56,7 @@ class Diagnoser:
         self._repository = repository_of(reader, snapshot)
 
     def diagnose(self, failure: Failure) -> Diagnosis | None:
-        """None if there is nothing to say."""
+        """None if the logs cannot be used, or no package moved by itself."""
         failed = self._reader.with_log(failure.newest)
         if failed.log is None or not rules.is_evidence(failed.log):
             return None
@@ -65,7 +65,7 @@ class Diagnoser:
             return None
         installs = self._repository.installed_by(failed)
         if not (installs.lists or installs.locks):
-            installs = self._the_watchs_own
+            installs = self._list_of_the_watch
         cell = _cell_of(failed)
         environment = self._environment(installs, cell)
         is_resolved = not (_shows_versions(passed.log, installs) and _shows_versions(failed.log, installs))
@@ -75,7 +75,7 @@ class Diagnoser:
             before, after = (self._as_of(environment, installs, job) for job in (passed, failed))
         suspects = rules.moved_up(before, after, failed.log)
         if suspects and failure.first != failure.newest and not is_resolved:
-            suspects = self._there_from_the_start(suspects, failure.first, failed.log)
+            suspects = self._moved_by_the_first_failure(suspects, failure.first, failed.log)
         if suspects:
             suspects = self._not_by_a_commit(suspects, passed, failed, installs, environment)
         if not suspects:
@@ -89,7 +89,7 @@ class Diagnoser:
         return Diagnosis(breakage, is_uncertain=is_unsteady and not named)
 
     @cached_property
-    def _the_watchs_own(self) -> JobInstalls:
+    def _list_of_the_watch(self) -> JobInstalls:
         """Where a job's commands tell nothing, a watch of one file says which list it is about."""
         watch, targets = self._snapshot.watch, self._snapshot.targets
         if len({target.file for target in targets}) != 1:
@@ -105,7 +105,7 @@ class Diagnoser:
         return sets[0].joined(sets[1:]).environment(cell or usual)
 
     def _as_of(self, environment: Environment, installs: JobInstalls, job: Check) -> Versions:
-        """What a lock installs does not move with time. Without upload times there is no telling."""
+        """The versions as of the job's start. There are none with a lock, or without upload times."""
         assert job.started
         if installs.locks or not environment.known:
             return {}
@@ -115,7 +115,7 @@ class Diagnoser:
             return {}
         return {} if resolution.deadlocks else resolution.versions
 
-    def _there_from_the_start(
+    def _moved_by_the_first_failure(
         self, suspects: list[Suspect], first: Check, newest: InstallLog
     ) -> list[Suspect]:
         """If the first failure had the same error, what has moved only since then is not its cause."""

@@ -50,7 +50,7 @@ def failures_on(reader: CiReader, base: str, workflows: Sequence[WorkflowFile]) 
 def passes_again(reader: CiReader, base: str, key: tuple[str, str], since: datetime) -> bool:
     """Whether the job's newest result on the base is a pass from after that time."""
     workflow, name = key
-    runs = _telling(reader.runs_on_branch(base, workflow))[:_MOST_RUNS]
+    runs = _with_a_result(reader.runs_on_branch(base, workflow))[:_MOST_RUNS]
     recent = [job for run in runs if run.updated_at >= since for job in reader.jobs(run) if job.name == name]
     attempts = _by_job(recent).get(key)
     return bool(attempts and attempts[-1].state is CheckState.PASSED and _time(attempts[-1])[0] >= since)
@@ -89,22 +89,23 @@ def _latest_failures(reader: CiReader, base: str, key: tuple[str, str]) -> tuple
 
 def _past_runs(reader: CiReader, base: str, workflow: str) -> Iterator[WorkflowRun]:
     """The latest, and after a long row of failures, straight to the last that passed."""
-    runs = _telling(reader.runs_on_branch(base, workflow))
+    runs = _with_a_result(reader.runs_on_branch(base, workflow))
     yield from runs[:_MOST_RUNS]
     if len(runs) > _MOST_RUNS:
-        passed = _telling(reader.runs_on_branch(base, workflow, "success"))
+        passed = _with_a_result(reader.runs_on_branch(base, workflow, "success"))
         yield from [run for run in passed if run not in runs[:_MOST_RUNS]][:1]
 
 
 def _newest_runs(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
     """The newest, and a recent scheduled one, which may have jobs that a push skips."""
-    telling = _telling(runs)
-    scheduled = [run for run in telling if run.event == "schedule"][:1]
-    recent = [run for run in scheduled if telling[0].updated_at - run.updated_at < _SCHEDULE]
-    return [*telling[:1], *recent]
+    finished = _with_a_result(runs)
+    scheduled = [run for run in finished if run.event == "schedule"][:1]
+    recent = [run for run in scheduled if finished[0].updated_at - run.updated_at < _SCHEDULE]
+    return [*finished[:1], *recent]
 
 
-def _telling(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
+def _with_a_result(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
+    """Those that tested the base itself, and passed or failed."""
     return [run for run in runs if run.event in _EVENTS and run.conclusion in ("success", *_FAILED)]
 
 

@@ -53,15 +53,15 @@ class CiReader:
     def on_commit(self, commit: str) -> CommitChecks:
         """How CI stands there now. No log is read yet."""
         runs, lacks_permission = self._runs_on(commit)
-        standing = _standing(runs)
+        newest = _newest_of_each_workflow(runs)
         checks = self.other_checks(commit, {run.check_suite_id for run in runs})
-        for run in standing:
+        for run in newest:
             if run.is_finished:
                 checks += {job.name: job for job in self.jobs(run)}.values()
         return CommitChecks(
             checks,
-            running=[run.workflow for run in standing if not run.is_finished],
-            awaiting_approval=[run.workflow for run in standing if run.awaits_approval],
+            running=[run.workflow for run in newest if not run.is_finished],
+            awaiting_approval=[run.workflow for run in newest if run.awaits_approval],
             lacks_permission=lacks_permission,
         )
 
@@ -143,12 +143,12 @@ class CiReader:
         return {file.name: file for file in files if file}
 
 
-def _standing(runs: list[WorkflowRun]) -> list[WorkflowRun]:
+def _newest_of_each_workflow(runs: list[WorkflowRun]) -> list[WorkflowRun]:
     """Each workflow's newest run. One that was skipped or cancelled as a duplicate replaces nothing."""
-    standing: dict[str, WorkflowRun] = {}
+    newest: dict[str, WorkflowRun] = {}
     for run in _idle_ones_last(runs):
-        standing.setdefault(run.path, run)
-    return sorted(standing.values(), key=lambda run: run.path)
+        newest.setdefault(run.path, run)
+    return sorted(newest.values(), key=lambda run: run.path)
 
 
 def _idle_ones_last(runs: list[WorkflowRun]) -> Iterator[WorkflowRun]:

@@ -46,7 +46,7 @@ def _unread_limit(context: PinContext, package: str) -> UnreadLimit | None:
     listing, path = context.target.listing, context.target.file
     read: set[int] = set()
     for other in (listing, *context.environments.lists_in(path)):
-        for entry in other.pins[package].entries if package in other.pins else ():
+        for entry in other.entries_of(package):
             if entry.path == path:
                 read.update(range(entry.first, entry.last + 1))
     name = any_spelling(package)

@@ -13,7 +13,7 @@ from driftbot._pins.environment import Environment, Requirement
 from driftbot._pins.line import Line
 from driftbot._pins.releases import Project, System
 from driftbot._pins.values import Value, value_of
-from driftbot._policy.pin_set import PinSet, place_of
+from driftbot._policy.pin_set import PinSet, identity_of
 from driftbot._policy.until import Release
 from driftbot._resolve.catalog import Catalog, released_at
 from driftbot._resolve.holders import held_by
@@ -57,32 +57,32 @@ class NothingInstalled(Fact, frozen=True):
 
 
 @dataclass(frozen=True)
-class Lift:
+class LiftedLines:
     """What a drop would make of one package's lines."""
 
     package: str
     lines: Mapping[Entry, Line]
 
     def line_after(self, entry: Entry) -> Line:
-        return self._by_place.get(place_of(entry), entry.line)
+        return self._by_place.get(identity_of(entry), entry.line)
 
     def applied_to(self, pins: PinSet) -> PinSet:
         return pins.with_lines(self.package, {entry: [line] for entry, line in self.lines.items()})
 
     @cached_property
     def _by_place(self) -> dict[object, Line]:
-        return {place_of(entry): line for entry, line in self.lines.items()}
+        return {identity_of(entry): line for entry, line in self.lines.items()}
 
 
 @dataclass(frozen=True, eq=False)
 class Install:
-    """It goes by the package's own lines alone, until `resolved` gives it the resolver's answer."""
+    """One package in one cell. Only its own lines count, until `resolved` adds the resolver's answer."""
 
     package: str
     cell: Cell
     pins: PinSet
     """What is installed together, as it stands."""
-    lift: Lift
+    lift: LiftedLines
     min_age: int
     resolver: Resolver
     resolution: Resolution | None = None

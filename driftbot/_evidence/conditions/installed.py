@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from driftbot._evidence.conditions.blind_spots import blind_spot
-from driftbot._evidence.conditions.install import Install, Lift, resolved
+from driftbot._evidence.conditions.install import Install, LiftedLines, resolved
 from driftbot._evidence.conditions.interface import PinContext
 from driftbot._pins.bounds import uncapped
 from driftbot._pins.cells import Cell, Matrix, matrix_of
@@ -66,7 +66,7 @@ class CannotRead(Fact, frozen=True):
 
 def in_every_cell(context: PinContext, package: str, judge: Judge) -> Evidence:
     """Put the question in every tested cell that installs the pin. The worst answer counts."""
-    pins, lift = context.environments.configured(context.target), lift_of(context)
+    pins, lift = context.environments.configured(context.target), lifted_lines(context)
     installs = installs_of(context, package, pins, lift)
     if isinstance(installs, Evidence):
         return installs
@@ -88,12 +88,14 @@ def in_every_cell(context: PinContext, package: str, judge: Judge) -> Evidence:
 def by_own_lines(context: PinContext, package: str, judge: Judge) -> Evidence:
     """The same, but only the package's own lines count. Nothing is resolved, so it is quick."""
     installs = installs_of(
-        context, package, context.environments.configured(context.target), lift_of(context)
+        context, package, context.environments.configured(context.target), lifted_lines(context)
     )
     return installs if isinstance(installs, Evidence) else _worst(context, installs, judge)
 
 
-def installs_of(context: PinContext, package: str, pins: PinSet, lift: Lift) -> list[Install] | Evidence:
+def installs_of(
+    context: PinContext, package: str, pins: PinSet, lift: LiftedLines
+) -> list[Install] | Evidence:
     """The package in each tested cell that installs the pin, or an unknown answer if that cannot be told."""
     if fault := context.environments.project(context.target).fault:
         return Evidence(Answer.UNKNOWN, CannotRead(fault))
@@ -106,7 +108,7 @@ def installs_of(context: PinContext, package: str, pins: PinSet, lift: Lift) -> 
     return Evidence(Answer.UNKNOWN, doubt) if doubt else installs
 
 
-def lift_of(context: PinContext, along_with: Iterable[Entry] = ()) -> Lift:
+def lifted_lines(context: PinContext, along_with: Iterable[Entry] = ()) -> LiftedLines:
     """The pin's lines, and its copies under the same `until`, which would otherwise wait for each other."""
     own = context.terms
     entries = [*own.entries, *along_with]
@@ -114,7 +116,7 @@ def lift_of(context: PinContext, along_with: Iterable[Entry] = ()) -> Lift:
         for terms in context.snapshot.rules[pin].until:
             if terms.configured == own.configured and (own.configured or terms.comments == own.comments):
                 entries += terms.entries
-    return Lift(context.package, {entry: _lifted(context, entry.line) for entry in entries})
+    return LiftedLines(context.package, {entry: _lifted(context, entry.line) for entry in entries})
 
 
 def with_left_out(why: Why, installs: Sequence[Install]) -> Why:
@@ -137,7 +139,7 @@ def _doubt(install: Install) -> Why | None:
     package, pins = install.package, install.pins
     if (address := install.catalog.doubtful_index(package)) is not None:
         return OwnIndex(package, address)
-    for entry in pins.pins[package].entries if package in pins.pins else ():
+    for entry in pins.entries_of(package):
         if entry.line.opaque or not pins.is_on_an_index(entry):
             return HiddenVersion(package, entry.path, entry.line.opaque)
     if not install.catalog.whole_project(package).releases:
@@ -146,7 +148,7 @@ def _doubt(install: Install) -> Why | None:
 
 
 def _with_lists_nearby(
-    context: PinContext, package: str, pins: PinSet, lift: Lift, judge: Judge
+    context: PinContext, package: str, pins: PinSet, lift: LiftedLines, judge: Judge
 ) -> Iterator[Evidence]:
     """The answers with each list's lines for the package, and then with what their other packages require."""
 

@@ -51,7 +51,7 @@ class ProbePasses:
         return Words()
 
     def evidence(self, context: PinContext) -> Iterator[Evidence]:
-        # A file next door stands for the target itself, which another project's fix does not reach.
+        # Another project's fix does not reach a file of the target's own repository.
         others = [upstream for upstream in context.snapshot.upstreams if upstream.is_on_a_server]
         among = others if others and not context.named_branches else None
         return context.on_branches(partial(self._on_branch, context.services), among)

@@ -109,7 +109,7 @@ class IssueIsFixed(FixHasArrived, frozen=True):
 def _by_the_rules(context: PinContext, ticket: Ticket) -> Iterator[Evidence]:
     until, snapshot = context.terms.configured, context.snapshot
     package = canonicalize_name(until.package) if until and until.package else None
-    # A file next door is no branch that another project's fix could reach.
+    # A file of the same repository is no branch that another project's fix could reach.
     branches = [upstream for upstream in snapshot.upstreams if upstream.is_on_a_server]
     if context.named_branches:
         yield from context.on_branches(partial(_on_branch, context, ticket))

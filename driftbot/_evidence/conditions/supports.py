@@ -183,7 +183,7 @@ class PackageSupports(Fact, frozen=True):
 
 
 def _has_moved_on(install: Install, then: Version, now: Version) -> bool:
-    """A patch of a series that has a successor takes up nothing new."""
+    """Whether `now` is newer than `then`, and is more than a patch of an outdated series."""
     newest = install.project.choose(value_of(), install.system) or now
     is_in_the_same_old_series = then.release[:2] == now.release[:2] < newest.release[:2]
     return now > then and not is_in_the_same_old_series

@@ -10,7 +10,7 @@ from packaging.version import Version
 
 from driftbot._config.schema import Until
 from driftbot._evidence.conditions.install import HeldBack, Install, TooNew, resolved
-from driftbot._evidence.conditions.installed import CannotRead, installs_of, lift_of, with_left_out
+from driftbot._evidence.conditions.installed import CannotRead, installs_of, lifted_lines, with_left_out
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Words
 from driftbot._evidence.conditions.requirement_text import OPERATOR
 from driftbot._pins.comments import TRIAL, names_package
@@ -93,7 +93,7 @@ class CiPasses(Fact, frozen=True):
 
 def _trial(context: PinContext) -> Evidence:
     elsewhere = lines_with_the_same_cap(context.snapshot, context.terms, _asks_only_for_a_trial)
-    lift, answers = lift_of(context, elsewhere), []
+    lift, answers = lifted_lines(context, elsewhere), []
     for pins in _environments_of(context):
         installs = installs_of(context, context.package, pins, lift)
         answer = installs if isinstance(installs, Evidence) else _answer(context, installs, elsewhere)

@@ -32,7 +32,7 @@ class _Counts(NamedTuple):
     new: int
 
 
-def hunk_standings(patch: str, text: str, fixed: str | None) -> list[HunkState]:
+def hunk_states(patch: str, text: str, fixed: str | None) -> list[HunkState]:
     """How each hunk stands in `text`. Line numbers play no part, since a backport shifts them.
 
     `fixed` is the file just after the change, if it is known. It tells how often each text ought to occur,
@@ -40,8 +40,8 @@ def hunk_standings(patch: str, text: str, fixed: str | None) -> list[HunkState]:
     """
     file = _file_block(text)
     fixed_file = None if fixed is None else _file_block(fixed)
-    standings = [_standing(rows, file, fixed_file) for rows in _hunks(patch)]
-    return standings or [HunkState.UNCLEAR]
+    states = [_state(rows, file, fixed_file) for rows in _hunks(patch)]
+    return states or [HunkState.UNCLEAR]
 
 
 def lines_survive(patch: str, text: str, fixed: str) -> bool:
@@ -73,7 +73,7 @@ def _changed(rows: list[str], sign: str) -> list[str]:
 
 
 def _stands(rows: list[str], text: str, fixed: str) -> bool:
-    return _standing(rows, _file_block(text), _file_block(fixed)) is HunkState.NEW
+    return _state(rows, _file_block(text), _file_block(fixed)) is HunkState.NEW
 
 
 def _line_counts(text: str) -> Counter[str]:
@@ -94,7 +94,7 @@ def _hunks(patch: str) -> list[list[str]]:
     return hunks
 
 
-def _standing(rows: list[str], file: str, fixed_file: str | None) -> HunkState:
+def _state(rows: list[str], file: str, fixed_file: str | None) -> HunkState:
     """Look for the hunk with all its context, then with two lines on each side, then with one."""
     changed = [index for index, row in enumerate(rows) if row[0] != " "]
     if not changed:

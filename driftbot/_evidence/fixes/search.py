@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from driftbot._config.repos import Repo
 from driftbot._evidence.fixes import commit_messages
-from driftbot._evidence.fixes.hunks import HunkState, hunk_standings, lines_survive
+from driftbot._evidence.fixes.hunks import HunkState, hunk_states, lines_survive
 from driftbot._evidence.fixes.landed import LandedFix, text_at
 from driftbot._git.clone import Clone, NotAFile, blob_id
 from driftbot._github import replies
@@ -152,7 +152,7 @@ class FixSearch:
         if data is None:
             return [HunkState.ABSENT if file.status in ("added", "renamed", "copied") else HunkState.UNCLEAR]
         if file.patch:
-            return hunk_standings(file.patch, data.decode(errors="replace"), self._as_landed(file))
+            return hunk_states(file.patch, data.decode(errors="replace"), self._as_landed(file))
         only_moved = file.status == "renamed" and not file.changes
         # The status "changed" is a change of mode, which the content cannot show.
         is_identical = blob_id(data) == file.sha and file.status != "changed"

@@ -52,7 +52,7 @@ OF_NO_EFFECT = {
     **with_values("output-file upgrade-package refresh-package cache-dir color link-mode python-preference"),
     **with_values("keyring-provider custom-compile-command cert"),
 }
-"""They say how that one run went, and nothing about what the file holds."""
+"""Options that say how one run went, and nothing about what the file holds."""
 
 
 class HeaderCommand(NamedTuple):
@@ -77,7 +77,7 @@ def header_of(lock: LockFile) -> str:
 
 
 def written_command(lock: LockFile) -> str:
-    """It is empty if the header has none."""
+    """The command in the header, or an empty text."""
     found = re.search(r"(?m)^# {3,}(\S.*)", header_of(lock))
     return found[1].strip() if found else ""
 

@@ -1,4 +1,4 @@
-"""What driftbot tells a script, and how the script answers."""
+"""The settings that driftbot hands to a lock script, and the messages by which it fails."""
 
 import json
 import os

@@ -43,7 +43,8 @@ def hold_body(plan: Plan, hold: Hold) -> list[str]:
     ending = ways_out(
         "caps for this failure",
         later=f"close this, and label it {code(RETRY_LABEL)} when you want it back.",
-        never=f"leave {workflow} out of {code('breakage.workflows')} in the config.",
+        never=f"set {code('breakage.workflows')} in the config to the workflows other than {workflow}, "
+        f"or to {code('[]')}.",
     )
     return [*paragraphs, _WHO_DECIDES, block(bisect_command(breakage), "sh"), *ending]
 

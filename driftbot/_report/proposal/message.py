@@ -11,10 +11,8 @@ from driftbot._report.proposal.length import bullets
 def message_of(plan: Plan, title: str) -> str:
     reasons = []
     for group in alike(plan.edited):
-        reason, places = (
-            f"{group[0].package}: {sentences.describe(group[0].detail)}",
-            places_of(group, plan.snapshot),
-        )
+        reason = f"{group[0].package}: {sentences.describe(group[0].detail)}"
+        places = places_of(group, plan.snapshot)
         reasons.append(plain(f"{reason} ({places})" if places else reason))
     upstreams = [source for source in plan.sources if not source.same_repo]
     trailers = [f"Upstream-Commit: {plain(str(source.origin))}" for source in upstreams]

@@ -108,12 +108,8 @@ def _why(snapshot: Snapshot, decision: Decision, server_url: str, today: date) -
     elif decision.reason not in (Reason.LEFT_BEHIND, Reason.ON_TRIAL):
         yield _cause(snapshot, decision)
     is_dated = any(terms.inferred_from for terms in snapshot.rules[decision.pin].until)
-    if (
-        status
-        and status.since
-        and decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL)
-        and not is_dated
-    ):
+    is_a_lift = decision.reason in (Reason.CONDITION_MET, Reason.ON_TRIAL)
+    if status and status.since and is_a_lift and not is_dated:
         yield f"The pin has stood for {how_long(status.since, today)}, since {status.since}."
     if reason := snapshot.rules[decision.pin].reason:
         lead = "It was pinned for this reason" if decision.action is Action.DROP else "Reason for the pin"

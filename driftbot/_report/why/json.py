@@ -2,7 +2,7 @@
 
 from driftbot._report.json import decision_object, pull_request_object
 from driftbot._report.json_text import Object, to_json
-from driftbot._report.why.next_step import next_step
+from driftbot._report.why.next_step import what_to_do
 from driftbot._report.why.story import Installs, Story, StoryPlace
 
 
@@ -30,7 +30,7 @@ def _place(place: StoryPlace, story: Story) -> Object:
         "watch": place.snapshot.watch.name if place.is_watched else None,
         "commit": commit,
         "installs": _installs(place.installs) if place.installs else None,
-        "next": next_step(place, story.today),
+        "next": what_to_do(place, story.today),
     }
 
 

@@ -10,7 +10,7 @@ from driftbot._report import steering
 from driftbot._report.why.story import StoryPlace
 
 
-def next_step(place: StoryPlace, today: date) -> str | None:
+def what_to_do(place: StoryPlace, today: date) -> str | None:
     """None where there is nothing to do."""
     decision = place.decision
     rule = place.snapshot.rules[decision.pin]

@@ -12,7 +12,7 @@ from driftbot._report.markup import without_addresses
 from driftbot._report.names import place_of
 from driftbot._report.proposal.conditions import how_long
 from driftbot._report.result import Result
-from driftbot._report.why.next_step import next_step
+from driftbot._report.why.next_step import what_to_do
 from driftbot._report.why.story import Installs, Story, StoryPlace
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import explain, printable, redact, shorten, without_commands
@@ -83,7 +83,7 @@ def _rows(place: StoryPlace, story: Story) -> Iterator[tuple[str, str]]:
             yield "so far", progress
         for (answer, why), wheres in sentences.branches_by_evidence(status).items():
             yield "", f"{answer} on {branch_list(wheres)}: {why}"
-    if step := next_step(place, story.today):
+    if step := what_to_do(place, story.today):
         yield "Next:", step
 
 

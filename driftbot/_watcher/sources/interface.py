@@ -1,4 +1,4 @@
-"""The source seam: what each kind of upstream offers. Its revisions give the files and the links."""
+"""What each kind of upstream offers. Its revisions give the files and the links."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

@@ -14,7 +14,7 @@ from driftbot._util.safe_text import shorten
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
 from driftbot._watcher.sources.interface import Choice, Source
-from driftbot._watcher.target_values import place_of, strings_from
+from driftbot._watcher.target_values import file_label, strings_from
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class RefInFile(Source):
         return ()
 
     def choose(self, remotes: Remotes, target: Revision, snapshot: Snapshot) -> Sequence[Choice]:
-        where = place_of(target, self.wanted)
+        where = file_label(target, self.wanted)
         values = list(dict.fromkeys(value.strip() for value in strings_from(target, self.wanted)))
         if len(values) > 1:
             raise ReadError(

@@ -7,7 +7,7 @@ from driftbot._watcher.sources.interface import Source
 
 SOURCES = {
     "branches": "branches:ListedBranches",
-    "next door": "same_repository:SameRepository",
+    "same repository": "same_repository:SameRepository",
     "branches in a file": "branches_in_file:BranchesInFile",
     "tag or commit": "named_ref:NamedRef",
     "tag or commit in a file": "ref_in_file:RefInFile",
