@@ -22,11 +22,15 @@ class Advice(NamedTuple):
     """Where it goes, if a comment directly above the pin would break a command or not be read."""
     config_entry: str | None = None
     """The package under `pins`, if the line is for the config."""
+    is_for_each_line: bool = False
+    """Whether the pin's lines have conditions of their own, so that one comment would not hold them all."""
 
     def in_words(self, pin: str, code: Callable[[str], str] = "`{}`".format) -> str:
         """`pin` is what the sentence calls it."""
         if self.config_entry:
             return f"set {code(self.line)} for {code(self.config_entry)} under {code('pins')} in the config"
+        if self.is_for_each_line:
+            return f"write {code(self.line)} above each of the package's lines"
         return f"write {code(self.line)} above {code(str(self.above)) if self.above else pin}"
 
 
@@ -50,7 +54,9 @@ def later(decision: Decision, rule: Rule, today: date) -> Advice:
     condition, keys = str(day), f'policy = "keep", until.date = {day}'
     if decision.reason is Reason.ON_TRIAL:
         condition, keys = f"{TRIAL} after {day}", f"{keys}, until.trial = true"
-    return until(decision, condition) or Advice(f"{{ {keys} }}", config_entry=decision.package)
+    if comment := until(decision, condition):
+        return comment._replace(is_for_each_line=len(rule.until) > 1 and not comment.above)
+    return Advice(f"{{ {keys} }}", config_entry=decision.package)
 
 
 def until(decision: Decision, condition: str) -> Advice | None:

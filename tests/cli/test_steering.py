@@ -85,6 +85,14 @@ def test_where_no_comment_can_be_written_the_lines_are_for_the_config(world):
     assert world.plan()["pull_request"] is None
 
 
+def test_lines_with_conditions_of_their_own_are_each_put_off(world):
+    world.configure("", tracked=())
+    text = f'# {MET}\nidna<2; python_version < "3.12"\n# {MET}\nidna<3; python_version >= "3.12"\n'
+    body = planned(world, {"req.txt": text})["pull_request"]["body"]
+    line = re.search("write `(.*?)` above each of the package's lines", body)[1]
+    assert planned(world, {"req.txt": text.replace("idna", f"{line}\nidna")})["pull_request"] is None
+
+
 def test_each_pin_of_a_pull_request_gets_its_own_line(world):
     world.configure("", tracked=(), file=None, files=["**"])
     script = '# Until (idna): 2020-01-01\n# Until (six): 2020-01-01\npip install "idna<2" "six<2"\n'
