@@ -45,7 +45,7 @@ class SampleActions(Actions):
 
     def jobs(self, run_id: int) -> list[Job]:
         run = self._runs[-run_id]
-        return [Job(run.id, run.id, "test", run.head_sha, run.updated_at, run.conclusion)]
+        return [Job(run.id, "test", run.head_sha, run.updated_at, run.conclusion)]
 
     def log(self, job_id: int, read: Callable[[Iterable[bytes]], T]) -> T:
         return read([self._logs[job_id - 1].encode()])

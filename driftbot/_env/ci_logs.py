@@ -11,7 +11,7 @@ from driftbot._config.repos import locate
 from driftbot._evidence.ci.install_log import InstallLog, read_log_stream
 from driftbot._git.checkout import Checkout
 from driftbot._github import replies
-from driftbot._github.actions import Actions, Job, WorkflowRun
+from driftbot._github.actions import FAILED_CONCLUSIONS, Actions, Job, WorkflowRun
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
 from driftbot._util.names import is_called
@@ -109,7 +109,7 @@ class WorkflowRuns:
         passed = self._passed_in(passing)
         later = [run for run in reversed(runs) if (run.updated_at, run.id) > (passing.updated_at, passing.id)]
         for run in later:
-            may_have_failed = self._job or run.conclusion in ("failure", "timed_out")
+            may_have_failed = self._job or run.conclusion in FAILED_CONCLUSIONS
             if may_have_failed and (failed := [job for job in self._jobs(run) if job.has_failed]):
                 return passed, LoggedJobs(self._actions, failed)
         return passed, None

@@ -9,6 +9,7 @@ from typing import Any
 from driftbot._formats.listing import Read
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
+from driftbot._util.toml import as_list
 
 _DEPENDABOT_FILES = (".github/dependabot.yml", ".github/dependabot.yaml")
 _RENOVATE_FILES = (
@@ -84,7 +85,7 @@ def _is_for_all_of_python(rule: dict[str, Any]) -> bool:
     for key, values in rule.items():
         if not key.startswith("match"):
             continue
-        written = set(map(str, values if isinstance(values, list) else [values]))
+        written = set(map(str, as_list(values)))
         if written.isdisjoint(_PYTHON_IN_RULES.get(key, {"*", "**"})):
             return False
     return True

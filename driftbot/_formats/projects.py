@@ -22,7 +22,7 @@ from driftbot._util.errors import BadFile
 from driftbot._util.paths import folders_up
 from driftbot._util.safe_text import shorten
 from driftbot._util.times import moment_of
-from driftbot._util.toml import parse_toml, table_in
+from driftbot._util.toml import as_list, parse_toml, table_in
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 
@@ -246,8 +246,7 @@ def toml_in(read: Read, folder: str, name: str, origin: str) -> _Table:
 
 def _items(table: _Table, key: str) -> list[Any]:
     """A key's items, or its one value."""
-    value = table.get(key, [])
-    return list(value) if isinstance(value, list) else [value]
+    return as_list(table.get(key, []))
 
 
 def _lines(texts: list[Any]) -> tuple[Line, ...]:

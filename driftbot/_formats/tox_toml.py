@@ -11,6 +11,7 @@ from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._formats.tox_factors import Factors, names_the_version
 from driftbot._pins.deliberate import Varies
 from driftbot._pins.markers import all_of
+from driftbot._util.toml import as_list
 
 
 def read_tox_list(toml: Toml, array: Keys) -> None:
@@ -50,8 +51,8 @@ def _environment(toml: Toml, top: Keys, array: Keys) -> str:
         return ""
     name = str(array[-2])
     for keys in toml.find(".".join(map(str, (*top, "env.*.deps")))):
-        for item in _items(toml.get(keys)):
-            if isinstance(item, dict) and (item.get("env") == name or name in _items(item.get("of"))):
+        for item in as_list(toml.get(keys)):
+            if isinstance(item, dict) and (item.get("env") == name or name in as_list(item.get("of"))):
                 return ""
     return name
 
@@ -61,7 +62,7 @@ def _options(toml: Toml, top: Keys, array: Keys) -> Iterator[str]:
 
     def setting(key: str) -> list[Any]:
         own = toml.get((*array[:-1], key))
-        return _items(toml.get((*top, "env_run_base", key)) if own is None else own)
+        return as_list(toml.get((*top, "env_run_base", key)) if own is None else own)
 
     texts = [item for item in (*setting("deps"), *setting("install_command")) if isinstance(item, str)]
     yield from index_options_among(" ".join(texts).split())
@@ -71,7 +72,3 @@ def _options(toml: Toml, top: Keys, array: Keys) -> Iterator[str]:
         if isinstance(table, dict):
             for name in sorted(table.keys() & INDEX_VARIABLES.keys()):
                 yield from option_for(INDEX_VARIABLES[name], str(table[name]))
-
-
-def _items(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]

@@ -23,6 +23,8 @@ T = TypeVar("T")
 _GONE = (HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
 _TIMEOUTS_FOR_A_LOG = 10
 
+FAILED_CONCLUSIONS = ("failure", "timed_out")
+
 
 class WorkflowRun(Struct, frozen=True):
     """One run of a workflow. A re-run is a later attempt of the same run."""
@@ -59,7 +61,6 @@ class Job(Struct, frozen=True):
     """One attempt of one job. Each value of a matrix is a job with a name of its own."""
 
     id: int
-    run_id: int
     name: str
     head_sha: str
     started_at: datetime | None = None
@@ -74,7 +75,7 @@ class Job(Struct, frozen=True):
     @property
     def has_failed(self) -> bool:
         """A job that was skipped or cancelled has neither passed nor failed."""
-        return self.conclusion in ("failure", "timed_out")
+        return self.conclusion in FAILED_CONCLUSIONS
 
 
 class _Runs(Struct):

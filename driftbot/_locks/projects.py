@@ -20,7 +20,7 @@ from driftbot._policy.locks import InputOutside
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.names import inside_path
-from driftbot._util.toml import parse_toml, value_at
+from driftbot._util.toml import as_list, parse_toml, value_at
 
 STANDARD_SECTIONS = ("project.", "dependency-groups.")
 
@@ -138,7 +138,7 @@ def _files_named(folder: str, values: Iterable[object]) -> list[str]:
     """Each value is a path, a list of them, or something else."""
     paths = []
     for value in values:
-        for name in value if isinstance(value, list) else [value]:
+        for name in as_list(value):
             if isinstance(name, str) and (path := joined(folder, name)):
                 paths.append(path)
     return paths

@@ -150,16 +150,17 @@ class _Files:
         for path, document in listing.documents.items():
             if path in listing.generators:
                 # An edit of a compiled file would be lost, so the cap goes into what it is made from.
-                for source in [] if is_input else self._inputs(path, listing.generators[path].inputs):
-                    yield from self._lists_of(InstalledList(source), is_input=True)
+                if not is_input:
+                    for source in self._inputs(path, listing.generators[path].inputs):
+                        yield from self._lists_of(InstalledList(source), is_input=True)
                 continue
             sections: dict[str, list[Entry]] = {}
             if document.format.can_add or wanted.section == UV_CONSTRAINTS:
                 sections[document.section or ""] = []
             for entry in entries:
-                if entry.path == path and (
-                    path != wanted.path or _is_wanted(entry.section, document, wanted)
-                ):
+                if entry.path != path:
+                    continue
+                if path != wanted.path or _is_wanted(entry.section, document, wanted):
                     sections.setdefault(entry.section, []).append(entry)
             yield from (_List(listing, document, section, own) for section, own in sections.items())
 
@@ -233,11 +234,8 @@ def _add_line(files: _Files, own: _List, cap: NewCap) -> bool:
     for again in files.lists():
         if (again.document.path, again.section) == (own.document.path, own.section):
             names = [e for e in again.entries if e.line.package == cap.package and e.line.value.bare]
-            if (
-                names
-                and _can_take(names[-1], cap)
-                and _write(files, [(again.listing, _edit(names[-1], cap))])
-            ):
+            can_take = names and _can_take(names[-1], cap)
+            if can_take and _write(files, [(again.listing, _edit(names[-1], cap))]):
                 return True
     files.edited = unchanged
     return False

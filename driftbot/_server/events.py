@@ -7,6 +7,7 @@ import msgspec
 from msgspec.json import decode
 
 from driftbot._config.schema import DEFAULT_BRANCH, Config, Ref, Upstream, Watch
+from driftbot._github.actions import FAILED_CONCLUSIONS
 from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._server import payloads
 from driftbot._util.names import is_among
@@ -124,14 +125,14 @@ def _changes_a_refusal(event: payloads.PullEvent) -> bool:
 def _check_run_changed(event: payloads.CheckRunEvent, config: Config) -> list[str]:
     if event.action != "completed":
         return []
-    return _on_trial(event.repository, event.check_run.check_suite.branches, config)
+    return _with_a_draft_on(event.repository, event.check_run.check_suite.branches, config)
 
 
 def _check_suite_changed(event: payloads.CheckSuiteEvent, config: Config) -> list[str]:
     if event.action != "completed":
         return []
-    names = _on_trial(event.repository, event.check_suite.branches, config)
-    if event.check_suite.conclusion in ("failure", "timed_out"):
+    names = _with_a_draft_on(event.repository, event.check_suite.branches, config)
+    if event.check_suite.conclusion in FAILED_CONCLUSIONS:
         branch = event.check_suite.head_branch or ""
         names += [w.name for w in config.watch if w.breakage and _is_base(w, event.repository, branch)]
     return names
@@ -140,10 +141,10 @@ def _check_suite_changed(event: payloads.CheckSuiteEvent, config: Config) -> lis
 def _status_changed(event: payloads.StatusEvent, config: Config) -> list[str]:
     if event.state == "pending":
         return []
-    return _on_trial(event.repository, [branch.name for branch in event.branches], config)
+    return _with_a_draft_on(event.repository, [branch.name for branch in event.branches], config)
 
 
-def _on_trial(repo: payloads.Named, branches: Sequence[str], config: Config) -> list[str]:
+def _with_a_draft_on(repo: payloads.Named, branches: Sequence[str], config: Config) -> list[str]:
     """The watches that have a draft on one of these branches. The run reads the checks itself."""
     names = []
     for watch in config.watch:

@@ -65,6 +65,11 @@ def table_in(table: Any, *keys: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def as_list(value: object) -> list[Any]:
+    """A setting's items, where one value may stand for a list of one."""
+    return list(value) if isinstance(value, list) else [value]
+
+
 def _under(table: Any, keys: Iterable[str]) -> Any:
     for key in keys:
         table = table.get(key) if isinstance(table, dict) else None

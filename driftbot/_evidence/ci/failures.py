@@ -9,11 +9,10 @@ from driftbot._evidence.ci.reader import CiReader
 from driftbot._evidence.ci.results import Check, CheckState
 from driftbot._evidence.ci.suspects import is_evidence
 from driftbot._evidence.ci.workflow_files import WorkflowFile
-from driftbot._github.actions import WorkflowRun
+from driftbot._github.actions import FAILED_CONCLUSIONS, WorkflowRun
 
 # Other events, such as a comment, run on the base's name but are about something else.
 _EVENTS = ("push", "schedule", "workflow_dispatch", "repository_dispatch")
-_FAILED = ("failure", "timed_out")
 _LONG_LIST = 50
 _MOST_RUNS = 15
 _SCHEDULE = timedelta(days=8)
@@ -38,7 +37,7 @@ def failures_on(reader: CiReader, base: str, workflows: Sequence[WorkflowFile]) 
     for workflow in workflows:
         runs = _newest_runs(run for run in (*latest, *older) if run.workflow == workflow.name)
         may_hide_a_failure = any(job.may_continue_on_error for job in workflow.jobs)
-        if not (may_hide_a_failure or any(run.conclusion in _FAILED for run in runs)):
+        if not (may_hide_a_failure or any(run.conclusion in FAILED_CONCLUSIONS for run in runs)):
             continue
         results = _by_job(job for run in runs for job in reader.jobs(run) if job.job_id)
         for attempts in results.values():
@@ -106,7 +105,9 @@ def _newest_runs(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
 
 def _with_a_result(runs: Iterable[WorkflowRun]) -> list[WorkflowRun]:
     """Those that tested the base itself, and passed or failed."""
-    return [run for run in runs if run.event in _EVENTS and run.conclusion in ("success", *_FAILED)]
+    return [
+        run for run in runs if run.event in _EVENTS and run.conclusion in ("success", *FAILED_CONCLUSIONS)
+    ]
 
 
 def _by_job(jobs: Iterable[Check]) -> dict[tuple[str, str], list[Check]]:

@@ -5,6 +5,7 @@ from packaging.utils import canonicalize_name
 from driftbot._formats.embedded.indexes import INDEX_VARIABLES
 from driftbot._formats.pip_options import PRE
 from driftbot._formats.toml.tree import Toml
+from driftbot._util.toml import as_list
 
 _ADDRESSES = (
     "tool.uv.index-url",
@@ -32,7 +33,7 @@ def packages_from_elsewhere(toml: Toml) -> set[str]:
     for pattern in ("tool.poetry.dependencies.*", "tool.poetry.group.*.dependencies.*"):
         for keys in toml.find(pattern):
             value = toml.get(keys)
-            if any(map(names_its_source, value if isinstance(value, list) else [value])):
+            if any(map(names_its_source, as_list(value))):
                 names.append(keys[-1])
     return {canonicalize_name(name) for name in names if isinstance(name, str)}
 
@@ -61,5 +62,5 @@ def _values(toml: Toml, pattern: str) -> list[object]:
     values: list[object] = []
     for keys in toml.find(pattern):
         value = toml.get(keys)
-        values += value if isinstance(value, list) else [value]
+        values += as_list(value)
     return values

@@ -1,11 +1,10 @@
 """What a pull request says of the locks that its edits concern."""
 
-import re
 from collections.abc import Iterator
 
 from driftbot._policy.plan import Plan
 from driftbot._report import sentences
-from driftbot._report.markup import code, prose
+from driftbot._report.markup import block, code, prose
 from driftbot._report.proposal.length import bullets
 from driftbot._report.sentences.locks import moves
 from driftbot._util.safe_text import one_line
@@ -16,9 +15,8 @@ def commands_to_run(plan: Plan) -> Iterator[str]:
     if not plan.stale_locks:
         return
     commands = "\n".join(one_line(lock.command) for lock in plan.stale_locks)
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", commands))])
     yield "**Before you merge, run this on the branch, push the result and mark it ready:**"
-    yield f"{fence}sh\n{commands}\n{fence}"
+    yield block(commands, "sh")
     causes = [(lock.path, sentences.describe(lock.why)) for lock in plan.stale_locks]
     yield bullets([f"{code(path)} is stale: {prose(cause)}." for path, cause in causes])
 

@@ -79,7 +79,7 @@ def _broken(fact: BrokenByRelease) -> str:
 
 
 @advice.register
-def _past_broken(fact: BrokenByRelease) -> str:
+def _advice_for_broken(fact: BrokenByRelease) -> str:
     if fact.is_proven:
         return "merge the pull request that caps it"
     if fact.closed_pull:
@@ -105,7 +105,7 @@ def _uncertain(fact: UncertainSuspects) -> str:
 
 
 @advice.register
-def _past_uncertain(fact: UncertainSuspects) -> str:
+def _advice_for_uncertain(fact: UncertainSuspects) -> str:
     return f"read {fact.breakage.jobs[0].url}"
 
 
@@ -130,7 +130,7 @@ def _hold_waits(fact: HoldWaits) -> str:
 
 
 @advice.register
-def _past_hold(fact: HoldWaits) -> str | None:
+def _advice_for_hold(fact: HoldWaits) -> str | None:
     if fact.verdict.status is Status.PASSED:
         return "re-run the failed job on the base"
     if fact.verdict.status is Status.FAILED:

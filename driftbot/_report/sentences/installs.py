@@ -152,7 +152,7 @@ def _index_option(fact: IndexOption) -> str:
 
 
 @advice.register
-def _past_index_option(fact: IndexOption) -> str | None:
+def _advice_for_index_option(fact: IndexOption) -> str | None:
     if not fact.option.startswith(("--no-index", "--find-links")):
         return None
     return (

@@ -73,7 +73,7 @@ fixed_sentences(
 
 
 @advice.register
-def _way_past(fact: holdups.Holdup) -> str | None:
+def _advice_for_holdup(fact: holdups.Holdup) -> str | None:
     if fact is holdups.Holdup.NO_ACTIONS_PERMISSION:
         return f"{_GRANT}, or set `breakage.workflows = []`"
     if fact is not holdups.Holdup.NO_WORKFLOWS_PERMISSION:
@@ -109,7 +109,7 @@ def _orphaned(fact: holdups.OrphanedCommits) -> str:
 
 
 @advice.register
-def _past_orphaned(fact: holdups.OrphanedCommits) -> str:
+def _advice_for_orphaned(fact: holdups.OrphanedCommits) -> str:
     if fact.is_open:
         return f"delete the branch, and label its pull request {RETRY_LABEL}"
     return "delete the branch"
@@ -121,7 +121,7 @@ def _foreign_commit(fact: holdups.ForeignCommit) -> str:
 
 
 @advice.register
-def _past_foreign_commit(fact: holdups.ForeignCommit) -> str:
+def _advice_for_foreign_commit(fact: holdups.ForeignCommit) -> str:
     if fact.is_open:
         return f"merge the pull request, or {_LET_GO}, to hand it back"
     return "delete the branch to hand it back"
@@ -135,7 +135,7 @@ def _foreign_pull(fact: holdups.ForeignPull) -> str:
 
 
 @advice.register
-def _past_foreign_pull(fact: holdups.ForeignPull) -> str:
+def _advice_for_foreign_pull(fact: holdups.ForeignPull) -> str:
     if fact.watch:
         return f"put {{watch}} in pull_request.branch, or if that watch is gone, {_LET_GO}"
     return "close it"
@@ -147,7 +147,7 @@ def _bounced(fact: holdups.Bounced) -> str:
 
 
 @advice.register
-def _past_bounced(fact: holdups.Bounced) -> str:
+def _advice_for_bounced(fact: holdups.Bounced) -> str:
     return f"see why, then label pull request {fact.number} {RETRY_LABEL}"
 
 
@@ -171,7 +171,7 @@ def _draft_waits(fact: holdups.DraftWaits) -> str:
 
 
 @advice.register
-def _past_draft(fact: holdups.DraftWaits) -> str | None:
+def _advice_for_draft(fact: holdups.DraftWaits) -> str | None:
     way_out = _words_for(fact.verdict)[1]
     if way_out and fact.verdict.lacks_permission:
         return f"{way_out}; to have driftbot tell the cause, {_GRANT}"
@@ -187,7 +187,7 @@ def _trial_rests(fact: holdups.TrialRests) -> str:
 
 
 @advice.register
-def _past_rest(fact: holdups.TrialRests) -> str:
+def _advice_for_rest(fact: holdups.TrialRests) -> str:
     return f"label pull request {fact.number} {RETRY_LABEL} to have it run now"
 
 
