@@ -102,7 +102,8 @@ def test_what_the_host_answers_without_git_is_what_git_says(tmp_path):
 
 def test_every_route(gh):
     gh.user("ann")
-    repo = connect(gh, app_token(gh, *gh.app().values()))
+    app = gh.app().values()
+    repo = connect(gh, app_token(gh, *app))
     start = gh.host.head(MAIN)
     first = commit_on(repo, "main", "numpy==1\n")
     assert first.verification.verified
@@ -110,6 +111,7 @@ def test_every_route(gh):
     second = commit_on(repo, "bot/pins", "numpy==2\n", author=InputGitAuthor("Ann", "ann@example.com"))
     assert not second.verification.verified
     ref.edit(second.sha)
+    assert [found.object.sha for found in repo.get_git_matching_refs("heads/bot/")] == [second.sha]
     assert gh.host.read(f"{REPO}@bot/pins", "pins.txt") == b"numpy==2\n"
     file = repo.get_contents("pins.txt", "bot/pins")
     assert file.decoded_content == base64.b64decode(repo.get_git_blob(file.sha).content) == b"numpy==2\n"
@@ -155,6 +157,13 @@ def test_every_route(gh):
     assert job.logs_url().startswith("http://127.0.0.1")
     for path in ("workflows/ci.yml/runs", f"jobs/{job.id}"):
         repo.requester.requestJsonAndCheck("GET", f"{repo.url}/actions/{path}")
+
+    gh.allowed_branches = ["bump-*"]
+    _, (rule,) = repo.requester.requestJsonAndCheck("GET", f"{repo.url}/rules/branches/other")
+    _, ruleset = repo.requester.requestJsonAndCheck("GET", f"{repo.url}/rulesets/{rule['ruleset_id']}")
+    assert ruleset["conditions"]["ref_name"]["exclude"] == ["refs/heads/bump-*"]
+    (installation,) = GithubIntegration(auth=Auth.AppAuth(*app), **options(gh)).get_installations()
+    assert REPO in [installed.full_name for installed in installation.get_repos()]
     assert {routes.find(r).handler for r in gh.requests} == {r.handler for r in routes.ROUTES}
 
 

@@ -35,12 +35,14 @@ def test_a_caps_whole_life_with_a_fault_at_every_request(world, index):
     project.test_draft()
     run_leaves("draft", caps=["numpy<2.0"])
 
+    # The error names no release, so the base has to fail a second time.
+    project.test(days=6)
     project.test_draft()
     run_leaves("ready", caps=["numpy<2.0"])
 
     world.github.merge(world.pulls[0], "maintainer")
     project.run()
-    project.test(days=6)
+    project.test(days=5)
     run_leaves("closed", caps=["numpy<2.0"])
 
     project.publish("numpy", "2.0.1", days=4)
