@@ -6,23 +6,20 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from driftbot._formats.listing import Listing, Read
+from driftbot._formats.projects import PROJECT_FILES, nearest_project
 from driftbot._pins.cells import PLATFORMS, python_order
 from driftbot._policy.pythons import Pythons, PythonsFrom
 from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 
-_METADATA = ("pyproject.toml", "setup.cfg", "setup.py")
 _TOX = ("tox.ini", "tox.toml", "pyproject.toml", "setup.cfg")
 _CI_FILE = re.compile(
     r"(\.github/workflows/[^/]+|\.gitlab-ci|\.?azure-pipelines[^/]*(/[^/]+)?|\.circleci/config|\.travis)\.ya?ml"
 )
 
 _CLASSIFIER = re.compile(r"(?m)^[^#\n]*?Programming Language :: Python :: (3\.\d\d?)\b")
-_REQUIRES = re.compile(r"""(?m)^[ \t]*(?:requires-python|python_requires) *= *["']?([<>=~!][\d.,<>=~!* ]+)""")
 _PYTHON_KEY = re.compile(
     r"""(?im)(?:^|[{,-])[ \t]*["']?py(?:thon)?(?:[-_.]?v(?:er(?:sion)?)?)?s?["']?:"""
     r"""(?:\s*\[[^\]]{0,1000}|[^\n,]*(?:\n[ \t]*(?:- *["']?(?:\d|pypy)[^\n]*)?(?=\n))*)"""
@@ -40,7 +37,7 @@ _RUNNER_NAMES = {
 
 def is_a_clue(path: str) -> bool:
     """Whether the file may say what the project tests."""
-    return path in _METADATA or path in _TOX or bool(_CI_FILE.fullmatch(path))
+    return path in PROJECT_FILES or path in _TOX or bool(_CI_FILE.fullmatch(path))
 
 
 def markers_in(lists: Iterable[Listing]) -> str:
@@ -55,13 +52,13 @@ def markers_in(lists: Iterable[Listing]) -> str:
 
 def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date) -> Pythons:
     """`markers` are those of the pins, which are the last clue before the Python that is running."""
-    metadata = "\n".join(_texts(read, _METADATA))
-    allowed = _requires_python(metadata)
+    metadata = "\n".join(_texts(read, PROJECT_FILES))
+    allowed = nearest_project(read, "", "the project's").pythons
     # Python 3.N comes out in October of the year 2011 + N.
     newest = today.year - 2011 if today.month > 10 else today.year - 2012
 
     def usable(versions: Iterable[str]) -> list[str]:
-        found = {version for version in versions if allowed is None or f"{version}.99" in allowed}
+        found = {version for version in versions if not allowed or version in allowed}
         released = [version for version in found if python_order(version)[1] <= newest]
         return sorted(released, key=python_order)[-limits.PYTHONS :]
 
@@ -114,14 +111,6 @@ def ci_texts(read: Read, paths: Collection[str]) -> list[str]:
     """CI's files, without their comments."""
     texts = _texts(read, sorted(filter(_CI_FILE.fullmatch, paths)))
     return [re.sub(r"#(?<!\S#).*", "", text) + "\n" for text in texts]
-
-
-def _requires_python(metadata: str) -> SpecifierSet | None:
-    found = _REQUIRES.search(metadata)
-    try:
-        return SpecifierSet(found[1]) if found else None
-    except InvalidSpecifier:
-        return None
 
 
 def _matrices(text: str) -> Iterator[str]:

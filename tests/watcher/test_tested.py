@@ -18,9 +18,10 @@ FILES = {
     },
     "tox": {"tox.ini": "[tox]\nenvlist = lint,py3{11,12}\n"},
     "a short key": {WORKFLOW: "matrix:\n  pyv: ['3.11', '3.12']\n"},
-    "requires-python": {"pyproject.toml": 'requires-python = ">=3.11"'},
+    "requires-python": {"pyproject.toml": '[project]\nrequires-python = ">=3.11"'},
+    "Poetry's python": {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.11"'},
     "requires-python before one job's Python": {
-        "pyproject.toml": 'requires-python = ">=3.11,<3.13"',
+        "pyproject.toml": '[project]\nrequires-python = ">=3.11,<3.13"',
         WORKFLOW: "python-version: '3.11'",
     },
     "requires-python over stale classifiers": {

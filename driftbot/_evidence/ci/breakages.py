@@ -180,12 +180,14 @@ def _shows_versions(log: InstallLog, installs: JobInstalls) -> bool:
 
 
 def _cell_of(job: Check) -> Cell | None:
-    python = _PYTHON_INPUT.search("\n".join(job.log.commands if job.log else ()))
-    python = python or _PYTHON_IN_A_NAME.search(job.name)
-    if python is None:
+    """What the log states counts first, then what the job asked for, and last its name."""
+    log = job.log or InstallLog()
+    asked = _PYTHON_INPUT.search("\n".join(log.commands)) or _PYTHON_IN_A_NAME.search(job.name)
+    python = log.python or (asked and asked[1])
+    if not python:
         return None
-    platforms = (platform for word, platform in _PLATFORMS.items() if word in job.name.lower())
-    return Cell(python[1], next(platforms, "linux-x86_64"))
+    named = (platform for word, platform in _PLATFORMS.items() if word in job.name.lower())
+    return Cell(python, log.platform or next(named, "linux-x86_64"))
 
 
 def _failed_job(
