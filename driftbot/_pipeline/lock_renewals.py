@@ -68,7 +68,7 @@ class LockRenewals:
             # Its files can be edited all the same, so their locks must be found too.
             assert isinstance(self._base, WorkingRevision)
             paths = set(self._base.checkout.paths_on_disk())
-        possible = possible_locks(paths)
+        possible = possible_locks(paths) - self._written_by_hand()
         if not possible:
             return None
         read_file: Read = self._base.read
@@ -84,6 +84,11 @@ class LockRenewals:
 
         marked = [path for path in possible if may_be_made_by_a_tool(path, _or_nothing(read, path))]
         return self._renewer_of(marked, read) if marked else None
+
+    def _written_by_hand(self) -> set[str]:
+        """The watch has read these files already, so no fetch is needed to tell that they are no locks."""
+        documents = (target.listing.document for target in self._snapshot.targets)
+        return {each.path for each in documents if not may_be_made_by_a_tool(each.path, each.data)}
 
     def _renewer_of(self, paths: Sequence[str], read: Read) -> "StoredRenewals | None":
         from driftbot._locks.confinement import Confinement
