@@ -11,10 +11,10 @@ from packaging.version import Version
 
 from driftbot._formats.changes import FileChange
 from driftbot._formats.listing import Read
-from driftbot._formats.locks.names import may_be_made_by_a_tool, possible_locks
-from driftbot._git.checkout import GitRefuses
+from driftbot._formats.locks.names import may_be_made_by_a_tool
 from driftbot._pins.cells import python_order
 from driftbot._pins.values import highest
+from driftbot._pipeline.lock_files import LockFiles
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
 from driftbot._policy.grounds import ConditionsMet, ConditionsNeedATrial
@@ -22,7 +22,6 @@ from driftbot._policy.locks import EditedPin, Fix, Renewal
 from driftbot._policy.snapshot import Snapshot
 from driftbot._session import Session
 from driftbot._util.errors import BadFile
-from driftbot._watcher.revisions import Revision, WorkingRevision
 
 if TYPE_CHECKING:
     from driftbot._formats.locks.packages import LockedPackage
@@ -33,11 +32,11 @@ if TYPE_CHECKING:
 class LockRenewals:
     """Renews the locks for each set of edits once. Nothing is read until there is an edit."""
 
-    def __init__(self, session: Session, snapshot: Snapshot, base: Revision) -> None:
+    def __init__(self, session: Session, snapshot: Snapshot, files: LockFiles) -> None:
         self._session = session
         self._snapshot = snapshot
-        self._base = base
-        self._reading = threading.RLock()
+        self._files = files
+        self._making = threading.Lock()
         self._renewer = cache(self._make_renewer)
         self._renewals: dict[frozenset[FileChange], Renewal] = {}
 
@@ -47,7 +46,7 @@ class LockRenewals:
         return self.of_changes(changes_of(edited), [pin for each in edited for pin in _edited_pins(each)])
 
     def of_changes(self, changes: Sequence[FileChange], pins: Sequence[EditedPin]) -> Renewal:
-        with self._reading:
+        with self._making:
             renewer = self._renewer() if changes else None
         if renewer is None:
             return Renewal()
@@ -57,33 +56,14 @@ class LockRenewals:
         return self._renewals[key]
 
     def _has_locks(self) -> bool:
-        with self._reading:
+        with self._making:
             return self._renewer() is not None
 
     def _make_renewer(self) -> "StoredRenewals | None":
         """None if the repository has no lock."""
-        try:
-            paths = set(self._base.paths())
-        except GitRefuses:
-            # Its files can be edited all the same, so their locks must be found too.
-            assert isinstance(self._base, WorkingRevision)
-            paths = set(self._base.checkout.paths_on_disk())
-        possible = possible_locks(paths) - self._written_by_hand()
-        if not possible:
+        if self._files.named_like_locks <= self._written_by_hand() or not self._files.made_by_a_tool:
             return None
-        read_file: Read = self._base.read
-        if not isinstance(self._base, WorkingRevision):
-            # One fetch brings most of what the tools will need.
-            inputs = ("pyproject.toml", ".in")
-            read_file = self._base.files(lambda path: path in possible or path.endswith(inputs)).read
-
-        @cache
-        def read(path: str) -> bytes | None:
-            with self._reading:
-                return read_file(path) if path in paths else None
-
-        marked = [path for path in possible if may_be_made_by_a_tool(path, _or_nothing(read, path))]
-        return self._renewer_of(marked, read) if marked else None
+        return self._renewer_of(self._files.made_by_a_tool, self._files.read)
 
     def _written_by_hand(self) -> set[str]:
         """The watch has read these files already, so no fetch is needed to tell that they are no locks."""
@@ -117,7 +97,7 @@ class LockRenewals:
         return self._session.named_index(self._snapshot.watch.install_check, address) is not None
 
     def _whole_repository(self) -> dict[str, bytes]:
-        files = self._base.files(lambda _: True)
+        files = self._files.base.files(lambda _: True)
         whole = {}
         for path in files.paths:
             # A file that is too large to read is data, which the metadata does not rest on.
@@ -153,14 +133,6 @@ class LockRenewals:
         project = index.project(package.name)
         times = {version: released_at(project, version) for version in project.releases}
         return [str(version) for version, time in times.items() if time and time > cutoff]
-
-
-def _or_nothing(read: Read, path: str) -> bytes:
-    """A file that is too large to read, or is a link, is no lock."""
-    try:
-        return read(path) or b""
-    except BadFile:
-        return b""
 
 
 def _edited_pins(decision: Decision) -> Iterator[EditedPin]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
+from driftbot._pipeline.lock_files import LockFiles
 from driftbot._pipeline.lock_renewals import LockRenewals
 from driftbot._pipeline.locking import lockable, with_locks
 from driftbot._pipeline.splitting import PullRequestSlot, split
@@ -36,6 +37,7 @@ class Planner:
     base_of: Callable[[Snapshot], Revision] | None = None
     """Gives the repository that a snapshot was read from. Without it, locks are not looked at."""
     _renewals: dict[tuple[str, str], LockRenewals] = field(default_factory=dict)
+    _lock_files: dict[Revision, LockFiles] = field(default_factory=dict)
 
     def plan(self, snapshot: Snapshot, refusals: Sequence[Refusal] = ()) -> Plan:
         try:
@@ -60,7 +62,9 @@ class Planner:
             return None
         key = snapshot.watch.name, snapshot.base
         if key not in self._renewals:
-            self._renewals[key] = LockRenewals(self.session, snapshot, self.base_of(snapshot))
+            base = self.base_of(snapshot)
+            files = self._lock_files.setdefault(base, LockFiles(base))
+            self._renewals[key] = LockRenewals(self.session, snapshot, files)
         return self._renewals[key]
 
     def failed(self, snapshot: Snapshot, error: DriftbotError) -> Plan:

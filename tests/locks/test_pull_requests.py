@@ -3,7 +3,7 @@
 import pytest
 
 from tests.locks.project import CAPPED, MET, pyproject, stale
-from tests.world import APP, BRANCH, MAIN, verdicts
+from tests.world import APP, BRANCH, FOLLOW, MAIN, verdicts, watch_text
 from tests.writer.ci import WORKFLOW, on_draft, passed, workflow
 
 TRIAL = pyproject(CAPPED.replace(MET, "# Until: CI passes"))
@@ -119,3 +119,16 @@ def test_no_trial_starts_with_a_stale_lock(project, config, files):
     assert verdicts(entry)["idna"] == "keep unsupported"
     assert len(stale(entry)) == 1
     assert world.pulls == []
+
+
+def test_the_watches_of_one_base_search_it_for_locks_once(world):
+    files = {f"requirements-{number}.txt": "numpy==1.0\n" for number in range(4)}
+    world.upstream("numpy==2.0\n")
+    world.host.commit(MAIN, files)
+
+    def listings(paths):
+        watches = [watch_text(FOLLOW, name=path.removesuffix(".txt"), file=path) for path in paths]
+        (world.folder / "driftbot.toml").write_text("version = 1\n" + "".join(watches))
+        return world.cli("plan", "--log-level=debug").stderr.count("ls-tree -z -r")
+
+    assert listings(files) == listings(list(files)[:1]) > 0
