@@ -20,6 +20,7 @@ from driftbot._checks.release_faults import (
     fault_of_metadata,
     fault_of_old_metadata,
     fault_of_pin,
+    fault_of_pinned_extras,
     fault_of_release,
 )
 from driftbot._config.schema import InstallCheck
@@ -135,9 +136,7 @@ class InstallChecker:
             fault = fault or fault_of_pin(project, value, system, accept_source=accepted)
             if isinstance(fault, NoRelease) and environment.has_own_index:
                 fault = Unlisted(fault.wanted)
-            faults = [fault]
-            if requirement.extras and (version := project.choose(value, system)):
-                faults.append(fault_of_extras(catalog, requirement, version, system))
+            faults = [fault, fault_of_pinned_extras(catalog, requirement, system)]
             problems += [Problem(package, found, frozenset({package})) for found in faults if found]
         return problems
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from driftbot._checks.faults import Fault, Problem
 from driftbot._checks.guard import held_for
-from driftbot._checks.release_faults import fault_of_extras
+from driftbot._checks.release_faults import fault_of_pinned_extras
 from driftbot._pins.cells import Cell
 from driftbot._pins.environment import Environment
 from driftbot._policy.decisions import Decision
@@ -44,6 +44,6 @@ def _lacking_extra(resolver: Resolver, environment: Environment, package: str) -
     requirement = environment.known.get(package)
     if requirement is None:
         return None
-    catalog, system = resolver.catalog(environment), resolver.system(environment.cell)
-    version = catalog.project(package).choose(requirement.value, system)
-    return fault_of_extras(catalog, requirement, version, system) if version else None
+    return fault_of_pinned_extras(
+        resolver.catalog(environment), requirement, resolver.system(environment.cell)
+    )

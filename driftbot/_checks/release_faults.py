@@ -82,6 +82,14 @@ def fault_of_extras(
     return NoSuchExtra(str(version), min(lacking)) if lacking else None
 
 
+def fault_of_pinned_extras(catalog: Catalog, requirement: Requirement, system: System) -> Fault | None:
+    """The same for the newest release that the requirement admits."""
+    if not requirement.extras:
+        return None
+    version = catalog.project(requirement.package).choose(requirement.value, system)
+    return fault_of_extras(catalog, requirement, version, system) if version else None
+
+
 def fault_of_old_metadata(catalog: Catalog, package: str, value: Value, system: System) -> Fault | None:
     """Whether pip would refuse the metadata of every release that it could take for a pin.
 

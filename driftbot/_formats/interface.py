@@ -176,12 +176,15 @@ class Format(Protocol):
 
     def is_worth_parsing(self, file: File) -> bool:
         """Whether a file that only a wildcard has matched may hold pins. This is far cheaper than `parse`."""
+        return True
 
     def sections(self, file: File) -> list[str]:
         """The names of the file's lists, the usual one first. A file that is one list has none."""
+        return []
 
     def section_fault(self, path: str, section: str) -> str | None:
         """What is wrong with a config's `section` for such a file, in words that follow the key."""
+        return f"is for a pyproject.toml, and {path} is none"
 
     def parse(self, file: File, section: str | None) -> Document:
         """Read one section, or without one, the usual list. Raises `BadFile` with the place and cause."""

@@ -55,15 +55,6 @@ class Requirements(Format):
 
     can_add = True
 
-    def is_worth_parsing(self, file: File) -> bool:
-        return True
-
-    def sections(self, file: File) -> list[str]:
-        return []
-
-    def section_fault(self, path: str, section: str) -> str | None:
-        return f"is for a pyproject.toml, and {path} is none"
-
     def parse(self, file: File, section: str | None) -> Document:
         text, encoding = decode(file.data, file.where)
         lines = tuple(text.splitlines(keepends=True))

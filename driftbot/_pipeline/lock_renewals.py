@@ -37,17 +37,16 @@ class LockRenewals:
         self._snapshot = snapshot
         self._files = files
         self._making = threading.Lock()
-        self._renewer = cache(self._make_renewer)
+        self._made_once = cache(self._make_renewer)
         self._renewals: dict[frozenset[FileChange], Renewal] = {}
 
     def of(self, edited: Sequence[Decision]) -> Renewal:
-        if not (edited and self._has_locks()):
+        if not (edited and self._renewer()):
             return Renewal()
         return self.of_changes(changes_of(edited), [pin for each in edited for pin in _edited_pins(each)])
 
     def of_changes(self, changes: Sequence[FileChange], pins: Sequence[EditedPin]) -> Renewal:
-        with self._making:
-            renewer = self._renewer() if changes else None
+        renewer = self._renewer() if changes else None
         if renewer is None:
             return Renewal()
         key = frozenset(changes)
@@ -55,9 +54,9 @@ class LockRenewals:
             self._renewals[key] = renewer.renew(changes, pins)
         return self._renewals[key]
 
-    def _has_locks(self) -> bool:
+    def _renewer(self) -> "StoredRenewals | None":
         with self._making:
-            return self._renewer() is not None
+            return self._made_once()
 
     def _make_renewer(self) -> "StoredRenewals | None":
         """None if the repository has no lock."""
@@ -81,16 +80,17 @@ class LockRenewals:
         if not locks:
             return None
         watch = self._snapshot.watch
+        indexes = self._session.index(watch.install_check).urls
         machine = Machine(
             self._session.settings.cache.resolve(),
-            self._session.index(watch.install_check).urls,
+            indexes,
             self._whole_repository if watch.lock.build else None,
             Confinement(self._may_ask) if self._session.is_confined else None,
             self._session.common_cache.resolve(),
         )
         pythons = sorted({cell.version for cell in self._snapshot.matrix}, key=python_order)
         renewer = Renewer(locks, read, machine, pythons, watch.lock.renew, self._young_releases)
-        key = self._session.index(watch.install_check).urls, pythons, self._snapshot.min_age
+        key = indexes, pythons, self._snapshot.min_age
         return StoredRenewals(renewer, self._session.store, key, self._fingerprint)
 
     def _may_ask(self, address: str) -> bool:

@@ -266,15 +266,6 @@ class EmbeddedFormat(Format):
     def read(self, builder: DocumentBuilder) -> None:
         """Add the file's requirements to the builder."""
 
-    def is_worth_parsing(self, file: File) -> bool:
-        return True
-
-    def sections(self, file: File) -> list[str]:
-        return []
-
-    def section_fault(self, path: str, section: str) -> str | None:
-        return f"is for a pyproject.toml, and {path} is none"
-
     def parse(self, file: File, section: str | None) -> Document:
         builder = DocumentBuilder(file, self.comment_marks)
         self.read(builder)

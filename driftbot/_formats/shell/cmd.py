@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from driftbot._formats.embedded.variables import without_templates
+from driftbot._formats.shell.scanner import Scanner
 from driftbot._formats.shell.syntax import Assignment, Block, Command, Unparsed, Word
 from driftbot._formats.text import MappedText
 from driftbot._util import limits
@@ -24,19 +25,15 @@ _BOUND = re.compile(r"[<>](?:=[\w%]|\d)[\w.*+%,<>=!~]*+(?![^\s&|)])")
 _QUOTED_OR_ESCAPED = r'"[^"\n]*"?|\^.|\^\n(?=\S)'
 
 
-class Cmd:
+class Cmd(Scanner):
     """One parsed batch file. cmd reads line by line, so no fault in one line hides another."""
 
     def __init__(self, script: MappedText) -> None:
         if re.search(r"(?i)enabledelayedexpansion", script.text):
             # `!V!` is then a variable, and a lone `!` is dropped, even within quotes.
             script = script.rewritten(r"!(\w+)!", lambda found: f"%{found[1]}%").without("!")
-        self._script = script
-        self._text = without_templates(script.text)
-        self._position = 0
-        self._line_start = 0
-        self._statements: list[Command | Assignment] = []
-        self._blocks = list(self._labelled_parts())
+        super().__init__(script, without_templates(script.text))
+        self._blocks += self._labelled_parts()
         self._open: list[tuple[int, str]] = []
         """Where each open bracket stands, and its condition."""
         self._condition = ""
@@ -44,26 +41,12 @@ class Cmd:
         while self._skip(_SPACE) and self._position < len(self._text):
             self._read_next()
 
-    def statements(self, pattern: str) -> Iterator[Command | Assignment]:
-        for statement in self._statements:
-            if isinstance(statement, Assignment) or statement.mentions(pattern):
-                yield statement
-
-    def blocks(self) -> Iterator[Block]:
-        return iter(self._blocks)
-
     def _labelled_parts(self) -> Iterator[Block]:
         """`goto` is how a batch file usually branches."""
         starts = [found.start() for found in re.finditer(r"(?m)^[ \t]*:\w", self._text)]
         for start, stop in pairwise([*starts, len(self._text)]):
             part = self._script.cut(start, stop)
             yield Block(part, part.text.split()[0].lstrip(":"))
-
-    def _skip(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        found = pattern.match(self._text, self._position)
-        if found:
-            self._position = found.end()
-        return found
 
     def _read_next(self) -> None:
         start, character = self._position, self._text[self._position]

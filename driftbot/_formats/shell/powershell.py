@@ -4,10 +4,10 @@ It knows only strings, comments and brackets, which is enough to tell where each
 """
 
 import re
-from collections.abc import Iterator
 
 from driftbot._formats.embedded.entry import SHELL_SPECIALS, lacking
 from driftbot._formats.embedded.variables import without_templates
+from driftbot._formats.shell.scanner import Scanner
 from driftbot._formats.shell.syntax import Assignment, Block, Command, Unparsed, Word
 from driftbot._formats.text import MappedText
 from driftbot._util import limits
@@ -26,31 +26,18 @@ _PLAIN_IN_WORD = re.compile(
 )
 
 
-class PowerShell:
+class PowerShell(Scanner):
     """One parsed script. Raises `Unparsed` for a string or a bracket that has no end."""
 
     def __init__(self, script: MappedText) -> None:
-        self._script = script
-        self._text = without_templates(script.text).translate(_PLAIN_MARKS)
-        self._position = 0
-        self._line_start = 0
+        super().__init__(script, without_templates(script.text).translate(_PLAIN_MARKS))
         self._depth = 0
         self._open_strings = 0
-        self._statements: list[Command | Assignment] = []
-        self._blocks: list[Block] = []
         self._heading = Block(script, "")
         """What the next `{ }` is, as far as the words before it tell."""
         # Any edit would break a signature.
         self._is_editable = "\n# SIG # Begin signature block" not in script.text
         self._read_until("")
-
-    def statements(self, pattern: str) -> Iterator[Command | Assignment]:
-        for statement in self._statements:
-            if isinstance(statement, Assignment) or statement.mentions(pattern):
-                yield statement
-
-    def blocks(self) -> Iterator[Block]:
-        return iter(self._blocks)
 
     def _read_until(self, closer: str) -> list[Word]:
         """Read statements up to the closing bracket, and give all their words."""
@@ -77,12 +64,6 @@ class PowerShell:
         """The next character that is no space and no comment. It is empty at the end."""
         self._skip(_SPACE)
         return self._text[self._position : self._position + 1]
-
-    def _skip(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        found = pattern.match(self._text, self._position)
-        if found:
-            self._position = found.end()
-        return found
 
     def _read_statement(self) -> list[Word]:
         line_start = self._line_start
