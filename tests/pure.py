@@ -1,6 +1,5 @@
 """Plans made from texts alone, for tests of the parts that do no I/O."""
 
-from dataclasses import replace
 from types import SimpleNamespace
 
 from driftbot._config.load import parse_config
@@ -16,6 +15,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import origins_in_doubt
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence, UntilStatus
+from driftbot._util.records import replace
 from tests.world import FOLLOW, NIGHTLY, RELEASE, watch_text
 
 OFFLINE = SimpleNamespace(is_offline=True)

@@ -1,8 +1,9 @@
 """The install check of every list in every cell, as the files are today or would be after some edits."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._checks.checker import InstallChecker, checker_for
 from driftbot._checks.clashes import Pairing, find_clashes
@@ -17,10 +18,10 @@ from driftbot._policy.pin_set import PinSet
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Session
+from driftbot._util.records import replace
 
 
-@dataclass(frozen=True)
-class CheckedLists:
+class CheckedLists(Struct, frozen=True, dict=True):
     """What each target and tracked branch needs in each cell, and what goes wrong with that."""
 
     snapshot: Snapshot

@@ -1,7 +1,6 @@
 """The install check's findings about the files as they are."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from driftbot._checks.checked_lists import CheckedLists, name_of
 from driftbot._checks.faults import NoRelease, Problem, Unlisted
@@ -23,6 +22,7 @@ from driftbot._pins.pin import Pin
 from driftbot._policy.findings import Finding, FindingKind
 from driftbot._policy.pin_set import PinSet, identity_of
 from driftbot._policy.tracked import TrackedFile
+from driftbot._util.records import replace
 from driftbot._util.safe_text import redact
 
 

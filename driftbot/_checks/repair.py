@@ -1,7 +1,8 @@
 """The `repair` policy: where a pin cannot be installed, take the value of a branch where it can."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
 
 from driftbot._checks.checked_lists import CheckedLists, name_of
 from driftbot._checks.faults import Problem
@@ -14,10 +15,10 @@ from driftbot._policy.decisions import Action, Decision, Reason
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
+from driftbot._util.records import replace
 
 
-@dataclass
-class Repairs:
+class Repairs(Struct):
     """What the `repair` policy wants."""
 
     decisions: dict[Pin, Decision] = field(default_factory=dict)

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from msgspec.structs import replace
-
 from driftbot._config.repos import Repo
 from driftbot._config.schema import DEFAULT_BRANCH, BreakageConfig, InstallCheck, Watch
+from driftbot._util.records import replace
 
 AUTO_CONFIG = """\
 version = 1

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from math import prod
 
-from msgspec.structs import replace
 from packaging.utils import canonicalize_name
 
 from driftbot._config.pull_request_checks import pull_request_faults
@@ -25,6 +24,7 @@ from driftbot._formats.registry import format_for
 from driftbot._pins.cells import PYTHON
 from driftbot._pins.line import NAME, parse_line
 from driftbot._util.names import SLUG, branch_part, inside_path, is_among, is_branch, is_glob
+from driftbot._util.records import replace
 from driftbot._util.words import listed
 
 _REFERENCE = re.compile(

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from driftbot._config.auto import with_auto_defaults
 from driftbot._config.checks import faults
@@ -15,6 +14,7 @@ from driftbot._config.shape import shape_fault
 from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.records import replace
 from driftbot._util.toml import parse_toml
 
 

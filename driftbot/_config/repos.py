@@ -15,7 +15,7 @@ _SCP = re.compile(r"\w[\w.-]*@\w[\w.-]*:[^-:\s]\S*")
 
 
 class Repo:
-    """A repository. Not a dataclass, so that the config's decoder takes it for a single value."""
+    """A repository. Not a `Struct`, so that the config's decoder takes it for a single value."""
 
     __slots__ = ("name", "slug", "url")
 

@@ -9,12 +9,12 @@ from msgspec import Meta, field
 
 from driftbot._config.finding_kinds import FindingKind
 from driftbot._config.repos import Repo
+from driftbot._pins.cells import PlatformName
 from driftbot._util.errors import UsageError
 from driftbot._util.names import is_among
 
 Policy = Literal["follow", "keep", "report", "repair", "mirror", "align"]
 Drop = Literal["uncap", "unpin", "remove"]
-PlatformName = Literal["linux-x86_64", "linux-aarch64", "windows-amd64", "macos-arm64"]
 Text = Annotated[str, Meta(min_length=1)]
 _Names = Annotated[list[Text], Meta(min_length=1)]
 _Level = Annotated[str, Meta(pattern=r"^[0-9]{1,2}\.[0-9]{1,2}$")]

@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._env.ci_logs import JOBS_READ, LoggedJobs, jobs_at
 from driftbot._env.local_requirements import environment_for, read_requirements, this_platform
@@ -41,8 +42,7 @@ def source_of(session: Session, text: str, job: str | None) -> Source:
     )
 
 
-@dataclass(frozen=True)
-class Comparer:
+class Comparer(Struct, frozen=True):
     """`files`, `python` and `platform` say what to resolve where a side is a time."""
 
     session: Session

@@ -1,7 +1,6 @@
 """The lines that `derive` prints."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from driftbot._pins.markers import confined
 from driftbot._pins.pin import Pin
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.errors import UsageError
+from driftbot._util.records import replace
 
 
 def derive_lines(

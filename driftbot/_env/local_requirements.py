@@ -4,11 +4,9 @@ import os
 import platform
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 from packaging.markers import Marker
 
 from driftbot._config.schema import InstallCheck
@@ -24,6 +22,7 @@ from driftbot._resolve.resolver import Resolver, resolver_for
 from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import UsageError
+from driftbot._util.records import replace
 
 _PLATFORMS = {
     ("Linux", "x86_64"): "linux-x86_64",
@@ -121,9 +120,9 @@ def _file_and_section(text: str) -> tuple[Path, str | None]:
 def _for_this_machine(check: InstallCheck) -> InstallCheck:
     """The resolver must choose among the wheels that can be installed here."""
     if glibc := re.match(r"2\.\d+", platform.libc_ver()[1]):
-        return msgspec.structs.replace(check, glibc=glibc[0])
+        return replace(check, glibc=glibc[0])
     if macos := re.match(r"\d+\.\d+", platform.mac_ver()[0]):
-        return msgspec.structs.replace(check, macos=macos[0])
+        return replace(check, macos=macos[0])
     return check
 
 

@@ -2,11 +2,11 @@
 
 import re
 import sys
-from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from urllib.parse import unquote
 
+from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from driftbot._evidence.ci.install_log import InstallLog, read_install_log
@@ -40,8 +40,7 @@ _BANNER = re.compile(r"(?:Using )?Python [\w.+]+(?:$| \(| environment| (?:experi
 _TORCH = re.compile(rf"(?i)pytorch version ?: ({VERSION})")
 
 
-@dataclass
-class Pasted:
+class Pasted(Struct):
     """What the input says about an environment."""
 
     packages: dict[str, str] = field(default_factory=dict)

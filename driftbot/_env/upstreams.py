@@ -1,10 +1,11 @@
 """The upstream lists that a command's arguments name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import Config, Upstream
@@ -15,13 +16,13 @@ from driftbot._git.clone import NoSuchCommit
 from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.records import replace
 from driftbot._watcher.config_source import Address, find_config, parse_address, usual_config
 from driftbot._watcher.named import read_named
 from driftbot._watcher.watcher import Watcher
 
 
-@dataclass(frozen=True)
-class Upstreams:
+class Upstreams(Struct, frozen=True):
     """Reads upstream lists. The config is loaded only if the arguments leave something open."""
 
     session: Session

@@ -1,8 +1,9 @@
 """From edits of pins to changes of whole files."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._formats.editing import edited_text, extended_text
 from driftbot._formats.interface import Document
@@ -11,14 +12,13 @@ from driftbot._pins.edit import Edit, ListEdit, PartEdit
 from driftbot._util.encoding import decode, lf_lines
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(Struct, frozen=True, dict=True):
     """Any file that a plan writes: a list of requirements, a lock or a config."""
 
     path: str
-    old: bytes | None = field(repr=False)
+    old: bytes | None
     """What the file held when it was read. None for a new file."""
-    new: bytes = field(repr=False)
+    new: bytes
 
     @property
     def text(self) -> str:

@@ -1,7 +1,6 @@
 """conda's environment files."""
 
 import re
-from dataclasses import replace
 
 from driftbot._formats import conda_specs
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
@@ -12,6 +11,7 @@ from driftbot._formats.text import MappedText
 from driftbot._formats.yaml_tree import Node, item_spans, listed, parse_yaml
 from driftbot._pins.line import NAME
 from driftbot._util.encoding import decode
+from driftbot._util.records import replace
 
 _SIGNS = r"(?m)^channels *:|^ *- *(pip|python)\b *([:=<>\d]|\r?$)"
 

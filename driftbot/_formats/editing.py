@@ -5,7 +5,6 @@ A format only says where things stand, through `LocatedEntry` and `ListLayout`.
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
@@ -27,6 +26,7 @@ from driftbot._pins.comments import (
 from driftbot._pins.edit import Addition, ListEdit, PartEdit
 from driftbot._pins.entry import Entry
 from driftbot._pins.line import Line
+from driftbot._util.records import replace
 
 
 def edited_text(document: Document, edits: Sequence[PartEdit], *, keeps_empty_lists: bool) -> str:

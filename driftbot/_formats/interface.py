@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
+
+from msgspec import Struct
 
 from driftbot._formats.oldest import oldest_rows
 from driftbot._formats.text import Replacement, Span
@@ -58,8 +59,7 @@ class ListFrame(NamedTuple):
     items: int
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class LocatedEntry(Entry):
+class LocatedEntry(Entry, frozen=True, kw_only=True):
     """An entry with the positions that `editing.py` needs. Every format makes a subclass of it."""
 
     span: Span
@@ -108,15 +108,14 @@ class ListLayout(NamedTuple):
     whole_line: Callable[[Line], str]
 
 
-@dataclass(frozen=True, eq=False)
-class Document:
+class Document(Struct, frozen=True, eq=False, dict=True):
     """A parsed file: its physical lines, and where each requirement stands in them."""
 
     format: "Format"
     path: str
-    data: bytes = field(repr=False)
+    data: bytes
     encoding: Encoding
-    lines: tuple[str, ...] = field(repr=False)
+    lines: tuple[str, ...]
     """They keep their line ends, so that joined and encoded they are `data` again."""
     entries: tuple[Entry, ...]
     includes: tuple[Include, ...] = ()

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.generated import generator_of
@@ -22,6 +22,7 @@ from driftbot._pins.values import Values
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
 from driftbot._util.paths import path_beside
+from driftbot._util.records import replace
 
 
 class UnreadInclude(NamedTuple):
@@ -31,8 +32,7 @@ class UnreadInclude(NamedTuple):
     url: str
 
 
-@dataclass(frozen=True, eq=False)
-class Listing:
+class Listing(Struct, frozen=True, eq=False):
     """One list of requirements with all that it includes, as pins by package."""
 
     documents: Mapping[str, Document]
@@ -153,8 +153,7 @@ def load_sections(read: Read, path: str, origin: str) -> dict[str | None, Listin
     return {section: load_listing(read, path, origin, section) for section in sections}
 
 
-@dataclass
-class _Loader:
+class _Loader(Struct):
     """Follows a list's includes, and gathers their documents and entries."""
 
     read: Read

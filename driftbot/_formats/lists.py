@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
 from driftbot._util.names import INSTALL_FOLDERS
 from driftbot._util.paths import path_beside
+from driftbot._util.records import replace
 
 _REQUIREMENTS_NAME = r"(?i)requirement|constraint|(?<![a-z])reqs?(?![a-z])"
 _PROJECT_TOML = ("pyproject.toml", "hatch.toml", "pixi.toml", "tox.toml")

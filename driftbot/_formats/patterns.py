@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.entry import EmbeddedEntry, VersionSpan
@@ -17,6 +16,7 @@ from driftbot._pins.values import Value
 from driftbot._util.errors import BadFile
 from driftbot._util.names import is_glob
 from driftbot._util.patterns import first_groups
+from driftbot._util.records import replace
 from driftbot._util.safe_text import shorten
 
 _EXACT = r"[A-Za-z0-9][A-Za-z0-9.+!_-]*"

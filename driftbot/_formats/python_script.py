@@ -4,7 +4,6 @@ import io
 import re
 import tokenize
 from collections.abc import Sequence
-from dataclasses import replace
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat, FoundRequirement
 from driftbot._formats.embedded.requirement import listed_line, version_span
@@ -13,6 +12,7 @@ from driftbot._formats.text import MappedText, Span, indent_of
 from driftbot._formats.toml.indexes import index_options, packages_from_elsewhere
 from driftbot._formats.toml.tree import Toml
 from driftbot._pins.entry import Entry
+from driftbot._util.records import replace
 
 _OPENING = r"(?m)^# /// script\r?\n"
 _COMMENT_LINES = re.compile(r"(?:#(?: .*|\r)?(?:\n|\Z))*+")

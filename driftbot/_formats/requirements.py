@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -34,8 +33,7 @@ _URL = re.compile(r"(?i)(?:https?|ftp|file|(?:git|hg|svn|bzr)(?:\+\w+)?):|[^\s<>
 _PATH = re.compile(r"\.|[^<>=!;]*[/\\]")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PipEntry(LocatedEntry):
+class PipEntry(LocatedEntry, frozen=True, kw_only=True):
     """A requirement in pip's format, which may have options after it."""
 
     options: str = ""

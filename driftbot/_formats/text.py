@@ -6,8 +6,11 @@ hands a `MappedText` to the next, so the last one still knows which characters o
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+
+from driftbot._util.records import replace
 
 
 class Span(NamedTuple):
@@ -39,8 +42,7 @@ def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-@dataclass(frozen=True, slots=True)
-class MappedText:
+class MappedText(Struct, frozen=True):
     """A part of a file with its quotes and escapes undone, and the position of each of its characters."""
 
     text: str

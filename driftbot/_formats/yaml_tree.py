@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from msgspec import Struct, field
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
 from driftbot._formats.embedded.entry import VersionSpan
@@ -26,8 +26,7 @@ _SPELLINGS = {
 }
 
 
-@dataclass(eq=False, slots=True)
-class Node:
+class Node(Struct, eq=False):
     """A string, a list or a mapping. Asking for what it does not have gives an empty node."""
 
     start: int = 0

@@ -3,12 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
 import msgspec
+from msgspec import Struct
 
 from driftbot import __version__
 from driftbot._config.settings import Settings
@@ -75,8 +75,7 @@ class RateLimitHold:
         return bool(self.left)
 
 
-@dataclass
-class _Request:
+class _Request(Struct):
     """What to send, and what its attempts have used up so far."""
 
     verb: str

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from http import HTTPStatus
 from typing import NamedTuple
 
+from msgspec import Struct
+
+from driftbot._util.records import replace
 from driftbot._util.safe_text import shorten
 
 _DEFAULT_WAIT_SECONDS = 60.0
@@ -25,8 +27,7 @@ class Quota(NamedTuple):
     reset: int
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Struct, frozen=True):
     """The status, the headers by their lower-case names, and the decoded body."""
 
     status: int

@@ -1,9 +1,9 @@
 """The commented config that `init` writes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 import tomlkit
+from msgspec import Struct
 
 from driftbot._config.auto import AUTO_CONFIG
 from driftbot._util.safe_text import one_line
@@ -11,8 +11,7 @@ from driftbot._util.safe_text import one_line
 _HEADER = "# `driftbot validate` checks this file; `driftbot plan` shows what it leads to."
 
 
-@dataclass(frozen=True)
-class UpstreamDraft:
+class UpstreamDraft(Struct, frozen=True):
     """One `[[watch.upstream]]` table."""
 
     repo: str
@@ -29,16 +28,14 @@ class UpstreamDraft:
         return f"{self.repo}@{self.revision}:{self.file}"
 
 
-@dataclass(frozen=True)
-class CommentedSettings:
+class CommentedSettings(Struct, frozen=True):
     """Settings that are written as comments. Taking the `#` away from `settings` leaves a valid config."""
 
     explanation: Sequence[str]
     settings: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class WatchDraft:
+class WatchDraft(Struct, frozen=True):
     """One `[[watch]]` table, and what its comments suggest."""
 
     name: str

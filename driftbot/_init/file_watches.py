@@ -3,7 +3,6 @@
 import glob
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from driftbot._evidence.comments.addresses import section_text, upstream_addresses
@@ -13,6 +12,7 @@ from driftbot._init.config_text import WatchDraft
 from driftbot._init.proposals import proposals_for
 from driftbot._init.repository import CheckoutFacts, is_editable_whole
 from driftbot._util.errors import UsageError
+from driftbot._util.records import replace
 
 _USUAL = re.compile(r"(?i)(requirements|constraints)[^/]*(/[^/]+)?$")
 _ORIGIN = "the checkout's"

@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from driftbot._evidence.comments.addresses import FileAddress, upstream_addresses
 from driftbot._evidence.comments.reading import read_comments
@@ -18,8 +19,7 @@ from driftbot._session import Session
 from driftbot._watcher.tested import markers_in, tested_platforms, tested_pythons
 
 
-@dataclass(frozen=True)
-class Choices:
+class Choices(Struct, frozen=True):
     """What the user's flags settle. Whatever is empty is worked out from the checkout."""
 
     files: Sequence[str]

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from driftbot._config.repos import Repo, locate
 from driftbot._evidence.comments.addresses import FileAddress, address_in_url
@@ -16,6 +17,7 @@ from driftbot._init.submodules import Submodule, address_in_submodule
 from driftbot._session import Session
 from driftbot._util.errors import BadFile, ReadError, UsageError
 from driftbot._util.names import inside_path, is_branch
+from driftbot._util.records import replace
 from driftbot._watcher.config_source import parse_address
 from driftbot._watcher.named import find_named
 from driftbot._watcher.named_sources import closest_section
@@ -25,8 +27,7 @@ _LIKE_A_TAG = re.compile(r"v\d[\w.-]*|\d+\.\d+\.\d+[\w.-]*|[0-9a-f]{40}")
 _LIKE_A_COMMIT = re.compile(r"[0-9a-f]{7,40}")
 
 
-@dataclass
-class UpstreamFinder:
+class UpstreamFinder(Struct):
     """Looks each address up in its repository, and tells the user in `notes` what came of it."""
 
     session: Session

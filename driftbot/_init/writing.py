@@ -2,7 +2,6 @@
 
 import os
 import shlex
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -16,6 +15,7 @@ from driftbot._init.repository import CheckoutFacts, Choices
 from driftbot._session import Session
 from driftbot._util.errors import UsageError, WriteError
 from driftbot._util.names import inside_path
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._watcher.config_source import DEFAULT_PATHS, repository_at
 

@@ -1,7 +1,8 @@
 """Finds the repositories to look after."""
 
 import shutil
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from driftbot._github import replies
 from driftbot._github.installations import Installed, RepositorySettings, installations_of, repositories_of
@@ -12,8 +13,7 @@ from driftbot._util.errors import DriftbotError
 from driftbot._util.safe_text import explain
 
 
-@dataclass
-class Installations:
+class Installations(Struct):
     """The repositories that are not passed over, and why some accounts' could not be listed."""
 
     repositories: list[Installed] = field(default_factory=list)

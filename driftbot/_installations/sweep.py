@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from driftbot._config.schema import Config
 from driftbot._installations.listing import delete_other_caches, list_installed
@@ -14,8 +15,7 @@ from driftbot._util import log
 _LAST_VISITS = "when each repository was last visited"
 
 
-@dataclass(frozen=True)
-class Sweep:
+class Sweep(Struct, frozen=True):
     """The visits of one sweep."""
 
     visits: Sequence[Visit]

@@ -1,8 +1,6 @@
 """One look at one repository: run its config, tell its owners what is wrong with that, or offer one."""
 
-from dataclasses import dataclass, field
-
-from msgspec.structs import replace
+from msgspec import Struct, field
 
 from driftbot._config.auto import AUTO_CONFIG
 from driftbot._config.load import parse_config
@@ -19,6 +17,7 @@ from driftbot._report.visit import Notice
 from driftbot._session import Session
 from driftbot._util import limits, log
 from driftbot._util.errors import DriftbotError, UsageError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._writer.config_issue import ConfigIssue
 from driftbot._writer.onboarding import Onboarding
@@ -26,8 +25,7 @@ from driftbot._writer.onboarding import Onboarding
 _TIDY_AT = "the commit at which no issue and no onboarding was open"
 
 
-@dataclass
-class Visit:
+class Visit(Struct):
     """The results of one look at one repository."""
 
     repo: str

@@ -9,8 +9,9 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from driftbot._locks.errors import CannotRenew
 from driftbot._policy.locks import OutOfReach
@@ -65,8 +66,7 @@ _DOCUMENT_INCLUDED = re.compile(r"(?i)-.*?(\.toml|(uv|poetry|pdm.{0,99})\.lock|p
 _DOCUMENT_AS_ARGUMENT = re.compile(r"(?i)(uv|poetry|pdm.{0,99})\.lock|pipfile")
 
 
-@dataclass(frozen=True)
-class Confinement:
+class Confinement(Struct, frozen=True):
     """A tool may reach the scratch copy, and the indexes for which `may_ask` holds."""
 
     may_ask: Callable[[str], bool]

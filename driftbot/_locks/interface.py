@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
+
+from msgspec import Struct, field
 
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.packages import LockedPackage
@@ -43,8 +44,7 @@ class LockFile(NamedTuple):
         return posixpath.join(self.folder, name)
 
 
-@dataclass(frozen=True)
-class LockJob:
+class LockJob(Struct, frozen=True):
     """One lock to renew."""
 
     lock: LockFile

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from packaging.utils import canonicalize_name
@@ -17,6 +16,7 @@ from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._pins.cells import PYTHONS, Cell, python_order
 from driftbot._pins.markers import reach_of
 from driftbot._policy.locks import NotRenewed
+from driftbot._util.records import replace
 
 _PIPENV = ToolRelease("pipenv==2026.14.2")
 """Every release since 2018 writes the same format."""

@@ -3,7 +3,6 @@
 import re
 import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from driftbot._locks.errors import CannotRenew, NoSolution
 from driftbot._locks.scratch import Machine
 from driftbot._util import log
 from driftbot._util.digest import digest
+from driftbot._util.records import replace
 from driftbot._util.safe_text import without_password
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 
 from driftbot._formats.changes import FileChange
@@ -30,6 +30,7 @@ from driftbot._policy.locks import (
     UnsolvableLock,
 )
 from driftbot._util.errors import BadFile
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 
 _MOST_ROUNDS = 8
@@ -39,8 +40,7 @@ class _Obstacle(Exception):
     """It carries `Renewal.obstacle`."""
 
 
-@dataclass(frozen=True)
-class Renewer:
+class Renewer(Struct, frozen=True):
     """Renews the locks of one revision of a repository."""
 
     locks: Sequence[FoundLock]

@@ -6,11 +6,11 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import msgspec
+from msgspec import Struct
 
 import driftbot
 from driftbot._local.programs import run_to_end
@@ -19,6 +19,7 @@ from driftbot._locks.errors import CannotRenew, NeedsBuild, NoSolution
 from driftbot._locks.scripts.order import NEEDS_BUILD, NO_SOLUTION, Order
 from driftbot._policy.locks import BuildNeeded, NotRenewed, ToolFailed
 from driftbot._util import limits, log
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain, shorten
 
 _HANDED_ON = (
@@ -42,8 +43,7 @@ _START_SCRIPT = (
 )
 
 
-@dataclass(frozen=True)
-class Machine:
+class Machine(Struct, frozen=True):
     """What the tools get of the machine that driftbot runs on."""
 
     cache: Path

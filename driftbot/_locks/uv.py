@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import tomlkit
 
@@ -11,6 +10,7 @@ from driftbot._locks.interface import LockJob
 from driftbot._locks.projects import toml_at
 from driftbot._locks.scratch import Scratch
 from driftbot._locks.scripts.order import Order
+from driftbot._util.records import replace
 from driftbot._util.toml import value_at
 
 _BUILD_VARIABLES = "extra-build-variables"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib.metadata import version
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -17,6 +16,7 @@ from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._pins.cells import PYTHONS
 from driftbot._policy.locks import UnknownLockVersion
+from driftbot._util.records import replace
 from driftbot._util.toml import table_in, value_at
 
 _LAST_TO_WRITE = {0: "0.5.31", 1: "0.6.14", 2: "0.8.3", 3: "0.11.33"}

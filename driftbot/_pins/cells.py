@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 T = TypeVar("T")
 
@@ -18,7 +18,8 @@ class Platform(NamedTuple):
     os_name: str
 
 
-PLATFORMS = {
+PlatformName = Literal["linux-x86_64", "linux-aarch64", "windows-amd64", "macos-arm64"]
+PLATFORMS: dict[str, Platform] = {
     "linux-x86_64": Platform("linux", "Linux", "x86_64", "posix"),
     "linux-aarch64": Platform("linux", "Linux", "aarch64", "posix"),
     "windows-amd64": Platform("win32", "Windows", "AMD64", "nt"),

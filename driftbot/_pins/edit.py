@@ -1,9 +1,10 @@
 """What is to change in one pin, whatever the format of its file."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from driftbot._pins.comments import Label, Origin, is_directive, read_comment, without_until, written
 from driftbot._pins.entry import Entry
@@ -11,6 +12,7 @@ from driftbot._pins.line import Line
 from driftbot._pins.pin import Pin
 from driftbot._pins.tags import Tag
 from driftbot._pins.values import Value
+from driftbot._util.records import replace
 
 Rewrite = tuple[tuple[Line, ...], ...]
 """For each of some entries, the lines that take its place."""
@@ -35,8 +37,7 @@ class Retired(NamedTuple):
         return inline
 
 
-@dataclass(frozen=True)
-class PartEdit:
+class PartEdit(Struct, frozen=True):
     """What a format is asked to write for one package in one file and section."""
 
     entries: tuple[Entry, ...]
@@ -155,8 +156,7 @@ class ListEdit(NamedTuple):
     """What the `Mirror:` comment should name. None leaves it as it is."""
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Struct, frozen=True, dict=True):
     """A pin's new lines and comments. `PartEdit` explains the comments' fields."""
 
     pin: Pin

@@ -1,7 +1,8 @@
 """A requirement in its place in a file."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._pins.comments import (
     Annotations,
@@ -34,8 +35,7 @@ class Place(NamedTuple):
         return f"{self.path}:{self.number}" if self.number else self.path
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True):
     """What every format can say about a requirement. A format adds its own fields in a subclass."""
 
     line: Line

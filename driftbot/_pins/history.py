@@ -1,9 +1,10 @@
 """What a repository's history says of its requirements. `_evidence/history` finds it out."""
 
-from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._pins.entry import Entry
 from driftbot._util.fact import Fact
@@ -58,8 +59,7 @@ class CapOrigin(Fact, frozen=True):
         return self.raises >= RAISES_OF_A_HABIT
 
 
-@dataclass(frozen=True)
-class LeftBehind:
+class LeftBehind(Struct, frozen=True):
     """A commit raised an exact pin or lifted a cap in some places, and others still have the old value."""
 
     commit: Commit

@@ -1,8 +1,8 @@
 """One requirement, kept in the pieces it was written in so that an edit can change just one."""
 
 import re
-from dataclasses import dataclass, replace
 
+from msgspec import Struct
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
@@ -11,14 +11,14 @@ from driftbot._pins.markers import cells_where, nesting
 from driftbot._pins.values import Value, value_of
 from driftbot._util import limits
 from driftbot._util.encoding import lookalike_fault
+from driftbot._util.records import replace
 
 NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 
 _HEAD = re.compile(rf"{NAME}(?:\s*\[[^\]]*\])?")
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     """One requirement: a package, its versions and its marker."""
 
     package: str

@@ -1,9 +1,10 @@
 """A pin: all the lines of one package."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from driftbot._pins.cells import Cell, Matrix
 from driftbot._pins.comments import Annotations
@@ -33,8 +34,7 @@ def values_of(lines: Iterable[Line], matrix: Matrix) -> Values:
     return {cell: value_of(*found) for cell, found in specifiers.items() if found and cell not in unsettled}
 
 
-@dataclass(frozen=True, eq=False)
-class Pin:
+class Pin(Struct, frozen=True, eq=False, dict=True):
     """All the lines of one package in a list and in what it includes."""
 
     package: str
@@ -44,7 +44,10 @@ class Pin:
     """Those of the list's files that a program wrote."""
     home: str = ""
     """For a pin with no entries, the file that it would be added to."""
-    _values: dict[Matrix, Values] = field(default_factory=dict, repr=False, init=False)
+
+    @cached_property
+    def _values(self) -> dict[Matrix, Values]:
+        return {}
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:

@@ -1,11 +1,11 @@
 """What an index offers for a package, and which of it pip would choose in a cell."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 from packaging import tags
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -13,6 +13,7 @@ from packaging.version import InvalidVersion, Version
 
 from driftbot._pins.cells import Cell, python_order
 from driftbot._pins.values import Value
+from driftbot._util.records import replace
 
 _SOURCES = (".tar.gz", ".zip", ".tar.bz2", ".tgz", ".tar.xz", ".tar")
 
@@ -79,8 +80,7 @@ class System(NamedTuple):
         return f"{self.cell.version}.99"
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(Struct, frozen=True):
     """All the releases of one package."""
 
     name: str
@@ -146,10 +146,7 @@ def _with_requires_python(files: list[Distribution]) -> list[Distribution]:
     stated = next((file.requires_python for file in files if file.requires_python), None)
     if stated is None:
         return files
-    return [
-        file if file.requires_python else msgspec.structs.replace(file, requires_python=stated)
-        for file in files
-    ]
+    return [file if file.requires_python else replace(file, requires_python=stated) for file in files]
 
 
 def _version_text(filename: str, name: str) -> str | None:

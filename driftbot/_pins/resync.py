@@ -1,7 +1,6 @@
 """A re-sync: a pin's versions change, and the environments that install it do not."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from driftbot._pins.cells import EVERYWHERE, Cell, Matrix, grouped
 from driftbot._pins.edit import Edit, Rewrite, flatten
@@ -12,6 +11,7 @@ from driftbot._pins.marker_tree import tree_of
 from driftbot._pins.markers import all_of, any_of, narrowed
 from driftbot._pins.pin import Pin, values_of
 from driftbot._pins.values import Values, same_values
+from driftbot._util.records import replace
 
 
 def resync(

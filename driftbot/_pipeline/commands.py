@@ -1,7 +1,6 @@
 """What `plan`, `apply` and `run` do. The command line only reads their arguments and prints the results."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from driftbot._config.schema import Config, Watch
@@ -9,6 +8,7 @@ from driftbot._pipeline.run import Run
 from driftbot._report.result import Result
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, UsageError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 
 

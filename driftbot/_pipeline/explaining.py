@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, datetime
-
-from msgspec.structs import replace as replace_keys
 
 from driftbot._config.schema import Config
 from driftbot._evidence.history.reader import History
@@ -25,6 +22,7 @@ from driftbot._resolve.holders import held_by
 from driftbot._resolve.resolver import resolver_for
 from driftbot._session import Session, side_by_side
 from driftbot._util.errors import BadFile, ReadError, UsageError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._util.spelling import nearest
 from driftbot._watcher.config_source import auto_config
@@ -58,8 +56,8 @@ def _covering_everything(session: Session, config: Config, checkout: Checkout) -
         return config
     if len({watch.repo for watch in config.watch}) == 1:
         first = config.watch[0]
-        rest = replace_keys(rest, repo=first.repo, branches=first.branches)
-    return replace_keys(config, watch=[*config.watch, replace_keys(rest, name=_UNWATCHED)])
+        rest = replace(rest, repo=first.repo, branches=first.branches)
+    return replace(config, watch=[*config.watch, replace(rest, name=_UNWATCHED)])
 
 
 def _offers(result: Result, package: str) -> bool:

@@ -1,11 +1,8 @@
 """From the failures of a base to the drafts that hold releases back, and from their CI to their next caps."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace as replace_fields
 from fnmatch import fnmatchcase
 from functools import cached_property
-
-from msgspec.structs import replace
 
 from driftbot._evidence.ci.breakages import Diagnoser
 from driftbot._evidence.ci.drafts import DraftEvidence
@@ -33,6 +30,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.verdict import Attempt, Status, Verdict
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import Ending, Finished, Ours, State
 
@@ -110,14 +108,14 @@ class Holds:
             if not locks.obstacle:
                 plan = caps.plan(hold, locks)
         if plan.changes:
-            causes = DraftEvidence(self._ci, replace_fields(plan, branch_name=branch)).why_jobs_do_not_run()
+            causes = DraftEvidence(self._ci, replace(plan, branch_name=branch)).why_jobs_do_not_run()
             fact = BrokenByRelease(hold.breakage, tuple(hold.caps), is_proven)
             finding = self._finding(FindingKind.BROKEN_BY_RELEASE, hold.held[0], fact)
             findings = [finding, *(stale_lock_finding(plan, lock) for lock in plan.stale_locks)]
-            plan = replace_fields(plan, hold=replace(hold, why_not_run=causes), findings=findings)
+            plan = replace(plan, hold=replace(hold, why_not_run=causes), findings=findings)
         elif not hold.ending:
-            plan = replace_fields(plan, hold=replace(hold, ending=HoldEnding.NO_PLACE))
-        return replace_fields(plan, branch_name=branch, package=hold.held[0])
+            plan = replace(plan, hold=replace(hold, ending=HoldEnding.NO_PLACE))
+        return replace(plan, branch_name=branch, package=hold.held[0])
 
     def _new_breakages(self) -> Iterator[Breakage]:
         claimed = {job.key for hold in self._open_holds for job in hold.breakage.jobs}

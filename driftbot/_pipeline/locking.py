@@ -1,7 +1,6 @@
 """Adds the locks to a plan, and holds back the edits with which a lock cannot be made."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from driftbot._pins.pin import Pin
 from driftbot._pipeline.lock_renewals import LockRenewals
@@ -20,6 +19,7 @@ from driftbot._policy.locks import (
 )
 from driftbot._policy.plan import Plan
 from driftbot._session import side_by_side
+from driftbot._util.records import replace
 
 _AT_ONCE = 4
 

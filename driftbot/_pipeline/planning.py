@@ -1,8 +1,9 @@
 """From a snapshot to a plan: the policy decides, the install check objects, and the edits are worked out."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
@@ -20,6 +21,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import decide
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._watcher.revisions import Revision
 
@@ -27,8 +29,7 @@ if TYPE_CHECKING:
     from driftbot._policy.hold_plans import Caps
 
 
-@dataclass(frozen=True)
-class Planner:
+class Planner(Struct, frozen=True):
     """Makes plans from what the watcher has read."""
 
     session: Session

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from driftbot._evidence.ci.drafts import DraftEvidence
@@ -18,6 +17,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._report.result import Outcome, Result
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
+from driftbot._util.records import replace
 from driftbot._util.retrying import back_off
 from driftbot._util.safe_text import explain
 from driftbot._writer.attempts import WriteAttempts

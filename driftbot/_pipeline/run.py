@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,6 +18,7 @@ from driftbot._report.result import Outcome, Result
 from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._watcher.watcher import Watcher, WorkingTree
 

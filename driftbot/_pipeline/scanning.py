@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace as replace_keys
 
 from driftbot._config.checks import faults
-from driftbot._config.schema import Config, Watch
+from driftbot._config.schema import Config, Policy, Watch
 from driftbot._git.checkout import Checkout
 from driftbot._pipeline.run import Run
 from driftbot._policy.decisions import Reason
@@ -21,6 +19,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._report.scan.result import Scan
 from driftbot._session import Session
 from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._watcher.config_source import ConfigSource, auto_config, usual_config
 from driftbot._watcher.watcher import WorkingTree
@@ -124,18 +123,16 @@ def _config_of_scan(
     elif watches:
         # Pins are judged for the Pythons and platforms that the config says are tested.
         first = watches[0]
-        whole = replace_keys(whole, repo=first.repo, python=first.python, platforms=first.platforms)
-    whole = replace_keys(whole, exclude=[*exclude, *options.exclude], accept=accept)
-    if fault := next(faults(replace_keys(inferred, watch=[whole])), None):
+        whole = replace(whole, repo=first.repo, python=first.python, platforms=first.platforms)
+    whole = replace(whole, exclude=[*exclude, *options.exclude], accept=accept)
+    if fault := next(faults(replace(inferred, watch=[whole])), None):
         raise UsageError(f"--{fault.partition(': ')[2]}")
 
     scanned = []
-    for watch in (*watches, replace_keys(whole, name=_NAME)):
-        watch = replace_keys(
-            watch, branches=[base], python=list(dict.fromkeys(options.pythons)) or watch.python
-        )
+    for watch in (*watches, replace(whole, name=_NAME)):
+        watch = replace(watch, branches=[base], python=list(dict.fromkeys(options.pythons)) or watch.python)
         scanned.append(_needing_no_network(watch) if session.is_offline else watch)
-    return replace_keys(inferred, watch=scanned)
+    return replace(inferred, watch=scanned)
 
 
 def _watches_here(config: Config, inferred: Watch, checkout: Checkout, base: str) -> Iterator[Watch]:
@@ -158,6 +155,6 @@ def _needing_no_network(watch: Watch) -> Watch:
     if len(upstream) < len(watch.upstream):
         for key, entry in watch.pins.items():
             until = None if entry.until and entry.until.branches else entry.until
-            policy = "report" if entry.policy == "report" else "keep"
-            pins[key] = replace_keys(entry, policy=policy, source=None, until=until)
-    return replace_keys(watch, upstream=upstream, pins=pins, install_check=None)
+            policy: Policy = "report" if entry.policy == "report" else "keep"
+            pins[key] = replace(entry, policy=policy, source=None, until=until)
+    return replace(watch, upstream=upstream, pins=pins, install_check=None)

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from driftbot._config.schema import PullRequest
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import Finding
 from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
+from driftbot._util.records import replace
 
 
 class PullRequestSlot(NamedTuple):

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import msgspec
 
@@ -12,6 +11,7 @@ from driftbot._local.store import Store
 from driftbot._locks.renewal import Renewer
 from driftbot._policy.locks import EditedPin, Move, Renewal, RenewedLock
 from driftbot._util.errors import ReadError
+from driftbot._util.records import replace
 
 
 class _StoredLock(msgspec.Struct):

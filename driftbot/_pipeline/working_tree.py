@@ -5,13 +5,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from driftbot._config.schema import DEFAULT_BRANCH, Watch
 from driftbot._git.checkout import Checkout
 from driftbot._util import log
 from driftbot._util.errors import UsageError
 from driftbot._util.names import is_among, is_branch, is_glob
+from driftbot._util.records import replace
 from driftbot._watcher.watcher import WorkingTree
 
 

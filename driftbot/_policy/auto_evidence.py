@@ -1,9 +1,10 @@
 """What comments and history say of a watch's lines. It is gathered for `auto` alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from driftbot._pins.comments import Origin
 from driftbot._pins.entry import Entry
@@ -24,8 +25,7 @@ class Suggestion(NamedTuple):
     value: str | date | dict[str, str]
 
 
-@dataclass(frozen=True)
-class CommentEvidence:
+class CommentEvidence(Struct, frozen=True):
     """What the comments around one requirement say of it."""
 
     text: str = ""
@@ -61,8 +61,7 @@ class CommentEvidence:
         return next(iter(self.places), None)
 
 
-@dataclass(frozen=True)
-class AutoEvidence:
+class AutoEvidence(Struct, frozen=True):
     """All that `auto` has found out about one base branch."""
 
     pythons: Pythons | None = None

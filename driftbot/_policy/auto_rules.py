@@ -1,10 +1,7 @@
 """The rules that `auto` makes from evidence, for the pins that the config says nothing of."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
-
-from msgspec.structs import replace as replace_keys
 
 from driftbot._config.schema import PinConfig
 from driftbot._pins.comments import TRIAL
@@ -20,6 +17,7 @@ from driftbot._policy.temporary_caps import Cap, CapStays, caps_of
 from driftbot._policy.tracked import TrackedFile, named_by
 from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 
 
 class InAnotherWatch(Fact, frozen=True):
@@ -164,7 +162,7 @@ class _AutoRules:
         # A mirror of nothing would be emptied.
         if len(sources) != 1 or all(pin.constraint for pin in sources[0].listing.pins.values()):
             return None
-        watch = replace_keys(self._snapshot.watch, file=target.file, pins={"*": PinConfig("mirror")})
+        watch = replace(self._snapshot.watch, file=target.file, pins={"*": PinConfig("mirror")})
         return RuleBook(watch, sources)
 
     def _takes_additions(self, target: TrackedFile) -> bool:

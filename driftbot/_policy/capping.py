@@ -1,7 +1,6 @@
 """Where a new cap goes. `bisect --write` and `[watch.breakage]` both place their caps with this."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -22,6 +21,7 @@ from driftbot._pins.values import Value, value_of
 from driftbot._policy.locks import EditedPin
 from driftbot._policy.writable import why_unwritable
 from driftbot._util.paths import places_meant
+from driftbot._util.records import replace
 
 
 class InstalledList(NamedTuple):

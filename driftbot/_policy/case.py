@@ -1,8 +1,9 @@
 """One pin beside its sources: the facts that the decision table's rows ask about."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._pins.bounds import followed, with_label_of
 from driftbot._pins.cells import Cell, Matrix
@@ -19,10 +20,10 @@ from driftbot._policy.together import Group, lines_beside
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import UntilStatus, WrittenUntil
 from driftbot._util.fact import Why
+from driftbot._util.records import replace
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True, dict=True):
     """One pin, with its rule and its sources' values."""
 
     snapshot: Snapshot

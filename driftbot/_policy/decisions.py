@@ -1,7 +1,8 @@
 """What the policy says of one pin. The actions and reasons are part of the JSON format."""
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from msgspec import Struct
 
 from driftbot._pins.cells import Matrix
 from driftbot._pins.edit import Edit
@@ -10,6 +11,7 @@ from driftbot._pins.pin import Pin, values_of
 from driftbot._pins.values import Values
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.fact import Why
+from driftbot._util.records import replace
 
 
 class Action(StrEnum):
@@ -54,8 +56,7 @@ class Reason(StrEnum):
     IGNORED = "ignored"
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     """What is to be done with one pin, and why."""
 
     target: TrackedFile

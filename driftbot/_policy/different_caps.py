@@ -1,13 +1,13 @@
 """One `until` in the config cannot speak for caps that were set for different reasons."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from packaging.version import Version
 
 from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
 from driftbot._policy.until import DifferentCaps
+from driftbot._util.records import replace
 
 _Caps = frozenset[tuple[str, Version]]
 

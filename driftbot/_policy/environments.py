@@ -9,7 +9,6 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from operator import is_
 from typing import TYPE_CHECKING
@@ -30,6 +29,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._util.errors import BadFile
 from driftbot._util.paths import places_meant
+from driftbot._util.records import replace
 
 if TYPE_CHECKING:
     from driftbot._formats.projects import LocalProject

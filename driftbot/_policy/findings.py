@@ -1,6 +1,6 @@
 """Findings: what a person should know about the files as they were read. They change nothing."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from driftbot._config.finding_kinds import FindingKind as FindingKind
 from driftbot._pins.cells import Cell
@@ -15,8 +15,7 @@ class Stuck(Fact, frozen=True):
     why: Why
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """One fact, with the package, branch, cells and place that it concerns."""
 
     kind: FindingKind

@@ -1,7 +1,5 @@
 """The decision table's rows for the `follow` policy, in their order."""
 
-from dataclasses import replace
-
 from driftbot._pins.bounds import local_label, with_label_of
 from driftbot._pins.cells import describe
 from driftbot._pins.drop import NewValues, drop, without_versions
@@ -27,6 +25,7 @@ from driftbot._policy.grounds import (
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer
 from driftbot._util.fact import Why
+from driftbot._util.records import replace
 
 
 def source_unsupported(case: Case) -> Decision | None:

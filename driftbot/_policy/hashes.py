@@ -1,7 +1,6 @@
 """A line with `--hash` options moves only to one release, and takes the index's hashes for it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from driftbot._pins.edit import Edit
 from driftbot._pins.hashes import HASHES, WantedHashes
@@ -9,6 +8,7 @@ from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.grounds import Blocked, LinesCarry
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.fact import Fact, Why
+from driftbot._util.records import replace
 
 
 class NoHashes(Fact, frozen=True):

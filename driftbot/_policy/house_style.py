@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from driftbot._config.auto import TITLE_OF_THE_HOUSE
 from driftbot._config.schema import Watch
 from driftbot._pins.history import CommitMessage
+from driftbot._util.records import replace
 
 _CONVENTIONAL = r"(?:build|chore|ci|deps|docs?|feat|fix|perf|refactor|revert|style|tests?)(?:\([^()]+\))?!?: "
 _ABOUT_DEPENDENCIES = r"(?:build|chore|ci)\(deps\): |deps: "

@@ -1,7 +1,6 @@
 """The decision table's rows for a pin with an `until`: what a met condition lifts, and what it leaves."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from msgspec import Struct
@@ -28,6 +27,7 @@ from driftbot._policy.grounds import ConditionsMet, ConditionsNeedATrial, Condit
 from driftbot._policy.rule_book import RuleBook
 from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, UntilStatus, WrittenUntil
+from driftbot._util.records import replace
 
 Decide = Callable[[Case], Decision]
 """The whole table, which is asked what the next plan would say."""

@@ -1,11 +1,10 @@
 """What a plan's edits do to the repository's locks."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from driftbot._formats.changes import FileChange
 from driftbot._util.fact import Fact, Why
@@ -39,12 +38,11 @@ class RenewedLock(Struct, frozen=True):
         return next((move for move in self.moves if move.package == package), None)
 
 
-@dataclass(frozen=True)
-class StaleLock:
+class StaleLock(Struct, frozen=True):
     """A lock whose input is edited, and which could not be renewed."""
 
     path: str
-    old: bytes = field(repr=False)
+    old: bytes
     command: str
     """What renews it, when it is run at the top of the repository."""
     why: Why
@@ -163,8 +161,7 @@ class EditedPin(NamedTuple):
     fixes: tuple[Fix, ...] = ()
 
 
-@dataclass
-class Renewal:
+class Renewal(Struct):
     """What becomes of the locks with one set of edits."""
 
     renewed: list[RenewedLock] = field(default_factory=list)

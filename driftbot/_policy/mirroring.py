@@ -1,7 +1,6 @@
 """The `mirror` policy: a package's lines are the source's, and it is listed only if the source lists it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import takewhile
 
 from driftbot._pins.bounds import local_label, with_label_of
@@ -27,6 +26,7 @@ from driftbot._policy.grounds import (
     SourceLacks,
 )
 from driftbot._policy.tracked import TrackedFile
+from driftbot._util.records import replace
 
 
 def mirrored(case: Case) -> Decision | None:

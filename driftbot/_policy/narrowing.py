@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from driftbot._policy.breakage import Hold, HoldEnding
 from driftbot._policy.verdict import Attempt
+from driftbot._util.records import replace
 
 MOST_PUSHES = 6
 

@@ -1,8 +1,9 @@
 """Some lists that are installed together, from which each cell's environment is made."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._pins.cells import Cell
 from driftbot._pins.edit import Edit
@@ -19,10 +20,10 @@ from driftbot._pins.line import Line, parse_line
 from driftbot._pins.markers import reach_of
 from driftbot._pins.pin import Pin
 from driftbot._pins.values import value_of
+from driftbot._util.records import replace
 
 
-@dataclass(frozen=True, eq=False)
-class PinSet:
+class PinSet(Struct, frozen=True, eq=False, dict=True):
     """The pins that one install is given, by package."""
 
     pins: Mapping[str, Pin]
@@ -31,7 +32,10 @@ class PinSet:
     """The files that they were read from."""
     stand_ins: Collection[str] = ()
     """See `with_stand_ins`."""
-    _environments: dict[Cell, Environment] = field(default_factory=dict, repr=False, init=False)
+
+    @cached_property
+    def _environments(self) -> dict[Cell, Environment]:
+        return {}
 
     @classmethod
     def of_entries(

@@ -1,9 +1,10 @@
 """A plan: what is to be done for one watch on one base branch, or for one of its pull requests."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from driftbot._formats.changes import FileChange
 from driftbot._pins.entry import Entry
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
     from driftbot._policy.locks import RenewedLock, StaleLock
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(Struct, frozen=True, dict=True):
     """The decisions and findings for a snapshot, and the changes of files that follow from them."""
 
     snapshot: Snapshot

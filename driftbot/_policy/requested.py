@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
@@ -22,6 +21,7 @@ from driftbot._policy.capping import InstalledList
 from driftbot._policy.pin_set import PinSet
 from driftbot._util.errors import BadFile, UsageError
 from driftbot._util.names import inside_path
+from driftbot._util.records import replace
 from driftbot._util.toml import value_at
 from driftbot._util.words import listed
 

@@ -1,6 +1,6 @@
 """How one pin is looked after."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from driftbot._config.schema import Drop, Policy
 from driftbot._pins.comments import Origin
@@ -11,8 +11,7 @@ from driftbot._policy.until import WrittenUntil
 from driftbot._util.fact import Why
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     """What the config and the pin's comments say of it, taken together."""
 
     policy: Policy

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from msgspec.structs import replace
-
 from driftbot._config.schema import PinConfig, Until, Watch
 from driftbot._pins.comments import Origin, is_loose_source, one_condition_each
 from driftbot._pins.deliberate import Oldest
@@ -19,6 +17,7 @@ from driftbot._policy.until import NamelessUntil, WrittenUntil
 from driftbot._util.fact import Why
 from driftbot._util.globs import path_matcher
 from driftbot._util.names import is_glob
+from driftbot._util.records import replace
 
 _KEPT_UNTIL = PinConfig("keep")
 

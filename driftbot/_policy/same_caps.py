@@ -1,7 +1,6 @@
 """One trial for all the places that have the same cap."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from driftbot._config.schema import Until
 from driftbot._pins.bounds import is_capped
@@ -10,6 +9,7 @@ from driftbot._pins.pin import Pin
 from driftbot._policy.rule import Rule
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import WrittenUntil
+from driftbot._util.records import replace
 
 
 def lines_with_the_same_cap(

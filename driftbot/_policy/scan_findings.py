@@ -1,7 +1,6 @@
 """The findings of `scan`. Those about an edit are the plan's own decisions, so the two never disagree."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from driftbot._pins.bounds import without_label
 from driftbot._pins.cells import Matrix
@@ -16,6 +15,7 @@ from driftbot._policy.scanned_pins import ScannedPin
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, NotAsked, Unasked, UntilStatus, WrittenUntil
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 
 _ONLY_IN_A_PLAN = (
     FindingKind.CONFLICT,

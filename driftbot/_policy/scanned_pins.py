@@ -1,11 +1,11 @@
 """A snapshot's pins line by line, as `scan` lists them, and the `Until:` lines that it can write for them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import Struct
 from packaging.version import Version
 
 from driftbot._formats.changes import FileChange, apply_edits
@@ -33,8 +33,7 @@ class ShutOutRelease(NamedTuple):
     held_by: tuple[str, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class ScannedPin:
+class ScannedPin(Struct, frozen=True, eq=False):
     """One requirement that has a version or a URL, with its evidence."""
 
     entry: Entry

@@ -1,9 +1,10 @@
 """Everything that was read for one watch on one base branch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct, field
 
 from driftbot._config.schema import Watch
 from driftbot._formats.idle_comments import IdleComment
@@ -19,8 +20,7 @@ from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, UntilStatus, WrittenUntil
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True, dict=True):
     """All that the policy needs to decide one watch on one base branch."""
 
     watch: Watch
@@ -48,9 +48,9 @@ class Snapshot:
     idle_comments: tuple[IdleComment, ...] = ()
     auto: AutoEvidence = field(default_factory=AutoEvidence)
     errors: tuple[str, ...] = ()
-    read: Read = field(default=lambda _: None, compare=False)
+    read: Read = field(default=lambda _: None)
     """Gives any other file of the base, such as the pyproject.toml above a target."""
-    worked_out: dict[type, Any] = field(default_factory=dict, compare=False, repr=False)
+    worked_out: dict[type, Any] = field(default_factory=dict)
     """What is slow to work out from the lists, by its class. A changed copy of the snapshot shares it."""
 
     @property

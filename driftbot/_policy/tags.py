@@ -1,13 +1,12 @@
 """A version that is a repository's revision moves only to a tag that exists."""
 
-from dataclasses import replace
-
 from driftbot._pins.edit import Edit
 from driftbot._pins.tags import WantedTag
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.grounds import Blocked
 from driftbot._policy.snapshot import Snapshot
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 
 
 class NoTag(Fact, frozen=True):

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
 from functools import cached_property
+
+from msgspec import Struct
 
 from driftbot._pins.bounds import bounds_of
 from driftbot._pins.cells import EVERYWHERE, python_order
@@ -18,6 +19,7 @@ from driftbot._policy.auto_evidence import AutoEvidence
 from driftbot._policy.common_lines import lines_in_common
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import TemporaryCap
+from driftbot._util.records import replace
 
 DAYS_BEFORE_A_TRIAL = 30
 _DAYS_TO_ANSWER_A_RELEASE = 90
@@ -47,8 +49,7 @@ class CapStays(Enum):
     AGE_UNKNOWN = auto()
 
 
-@dataclass(frozen=True, eq=False)
-class Cap:
+class Cap(Struct, frozen=True, eq=False, dict=True):
     """One package's ceiling, with all the lines that have it. They are judged together."""
 
     lines: Mapping[Entry, Pin]

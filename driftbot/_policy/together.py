@@ -1,7 +1,6 @@
 """Lists that are decided each by itself, as under `files`, and yet are installed together."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 from driftbot._pins.entry import Entry, Place, Spot
 from driftbot._pins.harm import Harm, harms
@@ -13,6 +12,7 @@ from driftbot._policy.environments import Environments
 from driftbot._policy.grounds import Blocked, InstalledWith
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
+from driftbot._util.records import replace
 
 Group = tuple[Entry, ...]
 """One package's lines in several lists that go into one environment."""

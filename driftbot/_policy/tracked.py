@@ -1,8 +1,9 @@
 """A list of requirements at the commit where it was read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+
+from msgspec import Struct
 
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Listing
@@ -11,8 +12,7 @@ from driftbot._util.fact import Fact
 from driftbot._util.names import SHORT_COMMIT, branch_part
 
 
-@dataclass(frozen=True, eq=False)
-class TrackedFile:
+class TrackedFile(Struct, frozen=True, eq=False):
     """One list of requirements in a file, and the revision that it was read at."""
 
     repo: Repo

@@ -1,7 +1,6 @@
 """A pin's `until` as the policy sees it: what was written, and what the conditions answered."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 from enum import Enum, StrEnum, auto
 
@@ -77,8 +76,7 @@ class TemporaryCap(Fact, frozen=True):
     """The first release that it shut out, if that was out on the day of the commit."""
 
 
-@dataclass(frozen=True, eq=False)
-class WrittenUntil:
+class WrittenUntil(Struct, frozen=True, eq=False):
     """One `until` as it was written, in the config or in comments. `_evidence` makes sense of it."""
 
     entries: tuple[Entry, ...]
@@ -109,8 +107,7 @@ class WantedTrial(Struct, frozen=True):
         return ", ".join(f"{package} {version}" for package, version in self.versions)
 
 
-@dataclass(frozen=True)
-class Release:
+class Release(Struct, frozen=True):
     """A release that ends a pin's reason."""
 
     package: str
@@ -125,8 +122,7 @@ class Release:
         return f"{name} (released {self.day})" if self.day else name
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     """One answer of one condition, and what it rests on."""
 
     answer: Answer
@@ -146,8 +142,7 @@ class Evidence:
     """Whether a trial would prove nothing, since something else holds the version down."""
 
 
-@dataclass(frozen=True)
-class UntilStatus:
+class UntilStatus(Struct, frozen=True):
     """How an `until` stands: the evidence of all its conditions."""
 
     evidence: tuple[Evidence, ...]

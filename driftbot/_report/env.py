@@ -1,8 +1,9 @@
 """The answer of `env`, in each format."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from driftbot._evidence.torch_version import Torch, explain_torch
 from driftbot._github.actions import Job
@@ -28,8 +29,7 @@ class Row(NamedTuple):
     ok: bool
 
 
-@dataclass
-class EnvironmentReport:
+class EnvironmentReport(Struct):
     """All that `env` found out about one environment."""
 
     torch: Torch

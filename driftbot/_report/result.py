@@ -1,8 +1,9 @@
 """What became of one watch on one base branch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
+
+from msgspec import Struct
 
 from driftbot._policy.findings import Finding
 from driftbot._policy.plan import Plan
@@ -27,8 +28,7 @@ class Outcome(StrEnum):
         return self in (Outcome.OPENED, Outcome.UPDATED, Outcome.CLOSED)
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Struct, frozen=True):
     """The words of a pull request, and the branch that it comes from."""
 
     branch: str
@@ -39,8 +39,7 @@ class Proposal:
     """The commit's, without the trailer that names its tree."""
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     """A plan, and what a run did or would do about it."""
 
     plan: Plan

@@ -1,7 +1,6 @@
 """The releases that one environment can see: from the index that supplies each package, up to its cutoff."""
 
 import threading
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from packaging.version import Version
@@ -12,6 +11,7 @@ from driftbot._pins.environment import InstallSettings
 from driftbot._pins.releases import Distribution, Metadata, Project, System
 from driftbot._session import Session
 from driftbot._util.errors import ReadError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import redact
 
 

@@ -10,13 +10,13 @@ import secrets
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import quote, unquote
 
 import msgspec
+from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
@@ -31,8 +31,7 @@ _PATH = re.compile(
 _EXACT = re.compile(r"([\w.-]+)(?![\w.-])[^;]*?===? *([^\s,;)]+)")
 
 
-@dataclass
-class IndexView:
+class IndexView(Struct):
     """What one run of uv is shown, and what it asked for."""
 
     catalog: Catalog

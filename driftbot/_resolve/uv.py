@@ -6,10 +6,10 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import Struct, field
 from packaging.version import Version
 
 from driftbot._local.programs import shipped_uv
@@ -48,8 +48,7 @@ class NoFit(NamedTuple):
     """Each `name==version` that is yanked, and that a dependency pins exactly."""
 
 
-@dataclass
-class UvInput:
+class UvInput(Struct):
     """What one run of uv is given."""
 
     requirements: list[str] = field(default_factory=list)

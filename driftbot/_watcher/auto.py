@@ -1,10 +1,7 @@
 """Gathers the evidence for a watch with `auto`: comments, the places that they name, history and releases."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
-
-from msgspec.structs import replace as replace_keys
 
 from driftbot._config.schema import Watch
 from driftbot._evidence.ci.out_of_reach import out_of_reach
@@ -25,6 +22,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.temporary_caps import has_a_cap
 from driftbot._policy.until import Release
 from driftbot._util.errors import ReadError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._watcher.named_sources import NamedSources
 from driftbot._watcher.reader import ListingReader
@@ -58,19 +56,19 @@ class AutoReader:
             read = cache(lambda path: clues.read(path) if path in clues.paths else None)
             if not watch.python:
                 pythons = tested_pythons(read, clues.paths, markers, self._services.today)
-                watch = replace_keys(watch, python=list(pythons.versions))
+                watch = replace(watch, python=list(pythons.versions))
             if not watch.platforms:
-                watch = replace_keys(watch, platforms=tested_platforms(read, clues.paths, markers))
+                watch = replace(watch, platforms=tested_platforms(read, clues.paths, markers))
         if watch.min_age is None:
             days = cooldown_days(self._base.read)
-            watch = replace_keys(watch, min_age=_USUAL_MIN_AGE if days is None else days)
+            watch = replace(watch, min_age=_USUAL_MIN_AGE if days is None else days)
         self._evidence = AutoEvidence(pythons, comments)
-        return replace_keys(watch, upstream=[*watch.upstream, *self._named.upstreams(comments)])
+        return replace(watch, upstream=[*watch.upstream, *self._named.upstreams(comments)])
 
     def with_named_packages(self, snapshot: Snapshot) -> Watch:
         """Which release of a package is followed depends on the cells, so these upstreams come last."""
         packages = self._named.packages(self._evidence.comments, snapshot)
-        return replace_keys(snapshot.watch, upstream=[*snapshot.watch.upstream, *packages])
+        return replace(snapshot.watch, upstream=[*snapshot.watch.upstream, *packages])
 
     def evidence(self, snapshot: Snapshot, watches: Sequence[Watch]) -> AutoEvidence:
         """`watches` are all that the config has."""

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._config.auto import AUTO_CONFIG
 from driftbot._config.load import parse_config
@@ -46,8 +47,7 @@ def parse_address(text: str, server_url: str) -> Address | None:
     return Address(locate(slug, server_url, None), branch, path)
 
 
-@dataclass(frozen=True)
-class ConfigSource:
+class ConfigSource(Struct, frozen=True):
     """A config that has been found, and can be read again and again."""
 
     name: str
@@ -82,7 +82,7 @@ class ConfigSource:
         return self.parse(self.read(session), session.settings)
 
 
-class NoConfig(ConfigSource):
+class NoConfig(ConfigSource, frozen=True):
     """What a server has that is given none."""
 
     def read(self, session: Session) -> bytes:

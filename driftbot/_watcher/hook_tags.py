@@ -1,7 +1,6 @@
 """Looks up the tags that a watch's hooks would move to. Each repository costs a request, so no other is."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from driftbot._config.repos import locate
@@ -13,6 +12,7 @@ from driftbot._policy.tags import tag_lacked_by
 from driftbot._session import Session, side_by_side
 from driftbot._util import log
 from driftbot._util.errors import ReadError
+from driftbot._util.records import replace
 
 
 def with_hook_tags(session: Session, snapshot: Snapshot, *, goes_on: bool) -> Snapshot:

@@ -1,12 +1,12 @@
 """Keeps a target apart from a source in its repository, where `files` or an include joins them."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 from driftbot._config.schema import Watch
 from driftbot._formats.listing import Listing, listing_of
 from driftbot._pins.entry import Entry
 from driftbot._policy.tracked import TrackedFile
+from driftbot._util.records import replace
 from driftbot._watcher.targets import Targets
 
 

@@ -1,7 +1,6 @@
 """Looks up the releases that a watch's lines with `--hash` options would move to."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from driftbot._pins.cells import Matrix
@@ -16,6 +15,7 @@ from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Session
 from driftbot._util import log
 from driftbot._util.errors import ReadError
+from driftbot._util.records import replace
 
 if TYPE_CHECKING:
     from driftbot._resolve.catalog import Catalog

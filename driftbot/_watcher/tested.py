@@ -5,10 +5,11 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
+from typing import get_args
 
 from driftbot._formats.listing import Listing, Read
 from driftbot._formats.projects import PROJECT_FILES, nearest_project
-from driftbot._pins.cells import PLATFORMS, python_order
+from driftbot._pins.cells import PLATFORMS, PlatformName, python_order
 from driftbot._policy.pythons import Pythons, PythonsFrom
 from driftbot._util import limits
 from driftbot._util.encoding import decode
@@ -29,7 +30,7 @@ _PYTHON_VALUE = re.compile(r"(?<![\w.-])(3\.\d\d?)(?:t|\.\d+|\.x)?(?![\w.-])")
 _PYTHON_FACTOR = re.compile(r"(?<![a-z])py3\.?(\d\d?)(?!\d)")
 _ENVIRONMENTS = re.compile(r"(?m)^env_?list *=[^\n]*(?:\n[ \t][^\n]*)*")
 _RUNNER = re.compile(r"""(?im)^[ \t-]*["']?(?:runs-on|os|vmImage|executor)["']?:[^\n]*""")
-_RUNNER_NAMES = {
+_RUNNER_NAMES: dict[PlatformName, re.Pattern[str]] = {
     "windows-amd64": re.compile(r"(?i)(?<![a-z])windows(?![a-z])"),
     "macos-arm64": re.compile(r"(?i)(?<![a-z])(?:macos|osx)(?![a-z])"),
 }
@@ -85,13 +86,14 @@ def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date
     return Pythons([f"3.{sys.version_info.minor}"], PythonsFrom.RUNNING)
 
 
-def tested_platforms(read: Read, paths: Collection[str], markers: str) -> list[str]:
+def tested_platforms(read: Read, paths: Collection[str], markers: str) -> list[PlatformName]:
     """Linux, and the others that CI runs on. Where there is no CI to tell, those that a marker asks for."""
     ci_files = ci_texts(read, paths)
     if not ci_files:
         usual = set(PLATFORMS["linux-x86_64"])
         unusual = set(re.findall(r"""==\s*["'](\w+)""", markers)) - usual
-        return [name for name, facts in PLATFORMS.items() if set(facts) == usual or unusual & set(facts)]
+        facts = {name: set(PLATFORMS[name]) for name in get_args(PlatformName)}
+        return [name for name, own in facts.items() if own == usual or unusual & own]
     runners = []
     for text in ci_files:
         runners += [*_RUNNER.findall(text), *_matrices(text)]

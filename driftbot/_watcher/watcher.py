@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct, field
 
 from driftbot._config.schema import Config, FromTarget, Watch
 from driftbot._evidence.conditions.interface import Services
@@ -22,6 +23,7 @@ from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Session
 from driftbot._util import limits
 from driftbot._util.errors import DriftbotError, ReadError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._watcher.config_faults import config_faults
 from driftbot._watcher.hook_tags import with_hook_tags
@@ -48,8 +50,7 @@ class WorkingTree(NamedTuple):
     """A scan asks nothing about pull requests, and in it a read that fails costs only its own answer."""
 
 
-@dataclass
-class _Draft:
+class _Draft(Struct):
     """One watch on one base branch, whose upstreams have been chosen but not read."""
 
     snapshot: Snapshot

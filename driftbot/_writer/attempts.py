@@ -1,10 +1,11 @@
 """What has gone wrong in the writes for one pull request, and whether another attempt can help. No I/O."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct, field
 
 from driftbot._github.api import Rejected, Uncertain
 from driftbot._report.result import Outcome, Result
 from driftbot._util.errors import DriftbotError
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._writer.state import State
 from driftbot._writer.steps import Step
@@ -13,8 +14,7 @@ _MOST_LOOKS = 6
 _MOST_LOST_REPLIES = 3
 
 
-@dataclass
-class WriteAttempts:
+class WriteAttempts(Struct):
     """The faults that one run has met so far while it wrote one pull request."""
 
     fault: DriftbotError = field(default_factory=lambda: DriftbotError("the base branch keeps moving"))

@@ -2,9 +2,10 @@
 
 import base64
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.changes import FileChange
 from driftbot._git.clone import blob_id
@@ -30,8 +31,7 @@ class Pushed(NamedTuple):
     """Earlier commits are still on it."""
 
 
-@dataclass(frozen=True)
-class Commits:
+class Commits(Struct, frozen=True, dict=True):
     """Makes the branch one commit on the base, so that a merge, a squash and a rebase all land the same."""
 
     inspector: Inspector

@@ -14,6 +14,7 @@ from driftbot._policy.decisions import Reason
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Change, change_of
 from driftbot._policy.verdict import TrialRecord
+from driftbot._util.records import replace
 
 _MARKER = re.compile(r"(?m)^<!-- driftbot:1 ([A-Za-z0-9+/=]+) -->[ \t\r]*$")
 _MOST_CHARACTERS = 18_000
@@ -60,7 +61,7 @@ class Marker(msgspec.Struct, frozen=True, omit_defaults=True):
             room = len(self.changes) * 3 // 4
             digests = "".join(map(change_digest, self.changes[room:])) + self.more_changes
             more = digests[: _MOST_DIGESTS * _DIGEST_LENGTH]
-            return str(msgspec.structs.replace(self, changes=self.changes[:room], more_changes=more))
+            return str(replace(self, changes=self.changes[:room], more_changes=more))
         return f"<!-- driftbot:1 {packed} -->"
 
     def all_changes(self, known: Mapping[str, Change]) -> list[Change]:

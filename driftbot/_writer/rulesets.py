@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from msgspec import Struct, field
-from msgspec.structs import replace
 
 from driftbot._config.schema import RENAMED_BRANCH, Watch
 from driftbot._github.api import Api, Rejected
 from driftbot._util.names import is_branch
 from driftbot._util.patterns import first_groups
+from driftbot._util.records import replace
 
 _USUAL_PREFIXES = ("bump-", "bump/", "deps/", "chore/", "build/", "ci/", "bot/", "users/bot/", "feature/")
 # A branch in one of these may be released, deployed, or taken for another bot's.

@@ -1,9 +1,10 @@
 """How a watch's branch and pull requests stand. No I/O."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from driftbot._github import replies
 from driftbot._policy.decisions import Decision
@@ -42,8 +43,7 @@ class Finished(NamedTuple):
         return self.ours.pull.closed_at or "", self.ours.pull.number
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Struct, frozen=True):
     """How the branch of a pull request stands to the base."""
 
     head: str
@@ -68,8 +68,7 @@ class Branch:
     """Those commits are the base's own, from before a force push."""
 
 
-@dataclass(frozen=True)
-class State:
+class State(Struct, frozen=True):
     """One branch, and all the pull requests that have come from it."""
 
     branch: Branch | None

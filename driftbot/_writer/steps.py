@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from driftbot._policy import holdups
 from driftbot._policy.breakage import HoldEnded, HoldWaits
 from driftbot._policy.decisions import Reason
@@ -14,6 +12,7 @@ from driftbot._policy.refusals import RETRY_LABEL
 from driftbot._policy.verdict import Status, TrialRecord, Verdict
 from driftbot._report.result import Outcome
 from driftbot._util.fact import Why
+from driftbot._util.records import replace
 from driftbot._writer import trials
 from driftbot._writer.marker import changes_for, files_digest, lacks_signoff, pins_digest
 from driftbot._writer.state import Ending, Ours, State

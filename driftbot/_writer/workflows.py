@@ -1,7 +1,5 @@
 """Edits of workflow files, which GitHub takes only with a permission of their own. No I/O."""
 
-from dataclasses import replace
-
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.findings import stuck
@@ -10,6 +8,7 @@ from driftbot._policy.locks import changed_locks
 from driftbot._policy.plan import Plan
 from driftbot._report import sentences
 from driftbot._util.errors import WriteError
+from driftbot._util.records import replace
 
 _WHY = Holdup.NO_WORKFLOWS_PERMISSION
 

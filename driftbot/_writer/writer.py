@@ -1,6 +1,5 @@
 """Carries out a finished plan: opens, updates or closes its pull request."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from driftbot._config.repos import Repo
@@ -15,6 +14,7 @@ from driftbot._report.result import Outcome, Result
 from driftbot._session import Session
 from driftbot._util.errors import DriftbotError, WriteError
 from driftbot._util.fact import Why
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.state import Ending, Ours, State

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from driftbot._github import replies
 from driftbot._github.api import Rejected
@@ -18,6 +17,7 @@ from driftbot._report.proposal.notes import blocked_comment, closing_note, with_
 from driftbot._report.result import Proposal
 from driftbot._util import log
 from driftbot._util.errors import WriteError
+from driftbot._util.records import replace
 from driftbot._util.retrying import retry
 from driftbot._util.words import listed
 from driftbot._writer.commits import Commits
@@ -56,8 +56,7 @@ class _NotThereYet(WriteError):
     """Just after a pull request is made, parts of GitHub do not know of it."""
 
 
-@dataclass(frozen=True)
-class Writes:
+class Writes(Struct, frozen=True):
     """The writes for one plan, starting from one state of its branch and pull requests."""
 
     inspector: Inspector

@@ -1,10 +1,9 @@
 """`per = "package"`: one pull request for each package."""
 
-from dataclasses import replace
-
 import pytest
 
 from driftbot._pipeline.splitting import split
+from driftbot._util.records import replace
 from tests.pure import planned
 from tests.world import APP, FOLLOW, MAIN, verdicts
 

@@ -6,7 +6,6 @@ The cassette was recorded from emulate 0.12.2, not from GitHub. `make cassettes`
 import json
 import os
 import re
-from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from driftbot._config.settings import App, Settings
 from driftbot._github import replies
 from driftbot._report.proposal import propose
 from driftbot._session import Session
+from driftbot._util.records import replace
 from driftbot._writer.inspector import Inspector
 from driftbot._writer.steps import TrialEvidence, next_step
 from driftbot._writer.writes import Writes

@@ -1,12 +1,11 @@
 """How findings are ordered, put together, put away and advised on."""
 
-from dataclasses import replace
-
 import pytest
 
 from driftbot._policy.findings import Finding, FindingKind, Stuck
 from driftbot._policy.rule_book import rules_for
 from driftbot._report.next_steps import next_step
+from driftbot._util.records import replace
 from tests.pure import planned, planned_for_files, watch_of
 from tests.report.showing import FOR_PEOPLE, accept, findings, one_of_each, shown
 

@@ -1,12 +1,11 @@
 """The report for a terminal."""
 
-from dataclasses import replace
-
 import pytest
 
 from driftbot._report.screen import Screen
 from driftbot._report.text import report_lines
 from driftbot._report.view import View
+from driftbot._util.records import replace
 from tests.pure import planned
 from tests.report.showing import one_of_each, results_of, shown
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from msgspec.structs import replace
 from packaging.version import Version
 
 from driftbot._evidence.ci import suspects as rules
@@ -28,6 +27,7 @@ from driftbot._resolve.catalog import NoUploadTimes, released_at
 from driftbot._resolve.resolver import resolver_for
 from driftbot._session import Session
 from driftbot._util.errors import BadFile
+from driftbot._util.records import replace
 
 _PYTHON_INPUT = re.compile(r"python-version: *(3\.\d\d?)\b")
 _PYTHON_IN_A_NAME = re.compile(r"(?<![\d.])(3\.\d\d?)(?![\d.])")

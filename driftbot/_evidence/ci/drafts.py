@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from msgspec.structs import replace
-
 from driftbot._evidence.ci.hold_proof import judge_hold
 from driftbot._evidence.ci.job_lists import CommitFiles
 from driftbot._evidence.ci.proof import LiftedCap, OnBase, judge_trial, unfinished
@@ -18,6 +16,7 @@ from driftbot._policy.plan import Plan
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.verdict import Status, Verdict
 from driftbot._util.digest import digest
+from driftbot._util.records import replace
 
 _MOST_NAMES = 30
 

@@ -1,6 +1,5 @@
 """Whether a draft's caps have mended the jobs that a release broke. No I/O."""
 
-from msgspec.structs import replace
 from packaging.version import Version
 
 from driftbot._evidence.ci.proof import OnBase, failure_among, passes_on_base
@@ -8,6 +7,7 @@ from driftbot._evidence.ci.results import Check, CheckState, CommitChecks, names
 from driftbot._pins.values import version_or_none
 from driftbot._policy.breakage import Hold, Suspect
 from driftbot._policy.verdict import Attempt, Status, Verdict
+from driftbot._util.records import replace
 
 
 def judge_hold(hold: Hold, found: CommitChecks, base: OnBase) -> Verdict:

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from packaging.utils import canonicalize_name
 
 from driftbot._evidence.ci.log_lines import WORKSPACE
@@ -48,8 +48,7 @@ _LEAVING_OPTION = re.compile(r"""--(?:no-extra|no-group|without)[ =]["']?([\w,.-
 _MAIN_SECTIONS = ("project.dependencies", "tool.poetry.dependencies")
 
 
-@dataclass
-class JobInstalls:
+class JobInstalls(Struct):
     """What one job installs. The lists come in the order of its commands."""
 
     lists: dict[InstalledList, Listing] = field(default_factory=dict)
@@ -67,8 +66,7 @@ class JobInstalls:
         return {pin.package for pin in pins if not pin.constraint}
 
 
-@dataclass(frozen=True)
-class CommitFiles:
+class CommitFiles(Struct, frozen=True):
     """The files of one commit, in which a job's commands are looked up."""
 
     read: Read

@@ -1,7 +1,8 @@
 """Whether a draft's CI proves that a cap can go. No I/O."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from driftbot._evidence.ci.differences import is_named
 from driftbot._evidence.ci.results import Check, CheckState, CommitChecks, names_of
@@ -17,8 +18,7 @@ _MOST_ERROR_LINES = 12
 _LONGEST_ERROR_LINE = 200
 
 
-@dataclass(frozen=True)
-class LiftedCap:
+class LiftedCap(Struct, frozen=True):
     """What a trial is to prove."""
 
     package: str

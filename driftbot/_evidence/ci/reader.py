@@ -1,7 +1,6 @@
 """Reads one repository's CI from GitHub: the checks on a commit, a job's past on a branch, and logs."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 from http import HTTPStatus
 from itertools import islice
@@ -16,6 +15,7 @@ from driftbot._github.api import Rejected
 from driftbot._github.checks import check_runs, commit_statuses
 from driftbot._github.rejections import RejectionCause
 from driftbot._session import Session, side_by_side
+from driftbot._util.records import replace
 
 # Any other conclusion or state, such as `timed_out` or `error`, is a failure.
 _STATES = {

@@ -1,10 +1,11 @@
 """What CI has reported for one commit, from GitHub Actions and from any other service."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._evidence.ci.install_log import InstallLog
 
@@ -49,8 +50,7 @@ class Check(NamedTuple):
         return self.state in (CheckState.FAILED, CheckState.CANCELLED)
 
 
-@dataclass(frozen=True)
-class CommitChecks:
+class CommitChecks(Struct, frozen=True):
     """The checks on one commit. A workflow's newer run stands in place of the older ones."""
 
     checks: Sequence[Check] = ()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from functools import cache, partial
 
 from packaging.utils import canonicalize_name
@@ -17,6 +16,7 @@ from driftbot._pins.entry import Entry
 from driftbot._pins.pin import Pin
 from driftbot._policy.auto_evidence import CommentEvidence
 from driftbot._util.names import is_address
+from driftbot._util.records import replace
 
 
 def read_comments(lists: Sequence[Listing], paths: Collection[str]) -> dict[Entry, CommentEvidence]:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 
+from msgspec import Struct
 from packaging.version import Version
 
 from driftbot._pins.cells import Cell
@@ -20,6 +20,7 @@ from driftbot._resolve.holders import held_by
 from driftbot._resolve.resolution import Holder, Resolution
 from driftbot._resolve.resolver import Resolver
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 
 
 class Limit(Fact, frozen=True):
@@ -56,8 +57,7 @@ class NothingInstalled(Fact, frozen=True):
     held: HeldBack
 
 
-@dataclass(frozen=True)
-class LiftedLines:
+class LiftedLines(Struct, frozen=True, dict=True):
     """What a drop would make of one package's lines."""
 
     package: str
@@ -74,8 +74,7 @@ class LiftedLines:
         return {identity_of(entry): line for entry, line in self.lines.items()}
 
 
-@dataclass(frozen=True, eq=False)
-class Install:
+class Install(Struct, frozen=True, eq=False, dict=True):
     """One package in one cell. Only its own lines count, until `resolved` adds the resolver's answer."""
 
     package: str

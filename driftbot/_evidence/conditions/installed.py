@@ -1,7 +1,6 @@
 """Puts a question about one package to every environment that has a pin."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from driftbot._evidence.conditions.blind_spots import blind_spot
 from driftbot._evidence.conditions.install import Install, LiftedLines, resolved
@@ -16,6 +15,7 @@ from driftbot._policy.pin_set import PinSet
 from driftbot._policy.until import Answer, Doubt, Evidence, Unasked
 from driftbot._resolve.resolution import LeftOut
 from driftbot._util.fact import Fact, Why
+from driftbot._util.records import replace
 
 Judge = Callable[[Install], Evidence]
 

@@ -1,12 +1,11 @@
 """What every kind of condition offers. See docs/architecture.md for how to add one."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from driftbot._config.schema import Until
 from driftbot._policy.environments import Environments
@@ -17,6 +16,7 @@ from driftbot._policy.until import Answer, Evidence, Unasked, WrittenUntil
 from driftbot._session import Session
 from driftbot._util.fact import Why
 from driftbot._util.names import PullRef
+from driftbot._util.records import replace
 
 if TYPE_CHECKING:
     from driftbot._evidence.fixes.tickets import Fixes
@@ -25,8 +25,7 @@ if TYPE_CHECKING:
     from driftbot._resolve.resolver import Resolver
 
 
-@dataclass
-class Services:
+class Services(Struct, dict=True):
     """What the conditions of one run share: the day, the connections, and the answers so far."""
 
     session: Session
@@ -64,8 +63,7 @@ class Services:
         return self._histories[key]
 
 
-@dataclass(frozen=True)
-class PinContext:
+class PinContext(Struct, frozen=True):
     """One pin's `until`, with all that its conditions may look at."""
 
     services: Services

@@ -1,9 +1,10 @@
 """`until.probe`: the pin goes when a file's text shows the fix on every tracked branch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Self
+
+from msgspec import Struct
 
 from driftbot._config.schema import Probe, Until
 from driftbot._evidence.conditions.interface import CommentForm, PinContext, Services, Words
@@ -31,8 +32,7 @@ class ProbedText(Fact, frozen=True):
     tests_disagree: bool
 
 
-@dataclass(frozen=True)
-class ProbePasses:
+class ProbePasses(Struct, frozen=True):
     """It is met on a branch whose file holds the probe's `contains` and not its `lacks`."""
 
     form: ClassVar[CommentForm | None] = None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from typing import ClassVar, Self
 
@@ -19,6 +18,7 @@ from driftbot._policy.tracked import TrackedFile
 from driftbot._policy.until import Answer, Evidence
 from driftbot._util.fact import Fact
 from driftbot._util.names import SLUG, PullRef
+from driftbot._util.records import replace
 
 _ADDRESS = rf"<?https?://(?P<host>[^/\s]+)/(?P<linked>{SLUG})/(?:pull|issues)/"
 _REFERENCE = re.compile(rf"(?:{_ADDRESS}|(?P<repo>{SLUG})?#)(?P<number>[0-9]{{1,9}})(?!\w)", re.ASCII)

@@ -1,13 +1,12 @@
 """Asks the conditions of every `until` in a snapshot."""
 
-from dataclasses import replace
-
 from driftbot._evidence.conditions.interface import Condition, PinContext, Services, Words
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.until import Answer, Evidence, NotAsked, UntilStatus, WrittenUntil
 from driftbot._session import Offline
 from driftbot._util.errors import ReadError
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 
 

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from typing import ClassVar, Self
@@ -24,6 +23,7 @@ from driftbot._pins.values import Value, value_of
 from driftbot._policy.until import Answer, Doubt, Evidence, Release
 from driftbot._session import side_by_side
 from driftbot._util.fact import Fact
+from driftbot._util.records import replace
 
 _COMMENT = re.compile(rf"({NAME})\s+supports\s+(.+)", re.IGNORECASE)
 _NEAREST = 24

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import takewhile
 
-from msgspec.structs import replace
+from msgspec import Struct
 
 from driftbot._config.repos import Repo
 from driftbot._evidence.fixes import commit_messages
@@ -19,6 +18,7 @@ from driftbot._policy.until import Answer
 from driftbot._util.errors import BadFile
 from driftbot._util.fact import Fact
 from driftbot._util.names import inside_path
+from driftbot._util.records import replace
 
 _MOST_HISTORIES = 8
 _MOST_MOVES = 3
@@ -27,8 +27,7 @@ _PROSE = re.compile(r"(\.(md|rst|txt)|(^|/)([^/.]+|\d+\.\w+))$", re.I)
 _TESTS_OR_DOCS = re.compile(r"(^|/)(tests?|docs?)/|(^|/)test_[^/]*$|_test\.\w+$|\.(md|rst)$")
 
 
-@dataclass(frozen=True)
-class SearchedRevision:
+class SearchedRevision(Struct, frozen=True):
     """Where a change is looked for."""
 
     repo: Repo
@@ -77,8 +76,7 @@ class FixVerdict(Fact, frozen=True):
         return self.sign in (Sign.BOTH_TEXTS, Sign.REVERTED)
 
 
-@dataclass(frozen=True)
-class FixSearch:
+class FixSearch(Struct, frozen=True):
     """The search for one landed change in one place, which may be in another repository."""
 
     landing: LandedFix

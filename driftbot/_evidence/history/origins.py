@@ -5,10 +5,10 @@ older side is looked at instead, back to the first one that lacks the cap.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from driftbot._evidence.history.commit_log import CommitChanges, CommitLog, cited
 from driftbot._evidence.history.file_versions import FileVersion, FileVersions, limit_of, names_in
@@ -17,6 +17,7 @@ from driftbot._git.objects import BlobChange, LoggedCommit
 from driftbot._pins.bounds import is_capped
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import RAISES_OF_A_HABIT, CapOrigin, OriginState
+from driftbot._util.records import replace
 
 
 class PlacedCap(NamedTuple):
@@ -41,8 +42,7 @@ class Trace(msgspec.Struct, frozen=True):
     met_edge: bool = False
 
 
-@dataclass(eq=False)
-class _Search:
+class _Search(Struct, eq=False):
     """One cap on its way back. Past its origin, it goes on with the lower cap that it replaced."""
 
     asked: PlacedCap
@@ -255,7 +255,7 @@ class OriginFinder:
 
     def _end(self, search: _Search, *, met_edge: bool) -> None:
         origin = search.origin or CapOrigin(OriginState.UNSEEN)
-        origin = msgspec.structs.replace(origin, raises=min(search.raises, RAISES_OF_A_HABIT))
+        origin = replace(origin, raises=min(search.raises, RAISES_OF_A_HABIT))
         self.found[search.asked] = Trace(origin, search.landed or "", met_edge)
 
 

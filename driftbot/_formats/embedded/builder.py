@@ -5,9 +5,10 @@ from abc import abstractmethod
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.comment_blocks import as_comment, comment_rows_above
 from driftbot._formats.embedded.entry import EmbeddedEntry, Spelling, VersionSpan, pep_440
@@ -24,6 +25,7 @@ from driftbot._pins.line import Line
 from driftbot._util import limits
 from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
+from driftbot._util.records import replace
 
 _UP_TO_COMMENT = r"""(?:"[^"]*"|'[^']*'|[^#]|(?<![\s,"'\])}])#)*+(?=#)"""
 
@@ -39,8 +41,7 @@ class CommentLine(NamedTuple):
     mark: str = "#"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class FoundRequirement:
+class FoundRequirement(Struct, frozen=True, kw_only=True):
     """A requirement that a format has found, before its comments are looked up."""
 
     line: Line

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from driftbot._formats.embedded.tagged import TaggedVersion
@@ -40,8 +39,7 @@ class VersionSpan(NamedTuple):
     """What is written around the value, where the whole requirement is put in quotes."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EmbeddedEntry(LocatedEntry):
+class EmbeddedEntry(LocatedEntry, frozen=True, kw_only=True):
     """A requirement of which only the version can change."""
 
     can_split: bool = False

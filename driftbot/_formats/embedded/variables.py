@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -17,6 +16,7 @@ from driftbot._pins.line import Line
 from driftbot._pins.values import Value
 from driftbot._util import limits
 from driftbot._util.errors import BadFile
+from driftbot._util.records import replace
 
 TEMPLATE = r"\$?\{\{(?:[^{}]|\{\w*\})*+\}\}"
 """An expression that GitHub or just replaces before a shell sees the script."""

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, FoundRequirement
 from driftbot._formats.embedded.entry import SHELL_SPECIALS, VersionSpan
@@ -14,6 +13,7 @@ from driftbot._formats.shell.installers import Argument, installed_by, installer
 from driftbot._formats.shell.syntax import Command, Word
 from driftbot._pins.line import Line
 from driftbot._pins.values import Value
+from driftbot._util.records import replace
 
 # uv's `ruff@0.6.0`. With an interpreter's name it asks for a Python.
 _AT_VERSION = r"(?!(?:[cp]?python|pypy|graalpy)[\d.w]*@)[\w.-]+(?:\[[^\]]*\])?@(?:v?\d[\w.+]*|[$%{][^@/]*)"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from driftbot._formats.comment_blocks import comment_rows_above
@@ -28,8 +27,7 @@ _LENIENT_RANGE = (
 )
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ArrayEntry(LocatedEntry):
+class ArrayEntry(LocatedEntry, frozen=True, kw_only=True):
     """A requirement that is a string in a TOML array."""
 
     keys: Keys

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from driftbot._formats import conda_specs
@@ -12,6 +11,7 @@ from driftbot._formats.text import Span
 from driftbot._formats.toml.indexes import names_its_source
 from driftbot._formats.toml.tree import Keys, Toml, dotted
 from driftbot._pins.line import NAME, Line, opaque_line, parse_line
+from driftbot._util.records import replace
 
 
 class Dependency(NamedTuple):

@@ -4,7 +4,6 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -21,6 +20,7 @@ from driftbot._locks.interface import Inputs, LockFile, LockJob
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._policy.locks import InputOutside, Move, NotRenewed
 from driftbot._util.paths import folders_up, path_from
+from driftbot._util.records import replace
 from driftbot._util.safe_text import without_password
 from driftbot._util.toml import value_at
 

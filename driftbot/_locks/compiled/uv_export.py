@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import replace
 
 from driftbot._formats.listing import Read
 from driftbot._formats.locks.names import is_lock
@@ -16,6 +15,7 @@ from driftbot._locks.uv import run_uv, without_build_variables
 from driftbot._locks.uv_lock import python_for, uv_for
 from driftbot._policy.locks import InputOutside
 from driftbot._util.paths import folders_up, path_from
+from driftbot._util.records import replace
 
 _HANDED_ON = {
     **with_values("format package prune extra no-extra group no-group only-group"),

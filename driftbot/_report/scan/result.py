@@ -1,7 +1,6 @@
 """What a scan found."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
@@ -15,6 +14,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._report.overview import Overview
 from driftbot._report.result import Result
 from driftbot._report.sections import Section
+from driftbot._util.records import replace
 
 
 class Scan(Struct, frozen=True, dict=True):

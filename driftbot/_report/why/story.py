@@ -1,8 +1,8 @@
 """One package's story, as `driftbot why` tells it."""
 
-from dataclasses import dataclass
 from datetime import date
 
+from msgspec import Struct
 from packaging.version import Version
 
 from driftbot._pins.cells import Cell
@@ -13,8 +13,7 @@ from driftbot._report.result import Result
 from driftbot._resolve.resolution import Holder
 
 
-@dataclass(frozen=True)
-class Installs:
+class Installs(Struct, frozen=True):
     """What the resolver makes of a package in one list and one cell."""
 
     cell: Cell
@@ -25,8 +24,7 @@ class Installs:
     """What would still keep the newest release out then."""
 
 
-@dataclass(frozen=True)
-class StoryPlace:
+class StoryPlace(Struct, frozen=True):
     """One list that names the package."""
 
     decision: Decision
@@ -38,8 +36,7 @@ class StoryPlace:
     installs: Installs | None = None
 
 
-@dataclass(frozen=True)
-class Story:
+class Story(Struct, frozen=True):
     """All that is known of one package in a checkout."""
 
     package: str
