@@ -14,7 +14,6 @@ from driftbot._config.settings import App, Settings
 from driftbot._git.clone import Clone
 from driftbot._git.command import stop_all
 from driftbot._github import replies
-from driftbot._github.actions import Actions
 from driftbot._github.api import Api, RateLimitHold, Rejected
 from driftbot._github.rejections import RejectionCause
 from driftbot._local.store import Store
@@ -25,6 +24,7 @@ from driftbot._util.safe_text import keep_secret
 if TYPE_CHECKING:
     from github.Auth import AppAuth, Auth
 
+    from driftbot._github.actions import Actions
     from driftbot._index.index import Index
     from driftbot._index.indexes import Indexes
 
@@ -201,7 +201,9 @@ class Session:
         """A token has one rate limit; an App has one for each account that it is installed on."""
         return self._hold(f"/repos/{owner.lower()}" if self.settings.app else "")
 
-    def actions(self, slug: str) -> Actions:
+    def actions(self, slug: str) -> "Actions":
+        from driftbot._github.actions import Actions
+
         return Actions(self.api(slug), self.settings)
 
     def permissions(self, slug: str) -> Mapping[str, str] | None:

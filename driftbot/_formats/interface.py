@@ -1,5 +1,6 @@
 """The format seam: what each kind of file offers, and what it is read into."""
 
+import hashlib
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -33,6 +34,11 @@ class File(NamedTuple):
     @property
     def where(self) -> str:
         return f"{self.origin} {self.path}"
+
+    @property
+    def digest(self) -> bytes:
+        """Of its path and its bytes, which together settle what it holds."""
+        return hashlib.sha256(ascii(self.path).encode() + self.data).digest()
 
 
 class Include(NamedTuple):

@@ -39,6 +39,8 @@ class Found(NamedTuple):
     """By path. Files without a requirement are left out."""
     unreadable: dict[str, str]
     """The cause for each file that could not be parsed."""
+    pinless: frozenset[bytes]
+    """The digests of the files that looked worth parsing, and neither hold nor include anything."""
 
 
 def may_hold_pins(path: str, patterns: Sequence[VersionPattern] = ()) -> bool:
@@ -83,9 +85,13 @@ def find_lists(
     origin: str,
     patterns: Sequence[VersionPattern] = (),
     named: Collection[str] = (),
+    pinless: Collection[bytes] = (),
 ) -> Found:
-    """The lists in these files. Those that are `named` were asked for by name, and not through a wildcard."""
-    finder = _Finder(read, origin, patterns)
+    """The lists in these files. Those that are `named` were asked for by name, and not through a wildcard.
+
+    The files that an earlier search found `pinless` are not parsed again.
+    """
+    finder = _Finder(read, origin, patterns, pinless)
     wanted = sorted({path for path in paths if may_hold_pins(path, patterns)}.union(named))
     finder.parse_all(wanted, named)
     return finder.found()
@@ -129,13 +135,21 @@ def _pins_a_version(document: Document) -> bool:
 class _Finder:
     """Parses each file once, and learns from the includes what the other files are."""
 
-    def __init__(self, read: Read, origin: str, patterns: Sequence[VersionPattern]) -> None:
+    def __init__(
+        self,
+        read: Read,
+        origin: str,
+        patterns: Sequence[VersionPattern],
+        known_pinless: Collection[bytes] = (),
+    ) -> None:
         self.documents: dict[str, Document] = {}
         self.unreadable: dict[str, str] = {}
         self._read = read
         self._read_once = cache(read)
         self._origin = origin
         self._patterns = patterns
+        self._known_pinless = known_pinless
+        self._pinless: set[bytes] = set()
         self._includes: dict[str, list[tuple[str, bool]]] = {}
         """For each file, those that it includes, and whether as constraints."""
         self._constraints: set[str] = set()
@@ -171,7 +185,7 @@ class _Finder:
                 lists[path] = self.lists_of(document)
             except BadFile as error:
                 self.unreadable[path] = str(error)
-        return Found(lists, dict(sorted(self.unreadable.items())))
+        return Found(lists, dict(sorted(self.unreadable.items())), frozenset(self._pinless))
 
     def named_document(self, path: str, section: str | None = EVERY_LIST) -> Document:
         file = self._file(path)
@@ -239,7 +253,16 @@ class _Finder:
         if has_patterns:
             return self._patterned(file)
         own_format = self._format_worth_parsing(file)
-        return self._parse(file, own_format) if own_format else None
+        return self._unless_pinless(file, own_format) if own_format else None
+
+    def _unless_pinless(self, file: File, own_format: Format) -> Document | None:
+        digest = file.digest
+        if digest not in self._known_pinless:
+            document = self._parse(file, own_format)
+            if document.entries or document.includes:
+                return document
+        self._pinless.add(digest)
+        return None
 
     def _patterned(self, file: File, section: str | None = EVERY_LIST) -> Document:
         own_format = self._format_worth_parsing(file)

@@ -33,6 +33,7 @@ class Checkout:
         self.objects = GitObjects(self.root, timeout, is_bare=False)
         self.staged: dict[str, FileChange] = {}
         """Changes that are not written yet, by path. Reading gives their new content."""
+        self._is_known_repository = False
 
     def read(self, path: str) -> bytes | None:
         """None means that there is no such file, never that it could not be read."""
@@ -113,6 +114,8 @@ class Checkout:
 
     def is_repository(self) -> bool:
         """Whether the folder is in a git repository. Raises `GitRefuses` if git will not read that."""
+        if self._is_known_repository:
+            return True
         try:
             self.objects.git("rev-parse", "--git-dir")
         except GitFailed as error:
@@ -121,6 +124,7 @@ class Checkout:
             # git's own words hold the cure, such as the command that marks the folder as safe.
             words = " ".join(error.output.removeprefix("fatal: ").replace("'\n", "'. ").split())
             raise GitRefuses(f"git refuses to read {self.root}: {words}") from None
+        self._is_known_repository = True
         return True
 
     def is_committed(self, path: str, data: bytes) -> bool:
@@ -181,10 +185,13 @@ class Checkout:
     def _ask(self, *arguments: str) -> str:
         """What git says here. It is empty if git has no answer, as in a folder that is no repository."""
         try:
-            return self.objects.git(*arguments).decode(errors="replace").removesuffix("\n")
+            answer = self.objects.git(*arguments)
         except GitFailed:
             self.is_repository()  # It raises if the cause is that git refuses the checkout.
             return ""
+        if arguments[0] != "config":  # That one answers outside a repository too.
+            self._is_known_repository = True
+        return answer.decode(errors="replace").removesuffix("\n")
 
     def _index(self) -> Iterator[TreeEntry]:
         try:

@@ -1,4 +1,4 @@
-"""The one function that runs git: through GitPython, with the guards, and within a time limit."""
+"""The one function that runs git: with the guards, and within a time limit."""
 
 import contextlib
 import os
@@ -7,13 +7,16 @@ import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from driftbot._git.guards import Setting, guarded_variables
 from driftbot._util import log
 from driftbot._util.errors import ReadError
+
+Process = subprocess.Popen[bytes]
+"""Each has a process group of its own, so that the time limit ends git's helpers too."""
 
 _PLACES = (
     "GIT_DIR",
@@ -23,6 +26,9 @@ _PLACES = (
     "GIT_OBJECT_DIRECTORY",
     "GIT_QUARANTINE_PATH",
 )
+"""Inside a git hook these point at the user's repository."""
+_IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}
+_NO_GIT = "git cannot be run; install git 2.31 or newer and put it on PATH"
 _running: set[int] = set()
 _starting = threading.Lock()
 
@@ -54,9 +60,15 @@ def run_git(
     """
     guards = guarded_variables(arguments[0], config, in_checkout=checkout is not None)
     log.debug("git", arguments=" ".join(arguments[:12]))
-    place = ["-C", str(checkout)] if checkout else []
-    handle = _start([*place, *arguments], {**(environment or {}), **guards})
-    process = handle.proc
+    variables = {**(environment or {}), **guards}
+    start = (
+        _started_in_checkout(checkout, arguments, variables) if checkout else _started(arguments, variables)
+    )
+    with start as process:
+        return _output_of(process, arguments[0], stdin, timeout)
+
+
+def _output_of(process: Process, command: str, stdin: bytes, timeout: float) -> bytes:
     _running.add(process.pid)
     try:
         output, errors = process.communicate(stdin, timeout)
@@ -71,11 +83,11 @@ def run_git(
     finally:
         _running.discard(process.pid)
     if process.returncode < 0:
-        raise ReadError(f"git {arguments[0]} was ended by signal {-process.returncode}")
+        raise ReadError(f"git {command} was ended by signal {-process.returncode}")
     if process.returncode:
         said = errors.decode(errors="replace")
         raise GitFailed(_cause(said) or f"git exited with {process.returncode}", said)
-    return bytes(output)
+    return output
 
 
 def stop_all() -> None:
@@ -108,19 +120,41 @@ def _kill(pid: int) -> None:
         os.killpg(pid, signal.SIGKILL)
 
 
-def _start(arguments: Sequence[str], variables: dict[str, str]) -> Any:
-    missing = ReadError("git cannot be run; install git 2.31 or newer and put it on PATH")
+@contextlib.contextmanager
+def _started(arguments: Sequence[str], variables: dict[str, str]) -> Iterator[Process]:
+    """GitPython runs git for the clones in the cache, and for merges."""
     with _starting:
-        # Inside a git hook these point at the user's repository, and GitPython hands on all there are.
+        # GitPython hands on all the variables that there are.
         for name in _PLACES:
             os.environ.pop(name, None)
         try:
             import git
         except ImportError:  # GitPython looks for git as it is imported.
-            raise missing from None
+            raise ReadError(_NO_GIT) from None
+    options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "start_new_session": True}
     try:
-        # A process group of its own lets the time limit end git's helpers too.
-        options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "start_new_session": True}
-        return git.Git().execute(["git", *arguments], env=variables, **options)
+        handle = git.Git().execute(["git", *arguments], env=variables, **options)
     except git.GitCommandNotFound:
-        raise missing from None
+        raise ReadError(_NO_GIT) from None
+    # The process is ended as soon as its handle is let go.
+    yield handle.proc
+
+
+@contextlib.contextmanager
+def _started_in_checkout(
+    checkout: Path, arguments: Sequence[str], variables: dict[str, str]
+) -> Iterator[Process]:
+    """Loading GitPython would be a tenth of the time of a command that reads only a checkout."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _PLACES}
+    try:
+        process = subprocess.Popen(
+            ["git", "-C", checkout, *arguments],
+            env=inherited | _IN_ENGLISH | variables,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+    except (FileNotFoundError, PermissionError):
+        raise ReadError(_NO_GIT) from None
+    yield process

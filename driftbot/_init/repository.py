@@ -41,7 +41,7 @@ class CheckoutFacts:
         self.finder = UpstreamFinder(session, checkout, self.submodules, self.notes)
         self._today = today
         self._paths = [*checkout.paths(), *checkout.untracked_paths(), *choices.files]
-        self.lists, self.unreadable = find_lists(checkout.read, self._paths, "")
+        self.lists, self.unreadable, _ = find_lists(checkout.read, self._paths, "")
         self.comments = read_comments(self._lists_in(list(self.lists)), self._paths)
         if self.remote:
             self.notes.append(f"repo {self.remote}, from the git remote")

@@ -70,8 +70,8 @@ class AutoReader:
         packages = self._named.packages(self._evidence.comments, snapshot)
         return replace(snapshot.watch, upstream=[*snapshot.watch.upstream, *packages])
 
-    def evidence(self, snapshot: Snapshot, watches: Sequence[Watch]) -> AutoEvidence:
-        """`watches` are all that the config has."""
+    def evidence(self, snapshot: Snapshot, watches: Sequence[Watch], *, with_messages: bool) -> AutoEvidence:
+        """`watches` are all that the config has. The recent messages tell only how to word a commit."""
         sources = self._named.sources(self._evidence.comments)
         failures = list(self._named.failures)
         caps = [e for lst, _, e in lines_in_common(snapshot) if has_a_cap(e, lst.documents[e.path].lines)]
@@ -83,7 +83,7 @@ class AutoReader:
         dated = list(dict.fromkeys((*caps, *commented, *blamed)))
         origins = dict(zip(dated, history.origins(dated), strict=True))
         left_behind = _left_behind(snapshot, history)
-        recent_messages = history.recent_messages()
+        recent_messages = history.recent_messages() if with_messages else []
         # A checkout has what its owner has fetched. A server that fails must not make the evidence vanish.
         if history.failure and not self._services.checkout:
             failures.append(ReadError(f"cannot read the history of {snapshot.where}: {history.failure}"))

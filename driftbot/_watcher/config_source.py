@@ -170,10 +170,11 @@ def _home(folder: Path, settings: Settings) -> Repo:
 
 def repository_at(folder: Path, settings: Settings) -> Repo | None:
     """Where the folder's git checkout comes from. One that has no remote stands for itself."""
-    top = Checkout(folder, settings.git_timeout).top()
+    checkout = Checkout(folder, settings.git_timeout)
+    top = checkout.top()
     if top is None:
         return None
-    remote = Checkout(top, settings.git_timeout).remote_name(settings.server_url)
+    remote = checkout.remote_name(settings.server_url)
     with suppress(ValueError):
         return locate(remote or ".", settings.server_url, top)
     return locate(".", settings.server_url, top)

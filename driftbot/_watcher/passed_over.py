@@ -43,6 +43,6 @@ def _may_be_readable(path: str, *, with_python: bool) -> bool:
 def _is_worth_parsing(file: File) -> bool:
     if file.path.endswith(_PYTHON) and b"# /// script" not in file.data:
         return False
-    if not re.search(rb"#\s*(?i:until|source|mirror)", file.data):
+    if not re.search(rb"#\s*(?i:until|source|mirror)[^\w\n#]*[:(]", file.data):
         return False
     return known_format(file.path, file.data) is not None

@@ -14,11 +14,13 @@ from driftbot._formats.idle_comments import (
 from driftbot._formats.listing import Listing, Read
 from driftbot._formats.lists import find_lists, may_hold_pins, pattern_lists, read_lists, target_lists
 from driftbot._formats.registry import format_name
+from driftbot._local.store import Store
 from driftbot._util.encoding import decode, lf_lines
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import files_matcher, path_matcher
 from driftbot._util.names import is_glob
 from driftbot._watcher.passed_over import comments_passed_over
+from driftbot._watcher.pinless_files import PinlessFiles
 from driftbot._watcher.revisions import Revision
 
 
@@ -43,17 +45,17 @@ def known_paths(watch: Watch) -> list[str]:
     return paths
 
 
-def read_targets(watch: Watch, base: Revision) -> Targets:
+def read_targets(watch: Watch, base: Revision, store: Store) -> Targets:
     """A `file` that cannot be read fails the watch. Any other file that cannot be parsed is only noted."""
     if watch.files:
-        return _search(watch, base, watch.pattern)
+        return _search(watch, base, watch.pattern, store)
     own = target_lists(base.read, watch.file, base.label, watch.section, watch.pattern)
     others = [pattern for pattern in watch.pattern if pattern.file != watch.file]
     paths = dict.fromkeys(path for listing in own for path in listing.documents)
     idle = tuple(_idle_comments(base.read, paths, watch))
     if not others:
         return Targets(own, idle_comments=idle)
-    found = _search(watch, base, others)
+    found = _search(watch, base, others, store)
     return Targets([*own, *found.lists], found.unreadable, idle_comments=idle)
 
 
@@ -70,7 +72,7 @@ def read_companions(watch: Watch, base: Revision) -> Targets:
     return Targets(lists, unreadable)
 
 
-def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Targets:
+def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern], store: Store) -> Targets:
     """Reads what `files` matches, and what the patterns find in files that it does not match."""
     names = [path.rstrip("/") for path in watch.files if not is_glob(path)]
     is_listed = files_matcher(watch.files, watch.exclude)
@@ -88,7 +90,11 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern]) -> Target
 
     files = base.files(is_wanted)
     named = [name for name in names if is_listed(name) and not _is_folder(name, files.paths)]
-    listed = find_lists(files.read, filter(is_listed, files.paths), base.label, patterns, named)
+    pinless = PinlessFiles(store, (base.repo.url, base.ref.name, watch.name))
+    listed = find_lists(
+        files.read, filter(is_listed, files.paths), base.label, patterns, named, pinless.digests
+    )
+    pinless.keep(listed.pinless)
     others = [path for path in files.paths if not is_listed(path)]
     patterned = pattern_lists(files.read, others, base.label, patterns)
     lists = listed.lists | patterned.lists

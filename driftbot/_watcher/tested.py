@@ -21,15 +21,16 @@ _CI_FILE = re.compile(
 )
 
 _CLASSIFIER = re.compile(r"(?m)^[^#\n]*?Programming Language :: Python :: (3\.\d\d?)\b")
+# A search jumps to a pattern's first character, so a line's start is written `\n` here, and not `^`.
 _PYTHON_KEY = re.compile(
-    r"""(?im)(?:^|[{,-])[ \t]*["']?py(?:thon)?(?:[-_.]?v(?:er(?:sion)?)?)?s?["']?:"""
+    r"""(?i)[\n{,-][ \t]*+["']?py(?:thon)?(?:[-_.]?v(?:er(?:sion)?)?)?s?["']?:"""
     r"""(?:\s*\[[^\]]{0,1000}|[^\n,]*(?:\n[ \t]*(?:- *["']?(?:\d|pypy)[^\n]*)?(?=\n))*)"""
 )
 _PYTHON_VALUE = re.compile(r"(?<![\w.-])(3\.\d\d?)(?:t|\.\d+|\.x)?(?![\w.-])")
 """It leaves out `3.15-dev` and `pypy-3.9`."""
 _PYTHON_FACTOR = re.compile(r"(?<![a-z])py3\.?(\d\d?)(?!\d)")
 _ENVIRONMENTS = re.compile(r"(?m)^env_?list *=[^\n]*(?:\n[ \t][^\n]*)*")
-_RUNNER = re.compile(r"""(?im)^[ \t-]*["']?(?:runs-on|os|vmImage|executor)["']?:[^\n]*""")
+_RUNNER = re.compile(r"""(?i)\n[ \t-]*+["']?(?:runs-on|os|vmImage|executor)["']?:[^\n]*""")
 _RUNNER_NAMES: dict[PlatformName, re.Pattern[str]] = {
     "windows-amd64": re.compile(r"(?i)(?<![a-z])windows(?![a-z])"),
     "macos-arm64": re.compile(r"(?i)(?<![a-z])(?:macos|osx)(?![a-z])"),
@@ -96,7 +97,7 @@ def tested_platforms(read: Read, paths: Collection[str], markers: str) -> list[P
         return [name for name, own in facts.items() if own == usual or unusual & own]
     runners = []
     for text in ci_files:
-        runners += [*_RUNNER.findall(text), *_matrices(text)]
+        runners += [*_RUNNER.findall("\n" + text), *_matrices(text)]
     everywhere = "\n".join(runners)
     return ["linux-x86_64", *(name for name, words in _RUNNER_NAMES.items() if words.search(everywhere))]
 
@@ -119,8 +120,8 @@ def _matrices(text: str) -> Iterator[str]:
     """All that stands under each `matrix:` key."""
     if "matrix:" not in text:
         return
-    for found in re.finditer(r"(?m)^( *)matrix:.*\n(?:(?:\1[ -].*| *)\n)*", text):
-        yield found[0]
+    for found in re.finditer(r"\n( *+)matrix:.*(?:\n(?:\1[ -].*| *)(?=\n))*", "\n" + text):
+        yield found[0] + "\n"
 
 
 def _in_matrices(texts: Iterable[str]) -> Iterator[str]:
@@ -131,7 +132,7 @@ def _in_matrices(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _under_python_keys(text: str) -> Iterator[str]:
-    for value in _PYTHON_KEY.findall(text):
+    for value in _PYTHON_KEY.findall("\n" + text):
         yield from _PYTHON_VALUE.findall(value)
 
 

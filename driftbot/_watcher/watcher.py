@@ -146,7 +146,7 @@ class Watcher:
     def _draft(self, watch: Watch, base: Revision) -> _Draft:
         draft = _Draft(Snapshot(watch, base.ref.name, read=cache(base.read)), base)
         with draft.noting_errors():
-            draft.targets = read_targets(watch, base)
+            draft.targets = read_targets(watch, base, self._session.store)
             draft.snapshot = replace(draft.snapshot, commit=base.commit)
             if watch.auto:
                 from driftbot._watcher.auto import AutoReader
@@ -210,7 +210,8 @@ class Watcher:
         from driftbot._policy.auto_rules import auto_rules
         from driftbot._policy.house_style import with_house_style
 
-        snapshot = replace(snapshot, auto=auto.evidence(snapshot, self._config.watch))
+        evidence = auto.evidence(snapshot, self._config.watch, with_messages=not self._is_scan)
+        snapshot = replace(snapshot, auto=evidence)
         snapshot = replace(snapshot, watch=with_house_style(snapshot.watch, snapshot.auto.recent_messages))
         rules = auto_rules(snapshot, self._services.today, can_try=not self._session.is_offline)
         return replace(snapshot, rules=rules, errors=() if self._is_scan else snapshot.auto.failures)

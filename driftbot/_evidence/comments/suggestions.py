@@ -29,32 +29,32 @@ _LIFTS = re.compile(r"(?i)\b(?:un-?(?:pin|cap)|remov|delet|drop|lift|relax|loose
 _DONE = (
     r"(?:is|are|gets?|has been|was) (?:fixed|resolved|closed|merged|released|solved|addressed|done|out|in)"
 )
-_FIXED = re.compile(
+_FIXED = (
     rf"(?i)(?:(?:the |this |that |a )?(?:upstream )?(?:issue|bug|pr|fix(?: for| in)?|fixing|it|this|that) ?)?"
     rf"<?(?P<link>LINK)?>? ?(?:{_DONE}|lands|fixed|resolved|merged)?(?: and released| upstream)?"
 )
-_RELEASED = re.compile(
+_RELEASED = (
     rf"(?i)(?:(?P<name>{NAME})(?: version | ?(?P<operator>>=|==|>) ?| ))?{_VERSION}"
     r"(?P<out> (?:(?:is|gets|has been) (?:released|out|available|published)|ships|comes out)(?: .*)?)?"
 )
-_SUPPORTS = re.compile(
+_SUPPORTS = (
     rf"(?i)(?P<by>{NAME}) (?:supports|allows|is compatible with|works with"
     r"|adds support for|is (?:updated|upgraded) to support) "
     rf"(?:it|(?P<name>{NAME})(?:(?: ?>= ?| ){_VERSION})?)"
 )
-_LEFT_UNSAID = re.compile(r"(?i)(?<= is compatible)$")
+_LEFT_UNSAID = r"(?i)(?<= is compatible)$"
 _ASIDE = re.compile(r"(?i) \([^()]*\)(?= (?:does|is|still|requires|needs|pins))")
 _HOLDS_BACK = re.compile(
     rf"(?i)(?P<by>{NAME}) (?:(?:does not|doesn't) (?:yet )?support|is(?: not|n't) (?:yet )?compatible with"
     rf"|(?:still )?(?:requires|needs|pins)(?= {NAME} ?< ?\d)) "
     rf"(?:recent |newer )?(?P<name>{NAME})(?:(?: ?(?:>=|<) ?| ){_VERSION})?"
 )
-_DROPS_PYTHON = re.compile(
+_DROPS_PYTHON = (
     r"(?i)(?:we )?(?:drop(?:ped|ping)?|stop supporting|no longer support) (?:support for )?"
     r"(?:python ?|py)3\.?(?P<minor>\d\d?)(?: support)?"
     r"|(?:support for )?(?:python ?|py)3\.?(?P<dropped>\d\d?) (?:support )?is (?:dropped|no longer supported)"
 )
-_NEEDS_PYTHON = re.compile(
+_NEEDS_PYTHON = (
     r"(?i)(?:(?:we require python|(?:our |the )?minimum python(?: version)? is) ?(?:>= ?)?|python ?>= ?)"
     r"3\.(?P<minor>\d\d?)\+?"
 )
@@ -120,17 +120,17 @@ def _is_a_neighbours_issue(reference: Suggestion, neighbours: Collection[str]) -
 
 def _awaited(clause: str, line: Line, reference: Suggestion | None) -> Suggestion | None:
     """Each form must fit the whole clause, so a second condition is never passed over."""
-    if _FIXED.fullmatch(clause):
+    if re.fullmatch(_FIXED, clause):
         return reference
     if re.fullmatch(r"\d{4}-\d\d-\d\d", clause):
         return _day(clause)
-    if found := _DROPS_PYTHON.fullmatch(clause):
+    if found := re.fullmatch(_DROPS_PYTHON, clause):
         return _python(int(found["minor"] or found["dropped"]) + 1)
-    if found := _NEEDS_PYTHON.fullmatch(clause):
+    if found := re.fullmatch(_NEEDS_PYTHON, clause):
         return _python(int(found["minor"]))
-    if found := _SUPPORTS.fullmatch(_LEFT_UNSAID.sub(" with it", clause)):
+    if found := re.fullmatch(_SUPPORTS, re.sub(_LEFT_UNSAID, " with it", clause)):
         return _supports(found, line)
-    if (found := _RELEASED.fullmatch(clause)) and not re.search(r" (?:and|or) ", clause):
+    if (found := re.fullmatch(_RELEASED, clause)) and not re.search(r" (?:and|or) ", clause):
         return _released(found, line)
     return None
 

@@ -10,11 +10,10 @@ from driftbot._formats.embedded.variables import Definition, Variables
 from driftbot._formats.interface import File
 from driftbot._formats.shebangs import POSIX_SHELL
 from driftbot._formats.shell.arguments import read_arguments
-from driftbot._formats.shell.cmd import Cmd
 from driftbot._formats.shell.dialects import POSIX, UNKNOWN_WINDOWS, Dialect, Grammar
 from driftbot._formats.shell.indexes import note_indexes
 from driftbot._formats.shell.installers import CHEAP_TEST, is_speaker
-from driftbot._formats.shell.powershell import PowerShell
+from driftbot._formats.shell.scanner import Scanner
 from driftbot._formats.shell.syntax import Assignment, Command, Syntax, Unparsed
 from driftbot._formats.text import MappedText
 from driftbot._util import limits
@@ -76,7 +75,7 @@ class ShellReader:
         else:
             self._read_statements(script._replace(code=code), syntax)
 
-    def _read_statements(self, script: Script, syntax: Syntax | PowerShell | Cmd) -> None:
+    def _read_statements(self, script: Script, syntax: Syntax | Scanner) -> None:
         blocks = list(syntax.blocks())
         for block in blocks:
             note = self._builder.scopes.branch if block.is_branch else self._builder.scopes.named
@@ -125,10 +124,14 @@ class ShellReader:
         return list({comment_line.row: comment_line for comment_line in comment_lines}.values())
 
 
-def _parsed(script: Script) -> Syntax | PowerShell | Cmd:
+def _parsed(script: Script) -> Syntax | Scanner:
     if script.dialect.grammar is Grammar.POWERSHELL:
+        from driftbot._formats.shell.powershell import PowerShell
+
         return PowerShell(script.code)
     if script.dialect.grammar is Grammar.CMD:
+        from driftbot._formats.shell.cmd import Cmd
+
         return Cmd(script.code)
     syntax = Syntax(script.code)
     if script.dialect is POSIX and script.has_own_lines and (lost := syntax.lost(_PLAIN_INSTALL)):

@@ -1,0 +1,36 @@
+"""Remembers the files that were parsed and held no pin, as most workflows and scripts do."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import driftbot
+from driftbot._local.store import Store
+from driftbot._util.digest import digest
+
+_PARSERS = ("_formats", "_pins", "_util")
+"""The folders whose code decides what a file holds."""
+
+
+class PinlessFiles:
+    """The `File.digest` of each such file that the last search of one place met."""
+
+    def __init__(self, store: Store, place: object) -> None:
+        self._store = store
+        self._key = "files without pins", place, _stamp_of_the_parsers()
+        self.digests = store.get(self._key, frozenset[bytes]) or frozenset()
+
+    def keep(self, digests: frozenset[bytes]) -> None:
+        if digests != self.digests:
+            self._store.put(self._key, digests)
+
+
+@cache
+def _stamp_of_the_parsers() -> str:
+    """A newer driftbot may see a pin where this one sees none, and one from git has the same version."""
+    stamps = []
+    for name in _PARSERS:
+        for folder, _, files in os.walk(Path(driftbot.__file__).with_name(name)):
+            statuses = (Path(folder, file).stat() for file in files if file.endswith(".py"))
+            stamps += [(status.st_size, status.st_mtime_ns) for status in statuses]
+    return digest(sorted(stamps))
