@@ -2,14 +2,14 @@
 
 import gc
 
-from driftbot._cli import main
-from driftbot._cli.streams import guarded_streams
-
 
 def _start() -> None:
     # Imports and plans make many objects that stay, and hardly any cycles. Looking for those so seldom,
     # and not at exit, saves a fifth of a small plan's time.
     gc.set_threshold(100_000)
+    from driftbot._cli import main
+    from driftbot._cli.streams import guarded_streams
+
     try:
         with guarded_streams():
             main(prog_name="driftbot")

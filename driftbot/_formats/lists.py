@@ -30,6 +30,7 @@ _NEVER_A_SCRIPT = r"(^|/)(__init__|conftest|test_\w+|\w+_test)\.py$|^(src|tests?
 _CONDITION_AT_THE_MARGIN = rb"(?m)^# Until:"
 _PROSE = r"licen[cs]es/|(readme|licen[cs]e|notice)(?![^/]*(requirement|constraint))"
 _NEVER_A_LIST = rf"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|({_PROSE})[^/]*\.(txt|in))$"
+_BUILD_TEMPLATES = (".cmake.in", ".pc.in", ".h.in")
 
 
 class Found(NamedTuple):
@@ -40,7 +41,7 @@ class Found(NamedTuple):
     unreadable: dict[str, str]
     """The cause for each file that could not be parsed."""
     pinless: frozenset[bytes]
-    """The digests of the files that looked worth parsing, and neither hold nor include anything."""
+    """The digests of the files that neither hold a requirement nor include a file."""
 
 
 def may_hold_pins(path: str, patterns: Sequence[VersionPattern] = ()) -> bool:
@@ -109,7 +110,9 @@ def _is_of_a_known_kind(path: str) -> bool:
         return posixpath.basename(path) in _PROJECT_TOML
     if name == "python script":
         return bool(re.search(_PYTHON_SCRIPT_PLACES, path)) and not re.search(_NEVER_A_SCRIPT, path)
-    return not re.search(_NEVER_A_LIST, path)
+    if name == "requirements":
+        return not (path.endswith(_BUILD_TEMPLATES) or re.search(_NEVER_A_LIST, path))
+    return True
 
 
 def _patterns_for(path: str, patterns: Sequence[VersionPattern]) -> list[VersionPattern]:
@@ -252,12 +255,11 @@ class _Finder:
             return None
         if has_patterns:
             return self._patterned(file)
-        own_format = self._format_worth_parsing(file)
-        return self._unless_pinless(file, own_format) if own_format else None
+        return self._unless_pinless(file)
 
-    def _unless_pinless(self, file: File, own_format: Format) -> Document | None:
+    def _unless_pinless(self, file: File) -> Document | None:
         digest = file.digest
-        if digest not in self._known_pinless:
+        if digest not in self._known_pinless and (own_format := self._format_worth_parsing(file)):
             document = self._parse(file, own_format)
             if document.entries or document.includes:
                 return document

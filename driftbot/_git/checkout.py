@@ -2,7 +2,6 @@
 
 import io
 import os
-import posixpath
 import re
 import stat
 from collections.abc import Iterable, Iterator
@@ -204,10 +203,11 @@ class Checkout:
         def is_installed(folder: str) -> bool:
             if not folder:
                 return False
-            return is_installed(posixpath.dirname(folder)) or holds_installed_packages(self.root / folder)
+            parent = folder.rpartition("/")[0]
+            return is_installed(parent) or holds_installed_packages(f"{self.root}/{folder}")
 
         for entry in self._index():
-            if entry.is_plain_file and not is_installed(posixpath.dirname(entry.path)):
+            if entry.is_plain_file and not is_installed(entry.path.rpartition("/")[0]):
                 yield entry.path
 
     def _walk(self) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -16,7 +17,7 @@ from driftbot._init.submodules import address_in_submodule, submodules_of
 from driftbot._init.upstreams import UpstreamFinder
 from driftbot._report.sentences.auto import clue_for_pythons
 from driftbot._session import Session
-from driftbot._watcher.tested import markers_in, tested_platforms, tested_pythons
+from driftbot._watcher.tested import ci_texts, markers_in, tested_platforms, tested_pythons
 
 
 class Choices(Struct, frozen=True):
@@ -61,7 +62,7 @@ class CheckoutFacts:
         if self.choices.pythons:
             return self.choices.pythons
         found = tested_pythons(
-            self.checkout.read, self._paths, markers_in(self._lists_in(files)), self._today
+            self.checkout.read, self._ci_files, markers_in(self._lists_in(files)), self._today
         )
         note = f"Python {', '.join(found.versions)}, from {clue_for_pythons(found.source)}"
         self.notes.append(f"{note}; unsure, so write `python`" if found.is_a_guess else note)
@@ -70,9 +71,13 @@ class CheckoutFacts:
     def platforms(self, files: Sequence[str]) -> Sequence[str]:
         if self.choices.platforms:
             return self.choices.platforms
-        platforms = tested_platforms(self.checkout.read, self._paths, markers_in(self._lists_in(files)))
+        platforms = tested_platforms(self._ci_files, markers_in(self._lists_in(files)))
         self.notes.append(f"platform {', '.join(platforms)}")
         return platforms
+
+    @cached_property
+    def _ci_files(self) -> list[str]:
+        return ci_texts(self.checkout.read, self._paths)
 
     def note_min_age(self) -> None:
         if (days := cooldown_days(self.checkout.read)) is not None:

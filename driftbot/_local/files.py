@@ -16,11 +16,11 @@ from driftbot._util.names import INSTALL_FOLDERS, inside_path
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
-def holds_installed_packages(folder: Path) -> bool:
+def holds_installed_packages(folder: str | Path) -> bool:
     """Whether it is a virtual or conda environment, site-packages or node_modules."""
-    if folder.name in INSTALL_FOLDERS:
+    if str(folder).rpartition("/")[2] in INSTALL_FOLDERS:
         return True
-    return any(os.path.lexists(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)
+    return any(os.access(f"{folder}/{mark}", os.F_OK, follow_symlinks=False) for mark in _ENVIRONMENT_MARKS)
 
 
 def write_changes(root: Path, changes: Collection[FileChange]) -> None:

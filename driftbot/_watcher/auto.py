@@ -1,7 +1,7 @@
 """Gathers the evidence for a watch with `auto`: comments, the places that they name, history and releases."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from driftbot._config.schema import Watch
 from driftbot._evidence.ci.out_of_reach import out_of_reach
@@ -27,7 +27,7 @@ from driftbot._util.safe_text import explain
 from driftbot._watcher.named_sources import NamedSources
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
-from driftbot._watcher.revisions import Revision
+from driftbot._watcher.revisions import Files, Revision
 from driftbot._watcher.targets import watch_matcher
 from driftbot._watcher.tested import ci_texts, is_a_clue, markers_in, tested_platforms, tested_pythons
 
@@ -52,13 +52,14 @@ class AutoReader:
         watch, comments = self._watch, read_comments(lists, self._paths)
         pythons: Pythons | None = None
         if not (watch.python and watch.platforms):
-            clues, markers = self._base.files(is_a_clue), markers_in(lists)
-            read = cache(lambda path: clues.read(path) if path in clues.paths else None)
+            markers = markers_in(lists)
             if not watch.python:
-                pythons = tested_pythons(read, clues.paths, markers, self._services.today)
+                pythons = tested_pythons(
+                    cache(self._read_clue), self._ci_files, markers, self._services.today
+                )
                 watch = replace(watch, python=list(pythons.versions))
             if not watch.platforms:
-                watch = replace(watch, platforms=tested_platforms(read, clues.paths, markers))
+                watch = replace(watch, platforms=tested_platforms(self._ci_files, markers))
         if watch.min_age is None:
             days = cooldown_days(self._base.read)
             watch = replace(watch, min_age=_USUAL_MIN_AGE if days is None else days)
@@ -108,6 +109,17 @@ class AutoReader:
             failures=tuple(dict.fromkeys(map(explain, failures))),
         )
 
+    @cached_property
+    def _clues(self) -> Files:
+        return self._base.files(is_a_clue)
+
+    def _read_clue(self, path: str) -> bytes | None:
+        return self._clues.read(path) if path in self._clues.paths else None
+
+    @cached_property
+    def _ci_files(self) -> list[str]:
+        return ci_texts(self._clues.read, self._clues.paths)
+
     def _first_shut_out(self, snapshot: Snapshot, caps: Sequence[Entry]) -> dict[Entry, Release | None]:
         if self._services.session.is_offline:
             return {}
@@ -118,8 +130,7 @@ class AutoReader:
     def _out_of_reach(self, caps: Sequence[Entry]) -> frozenset[str]:
         if not caps:
             return frozenset()
-        clues = self._base.files(is_a_clue)
-        ci_text = "".join(ci_texts(clues.read, clues.paths))
+        ci_text = "".join(self._ci_files)
         return out_of_reach({cap.path for cap in caps}, self._base.read, ci_text, self._base.ref.name)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from typing import get_args
@@ -52,7 +52,7 @@ def markers_in(lists: Iterable[Listing]) -> str:
     return " ".join(markers)
 
 
-def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date) -> Pythons:
+def tested_pythons(read: Read, ci_files: Sequence[str], markers: str, today: date) -> Pythons:
     """`markers` are those of the pins, which are the last clue before the Python that is running."""
     metadata = "\n".join(_texts(read, PROJECT_FILES))
     allowed = nearest_project(read, "", "the project's").pythons
@@ -64,7 +64,6 @@ def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date
         released = [version for version in found if python_order(version)[1] <= newest]
         return sorted(released, key=python_order)[-limits.PYTHONS :]
 
-    ci_files = ci_texts(read, paths)
     in_matrices = usable(_in_matrices(ci_files))
     # A single version in CI is often only the one that lints or publishes.
     if len(in_matrices) > 1:
@@ -87,9 +86,8 @@ def tested_pythons(read: Read, paths: Collection[str], markers: str, today: date
     return Pythons([f"3.{sys.version_info.minor}"], PythonsFrom.RUNNING)
 
 
-def tested_platforms(read: Read, paths: Collection[str], markers: str) -> list[PlatformName]:
+def tested_platforms(ci_files: Sequence[str], markers: str) -> list[PlatformName]:
     """Linux, and the others that CI runs on. Where there is no CI to tell, those that a marker asks for."""
-    ci_files = ci_texts(read, paths)
     if not ci_files:
         usual = set(PLATFORMS["linux-x86_64"])
         unusual = set(re.findall(r"""==\s*["'](\w+)""", markers)) - usual

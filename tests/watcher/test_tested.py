@@ -34,7 +34,7 @@ FILES = {
 @pytest.mark.parametrize("files", FILES.values(), ids=FILES)
 def test_the_pythons_come_from_the_projects_files(files):
     encoded = {path: text.encode() for path, text in files.items()}
-    found = tested.tested_pythons(encoded.get, list(files), "", date(2024, 6, 1))
+    found = tested.tested_pythons(encoded.get, tested.ci_texts(encoded.get, files), "", date(2024, 6, 1))
     assert found.versions == ["3.11", "3.12"]
     assert not found.is_a_guess
 
@@ -49,4 +49,4 @@ def test_the_pythons_come_from_the_projects_files(files):
 )
 def test_the_platforms_are_those_that_ci_runs_on(workflow, others):
     read = {WORKFLOW: workflow.encode()}.get
-    assert tested.tested_platforms(read, [WORKFLOW], "") == ["linux-x86_64", *others]
+    assert tested.tested_platforms(tested.ci_texts(read, [WORKFLOW]), "") == ["linux-x86_64", *others]
