@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Self, TypeVar, cast
 from driftbot._config.repos import Repo
 from driftbot._config.schema import InstallCheck
 from driftbot._config.settings import App, Settings
-from driftbot._git.clone import Clone
 from driftbot._git.command import stop_all
 from driftbot._github import replies
 from driftbot._github.api import Api, RateLimitHold, Rejected
@@ -24,6 +23,7 @@ from driftbot._util.safe_text import keep_secret
 if TYPE_CHECKING:
     from github.Auth import AppAuth, Auth
 
+    from driftbot._git.clone import Clone
     from driftbot._github.actions import Actions
     from driftbot._index.index import Index
     from driftbot._index.indexes import Indexes
@@ -117,8 +117,10 @@ class Session:
         """A session that has read nothing yet."""
         return Session(self.settings, self.progress, self._holds, offline=self.is_offline)
 
-    def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> Clone:
+    def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> "Clone":
         """Where an App is not installed, it fetches as in the first `visitor_from` that is given."""
+        from driftbot._git.clone import Clone
+
         self._go_online()
         if visitor_from:
             self._visitors.setdefault(repo, visitor_from)

@@ -12,10 +12,9 @@ from driftbot._config.schema import Config, Upstream
 from driftbot._config.settings import Settings
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._git.checkout import Checkout
-from driftbot._git.clone import NoSuchCommit
 from driftbot._policy.tracked import TrackedFile, branch_list
 from driftbot._session import Session
-from driftbot._util.errors import ReadError, UsageError
+from driftbot._util.errors import NoSuchCommit, ReadError, UsageError
 from driftbot._util.records import replace
 from driftbot._watcher.config_source import Address, find_config, parse_address, usual_config
 from driftbot._watcher.named import read_named

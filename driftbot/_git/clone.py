@@ -12,14 +12,14 @@ from driftbot._git.bare import blob_id as blob_id
 from driftbot._git.batch import Batch
 from driftbot._git.cache import GitCache
 from driftbot._git.command import GitFailed
-from driftbot._git.commit_source import RemoteCommits
 from driftbot._git.refs import GitRef, RefKind
+from driftbot._git.remote_commits import RemoteCommits
 from driftbot._git.server import Admit, GitServer, Renew
 from driftbot._git.tree_entry import TreeEntry
 from driftbot._local.store import Store
 from driftbot._util import limits, log
 from driftbot._util.digest import digest
-from driftbot._util.errors import BadFile, ReadError
+from driftbot._util.errors import BadFile, NoSuchCommit, ReadError
 from driftbot._util.names import SHORT_COMMIT, inside_path, is_branch
 
 T = TypeVar("T")
@@ -42,10 +42,6 @@ class Blob(NamedTuple):
     sha: str
     mode: str
     data: bytes
-
-
-class NoSuchCommit(ReadError):
-    """The server does not have the commit, or the branch or tag that should lead to it."""
 
 
 class NotAFile(BadFile):

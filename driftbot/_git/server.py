@@ -11,7 +11,7 @@ from driftbot._git.bare import BareRepository
 from driftbot._git.command import GitFailed
 from driftbot._git.guards import LOCAL_UPLOAD_PACK, Setting
 from driftbot._util import log
-from driftbot._util.errors import ReadError
+from driftbot._util.errors import NoAccess, ReadError
 from driftbot._util.retrying import retry
 from driftbot._util.safe_text import keep_secret
 
@@ -38,10 +38,6 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-g
 
 class _PassingFault(ReadError):
     """The server is in trouble. Like the faults below it is no `GitFailed`: a new cache would not help."""
-
-
-class NoAccess(ReadError):
-    """There is no such repository, or the server wants a token for it, or another one."""
 
 
 class _Forbidden(ReadError):

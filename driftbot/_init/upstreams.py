@@ -10,12 +10,11 @@ from driftbot._config.repos import Repo, locate
 from driftbot._evidence.comments.addresses import FileAddress, address_in_url
 from driftbot._formats.listing import Listing
 from driftbot._git.checkout import Checkout
-from driftbot._git.clone import NoSuchCommit
 from driftbot._git.refs import RefKind
 from driftbot._init.config_text import UpstreamDraft
 from driftbot._init.submodules import Submodule, address_in_submodule
 from driftbot._session import Session
-from driftbot._util.errors import BadFile, ReadError, UsageError
+from driftbot._util.errors import BadFile, NoSuchCommit, ReadError, UsageError
 from driftbot._util.names import inside_path, is_branch
 from driftbot._util.records import replace
 from driftbot._watcher.config_source import parse_address

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from driftbot._config.repos import Repo, locate
-from driftbot._git.server import NoAccess
 from driftbot._github import replies
 from driftbot._github.api import Api, RateLimitHold
 from driftbot._github.installations import Installed, RepositorySettings
 from driftbot._session import Session
 from driftbot._util.digest import digest
+from driftbot._util.errors import NoAccess
 
 VISIT_LOCK = "a visit"
 

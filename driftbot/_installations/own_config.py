@@ -6,10 +6,10 @@ from typing import NamedTuple
 from driftbot._config.load import parse_config
 from driftbot._config.repos import Repo
 from driftbot._config.schema import DEFAULT_BRANCH, Config, FromTarget, Watch
-from driftbot._git.clone import Clone, NoSuchCommit, NotAFile
+from driftbot._git.clone import Clone, NotAFile
 from driftbot._installations.confined_session import ConfinedSession
 from driftbot._util import limits
-from driftbot._util.errors import UsageError
+from driftbot._util.errors import NoSuchCommit, UsageError
 from driftbot._util.names import is_glob
 from driftbot._watcher.config_source import DEFAULT_PATHS
 

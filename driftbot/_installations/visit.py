@@ -5,7 +5,6 @@ from msgspec import Struct, field
 from driftbot._config.auto import AUTO_CONFIG
 from driftbot._config.load import parse_config
 from driftbot._config.schema import Config
-from driftbot._git.clone import NoSuchCommit
 from driftbot._github.installations import Installed
 from driftbot._installations.confined_session import VISIT_LOCK, ConfinedSession
 from driftbot._installations.own_config import ConfigFile, missing_things, parse_own_config, read_own_config
@@ -16,7 +15,7 @@ from driftbot._report.result import Result
 from driftbot._report.visit import Notice
 from driftbot._session import Session
 from driftbot._util import limits, log
-from driftbot._util.errors import DriftbotError, UsageError
+from driftbot._util.errors import DriftbotError, NoSuchCommit, UsageError
 from driftbot._util.records import replace
 from driftbot._util.safe_text import explain
 from driftbot._writer.config_issue import ConfigIssue

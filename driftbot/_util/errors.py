@@ -17,5 +17,13 @@ class BadFile(ReadError):
     """A file was read whole, and what it holds cannot be used. Reading it again would not help."""
 
 
+class NoAccess(ReadError):
+    """There is no such repository, or the server wants a token for it, or another one."""
+
+
+class NoSuchCommit(ReadError):
+    """The server does not have the commit, or the branch or tag that should lead to it."""
+
+
 class WriteError(DriftbotError):
     """Something could not be written."""

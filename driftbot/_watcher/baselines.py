@@ -8,13 +8,12 @@ from functools import partial
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Listing, load_listing
 from driftbot._git.checkout import Checkout
-from driftbot._git.clone import NoSuchCommit
 from driftbot._github import replies
 from driftbot._pins.comments import Origin
 from driftbot._pins.pin import Pin
 from driftbot._policy.snapshot import Snapshot
 from driftbot._session import Session
-from driftbot._util.errors import BadFile
+from driftbot._util.errors import BadFile, NoSuchCommit
 from driftbot._util.names import is_branch
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes

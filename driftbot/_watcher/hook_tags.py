@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from driftbot._config.repos import locate
-from driftbot._git.server import NoAccess
 from driftbot._pins.tags import Tag, WantedTag
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.table import decide
 from driftbot._policy.tags import tag_lacked_by
 from driftbot._session import Session, side_by_side
 from driftbot._util import log
-from driftbot._util.errors import ReadError
+from driftbot._util.errors import NoAccess, ReadError
 from driftbot._util.records import replace
 
 

@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from driftbot._config.repos import Repo
-from driftbot._git.clone import NoSuchCommit
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Session
+from driftbot._util.errors import NoSuchCommit
 from driftbot._watcher.reader import ListingReader
 from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import RemoteRevision

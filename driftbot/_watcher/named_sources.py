@@ -8,9 +8,7 @@ from driftbot._config.schema import Upstream, Watch
 from driftbot._evidence.comments.addresses import FileAddress, address_in_url
 from driftbot._formats.listing import Listing, load_sections
 from driftbot._formats.lists import read_lists
-from driftbot._git.clone import NoSuchCommit
 from driftbot._git.refs import RefKind
-from driftbot._git.server import NoAccess
 from driftbot._pins.comments import Origin
 from driftbot._pins.entry import Entry
 from driftbot._pins.environment import Requirement
@@ -19,7 +17,7 @@ from driftbot._policy.auto_evidence import CommentEvidence
 from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import TrackedFile
 from driftbot._session import Offline
-from driftbot._util.errors import BadFile, ReadError
+from driftbot._util.errors import BadFile, NoAccess, NoSuchCommit, ReadError
 from driftbot._util.names import inside_path, is_branch, is_slug
 from driftbot._util.safe_text import explain
 from driftbot._watcher.named import find_named

@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import DEFAULT_BRANCH, Config
-from driftbot._git.clone import Clone, NoSuchCommit
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._session import Session, side_by_side
 from driftbot._util import limits
-from driftbot._util.errors import DriftbotError, ReadError
+from driftbot._util.errors import DriftbotError, NoSuchCommit, ReadError
 from driftbot._util.names import is_among, is_branch, is_glob, natural
 from driftbot._watcher.revisions import RemoteRevision, Revision
+
+if TYPE_CHECKING:
+    from driftbot._git.clone import Clone
 
 
 class Want(NamedTuple):
@@ -118,7 +120,7 @@ class Remotes:
                 files += [(revision.commit, path) for path in wanted]
         clone.load(files)
 
-    def _clone(self, repo: Repo) -> Clone:
+    def _clone(self, repo: Repo) -> "Clone":
         """Where an App is not installed on an upstream, it signs in as it does for the target."""
         return self.session.clone(repo, visitor_from=self._followers.get(repo))
 

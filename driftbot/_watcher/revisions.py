@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -11,9 +11,11 @@ from msgspec import Struct
 from driftbot._config.repos import Repo
 from driftbot._formats.listing import Read
 from driftbot._git.checkout import Checkout, GitRefuses
-from driftbot._git.clone import Clone
 from driftbot._git.refs import GitRef, RefKind
 from driftbot._util import log
+
+if TYPE_CHECKING:
+    from driftbot._git.clone import Clone
 
 
 class Files(NamedTuple):
@@ -70,7 +72,7 @@ class RemoteRevision:
 
     repo: Repo
     ref: GitRef
-    clone: Clone = field(compare=False)
+    clone: "Clone" = field(compare=False)
 
     @property
     def label(self) -> str:

@@ -15,7 +15,6 @@ from driftbot._evidence.ci.job_lists import JobInstalls
 from driftbot._evidence.ci.proof import quotable
 from driftbot._evidence.ci.reader import CiReader
 from driftbot._evidence.ci.results import Check
-from driftbot._git.clone import NoSuchCommit
 from driftbot._pins.cells import Cell
 from driftbot._pins.environment import Environment
 from driftbot._policy.breakage import Breakage, FailedJob, Suspect
@@ -26,7 +25,7 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._resolve.catalog import NoUploadTimes, released_at
 from driftbot._resolve.resolver import resolver_for
 from driftbot._session import Session
-from driftbot._util.errors import BadFile
+from driftbot._util.errors import BadFile, NoSuchCommit
 from driftbot._util.records import replace
 
 _PYTHON_INPUT = re.compile(r"python-version: *(3\.\d\d?)\b")

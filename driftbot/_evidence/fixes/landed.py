@@ -4,9 +4,10 @@ import msgspec
 import patiencediff
 
 from driftbot._evidence.fixes import commit_messages
-from driftbot._git.clone import Clone, NoSuchCommit, NotAFile
+from driftbot._git.clone import Clone, NotAFile
 from driftbot._github import replies
 from driftbot._github.api import Api
+from driftbot._util.errors import NoSuchCommit
 from driftbot._util.names import PullRef, inside_path
 
 _MOST_DIFFS = 20

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection, Sequence
 from datetime import date
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from driftbot._evidence.history.commit_log import CommitLog
 from driftbot._evidence.history.file_versions import FileVersion, FileVersions
@@ -13,13 +13,15 @@ from driftbot._evidence.history.origins import OriginFinder, PlacedCap, Trace
 from driftbot._evidence.history.raises import RaiseFinder, RecentCommits, numbers_of
 from driftbot._formats.interface import VersionPattern
 from driftbot._git.checkout import Checkout
-from driftbot._git.clone import Clone
 from driftbot._git.commit_source import CheckoutCommits, CommitSource
 from driftbot._local.store import Store
 from driftbot._pins.entry import Entry
 from driftbot._pins.history import CapOrigin, CommitMessage, LeftBehind, OriginState
 from driftbot._util import log
 from driftbot._util.errors import ReadError
+
+if TYPE_CHECKING:
+    from driftbot._git.clone import Clone
 
 _KEPT_TIPS = 16
 _RECENT_MESSAGES = 50
@@ -56,7 +58,13 @@ class History:
 
     @classmethod
     def of_remote(
-        cls, clone: Clone, commit: str, store: Store, patterns: Sequence[VersionPattern] = (), *, whole: bool
+        cls,
+        clone: "Clone",
+        commit: str,
+        store: Store,
+        patterns: Sequence[VersionPattern] = (),
+        *,
+        whole: bool,
     ) -> Self:
         """Unless it is `whole`, only the newest commits are fetched, and a cap from before them is unseen."""
         return cls(clone.history(commit, whole=whole), store, patterns)
