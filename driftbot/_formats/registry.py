@@ -19,6 +19,8 @@ class FileKind(NamedTuple):
     """In lower case."""
     pattern: str = ""
     """What the path must hold besides."""
+    word: str = ""
+    """A part of `pattern` that is quicker to look for."""
 
 
 _ANY = ("",)
@@ -50,7 +52,7 @@ FORMATS = {
     "circleci": FileKind("ci.circleci:CircleCi", _YAML, r"(^|/)\.circleci/"),
     "travis": FileKind("ci.travis:Travis", _YAML, r"(^|/)\.travis\.ya?ml$"),
     "readthedocs": FileKind("ci.readthedocs:ReadTheDocs", _YAML, r"(^|/)\.?readthedocs\.ya?ml$"),
-    "dockerfile": FileKind("dockerfile:Dockerfile", _ANY, _DOCKERFILE),
+    "dockerfile": FileKind("dockerfile:Dockerfile", _ANY, _DOCKERFILE, "file"),
     "makefile": FileKind("makefile:Makefile", _MAKEFILE_ENDINGS, _MAKEFILE),
     "justfile": FileKind("justfile:Justfile", ("justfile", ".just"), r"(?i)(^|[/.])justfile$|\.just$"),
     "script": FileKind("script:ShellScript", (".sh", ".bash", ".zsh")),
@@ -72,10 +74,19 @@ def load_format(name: str) -> Format:
 def format_name(path: str) -> str | None:
     """The format that the file's name calls for, if it does. This loads none."""
     lowered = path.lower()
-    for name, (_, endings, pattern) in FORMATS.items():
-        if lowered.endswith(endings) and re.search(pattern, path):
+    for name, kind in _kinds_that_may_end_in(lowered[-2:]):
+        if lowered.endswith(kind.endings) and kind.word in lowered and re.search(kind.pattern, path):
             return name
     return None
+
+
+@lru_cache(maxsize=4096)
+def _kinds_that_may_end_in(letters: str) -> list[tuple[str, FileKind]]:
+    """Every path of a repository is looked up, and most kinds need not be tried on it."""
+    kinds = FORMATS.items()
+    return [
+        (name, kind) for name, kind in kinds if any(not end or end[-2:] == letters for end in kind.endings)
+    ]
 
 
 def known_format(path: str, data: bytes = b"") -> Format | None:

@@ -15,6 +15,7 @@ SLUG = r"[A-Za-z0-9_][\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+"
 _BAD_BRANCH = re.compile(
     r"^[-/.]|[/.]$|^@$|\.\.|//|/\.|@\{|\.lock(/|$)|[\x00-\x20\x7f-\x9f~^:\\\u2028\u2029\ud800-\udfff]"
 )
+_SAFE_PATH = re.compile(r"(?![-/]|\w:)[^\x00-\x1f\x7f-\x9f\\\u2028\u2029\ud800-\udfff]*")
 
 
 class PullRef(NamedTuple):
@@ -59,7 +60,7 @@ def is_branch(name: str, *, glob: bool = False) -> bool:
 def inside_path(path: str) -> str | None:
     """The path in normal form, or None unless it names a file inside a repository."""
     normal = posixpath.normpath(path)
-    if re.search(r"^[-/]|^\w:|[\x00-\x1f\x7f-\x9f\\\u2028\u2029\ud800-\udfff]", normal):
+    if not _SAFE_PATH.fullmatch(normal):
         return None
     if not {".", "..", ".git"}.isdisjoint(normal.lower().split("/")):
         return None
