@@ -1,8 +1,9 @@
-"""The connections and credentials of one run."""
+"""The connections and credentials of one run. A run that stays offline loads no client."""
+
+from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
 from functools import cache, cached_property
@@ -12,9 +13,6 @@ from driftbot._config.repos import Repo
 from driftbot._config.schema import InstallCheck
 from driftbot._config.settings import App, Settings
 from driftbot._git.command import stop_all
-from driftbot._github import replies
-from driftbot._github.api import Api, RateLimitHold, Rejected
-from driftbot._github.rejections import RejectionCause
 from driftbot._local.store import Store
 from driftbot._util import log
 from driftbot._util.errors import ReadError, UsageError
@@ -25,6 +23,8 @@ if TYPE_CHECKING:
 
     from driftbot._git.clone import Clone
     from driftbot._github.actions import Actions
+    from driftbot._github.api import Api, RateLimitHold
+    from driftbot._github.replies import Installation
     from driftbot._index.index import Index
     from driftbot._index.indexes import Indexes
 
@@ -37,6 +37,8 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -
     items = list(items)
     if len(items) < 2:
         return list(map(work, items))
+    from concurrent.futures import ThreadPoolExecutor
+
     pool = ThreadPoolExecutor(workers)
     try:
         futures = [pool.submit(copy_context().run, work, item) for item in items]
@@ -49,7 +51,7 @@ def side_by_side(work: Callable[[T], R], items: Iterable[T], workers: int = 8) -
 
 
 @cache
-def app_auth(app: App) -> "AppAuth":
+def app_auth(app: App) -> AppAuth:
     from github.Auth import AppAuth
 
     try:
@@ -62,7 +64,7 @@ def app_auth(app: App) -> "AppAuth":
     return auth
 
 
-def _token_auth(token: str) -> "Auth":
+def _token_auth(token: str) -> Auth:
     from github.Auth import Token
 
     return Token(token)
@@ -99,7 +101,7 @@ class Session:
         self._clones: dict[Repo, Clone] = {}
         self._visitors: dict[Repo, Repo] = {}
         self._apis: dict[tuple[str, str | None], Api] = {}
-        self._installations: dict[str, replies.Installation | None] = {}
+        self._installations: dict[str, Installation | None] = {}
         self._shared: dict[Hashable, object] = {}
         self._tokens: dict[int, str] = {}
         self._app: Api | None = None
@@ -113,11 +115,11 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self.closing.close()
 
-    def afresh(self) -> "Session":
+    def afresh(self) -> Session:
         """A session that has read nothing yet."""
         return Session(self.settings, self.progress, self._holds, offline=self.is_offline)
 
-    def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> "Clone":
+    def clone(self, repo: Repo, *, visitor_from: Repo | None = None) -> Clone:
         """Where an App is not installed, it fetches as in the first `visitor_from` that is given."""
         from driftbot._git.clone import Clone
 
@@ -128,6 +130,9 @@ class Session:
         def renew(rejected: str | None) -> str | None:
             if not self._app or not repo.slug:
                 return None
+            from driftbot._github.api import Rejected
+            from driftbot._github.rejections import RejectionCause
+
             try:
                 return self._any_app_token(repo.slug, self._visitors.get(repo), stale=bool(rejected))
             except Rejected as error:
@@ -141,11 +146,11 @@ class Session:
     def _admit(self, repo: Repo) -> None:
         """Raises `NoAccess` for a repository that this session may not read."""
 
-    def index(self, check: InstallCheck | None) -> "Index":
+    def index(self, check: InstallCheck | None) -> Index:
         """The package index that the check names, else the one that the user's pip or uv would ask."""
         return self._indexes.index(check)
 
-    def named_index(self, check: InstallCheck | None, address: str) -> "Index | None":
+    def named_index(self, check: InstallCheck | None, address: str) -> Index | None:
         """The index at an address from a repository's file. None if nothing allows asking it."""
         return self._indexes.named(check, address)
 
@@ -157,7 +162,7 @@ class Session:
             return cast(T, self._shared[key])
 
     @cached_property
-    def _indexes(self) -> "Indexes":
+    def _indexes(self) -> Indexes:
         from driftbot._index.indexes import Indexes
 
         self._go_online()
@@ -169,7 +174,7 @@ class Session:
         """Requests under /repos/`slug`. Where an App is not installed, it reads as in `visitor_from`."""
         self._go_online()
 
-        def sign_in(stale: bool) -> "Auth | None":
+        def sign_in(stale: bool) -> Auth | None:
             token = self.settings.token
             if self._app:
                 token = self._any_app_token(slug, visitor_from, stale=stale)
@@ -188,22 +193,20 @@ class Session:
             raise UsageError("to look after the App's installations, set DRIFTBOT_APP_ID and a private key")
         return self._app
 
-    def installation_api(self, installation: replies.Installation) -> Api:
+    def installation_api(self, installation: Installation) -> Api:
         """Requests as one installation, outside any repository."""
 
-        def sign_in(stale: bool) -> "Auth":
+        def sign_in(stale: bool) -> Auth:
             return _token_auth(self._token_of(installation, stale=stale))
 
         owner = installation.account.login if installation.account else ""
-        api = Api(self.settings, "", sign_in, self.hold_of(owner))
-        self.closing.callback(api.close)
-        return api
+        return self._client("", sign_in, self.hold_of(owner))
 
     def hold_of(self, owner: str) -> RateLimitHold:
         """A token has one rate limit; an App has one for each account that it is installed on."""
         return self._hold(f"/repos/{owner.lower()}" if self.settings.app else "")
 
-    def actions(self, slug: str) -> "Actions":
+    def actions(self, slug: str) -> Actions:
         from driftbot._github.actions import Actions
 
         return Actions(self.api(slug), self.settings)
@@ -219,25 +222,39 @@ class Session:
         if self.is_offline:
             raise Offline("it cannot be read offline")
 
-    def _api(self, prefix: str, sign_in: Callable[[bool], "Auth | None"]) -> Api:
+    def _api(self, prefix: str, sign_in: Callable[[bool], Auth | None]) -> Api:
         hold = self.hold_of(prefix.split("/")[2]) if prefix else self._hold("")
         anonymous = None
         if prefix and self.settings.has_credentials:
-            anonymous = Api(self.settings, prefix, lambda _stale: None, self._hold("anonymous"))
-            self.closing.callback(anonymous.close)
+            anonymous = self._client(prefix, lambda _stale: None, self._hold("anonymous"))
+        return self._client(prefix, sign_in, hold, anonymous)
+
+    def _client(
+        self,
+        prefix: str,
+        sign_in: Callable[[bool], Auth | None],
+        hold: RateLimitHold,
+        anonymous: Api | None = None,
+    ) -> Api:
+        from driftbot._github.api import Api
+
         api = Api(self.settings, prefix, sign_in, hold, anonymous)
         self.closing.callback(api.close)
         return api
 
     def _hold(self, account: str) -> RateLimitHold:
+        from driftbot._github.api import RateLimitHold
+
         return self._holds.setdefault(account, RateLimitHold())
 
-    def _installation(self, slug: str) -> replies.Installation | None:
+    def _installation(self, slug: str) -> Installation | None:
+        from driftbot._github.replies import Installation
+
         assert self._app
         with self._lock:
             if slug not in self._installations:
                 path = f"/repos/{slug}/installation"
-                self._installations[slug] = self._app.find(path, replies.Installation)
+                self._installations[slug] = self._app.find(path, Installation)
             return self._installations[slug]
 
     def _any_app_token(self, slug: str, visitor_from: Repo | None, *, stale: bool) -> str | None:
@@ -251,16 +268,18 @@ class Session:
         installation = self._installation(slug)
         return self._token_of(installation, stale=stale) if installation else None
 
-    def _token_scope(self, installation: replies.Installation) -> dict[str, object]:
+    def _token_scope(self, installation: Installation) -> dict[str, object]:
         return {"permissions": installation.permissions}
 
-    def _token_of(self, installation: replies.Installation, *, stale: bool) -> str:
+    def _token_of(self, installation: Installation, *, stale: bool) -> str:
+        from driftbot._github.replies import Token
+
         assert self._app
         with self._lock:
             if stale or installation.id not in self._tokens:
                 path = f"/app/installations/{installation.id}/access_tokens"
                 body = self._token_scope(installation)
-                token = self._app.write("POST", path, body, replies.Token, repeatable=True).token
+                token = self._app.write("POST", path, body, Token, repeatable=True).token
                 keep_secret(token)
                 self._tokens[installation.id] = token
             return self._tokens[installation.id]

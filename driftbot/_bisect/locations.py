@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from driftbot._bisect.installer import Built, Installer
 from driftbot._env.local_requirements import applies_here
-from driftbot._local.files import holds_installed_packages
+from driftbot._local.installed import holds_installed_packages
 from driftbot._pins.cells import Cell
 from driftbot._pins.environment import Environment
 from driftbot._pins.line import Line, parse_line

@@ -10,7 +10,6 @@ from driftbot._config.auto import with_auto_defaults
 from driftbot._config.checks import faults
 from driftbot._config.repos import Repo, locate
 from driftbot._config.schema import REQUIRED_WITHOUT_AUTO, Config, Watch
-from driftbot._config.shape import shape_fault
 from driftbot._util import limits
 from driftbot._util.encoding import decode
 from driftbot._util.errors import ReadError, UsageError
@@ -46,6 +45,8 @@ def parse_config(
         msgspec.json.encode(table)
         config = msgspec.convert(table, Config, dec_hook=repo)
     except msgspec.ValidationError as error:
+        from driftbot._config.shape import shape_fault
+
         raise UsageError(f"{where}: {shape_fault(table, error)}") from None
     except UnicodeError:
         raise UsageError(f"{where}: a key or a value is not UTF-8; save the file as UTF-8") from None

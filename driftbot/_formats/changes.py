@@ -5,7 +5,6 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from driftbot._formats.editing import edited_text, extended_text
 from driftbot._formats.interface import Document
 from driftbot._formats.listing import Listing
 from driftbot._pins.edit import Edit, ListEdit, PartEdit
@@ -62,6 +61,8 @@ def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]
             mirrored.setdefault(listing.document, []).append(edit)
     changes = []
     for document in dict.fromkeys((*parts, *mirrored)):
+        from driftbot._formats.editing import edited_text
+
         text = edited_text(document, parts.get(document, []), keeps_empty_lists=document in mirrored)
         if document in mirrored:
             text = _extended(document, text, mirrored[document])
@@ -72,6 +73,8 @@ def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]
 
 def _extended(document: Document, text: str, edits: list[Edit]) -> str:
     """`text` has the other edits already, so added lines find their neighbours as they will be."""
+    from driftbot._formats.editing import extended_text
+
     additions = sorted((edit.addition for edit in edits if edit.addition), key=lambda added: len(added.after))
     origin = edits[0].mirror
     if not (document.format.can_add and (additions or origin)):

@@ -3,10 +3,10 @@
 import re
 import shlex
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
 from driftbot._util.encoding import lookalike_fault
 from driftbot._util.safe_text import shorten
+from driftbot._util.spelling import nearest
 
 PRE = "--pre"
 _SHORT = {
@@ -107,5 +107,5 @@ def _spelled_out(name: str) -> str:
     fitting = [known for known in _OPTIONS if known.startswith(name)]
     if len(fitting) == 1:
         return fitting[0]
-    hint = "".join(f"; did you mean {near}?" for near in get_close_matches(name, _OPTIONS, 1))
+    hint = f"; did you mean {near}?" if (near := nearest(name, _OPTIONS)) else ""
     raise ValueError(f"pip has no option {shorten(name, 40)} for requirements files{hint}")

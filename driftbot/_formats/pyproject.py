@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from driftbot._formats.embedded.builder import DocumentBuilder
-from driftbot._formats.hatch import read_hatch_overrides
 from driftbot._formats.interface import EVERY_LIST, Document, File, Format, ListLayout
-from driftbot._formats.pixi import read_pixi
-from driftbot._formats.poetry import read_poetry
 from driftbot._formats.toml.arrays import array_entries
 from driftbot._formats.toml.indexes import index_options, packages_from_elsewhere
 from driftbot._formats.toml.layout import array_layout, spread_arrays
@@ -22,16 +20,16 @@ from driftbot._formats.toml.lists import (
     usual_section,
 )
 from driftbot._formats.toml.tree import Toml
-from driftbot._formats.tox_toml import read_tox_list
 from driftbot._pins.edit import PartEdit
 from driftbot._pins.entry import Entry
 
 _TABLE_READERS = {
-    ListKind.POETRY: read_poetry,
-    ListKind.PIXI: read_pixi,
-    ListKind.HATCH_OVERRIDES: read_hatch_overrides,
-    ListKind.TOX: read_tox_list,
+    ListKind.POETRY: "poetry:read_poetry",
+    ListKind.PIXI: "pixi:read_pixi",
+    ListKind.HATCH_OVERRIDES: "hatch:read_hatch_overrides",
+    ListKind.TOX: "tox_toml:read_tox_list",
 }
+"""`module:function`, within this folder. Each is loaded when a file has such a table."""
 
 
 @dataclass(frozen=True)
@@ -91,5 +89,5 @@ def _entries(toml: Toml, lists: Sequence[TomlList]) -> tuple[Entry, ...]:
         if found.kind.is_array:
             entries += array_entries(toml, found, from_elsewhere)
         else:
-            _TABLE_READERS[found.kind](toml, found.keys)
+            resolve_name(f"{__package__}.{_TABLE_READERS[found.kind]}")(toml, found.keys)
     return (*entries, *toml.builder.entries())

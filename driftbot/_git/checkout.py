@@ -14,7 +14,8 @@ from driftbot._formats.lists import may_hold_pins
 from driftbot._git.command import GitFailed
 from driftbot._git.objects import GitObjects
 from driftbot._git.tree_entry import TreeEntry, index_entries
-from driftbot._local.files import holds_installed_packages, write_changes
+from driftbot._local.files import write_changes
+from driftbot._local.installed import holds_installed_packages
 from driftbot._util import limits, log
 from driftbot._util.errors import BadFile, ReadError
 from driftbot._util.names import inside_path

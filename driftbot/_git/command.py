@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -94,18 +93,6 @@ def stop_all() -> None:
     """End the git processes of all threads; a Ctrl-C does not reach their groups."""
     for pid in tuple(_running):
         _kill(pid)
-
-
-def merged(ours: bytes, base: bytes, theirs: bytes, timeout: float) -> bytes | None:
-    """git's three-way merge of one file, or None if it conflicts."""
-    with tempfile.TemporaryDirectory() as folder:
-        paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
-        for path, data in zip(paths, (ours, base, theirs), strict=True):
-            path.write_bytes(data)
-        try:
-            return run_git("merge-file", "--stdout", *map(str, paths), timeout=timeout)
-        except GitFailed:
-            return None
 
 
 def _cause(said: str) -> str:

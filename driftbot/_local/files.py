@@ -10,17 +10,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from driftbot._formats.changes import FileChange
+from driftbot._local.installed import holds_installed_packages
 from driftbot._util.errors import WriteError
-from driftbot._util.names import INSTALL_FOLDERS, inside_path
-
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
-
-
-def holds_installed_packages(folder: str | Path) -> bool:
-    """Whether it is a virtual or conda environment, site-packages or node_modules."""
-    if str(folder).rpartition("/")[2] in INSTALL_FOLDERS:
-        return True
-    return any(os.access(f"{folder}/{mark}", os.F_OK, follow_symlinks=False) for mark in _ENVIRONMENT_MARKS)
+from driftbot._util.names import inside_path
 
 
 def write_changes(root: Path, changes: Collection[FileChange]) -> None:

@@ -7,14 +7,9 @@ from msgspec import Struct, field
 
 from driftbot._config.schema import InstallCheck
 from driftbot._pins.pin import Pin
-from driftbot._pipeline.lock_files import LockFiles
-from driftbot._pipeline.lock_renewals import LockRenewals
-from driftbot._pipeline.locking import lockable, with_locks
-from driftbot._pipeline.splitting import PullRequestSlot, split
 from driftbot._policy.changes import changes_of
 from driftbot._policy.decisions import Decision
 from driftbot._policy.differences import findings_of
-from driftbot._policy.locks import Renewal
 from driftbot._policy.plan import Plan
 from driftbot._policy.refusals import Refusal
 from driftbot._policy.snapshot import Snapshot
@@ -26,7 +21,11 @@ from driftbot._util.safe_text import explain
 from driftbot._watcher.revisions import Revision
 
 if TYPE_CHECKING:
+    from driftbot._pipeline.lock_files import LockFiles
+    from driftbot._pipeline.lock_renewals import LockRenewals
+    from driftbot._pipeline.splitting import PullRequestSlot
     from driftbot._policy.hold_plans import Caps
+    from driftbot._policy.locks import Renewal
 
 
 class Planner(Struct, frozen=True):
@@ -37,30 +36,42 @@ class Planner(Struct, frozen=True):
     """Whether the install check only holds edits back, and looks for no faults in the lists as they are."""
     base_of: Callable[[Snapshot], Revision] | None = None
     """Gives the repository that a snapshot was read from. Without it, locks are not looked at."""
-    _renewals: dict[tuple[str, str], LockRenewals] = field(default_factory=dict)
-    _lock_files: dict[Revision, LockFiles] = field(default_factory=dict)
+    _renewals: "dict[tuple[str, str], LockRenewals]" = field(default_factory=dict)
+    _lock_files: "dict[Revision, LockFiles]" = field(default_factory=dict)
 
     def plan(self, snapshot: Snapshot, refusals: Sequence[Refusal] = ()) -> Plan:
         try:
             plan = self._plan(snapshot, refusals)
             renewals = self._renewals_for(snapshot)
-            return lockable(plan, renewals) if renewals else plan
+            if renewals is None:
+                return plan
+            from driftbot._pipeline.locking import lockable
+
+            return lockable(plan, renewals)
         except DriftbotError as error:
             return self.failed(snapshot, error)
 
-    def split(self, plan: Plan, open_slots: Iterable[PullRequestSlot] = ()) -> list[Plan]:
+    def split(self, plan: Plan, open_slots: Iterable["PullRequestSlot"] = ()) -> list[Plan]:
         """One plan for each pull request, each with the locks that its own edits concern."""
+        from driftbot._pipeline.locking import with_locks
+        from driftbot._pipeline.splitting import split
+
         parts = split(plan, open_slots)
         renewals = self._renewals_for(plan.snapshot)
         return [with_locks(part, renewals) for part in parts] if renewals else parts
 
-    def locks_with(self, snapshot: Snapshot, caps: "Caps") -> Renewal:
+    def locks_with(self, snapshot: Snapshot, caps: "Caps") -> "Renewal":
+        from driftbot._policy.locks import Renewal
+
         renewals = self._renewals_for(snapshot)
         return renewals.of_changes(caps.changes, caps.pins) if renewals else Renewal()
 
-    def _renewals_for(self, snapshot: Snapshot) -> LockRenewals | None:
+    def _renewals_for(self, snapshot: Snapshot) -> "LockRenewals | None":
         if self.base_of is None or snapshot.errors or self.session.is_offline:
             return None
+        from driftbot._pipeline.lock_files import LockFiles
+        from driftbot._pipeline.lock_renewals import LockRenewals
+
         key = snapshot.watch.name, snapshot.base
         if key not in self._renewals:
             base = self.base_of(snapshot)

@@ -1,7 +1,6 @@
 """The report for a terminal."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from driftbot._policy.decisions import Decision, Reason
 from driftbot._policy.severity import Severity
@@ -9,15 +8,14 @@ from driftbot._policy.snapshot import Snapshot
 from driftbot._policy.tracked import branch_list
 from driftbot._policy.until import UntilStatus
 from driftbot._report import sentences
-from driftbot._report.causes import FOR_UPSTREAM
 from driftbot._report.columns import pin_on, upstream_columns
+from driftbot._report.finding_items import finding_items
 from driftbot._report.names import place_of, places_of
-from driftbot._report.next_steps import Mender
 from driftbot._report.overview import Overview
 from driftbot._report.pins import alike, newsworthy, the_rest
 from driftbot._report.result import Result
 from driftbot._report.screen import Item, Screen
-from driftbot._report.sections import Section, sections
+from driftbot._report.sections import sections
 from driftbot._report.view import View
 from driftbot._util.names import SHORT_COMMIT
 from driftbot._util.safe_text import explain, printable, redact
@@ -56,21 +54,6 @@ def _heading(screen: Screen, overview: Overview) -> str:
     if snapshot.commit:
         place += f" at {snapshot.commit[:SHORT_COMMIT]}"
     return f"{screen.bold(snapshot.watch.name)}  {explain(place)}"
-
-
-def finding_items(section: Section, everything: bool) -> Iterator[Item]:
-    for error in section.errors:
-        yield Item(Severity.ERROR, error, is_failure=True)
-    for mender, run in groupby(section.causes, key=lambda cause: cause.mender):
-        causes = list(run)
-        # Several faults in upstream's own files all ask the same of this reader.
-        share_advice = mender is Mender.UPSTREAM and len(causes) > 1 and not everything
-        for cause in causes:
-            yield Item(cause.label, f"{cause.kind}: {cause.text}")
-            if cause.advice and not share_advice:
-                yield Item("", cause.advice)
-        if share_advice:
-            yield Item("", f"Next: {FOR_UPSTREAM}")
 
 
 def _pins(overview: Overview, everything: bool) -> Iterator[Item]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from driftbot._config.repos import Repo
 from driftbot._git.clone import NotAFile
-from driftbot._git.command import merged
+from driftbot._git.merge import merged
 from driftbot._github import replies
 from driftbot._github.api import Api, Rejected
 from driftbot._github.rejections import RejectionCause

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from driftbot._policy.scanned_pins import ScannedPin
 from driftbot._policy.severity import Severity
+from driftbot._report.finding_items import finding_items
 from driftbot._report.scan import wording
 from driftbot._report.scan.result import Scan
 from driftbot._report.screen import Item, Screen
 from driftbot._report.sections import Section
-from driftbot._report.text import finding_items
 from driftbot._util.safe_text import explain, shorten, without_commands
 from driftbot._util.words import counted
 
