@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder, EmbeddedFormat
 from driftbot._formats.embedded.variables import Definition
@@ -22,7 +23,7 @@ _HEREDOC = r"""(?<!\S)\d*<<-?[ \t]*(["']?)([A-Za-z_][\w.-]*)\1|\(\([^()]*|"(?:[^
 _WINDOWS_IMAGE = r"(?i)windows|nanoserver|servercore"
 
 
-class _Instruction(NamedTuple):
+class _Instruction(Struct, frozen=True):
     """One instruction, with all the lines that belong to it."""
 
     keyword: str

@@ -41,7 +41,7 @@ class File(NamedTuple):
         return hashlib.sha256(ascii(self.path).encode() + self.data).digest()
 
 
-class Include(NamedTuple):
+class Include(Struct, frozen=True):
     """A line that brings in another file's requirements."""
 
     path: str
@@ -57,7 +57,7 @@ class CommentPosition(NamedTuple):
     mark: str = "#"
 
 
-class ListFrame(NamedTuple):
+class ListFrame(Struct, frozen=True):
     """The lines that open and close a list, which are not needed once all its items are gone."""
 
     opening: int
@@ -101,7 +101,7 @@ def located(entry: Entry) -> LocatedEntry:
     return entry
 
 
-class ListLayout(NamedTuple):
+class ListLayout(Struct, frozen=True):
     """Where a list stands in its file, and how a new line of it is written."""
 
     document: "Document"

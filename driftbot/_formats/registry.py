@@ -3,14 +3,15 @@
 import re
 from functools import cache, lru_cache
 from pkgutil import resolve_name
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.interface import File, Format
 from driftbot._formats.locks.names import LOCK_NAMES
 from driftbot._formats.shebangs import has_python_shebang, has_shell_shebang
 
 
-class FileKind(NamedTuple):
+class FileKind(Struct, frozen=True):
     """Where a format's class is, and how its files are named."""
 
     reader: str

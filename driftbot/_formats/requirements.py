@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.comment_blocks import comment_rows_above
 from driftbot._formats.interface import (
@@ -111,7 +112,7 @@ class Requirements(Format):
         return ListLayout(document, 0, len(document.lines), "", str)
 
 
-class _LogicalLine(NamedTuple):
+class _LogicalLine(Struct, frozen=True):
     """Physical lines that backslashes join, cut where a comment starts."""
 
     first: int
@@ -121,7 +122,7 @@ class _LogicalLine(NamedTuple):
     length: int
 
 
-class _Statement(NamedTuple):
+class _Statement(Struct, frozen=True):
     """What one logical line says."""
 
     line: Line | None

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 _TREE_ROW = re.compile(rb"(?P<mode>\d+) \w+ (?P<sha>\w+)\t(?P<path>[^\0]*)\0")
 _INDEX_ROW = re.compile(rb"(?P<mode>\d+) (?P<sha>\w+) \d\t(?P<path>[^\0]*)\0")
 
 
-class TreeEntry(NamedTuple):
+class TreeEntry(Struct, frozen=True):
     """A file, a symlink, a folder or a submodule, as git records it."""
 
     path: str

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.changes import FileChange
 from driftbot._local.installed import holds_installed_packages
@@ -29,7 +30,7 @@ def write_changes(root: Path, changes: Collection[FileChange]) -> None:
             undo.pop_all()
 
 
-class _Draft(NamedTuple):
+class _Draft(Struct, frozen=True):
     """A change whose old and new content wait in a folder beside the file."""
 
     change: FileChange

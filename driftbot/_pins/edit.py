@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -22,7 +21,7 @@ def flatten(rewrite: Rewrite) -> list[Line]:
     return [line for slot in rewrite for line in slot]
 
 
-class Retired(NamedTuple):
+class Retired(Struct, frozen=True):
     """Which of an entry's comments go."""
 
     labels: Collection[Label] = ()
@@ -140,7 +139,7 @@ def _put(entry: Entry, block: list[str], label: Label, comment: str) -> list[str
     return [*above, comment, *(line for _, line in others[len(above) :])]
 
 
-class Addition(NamedTuple):
+class Addition(Struct, frozen=True):
     """The lines of a package that a list does not have yet."""
 
     lines: tuple[Line, ...]
@@ -148,7 +147,7 @@ class Addition(NamedTuple):
     """The packages that precede it in the source, the nearest first."""
 
 
-class ListEdit(NamedTuple):
+class ListEdit(Struct, frozen=True):
     """What a mirror asks a format to write beside the edits of its pins."""
 
     additions: tuple[Addition, ...]

@@ -1,6 +1,6 @@
 """What a line with `--hash` options needs in order to move."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from driftbot._pins.line import Line
 
@@ -8,7 +8,7 @@ HASHES = "hashes"
 """As an entry's `obstacle`."""
 
 
-class WantedHashes(NamedTuple):
+class WantedHashes(Struct, frozen=True):
     """A line of a file, before and after an edit."""
 
     path: str
@@ -16,7 +16,7 @@ class WantedHashes(NamedTuple):
     new: Line
 
 
-class HashedRelease(NamedTuple):
+class HashedRelease(Struct, frozen=True):
     """What the index says of the release that a line moves to."""
 
     hashes: tuple[str, ...] = ()

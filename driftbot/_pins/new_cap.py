@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from typing import NamedTuple
 
+from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
@@ -21,7 +21,7 @@ _NOTE = re.compile(
 )
 
 
-class NewCap(NamedTuple):
+class NewCap(Struct, frozen=True):
     """Shuts out a release and all later ones."""
 
     package: str
@@ -54,7 +54,7 @@ class NewCap(NamedTuple):
         return f"{text}."
 
 
-class CapNote(NamedTuple):
+class CapNote(Struct, frozen=True):
     """What the comment above such a cap says."""
 
     comment: str

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -15,7 +14,7 @@ from driftbot._pins.markers import reach_of
 from driftbot._pins.values import Values, value_of
 
 
-class Generator(NamedTuple):
+class Generator(Struct, frozen=True):
     """What a generated file's header says of its making."""
 
     inputs: tuple[str, ...]

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
 class PythonsFrom(Enum):
@@ -17,7 +18,7 @@ class PythonsFrom(Enum):
     RUNNING = auto()
 
 
-class Pythons(NamedTuple):
+class Pythons(Struct, frozen=True):
     """Python versions, and where they were found."""
 
     versions: Sequence[str]

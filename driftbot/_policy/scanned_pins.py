@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
-from typing import NamedTuple
 
 from msgspec import Struct
 from packaging.version import Version
@@ -26,7 +25,7 @@ class PinKind(StrEnum):
     COPIED = "copied"
 
 
-class ShutOutRelease(NamedTuple):
+class ShutOutRelease(Struct, frozen=True):
     """The release that would be installed without a pin, and the packages that keep it out too."""
 
     version: Version

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import click
+from msgspec import Struct
 
 from driftbot._policy.decisions import Action
 from driftbot._policy.severity import Severity
@@ -39,7 +40,7 @@ def padded(rows: Sequence[Sequence[str]]) -> list[list[str]]:
     return [list(map(str.ljust, row, widths)) for row in rows]
 
 
-class Screen(NamedTuple):
+class Screen(Struct, frozen=True):
     """Where a report is shown. By default that is a file or a pipe."""
 
     width: int = 160

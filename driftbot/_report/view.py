@@ -1,9 +1,9 @@
 """What every format is told beside the results."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 
-class View(NamedTuple):
+class View(Struct, frozen=True):
     """How results are to be shown."""
 
     done: bool = False

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -27,7 +26,7 @@ _AUTO_NAME = "the auto config"
 _NOT_THERE = "there is no driftbot.toml or .github/driftbot.toml"
 
 
-class Address(NamedTuple):
+class Address(Struct, frozen=True):
     """A branch of a repository, and perhaps a file there, as a person writes it on the command line."""
 
     repo: Repo

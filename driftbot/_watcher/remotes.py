@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from driftbot._config.repos import Repo
 from driftbot._config.schema import DEFAULT_BRANCH, Config
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from driftbot._git.clone import Clone
 
 
-class Want(NamedTuple):
+class Want(Struct, frozen=True):
     """Files that will be read soon."""
 
     repo: Repo

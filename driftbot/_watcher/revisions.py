@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Protocol
 from urllib.parse import quote
 
 from msgspec import Struct
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from driftbot._git.clone import Clone
 
 
-class Files(NamedTuple):
+class Files(Struct, frozen=True):
     """Some of a revision's files."""
 
     paths: Collection[str]

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._config.schema import FromTarget, Pattern, Watch
 from driftbot._formats.idle_comments import (
@@ -24,7 +25,7 @@ from driftbot._watcher.pinless_files import PinlessFiles
 from driftbot._watcher.revisions import Revision
 
 
-class Targets(NamedTuple):
+class Targets(Struct, frozen=True):
     """What was found of a watch's files."""
 
     lists: Sequence[Listing] = ()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from driftbot._watcher.auto import AutoReader
 
 
-class WorkingTree(NamedTuple):
+class WorkingTree(Struct, frozen=True):
     """A checkout that stands in for the targets, and the base branch that it stands for in each watch."""
 
     checkout: Checkout

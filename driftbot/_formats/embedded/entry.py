@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.embedded.tagged import TaggedVersion
 from driftbot._formats.interface import LocatedEntry
@@ -28,7 +29,7 @@ def pep_440(value: Value) -> str | None:
     return value.text if re.fullmatch(r"[A-Za-z0-9.*+!_,<>=~-]*", value.text) else None
 
 
-class VersionSpan(NamedTuple):
+class VersionSpan(Struct, frozen=True):
     """One way to write a new version: the text to replace, and what is safe there."""
 
     span: Span

@@ -1,6 +1,6 @@
 """The indexes that a file names for its installers apart from their options, as with `PIP_INDEX_URL`."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from driftbot._formats.pip_options import PRE, option_for
 from driftbot._formats.text import Span
@@ -22,7 +22,7 @@ INDEX_VARIABLES = {
 _MOST_SETTINGS = 200
 
 
-class _Setting(NamedTuple):
+class _Setting(Struct, frozen=True):
     """A variable's value in a stretch of the file."""
 
     span: Span

@@ -1,14 +1,15 @@
 """The jobs, matrices and conditions of a file, which tell the requirements that are there to differ."""
 
 from bisect import bisect_left
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.text import Span
 from driftbot._pins.deliberate import Deliberate, Oldest, Varies, names_oldest
 from driftbot._pins.line import Line
 
 
-class _Mention(NamedTuple):
+class _Mention(Struct, frozen=True):
     """A requirement, or a bare name, and the offset at which it starts."""
 
     start: int

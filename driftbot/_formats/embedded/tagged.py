@@ -1,7 +1,8 @@
 """A version that is written as a git tag, or as a tag's commit with the tag in a comment."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from driftbot._formats.text import Replacement, Span, as_yaml_string
 from driftbot._pins.line import Line
@@ -11,7 +12,7 @@ TAG = r"v?\d+(?:\.\d+)+(?:(?:a|b|rc)\d+)?(?:\.(?:post|dev)\d+)?"
 """`v1` is left out, since such a tag or branch usually moves."""
 
 
-class TaggedVersion(NamedTuple):
+class TaggedVersion(Struct, frozen=True):
     """Where the tag stands in a YAML file."""
 
     repository: str

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import tree_sitter
 import tree_sitter_bash
+from msgspec import Struct
 
 from driftbot._formats.embedded.variables import without_templates
 from driftbot._formats.text import MappedText, Span, as_ascii
@@ -45,7 +46,7 @@ class Word(NamedTuple):
         return self.value.text == self.written.text
 
 
-class Command(NamedTuple):
+class Command(Struct, frozen=True):
     """A simple command. Its offsets count in the script."""
 
     words: list[Word]
@@ -66,7 +67,7 @@ class Command(NamedTuple):
         return (last.written if last.written.text else last.value).span.stop
 
 
-class Assignment(NamedTuple):
+class Assignment(Struct, frozen=True):
     """A variable's value, or the items of an array."""
 
     name: MappedText

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
 
+from msgspec import Struct
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.interface import EVERY_LIST
@@ -70,7 +70,7 @@ _PYPROJECT = {
 _TOOL_FILES = {"hatch.toml": _HATCH, "pixi.toml": _PIXI, "tox.toml": _TOX}
 
 
-class TomlList(NamedTuple):
+class TomlList(Struct, frozen=True):
     """One list of a file."""
 
     keys: Keys

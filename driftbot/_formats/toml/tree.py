@@ -7,7 +7,9 @@ text is known to be valid.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
 from driftbot._formats.text import MappedText, Span
@@ -23,7 +25,7 @@ _TOKEN = rf"(?:\s|#.*)*+({_STRING}|[\[\]{{}},=.]|[^\s#\[\]{{}},=.\"']+|\Z)"
 _OTHER_VALUE = r"[^,\]}#\n]*"
 
 
-class ValueSpan(NamedTuple):
+class ValueSpan(Struct, frozen=True):
     """Where a value stands."""
 
     name: int

@@ -1,7 +1,9 @@
 """What each kind of upstream offers. Its revisions give the files and the links."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Protocol
+
+from msgspec import Struct
 
 from driftbot._config.schema import Upstream, Watch
 from driftbot._policy.snapshot import Snapshot
@@ -10,7 +12,7 @@ from driftbot._watcher.remotes import Remotes
 from driftbot._watcher.revisions import Revision
 
 
-class Choice(NamedTuple):
+class Choice(Struct, frozen=True):
     """A revision to follow."""
 
     revision: Revision
