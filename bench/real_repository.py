@@ -31,7 +31,8 @@ def _checkout(world: World) -> Path:
 
 
 def therock(world: World) -> Iterator[str]:
-    """`scan --offline` (text) beside Renovate's extraction, on TheRock. In turn, median of 9."""
+    """`scan --offline` (text) beside Renovate's extraction, on TheRock. Warm caches, in turn, median of
+    15."""
     folder = _checkout(world)
     # Renovate's local platform is not to ask the remote about anything.
     subprocess.run(["git", "-C", folder, "remote", "remove", "origin"], check=True)

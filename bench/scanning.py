@@ -1,11 +1,12 @@
 """`scan --offline` on generated repositories."""
 
 import json
+import shutil
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench.measuring import driftbot, median, verdict
+from bench.measuring import Cost, driftbot, median, verdict
 from bench.renovate import renovate
 from tests.world import World
 
@@ -89,7 +90,7 @@ def _check(world: World, folder: Path, projects: int) -> None:
 
 def scan(world: World) -> Iterator[str]:
     """`scan --offline` (text) beside Renovate's extraction, on a generated checkout of TheRock's size: 1,136
-    files, of which 60 are workflows of 180 lines, and 100 pins. In turn, median of 9."""
+    files, of which 60 are workflows of 180 lines, and 100 pins. In turn, median of 15."""
     folder = _checkout(world, "rock", 1)
     _check(world, folder, 1)
     yield from beside_renovate(world, folder, "p0-0")
@@ -103,11 +104,18 @@ def beside_renovate(world: World, folder: Path, package: str) -> Iterator[str]:
     env = {"RENOVATE_REQUIRE_CONFIG": "ignored", "RENOVATE_CONFIG_FILE": str(config)}
     extract = "--dry-run=extract"
     assert package in renovate(folder, extract, env=env).output, "Renovate found no pin"
+
+    def cold_scan() -> Cost:
+        shutil.rmtree(world.folder / "cache")
+        return driftbot(world, "scan", folder, "--offline")
+
     rounds = [
-        (driftbot(world, "scan", folder, "--offline"), renovate(folder, extract, env=env)) for _ in range(9)
+        (renovate(folder, extract, env=env), driftbot(world, "scan", folder, "--offline"), cold_scan())
+        for _ in range(15)
     ]
-    ours, theirs = map(median, zip(*rounds, strict=True))
+    theirs, ours, cold = map(median, zip(*rounds, strict=True))
     yield f"driftbot {ours}; Renovate {theirs}"
+    yield f"driftbot with an empty cache {cold}, {theirs.seconds / cold.seconds:.1f} times as fast"
     faster, lighter = theirs.seconds / ours.seconds, theirs.mib / ours.mib
     yield verdict(faster >= 10, f"10 times as fast ({faster:.1f})")
     yield verdict(lighter >= 8, f"1/8 of the memory (1/{lighter:.1f})")
