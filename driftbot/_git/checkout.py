@@ -34,6 +34,7 @@ class Checkout:
         self.staged: dict[str, FileChange] = {}
         """Changes that are not written yet, by path. Reading gives their new content."""
         self._is_known_repository = False
+        self._commit = ""
 
     def read(self, path: str) -> bytes | None:
         """None means that there is no such file, never that it could not be read."""
@@ -142,7 +143,9 @@ class Checkout:
         return self._ask("rev-parse", "--show-prefix")
 
     def commit(self) -> str | None:
-        return self._ask("rev-parse", "--verify", "HEAD") or None
+        """It is asked once, so that the files and the history are those of one commit."""
+        self._commit = self._commit or self._ask("rev-parse", "--verify", "HEAD")
+        return self._commit or None
 
     def branch(self) -> str | None:
         return self._ask("symbolic-ref", "--short", "HEAD") or None

@@ -1,6 +1,7 @@
 """Remembers the files that were parsed and held no pin, as most workflows and scripts do."""
 
 import os
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -28,9 +29,13 @@ class PinlessFiles:
 @cache
 def _stamp_of_the_parsers() -> str:
     """A newer driftbot may see a pin where this one sees none, and one from git has the same version."""
-    stamps = []
-    for name in _PARSERS:
-        for folder, _, files in os.walk(Path(driftbot.__file__).with_name(name)):
-            statuses = (Path(folder, file).stat() for file in files if file.endswith(".py"))
-            stamps += [(status.st_size, status.st_mtime_ns) for status in statuses]
-    return digest(sorted(stamps))
+    package = Path(driftbot.__file__).parent
+    return digest(sorted(stamp for name in _PARSERS for stamp in _stamps_in(str(package / name))))
+
+
+def _stamps_in(folder: str) -> Iterator[tuple[int, int]]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            yield entry.stat().st_size, entry.stat().st_mtime_ns
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _stamps_in(entry.path)

@@ -23,14 +23,14 @@ _CI_FILE = re.compile(
 _CLASSIFIER = re.compile(r"(?m)^[^#\n]*?Programming Language :: Python :: (3\.\d\d?)\b")
 # A search jumps to a pattern's first character, so a line's start is written `\n` here, and not `^`.
 _PYTHON_KEY = re.compile(
-    r"""(?i)[\n{,-][ \t]*+["']?py(?:thon)?(?:[-_.]?v(?:er(?:sion)?)?)?s?["']?:"""
-    r"""(?:\s*\[[^\]]{0,1000}|[^\n,]*(?:\n[ \t]*(?:- *["']?(?:\d|pypy)[^\n]*)?(?=\n))*)"""
+    r"""[\n{,-][ \t]*+["']?[pP](?i:y(?:thon)?(?:[-_.]?v(?:er(?:sion)?)?)?s?)["']?:"""
+    r"""(?:\s*\[[^\]]{0,1000}|[^\n,]*(?:\n[ \t]*(?:- *["']?(?i:\d|pypy)[^\n]*)?(?=\n))*)"""
 )
 _PYTHON_VALUE = re.compile(r"(?<![\w.-])(3\.\d\d?)(?:t|\.\d+|\.x)?(?![\w.-])")
 """It leaves out `3.15-dev` and `pypy-3.9`."""
 _PYTHON_FACTOR = re.compile(r"(?<![a-z])py3\.?(\d\d?)(?!\d)")
 _ENVIRONMENTS = re.compile(r"(?m)^env_?list *=[^\n]*(?:\n[ \t][^\n]*)*")
-_RUNNER = re.compile(r"""(?i)\n[ \t-]*+["']?(?:runs-on|os|vmImage|executor)["']?:[^\n]*""")
+_RUNNER = re.compile(r"""\n[ \t-]*+["']?(?i:runs-on|os|vmImage|executor)["']?:[^\n]*""")
 _RUNNER_NAMES: dict[PlatformName, re.Pattern[str]] = {
     "windows-amd64": re.compile(r"(?i)(?<![a-z])windows(?![a-z])"),
     "macos-arm64": re.compile(r"(?i)(?<![a-z])(?:macos|osx)(?![a-z])"),
