@@ -21,11 +21,12 @@ LIBRARIES = """
     structlog uv uvicorn wcmatch
 """
 OWN = """
-    _bisect _checks _demo _env _evidence.ci.installers _evidence.conditions.registry _evidence.fixes
-    _formats.ci.azure _formats.locks.readers _index _init _installations _locks _report.sentences.releases
+    _bisect _checks _config.shape _demo _env _evidence.ci.installers _evidence.conditions.registry _evidence.fixes
+    _formats.ci.azure _formats.locks.readers _formats.pixi _index _init _installations _locks _report.sentences.releases
     _resolve _server _watcher.sources.published_package _writer
 """
 OWN_ONLY_FOR_A_SCAN = "_evidence.comments _evidence.history _formats.embedded _formats.shell _formats.toml"
+OWN_ONLY_FOR_A_PLAN = "_formats.editing _git.clone _github _pipeline.locking _report.proposal _report.text"
 CHECKOUT = {
     "requirements.txt": "# Unpin once the build works.\nsetuptools<82\n",
     "pyproject.toml": '[project]\nname = "app"\ndependencies = ["six==1.0"]\n',
@@ -61,7 +62,7 @@ def test_a_plan_of_one_file(ready, loaded_by):
 
 def test_an_offline_scan(loaded_by, tmp_path):
     folder = commit(tmp_path / "project", CHECKOUT)
-    unwanted = named(f"{LIBRARIES} filelock tomlkit", f"{OWN} _report.proposal")
+    unwanted = named(f"{LIBRARIES} difflib filelock git tomlkit", f"{OWN} {OWN_ONLY_FOR_A_PLAN}")
     assert loaded_by("scan", folder, "--offline", shows="setuptools<82") & unwanted == set()
 
 

@@ -28,6 +28,7 @@ def found(files, **options):
         "README.md",
         "Cargo.toml",
         "CMakeLists.txt",
+        "cmake/zlib-config.cmake.in",
         "MANIFEST.in",
         "docs/dockerfile.md",
         "app/a.py",

@@ -5,6 +5,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.scan.checkouts import commit
 from tests.world import verdicts
 
 
@@ -49,3 +50,17 @@ def test_inside_a_git_hook_the_users_repository_is_left_alone(ready):
     before = sorted(work.rglob("*"))
     ready.plan(GIT_DIR=str(work / ".git"), GIT_WORK_TREE=str(work), GIT_INDEX_FILE=str(work / ".git/index"))
     assert sorted(work.rglob("*")) == before
+
+
+def test_no_git_is_said_plainly_in_a_checkout(world):
+    work = commit(world.folder / "work", {"requirements.txt": "six<2\n"})
+    process = world.spawn("scan", work, "--offline", env={"PATH": str(world.folder)})
+    assert "install git" in "".join(process.communicate())
+    assert process.returncode == 3
+
+
+def test_inside_a_git_hook_the_checkout_that_is_named_is_read(world):
+    work = commit(world.folder / "work", {"requirements.txt": "six<2\n"})
+    other = commit(world.folder / "other", {"README": ""})
+    hook = {"GIT_DIR": str(other / ".git"), "GIT_INDEX_FILE": str(other / ".git/index")}
+    assert "six<2" in world.spawn("scan", work, "--offline", "--all", env=hook).communicate()[0]
