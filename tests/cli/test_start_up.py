@@ -21,9 +21,9 @@ LIBRARIES = """
     structlog uv uvicorn wcmatch
 """
 OWN = """
-    _bisect _checks _config.shape _demo _env _evidence.ci.installers _evidence.conditions.registry _evidence.fixes
-    _formats.ci.azure _formats.locks.readers _formats.pixi _index _init _installations _locks _report.sentences.releases
-    _resolve _server _watcher.sources.published_package _writer
+    _bisect _checks _config.shape _demo _env _evidence.ci.installers _evidence.conditions.registry
+    _evidence.fixes _formats.ci.azure _formats.locks.readers _formats.pixi _index _init _installations
+    _locks _report.sentences.releases _resolve _server _watcher.sources.published_package _writer
 """
 OWN_ONLY_FOR_A_SCAN = "_evidence.comments _evidence.history _formats.embedded _formats.shell _formats.toml"
 OWN_ONLY_FOR_A_PLAN = "_formats.editing _git.clone _github _pipeline.locking _report.proposal _report.text"

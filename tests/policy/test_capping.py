@@ -8,6 +8,7 @@ from packaging.version import Version
 from driftbot._pins.cells import Cell
 from driftbot._pins.new_cap import NewCap, cap_note
 from driftbot._policy.capping import InstalledList, NoPlace, place_caps
+from driftbot._util.records import replace
 from tests.pure import applied_to_files, listing, reader
 
 CAP = NewCap("foo", Version("3.0"), "tests (3.11)", date(2024, 5, 6), required_by=("web",))
@@ -86,14 +87,14 @@ def test_a_shell_gets_the_cap_in_quotes():
 
 @pytest.mark.parametrize("before", ["bar\n# For the CLI\nfoo\n", "foo>=1,<4\n", "foo~=2.0,!=2.1\n", "web\n"])
 def test_lifting_gives_the_file_back(before):
-    cap = CAP._replace(release=Version("2.5"))
+    cap = replace(CAP, release=Version("2.5"))
     capped = after({"requirements.txt": before}, caps=[cap])["requirements.txt"]
     due = {"requirements.txt": capped.replace("CI passes", "2020-01-01")}
     assert applied_to_files(due, "") == {"requirements.txt": before}
 
 
 def test_a_lower_cap_takes_the_place_of_an_earlier_one():
-    first = after({"req.txt": "foo<9\n"}, caps=[CAP._replace(release=Version("4"))])
+    first = after({"req.txt": "foo<9\n"}, caps=[replace(CAP, release=Version("4"))])
     assert after(first) == {"req.txt": f"{NOTE}; it was <9.\n# Until: CI passes\nfoo<3.0\n"}
 
 
@@ -155,6 +156,6 @@ def test_no_place(files, cause):
 
 
 def test_a_jobs_name_stays_text():
-    cap = CAP._replace(job="a\n${{ secrets.KEY }} `id` # Until: 2020-01-01")
+    cap = replace(CAP, job="a\n${{ secrets.KEY }} `id` # Until: 2020-01-01")
     (text,) = after({"req.txt": "foo\n"}, caps=[cap]).values()
     assert text.splitlines()[0] == "# foo 3.0 broke a secrets.KEY id Until 2020-01-01 on 2024-05-06."

@@ -3,10 +3,9 @@
 import json
 import os
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
-
-from msgspec import Struct
 
 NEEDS_BUILD = "driftbot does not build"
 NO_SOLUTION = "No solution found when resolving"
@@ -15,7 +14,8 @@ UNKNOWN_VERSION = "99999.0.99999"
 """It stands for a version that only a build would tell, and meets any floor. No lock may record it."""
 
 
-class Order(Struct, frozen=True):
+@dataclass(frozen=True)
+class Order:
     """One renewal. `LockJob` explains `upgrades` and `hidden`."""
 
     lock: str
