@@ -1,5 +1,6 @@
 """Pipfile.lock."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Sequence
@@ -74,7 +75,7 @@ class Pipenv:
         lock, pipfile = job.lock, job.lock.beside("Pipfile")
         packages = self.packages(lock)
         order = projects.order_for(job, packages, projects.local_paths(lock))
-        order = replace(order, python=f"{_likeliest_python(packages, job.pythons)}.99")
+        order = dataclasses.replace(order, python=f"{_likeliest_python(packages, job.pythons)}.99")
         libraries = fetched(_PIPENV, job.machine)
         files = projects.manifests_and_lock(job, lock)
         files |= {pipfile: job.read(pipfile) or b"", f"{pipfile}.unedited": job.read_unedited(pipfile) or b""}

@@ -1,6 +1,7 @@
 """Where a lock tool runs: in a scratch copy, with a time limit, and with none of the bot's secrets."""
 
 import contextlib
+import dataclasses
 import os
 import re
 import sys
@@ -19,7 +20,6 @@ from driftbot._locks.errors import CannotRenew, NeedsBuild, NoSolution
 from driftbot._locks.scripts.order import NEEDS_BUILD, NO_SOLUTION, Order
 from driftbot._policy.locks import BuildNeeded, NotRenewed, ToolFailed
 from driftbot._util import limits, log
-from driftbot._util.records import replace
 from driftbot._util.safe_text import explain, shorten
 
 _HANDED_ON = (
@@ -110,7 +110,7 @@ class Scratch:
     def script(self, name: str, order: Order, libraries: Path | None = None) -> list[str]:
         """The command that runs one of the modules in `scripts`."""
         if self._confinement:
-            order = replace(order, confined_to=str(self.root))
+            order = dataclasses.replace(order, confined_to=str(self.root))
         order_file = self.home / "order.json"
         order_file.write_bytes(msgspec.json.encode(order))
         installed_in = str(Path(driftbot.__file__).parent.parent)

@@ -1,5 +1,6 @@
 """How uv is run on a scratch copy, so that it neither builds nor needs the project's Python."""
 
+import dataclasses
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,6 @@ from driftbot._locks.interface import LockJob
 from driftbot._locks.projects import toml_at
 from driftbot._locks.scratch import Scratch
 from driftbot._locks.scripts.order import Order
-from driftbot._util.records import replace
 from driftbot._util.toml import value_at
 
 _BUILD_VARIABLES = "extra-build-variables"
@@ -42,7 +42,7 @@ def run_uv(job: LockJob, scratch: Scratch, command: Sequence[str], folder: str, 
     }
     if not order.may_build:
         python = scratch.home / "python"
-        script = scratch.script("python_for_uv", replace(order, executable=str(python)))
+        script = scratch.script("python_for_uv", dataclasses.replace(order, executable=str(python)))
         python.write_text(f'#!/bin/sh\nexec {shlex.join(script)} "$@"\n')
         python.chmod(0o700)
         command = [*command, f"--python={python}", "--no-build-isolation"]

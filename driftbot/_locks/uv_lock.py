@@ -1,5 +1,6 @@
 """uv.lock, of one project or of a workspace."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -16,7 +17,6 @@ from driftbot._locks.programs import ToolRelease, fetched
 from driftbot._locks.uv import run_uv, shown_upgrades, upgrade_options, without_build_variables
 from driftbot._pins.cells import PYTHONS
 from driftbot._policy.locks import UnknownLockVersion
-from driftbot._util.records import replace
 from driftbot._util.toml import table_in, value_at
 
 _LAST_TO_WRITE = {0: "0.5.31", 1: "0.6.14", 2: "0.8.3", 3: "0.11.33"}
@@ -44,7 +44,7 @@ class UvLock:
         lock = job.lock
         packages = self.packages(lock)
         files = projects.manifests_and_lock(job, lock)
-        order = replace(
+        order = dataclasses.replace(
             projects.order_for(job, packages, projects.local_paths(lock)), python=python_for(lock)
         )
         command = [uv_for(lock, job), "lock", *upgrade_options(job), *_recorded_options(job, packages)]

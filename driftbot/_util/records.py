@@ -1,7 +1,8 @@
 """A changed copy of a record.
 
 Records are msgspec's `Struct`s, since defining a dataclass takes about a millisecond of each start.
-The few dataclasses, which hide a field or follow a Protocol, need `dataclasses.replace`.
+The few dataclasses, which hide a field, follow a Protocol or reach a lock tool's process, need
+`dataclasses.replace`.
 """
 
 from typing import TYPE_CHECKING

@@ -1,5 +1,6 @@
 """The output of pip-compile and of `uv pip compile`. uv renews both."""
 
+import dataclasses
 import posixpath
 import re
 import shlex
@@ -105,7 +106,7 @@ class PipCompile:
         if not recipe.command.values("--python-version"):
             command.append(f"--python-version={_full_version(target)}")
         order = projects.order_for(job, (), sources.projects)
-        order = replace(order, python=".".join([*target.python.split("."), "99"][:3]))
+        order = dataclasses.replace(order, python=".".join([*target.python.split("."), "99"][:3]))
         with job.machine.scratch("uv", without_build_variables(files)) as scratch:
             run_uv(job, scratch, [*command, *recipe.command.files], recipe.folder, order)
             answer = (scratch.root / lock.path).read_text(encoding="utf-8")

@@ -1,5 +1,6 @@
 """The output of `uv export`, which is made again from the renewed uv.lock."""
 
+import dataclasses
 import posixpath
 from collections.abc import Sequence
 
@@ -15,7 +16,6 @@ from driftbot._locks.uv import run_uv, without_build_variables
 from driftbot._locks.uv_lock import python_for, uv_for
 from driftbot._policy.locks import InputOutside
 from driftbot._util.paths import folders_up, path_from
-from driftbot._util.records import replace
 
 _HANDED_ON = {
     **with_values("format package prune extra no-extra group no-group only-group"),
@@ -66,7 +66,7 @@ class UvExport:
     def _export(self, job: LockJob, source: LockFile, folder: str) -> str:
         lock = job.lock
         files = without_build_variables(projects.manifests_and_lock(job, source))
-        order = replace(projects.order_for(job, (), ()), python=python_for(source))
+        order = dataclasses.replace(projects.order_for(job, (), ()), python=python_for(source))
         with job.machine.scratch("uv", files) as scratch:
             scratch.write({lock.path: b""})
             command = [uv_for(source, job), "export", "--frozen", "--quiet", "--no-header"]
