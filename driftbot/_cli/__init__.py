@@ -7,6 +7,7 @@ import click
 
 from driftbot import __version__
 from driftbot._cli.status import ExitStatus
+from driftbot._git.guards import forget_the_hooks_repository
 from driftbot._util import log
 from driftbot._util.errors import DriftbotError, UsageError
 from driftbot._util.safe_text import explain
@@ -67,3 +68,4 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="driftbot", message="%(prog)s %(version)s")
 def main() -> None:
     """Names the release that broke CI, lifts the caps that can go, and keeps copied pins in step."""
+    forget_the_hooks_repository()

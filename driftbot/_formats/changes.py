@@ -19,6 +19,10 @@ class FileChange(Struct, frozen=True, dict=True):
     """What the file held when it was read. None for a new file."""
     new: bytes
 
+    def __repr__(self) -> str:
+        """Without the content, which may hold an index's password."""
+        return f"FileChange({self.path!r})"
+
     @property
     def text(self) -> str:
         """The new content, decoded."""
@@ -59,10 +63,12 @@ def apply_edits(edits: Iterable[tuple[Listing, Edit]]) -> tuple[FileChange, ...]
             parts.setdefault(listing.documents[part.path], []).append(part)
         if edit.is_mirrored:
             mirrored.setdefault(listing.document, []).append(edit)
+    if not (parts or mirrored):
+        return ()
+    from driftbot._formats.editing import edited_text
+
     changes = []
     for document in dict.fromkeys((*parts, *mirrored)):
-        from driftbot._formats.editing import edited_text
-
         text = edited_text(document, parts.get(document, []), keeps_empty_lists=document in mirrored)
         if document in mirrored:
             text = _extended(document, text, mirrored[document])

@@ -130,6 +130,9 @@ class Document(Struct, frozen=True, eq=False, dict=True):
     """The section that was asked for, if the file has sections."""
     takes_prereleases: bool = False
 
+    def __repr__(self) -> str:
+        return f"Document({self.path!r}, {self.section!r})"
+
     @property
     def text(self) -> str:
         return "".join(self.lines)

@@ -110,9 +110,7 @@ def _is_of_a_known_kind(path: str) -> bool:
         return posixpath.basename(path) in _PROJECT_TOML
     if name == "python script":
         return bool(re.search(_PYTHON_SCRIPT_PLACES, path)) and not re.search(_NEVER_A_SCRIPT, path)
-    if name == "requirements":
-        return not (path.endswith(_BUILD_TEMPLATES) or re.search(_NEVER_A_LIST, path))
-    return True
+    return name != "requirements" or not re.search(_NEVER_A_LIST, path)
 
 
 def _patterns_for(path: str, patterns: Sequence[VersionPattern]) -> list[VersionPattern]:
@@ -234,7 +232,7 @@ class _Finder:
             self._note(document)
 
     def _if_it_pins(self, file: File) -> Document | None:
-        if not re.search(rb"[<>=]", file.data):
+        if file.path.endswith(_BUILD_TEMPLATES) or not re.search(rb"[<>=]", file.data):
             return None
         try:
             document = self._parse(file, load_format("requirements"))

@@ -5,7 +5,6 @@ import os
 import re
 import signal
 import subprocess
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,19 +16,9 @@ from driftbot._util.errors import ReadError
 Process = subprocess.Popen[bytes]
 """Each has a process group of its own, so that the time limit ends git's helpers too."""
 
-_PLACES = (
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_COMMON_DIR",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_QUARANTINE_PATH",
-)
-"""Inside a git hook these point at the user's repository."""
 _IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}
 _NO_GIT = "git cannot be run; install git 2.31 or newer and put it on PATH"
 _running: set[int] = set()
-_starting = threading.Lock()
 
 
 class GitFailed(ReadError):
@@ -110,14 +99,10 @@ def _kill(pid: int) -> None:
 @contextlib.contextmanager
 def _started(arguments: Sequence[str], variables: dict[str, str]) -> Iterator[Process]:
     """GitPython runs git for the clones in the cache, and for merges."""
-    with _starting:
-        # GitPython hands on all the variables that there are.
-        for name in _PLACES:
-            os.environ.pop(name, None)
-        try:
-            import git
-        except ImportError:  # GitPython looks for git as it is imported.
-            raise ReadError(_NO_GIT) from None
+    try:
+        import git
+    except ImportError:  # GitPython looks for git as it is imported.
+        raise ReadError(_NO_GIT) from None
     options: dict[str, Any] = {"as_process": True, "istream": subprocess.PIPE, "start_new_session": True}
     try:
         handle = git.Git().execute(["git", *arguments], env=variables, **options)
@@ -132,11 +117,10 @@ def _started_in_checkout(
     checkout: Path, arguments: Sequence[str], variables: dict[str, str]
 ) -> Iterator[Process]:
     """Loading GitPython would be a tenth of the time of a command that reads only a checkout."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _PLACES}
     try:
         process = subprocess.Popen(
             ["git", "-C", checkout, *arguments],
-            env=inherited | _IN_ENGLISH | variables,
+            env=os.environ | _IN_ENGLISH | variables,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -50,8 +50,23 @@ _VARIABLES = {
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GH_TOKEN": "", "GITHUB_TOKEN": ""}
 _ONLINE = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
 
+_PLACES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_QUARANTINE_PATH",
+)
+
 LOCAL_UPLOAD_PACK = "GIT_NO_LAZY_FETCH=1 GIT_ALLOW_PROTOCOL= git-upload-pack"
 """What serves a fetch from a folder. It runs under that folder's config, so it must not fetch in turn."""
+
+
+def forget_the_hooks_repository() -> None:
+    """Inside a git hook, variables point at the user's repository. No process that we start may see them."""
+    for name in _PLACES:
+        os.environ.pop(name, None)
 
 
 def guarded_variables(command: str, config: Sequence[Setting], *, in_checkout: bool) -> dict[str, str]:

@@ -12,4 +12,4 @@ def holds_installed_packages(folder: str | Path) -> bool:
     """Whether it is a virtual or conda environment, site-packages or node_modules."""
     if str(folder).rpartition("/")[2] in INSTALL_FOLDERS:
         return True
-    return any(os.access(f"{folder}/{mark}", os.F_OK, follow_symlinks=False) for mark in _ENVIRONMENT_MARKS)
+    return any(os.path.lexists(f"{folder}/{mark}") for mark in _ENVIRONMENT_MARKS)

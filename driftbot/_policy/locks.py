@@ -49,6 +49,9 @@ class StaleLock(Struct, frozen=True):
     packages: frozenset[str]
     """Those whose edits change its input."""
 
+    def __repr__(self) -> str:
+        return f"StaleLock({self.path!r}, {self.why!r})"
+
 
 class NotRenewed(Enum):
     """Why a lock is stale, where that needs no more words."""

@@ -2,7 +2,7 @@
 
 Records are msgspec's `Struct`s, since defining a dataclass takes about a millisecond of each start.
 The few dataclasses, which hide a field, follow a Protocol or reach a lock tool's process, need
-`dataclasses.replace`.
+`dataclasses.replace`. mypy cannot tell the two apart, so the wrong one fails only when it runs.
 """
 
 from typing import TYPE_CHECKING

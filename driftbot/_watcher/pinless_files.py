@@ -1,9 +1,12 @@
 """Remembers the files that were parsed and held no pin, as most workflows and scripts do."""
 
 import os
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 import driftbot
 from driftbot._local.store import Store
@@ -30,12 +33,15 @@ class PinlessFiles:
 def _stamp_of_the_parsers() -> str:
     """A newer driftbot may see a pin where this one sees none, and one from git has the same version."""
     package = Path(driftbot.__file__).parent
-    return digest(sorted(stamp for name in _PARSERS for stamp in _stamps_in(str(package / name))))
+    stamps = sorted(stamp for name in _PARSERS for stamp in _stamps_in(str(package / name)))
+    # Upgrading a library adds and removes entries of the folder that holds them all.
+    libraries = Path(msgspec.__file__).parent.parent.stat().st_mtime_ns
+    return digest(stamps, libraries, sys.version)
 
 
-def _stamps_in(folder: str) -> Iterator[tuple[int, int]]:
+def _stamps_in(folder: str) -> Iterator[tuple[str, int, int]]:
     for entry in os.scandir(folder):
         if entry.name.endswith(".py"):
-            yield entry.stat().st_size, entry.stat().st_mtime_ns
+            yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
         elif entry.is_dir() and entry.name != "__pycache__":
             yield from _stamps_in(entry.path)

@@ -212,3 +212,13 @@ def test_an_index_for_one_package_supplies_no_other(broken):
 )
 def test_wrong_arguments(broken, arguments, message):
     assert message in broken.cli("bisect", *arguments.split(), status=2).stderr
+
+
+def test_inside_a_git_hook_the_command_is_not_pointed_at_the_users_repository(project, monkeypatch):
+    project.release("lib", "1.0", 1)
+    project.release("lib", "2.0", 10)
+    seen = project.folder / "seen"
+    monkeypatch.setenv("GIT_DIR", str(project.folder / ".git"))
+    note = f"print(os.environ.get('GIT_DIR'), file=open({str(seen)!r}, 'a'), flush=True)"
+    project.bisect(f"import lib, os; {note}; assert lib.V < 2", "--with", "lib")
+    assert set(seen.read_text().split()) == {"None"}

@@ -28,7 +28,6 @@ def found(files, **options):
         "README.md",
         "Cargo.toml",
         "CMakeLists.txt",
-        "cmake/zlib-config.cmake.in",
         "MANIFEST.in",
         "docs/dockerfile.md",
         "app/a.py",
@@ -202,3 +201,8 @@ def test_a_plan_of_one_file_loads_no_parser_that_it_does_not_need(path, text, lo
     done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, check=True)
     assert "foo==2" in done.stdout
     assert done.stdout.splitlines()[-1] == loaded
+
+
+def test_a_name_like_a_build_template_hides_no_list():
+    lists = {"requirements/dev.pc.in": "six<2\n", "dev.h.in": "# Until: 2020-01-01\nsix<2\n"}
+    assert found(lists | {"version.h.in": "MAJOR==1\n"}).lists.keys() == lists.keys()
