@@ -12,7 +12,7 @@ from driftbot._pins.entry import Place
 from driftbot._pins.line import NAME
 from driftbot._util.spelling import nearest
 
-_LIKE_A_LABEL = r"\s*+(?:u[ntil]{3}|(?:source|mirror) ?[:(].{1,500}?(?:@|==))"
+_LIKE_A_LABEL = r"\s*+(?:(?!uint\d|(?:unit|util)s?\b)u[ntil]{3}|(?:source|mirror) ?[:(].{1,500}?(?:@|==))"
 # Patterns without flags, since each can then jump to its first character.
 _CHEAP_TESTS = tuple(map(re.compile, (f"#{_LIKE_A_LABEL}", f";{_LIKE_A_LABEL}", r"dri\w{1,4}ot")))
 _COMMENT = r"^\s*;.*|(?:^|(?<=[\s@]))#.*"

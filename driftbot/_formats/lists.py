@@ -6,12 +6,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from driftbot._formats.idle_comments import may_have_idle_comments
 from driftbot._formats.interface import EVERY_LIST, Document, File, Format, VersionPattern
 from driftbot._formats.listing import Listing, Read, listing_of, load_listing
 from driftbot._formats.registry import format_for, format_name, known_format, load_format
 from driftbot._pins.drop import is_named_constraints
 from driftbot._pins.entry import Entry
 from driftbot._util import limits
+from driftbot._util.encoding import decode
 from driftbot._util.errors import BadFile
 from driftbot._util.globs import path_matcher
 from driftbot._util.names import INSTALL_FOLDERS
@@ -30,7 +32,7 @@ _NEVER_A_SCRIPT = r"(^|/)(__init__|conftest|test_\w+|\w+_test)\.py$|^(src|tests?
 _CONDITION_AT_THE_MARGIN = rb"(?m)^# Until:"
 _PROSE = r"licen[cs]es/|(readme|licen[cs]e|notice)(?![^/]*(requirement|constraint))"
 _NEVER_A_LIST = rf"(?i)(^|/)(CMakeLists\.txt|MANIFEST\.in|({_PROSE})[^/]*\.(txt|in))$"
-_BUILD_TEMPLATES = (".cmake.in", ".pc.in", ".h.in")
+_BUILD_TEMPLATES = (".cmake.in", ".pc.in", ".h.in", ".cpp.in", ".sh.in")
 
 
 class Found(NamedTuple):
@@ -40,8 +42,8 @@ class Found(NamedTuple):
     """By path. Files without a requirement are left out."""
     unreadable: dict[str, str]
     """The cause for each file that could not be parsed."""
-    pinless: frozenset[bytes]
-    """The digests of the files that neither hold a requirement nor include a file."""
+    pinless: dict[str, bytes]
+    """The digest of each file that holds no requirement, no include and no comment for driftbot."""
 
 
 def may_hold_pins(path: str, patterns: Sequence[VersionPattern] = ()) -> bool:
@@ -133,6 +135,13 @@ def _pins_a_version(document: Document) -> bool:
     return any(not entry.line.value.bare for entry in document.entries)
 
 
+def _may_have_comments_for_us(file: File) -> bool:
+    try:
+        return may_have_idle_comments(decode(file.data, file.path)[0])
+    except BadFile:
+        return False
+
+
 class _Finder:
     """Parses each file once, and learns from the includes what the other files are."""
 
@@ -150,7 +159,7 @@ class _Finder:
         self._origin = origin
         self._patterns = patterns
         self._known_pinless = known_pinless
-        self._pinless: set[bytes] = set()
+        self._pinless: dict[str, bytes] = {}
         self._includes: dict[str, list[tuple[str, bool]]] = {}
         """For each file, those that it includes, and whether as constraints."""
         self._constraints: set[str] = set()
@@ -186,7 +195,7 @@ class _Finder:
                 lists[path] = self.lists_of(document)
             except BadFile as error:
                 self.unreadable[path] = str(error)
-        return Found(lists, dict(sorted(self.unreadable.items())), frozenset(self._pinless))
+        return Found(lists, dict(sorted(self.unreadable.items())), self._pinless)
 
     def named_document(self, path: str, section: str | None = EVERY_LIST) -> Document:
         file = self._file(path)
@@ -257,11 +266,12 @@ class _Finder:
 
     def _unless_pinless(self, file: File) -> Document | None:
         digest = file.digest
-        if digest not in self._known_pinless and (own_format := self._format_worth_parsing(file)):
-            document = self._parse(file, own_format)
-            if document.entries or document.includes:
+        if digest not in self._known_pinless:
+            own_format = self._format_worth_parsing(file)
+            document = self._parse(file, own_format) if own_format else None
+            if (document and (document.entries or document.includes)) or _may_have_comments_for_us(file):
                 return document
-        self._pinless.add(digest)
+        self._pinless[file.path] = digest
         return None
 
     def _patterned(self, file: File, section: str | None = EVERY_LIST) -> Document:

@@ -95,12 +95,13 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern], store: St
     listed = find_lists(
         files.read, filter(is_listed, files.paths), base.label, patterns, named, pinless.digests
     )
-    pinless.keep(listed.pinless)
+    pinless.keep(frozenset(listed.pinless.values()))
     others = [path for path in files.paths if not is_listed(path)]
     patterned = pattern_lists(files.read, others, base.label, patterns)
     lists = listed.lists | patterned.lists
     unreadable = _missing(patterns, has_pattern, base) | listed.unreadable | patterned.unreadable
-    commented = [path for path in files.paths if path in lists or _is_surely_code(path)]
+    of_interest = (path for path in files.paths if path not in listed.pinless)
+    commented = [path for path in of_interest if path in lists or _is_surely_code(path)]
     idle = (*_idle_comments(files.read, commented, watch), *_unread_comments(files.read, listed.unreadable))
     if watch.files:
         idle += tuple(comments_passed_over(base, filter(is_listed, passed_over)))
