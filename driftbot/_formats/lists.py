@@ -59,6 +59,11 @@ def read_lists(read: Read, path: str, origin: str, patterns: Sequence[VersionPat
     return finder.lists_of(finder.named_document(path))
 
 
+def lists_of_parsed(document: Document, read: Read, origin: str) -> list[Listing]:
+    """As `read_lists`, for a file of which all lists have been parsed already."""
+    return _Finder(read, origin, ()).lists_of(document)
+
+
 def target_lists(
     read: Read, path: str, origin: str, section: str | None = None, patterns: Sequence[VersionPattern] = ()
 ) -> list[Listing]:

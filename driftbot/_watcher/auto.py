@@ -50,6 +50,8 @@ class AutoReader:
     def completed_watch(self, lists: Sequence[Listing]) -> Watch:
         """The watch with its Pythons, platforms and `min_age`, and the upstreams that its comments name."""
         watch, comments = self._watch, read_comments(lists, self._paths)
+        if watch.files and not watch.pattern:
+            self._named.parsed = {listing.document.path: listing.document for listing in lists}
         pythons: Pythons | None = None
         if not (watch.python and watch.platforms):
             markers = markers_in(lists)

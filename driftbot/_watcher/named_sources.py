@@ -6,8 +6,9 @@ from contextlib import suppress
 from driftbot._config.repos import Repo, locate
 from driftbot._config.schema import Upstream, Watch
 from driftbot._evidence.comments.addresses import FileAddress, address_in_url
+from driftbot._formats.interface import Document
 from driftbot._formats.listing import Listing, load_sections
-from driftbot._formats.lists import read_lists
+from driftbot._formats.lists import lists_of_parsed, read_lists
 from driftbot._git.refs import RefKind
 from driftbot._pins.comments import Origin
 from driftbot._pins.entry import Entry
@@ -44,6 +45,8 @@ class NamedSources:
         self._base = base
         self._server_url = remotes.session.settings.server_url
         self._lists: dict[str, list[TrackedFile]] = {}
+        self.parsed: dict[str, Document] = {}
+        """The base's files that need not be parsed again, by path."""
 
     def upstreams(self, comments: Mapping[Entry, CommentEvidence]) -> list[Upstream]:
         """The files elsewhere that `Source:` and `Mirror:` comments name, and the config does not."""
@@ -135,7 +138,9 @@ class NamedSources:
     def _lists_on_the_base(self, path: str) -> Iterator[TrackedFile]:
         """Prose also names files that are elsewhere or hold no list, so that is no fault."""
         lists: Sequence[Listing] = ()
-        if inside_path(path) == path:
+        if path in self.parsed:
+            lists = lists_of_parsed(self.parsed[path], self._base.read, self._base.label)
+        elif inside_path(path) == path:
             with suppress(BadFile):
                 lists = read_lists(self._base.read, path, self._base.label, self._watch.pattern)
         for listing in lists:

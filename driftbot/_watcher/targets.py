@@ -53,7 +53,7 @@ def read_targets(watch: Watch, base: Revision, store: Store) -> Targets:
     own = target_lists(base.read, watch.file, base.label, watch.section, watch.pattern)
     others = [pattern for pattern in watch.pattern if pattern.file != watch.file]
     paths = dict.fromkeys(path for listing in own for path in listing.documents)
-    idle = tuple(_idle_comments(base.read, paths, watch))
+    idle = tuple(_idle_comments(base.read, paths, watch, {}))
     if not others:
         return Targets(own, idle_comments=idle)
     found = _search(watch, base, others, store)
@@ -102,7 +102,8 @@ def _search(watch: Watch, base: Revision, patterns: Sequence[Pattern], store: St
     unreadable = _missing(patterns, has_pattern, base) | listed.unreadable | patterned.unreadable
     of_interest = (path for path in files.paths if path not in listed.pinless)
     commented = [path for path in of_interest if path in lists or _is_surely_code(path)]
-    idle = (*_idle_comments(files.read, commented, watch), *_unread_comments(files.read, listed.unreadable))
+    idle = tuple(_idle_comments(files.read, commented, watch, listed.lists))
+    idle += tuple(_unread_comments(files.read, listed.unreadable))
     if watch.files:
         idle += tuple(comments_passed_over(base, filter(is_listed, passed_over)))
     in_order = [listing for path in sorted(lists) for listing in lists[path]]
@@ -114,13 +115,16 @@ def _is_surely_code(path: str) -> bool:
     return format_name(path) not in (None, "requirements") and not path.endswith(".py")
 
 
-def _idle_comments(read: Read, paths: Iterable[str], watch: Watch) -> Iterator[IdleComment]:
+def _idle_comments(
+    read: Read, paths: Iterable[str], watch: Watch, known: Mapping[str, list[Listing]]
+) -> Iterator[IdleComment]:
+    """`known` has all the lists of some of the files."""
     for path in paths:
         # A file that cannot be read has a finding of its own.
         with suppress(BadFile):
             text, _ = decode(read(path) or b"", path)
             if may_have_idle_comments(text):
-                lists = read_lists(read, path, "", watch.pattern)
+                lists = known.get(path) or read_lists(read, path, "", watch.pattern)
                 yield from idle_comments(path, lists[0].document.lines if lists else lf_lines(text), lists)
 
 
