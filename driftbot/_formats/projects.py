@@ -12,7 +12,6 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
 from driftbot._formats.listing import Read
-from driftbot._formats.poetry import poetry_clauses
 from driftbot._pins.cells import PYTHONS, Cell
 from driftbot._pins.environment import USUAL_SETTINGS, Cutoff, InstallSettings, may_hold
 from driftbot._pins.line import Line, parse_line
@@ -206,6 +205,8 @@ def _pythons(read: Read, folder: str, pyproject: _Table) -> tuple[tuple[str, ...
     if required := table_in(pyproject, "project").get("requires-python"):
         return _pythons_in([str(required)]), path
     if required := table_in(pyproject, "tool", "poetry", "dependencies").get("python"):
+        from driftbot._formats.poetry import poetry_clauses
+
         with suppress(ValueError):
             ranges = [",".join(poetry_clauses(part)) for part in re.split(r"\|+", str(required))]
             return _pythons_in(ranges), path

@@ -192,7 +192,7 @@ class Checkout:
         except GitFailed:
             self.is_repository()  # It raises if the cause is that git refuses the checkout.
             return ""
-        if arguments[0] in ("symbolic-ref", "ls-files"):  # These answer only in a repository.
+        if arguments[0] in ("ls-files", "rev-parse", "symbolic-ref"):  # These answer only in a repository.
             self._is_known_repository = True
         return answer.decode(errors="replace").removesuffix("\n")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from driftbot._formats.listing import Listing
 from driftbot._pins.entry import Entry
@@ -18,6 +19,7 @@ def is_an_example(path: str) -> bool:
     return bool(_EXAMPLE_FOLDER.search(path))
 
 
+@lru_cache(maxsize=4096)
 def is_a_sample(path: str) -> bool:
     """Whether the file is a template, a test's input or another project's, and so not installed here."""
     return bool(_SAMPLE_FOLDER.search(path))

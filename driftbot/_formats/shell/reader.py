@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from driftbot._formats.embedded.builder import CommentLine, DocumentBuilder
 from driftbot._formats.embedded.entry import SHELL_SPECIALS
@@ -13,11 +13,13 @@ from driftbot._formats.shell.arguments import read_arguments
 from driftbot._formats.shell.dialects import POSIX, UNKNOWN_WINDOWS, Dialect, Grammar
 from driftbot._formats.shell.indexes import note_indexes
 from driftbot._formats.shell.installers import CHEAP_TEST, is_speaker
-from driftbot._formats.shell.scanner import Scanner
 from driftbot._formats.shell.syntax import Assignment, Command, Syntax, Unparsed
 from driftbot._formats.text import MappedText
 from driftbot._util import limits
 from driftbot._util.encoding import decode
+
+if TYPE_CHECKING:
+    from driftbot._formats.shell.scanner import Scanner
 
 _PLAIN_INSTALL = r"(?m)^[ \t]*+(?:[\w./-]++ ){0,3}pip3? install(?= .*(?:[<>]|[=!~]=))"
 _WINDOWS_SHELL = r"(?i)(.*[/\\])?(cmd|pwsh|powershell)(\.exe)?|start-process"
@@ -75,7 +77,7 @@ class ShellReader:
         else:
             self._read_statements(script._replace(code=code), syntax)
 
-    def _read_statements(self, script: Script, syntax: Syntax | Scanner) -> None:
+    def _read_statements(self, script: Script, syntax: "Syntax | Scanner") -> None:
         blocks = list(syntax.blocks())
         for block in blocks:
             note = self._builder.scopes.branch if block.is_branch else self._builder.scopes.named
@@ -124,7 +126,7 @@ class ShellReader:
         return list({comment_line.row: comment_line for comment_line in comment_lines}.values())
 
 
-def _parsed(script: Script) -> Syntax | Scanner:
+def _parsed(script: Script) -> "Syntax | Scanner":
     if script.dialect.grammar is Grammar.POWERSHELL:
         from driftbot._formats.shell.powershell import PowerShell
 
