@@ -12,7 +12,9 @@ from driftbot._pins.entry import Place
 from driftbot._pins.line import NAME
 from driftbot._util.spelling import nearest
 
-_LIKE_A_LABEL = r"\s*+(?:(?!uint\d|(?:unit|util)s?\b)u[ntil]{3}|(?:source|mirror) ?[:(].{1,500}?(?:@|==))"
+_REAL_WORDS = ("util", "utils", "unit", "units")
+_LIKE_UNTIL = rf"(?!uint\d|(?:{'|'.join(_REAL_WORDS)})\b)u[ntil]{{3}}"
+_LIKE_A_LABEL = rf"\s*+(?:{_LIKE_UNTIL}|(?:source|mirror) ?[:(].{{1,500}}?(?:@|==))"
 # Patterns without flags, since each can then jump to its first character.
 _CHEAP_TESTS = tuple(map(re.compile, (f"#{_LIKE_A_LABEL}", f";{_LIKE_A_LABEL}", r"dri\w{1,4}ot")))
 _COMMENT = r"^\s*;.*|(?:^|(?<=[\s@]))#.*"
@@ -21,7 +23,6 @@ _LIKE_A_PIN = r"[\w\]] ?(?:[=<>~!]=|<) ?\d"
 _LABELLED = r"(?i)(?:[#;]|::|\brem )[ \t]*+((?:until|source|mirror)\b.*)"
 _RELEASE = rf"(?:{NAME} supports )?{NAME} ?>=? ?\d[\w.]*"
 _CONDITION = rf"(?:\d{{4}}-\d\d-\d\d|CI passes|[\w.-]+/[\w.-]+#\d+|{_RELEASE})"
-_REAL_WORDS = ("util", "utils", "unit", "units")
 _MISSPELT_LABEL = rf"(?i)#+\s*(?P<label>u[a-z]{{3,5}})\s*(?:\([\w.-]+\)\s*)?:\s*(?:{_CONDITION}|https://)"
 # With anything after the condition, it is a sentence that was written for people.
 _WITHOUT_COLON = rf"(?i)#+\s*until\s*[ =-]\s*{_CONDITION}\.?$"

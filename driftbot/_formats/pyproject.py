@@ -39,9 +39,6 @@ class Pyproject(Format):
     can_add: bool = True
     """Only an array takes new packages, so any other document names a format that says no."""
 
-    def is_worth_parsing(self, file: File) -> bool:
-        return True
-
     def sections(self, file: File) -> list[str]:
         names = (found.section for found in lists_in(Toml(DocumentBuilder(file))))
         return [name for name in names if is_section(file.path, name)]

@@ -98,5 +98,6 @@ def path_of(place: str, comment: str, own: str, paths: Collection[str]) -> str |
             return path
     if own in (beside, from_root):
         return own
-    endings = [path for path in paths if place in path and path.endswith(f"/{place}") and path != own]
+    ending = f"/{place}"
+    endings = [path for path in paths if path.endswith(ending) and path != own]
     return endings[0] if len(endings) == 1 else None
